@@ -1,0 +1,44 @@
+PYTHON ?= python3
+VENV ?= .venv
+PORT ?= 8001
+BIN = $(VENV)/bin
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: run demo test test-slow lint docs constraints
+
+run: $(VENV)/.run
+	$(BIN)/agentmem serve --port $(PORT)
+
+demo: $(VENV)/.run
+	$(BIN)/agentmem demo --port $(PORT)
+
+test: $(VENV)/.test
+	$(BIN)/pytest -n auto
+
+test-slow: $(VENV)/.test $(VENV)/.lint
+	$(BIN)/pytest -m slow
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/.run
+	$(BIN)/python docs/generate.py
+
+# Pins the newest versions that resolve.
+constraints:
+	rm -rf build/pins && $(PYTHON) -m venv build/pins
+	build/pins/bin/python -m pip install --quiet -e '.[test,lint]'
+	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e . && touch $@
+
+$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[$*]' && touch $@

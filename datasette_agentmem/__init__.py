@@ -1,0 +1,6 @@
+"""Private SQLite memory, contacts and costs for AI agents, as a Datasette plugin."""
+
+from .client import AgentMem
+from .core.errors import AgentMemError
+
+__all__ = ["AgentMem", "AgentMemError"]

@@ -1,0 +1,58 @@
+"""The wiring: which subjects exist, and how a gate is put together from them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .core.gate import Gate
+from .core.registry import AnyOperation, Registry
+from .core.reports import Report
+from .core.store import Home, Store
+from .core.times import Clock
+
+#: The modules that declare each subject's operations, the most used first.
+SUBJECTS = {
+    "memory": ["memory.facts"],
+    "crm": ["crm.queries", "crm.contacts", "crm.interactions", "crm.tags"],
+    "costs": ["costs.calls"],
+    "batch": ["core.batch"],
+    "approvals": ["oversight.approvals"],
+    "agents": ["oversight.agents"],
+    "policy": ["oversight.policy"],
+    "audit": ["oversight.audit"],
+}
+
+
+def build_registry() -> Registry:
+    modules = {
+        subject: [f"{__package__}.{module}" for module in names]
+        for subject, names in SUBJECTS.items()
+    }
+    return Registry(modules, _extensions)
+
+
+def open_gate(home: Home = None, *, clock: Clock | None = None) -> Gate:
+    return Gate(Store(home, clock=clock), build_registry())
+
+
+def reports() -> list[Report]:
+    """Every report that is also a canned query."""
+    from .costs import calls
+    from .crm import queries
+
+    return [*queries.REPORTS, *calls.REPORTS]
+
+
+def _extensions() -> Iterator[AnyOperation]:
+    import pluggy
+
+    from . import hookspecs
+
+    plugins = pluggy.PluginManager("agentmem")
+    plugins.add_hookspecs(hookspecs)
+    plugins.load_setuptools_entrypoints("agentmem")
+    for operations in plugins.hook.register_operations():
+        for operation in operations:
+            # Whatever it declares, it gets no shortcut past scopes, policy or the transaction.
+            yield replace(
+                operation, asks=True, scoped=True, routine=False, standalone=False, outside=None
+            )

@@ -1,0 +1,21 @@
+"""The `agentmem` command, also mounted as `datasette agentmem`."""
+
+import click
+
+from . import approvals, call, costs, crm, memory, owner, server
+from .session import shared_options
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="datasette-agentmem")
+@shared_options(agent=True)
+def cli() -> None:
+    """Memory, contacts and costs for AI agents, in private SQLite files.
+
+    Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for the owner's approval.
+    """
+
+
+for _module in (memory, crm, costs, call, server, owner, approvals):
+    for _command in _module.COMMANDS:
+        cli.add_command(_command)

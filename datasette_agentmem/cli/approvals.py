@@ -1,0 +1,91 @@
+"""The approvals inbox, in a terminal."""
+
+from typing import Any
+
+import click
+
+from .output import one_line, say, table
+from .review import review, show_proposal
+from .session import Reply, Session, as_owner
+
+
+@click.group(invoke_without_command=True)
+@as_owner
+def approvals(session: Session) -> None:
+    """Go through the writes that are waiting for you. Outside a terminal, list them."""
+    if click.get_current_context().invoked_subcommand is not None:
+        return
+    waiting = session.client.call("approvals.list", limit=1000)
+    if not (session.at_terminal and waiting["rows"]):
+        session.show(waiting, _show_list)
+        return
+    for number, row in enumerate(waiting["rows"], 1):
+        say(f"\n── {number} of {len(waiting['rows'])} ──", dim=True)
+        review(session.client, row["id"])
+
+
+@approvals.command("list")
+@click.option("--state", help="pending (the default), decided, all, or any one state.")
+@click.option("--agent", metavar="NAME", help="Only this agent's.")
+@click.option("-n", "--limit", type=int)
+@as_owner
+def list_proposals(session: Session, **args: Any) -> None:
+    """List proposals."""
+    session.run("approvals.list", _show_list, **args)
+
+
+@approvals.command()
+@click.argument("id")
+@as_owner
+def show(session: Session, id: str) -> None:
+    """Show a proposal in full: its effect, the rows, and the exact request."""
+    session.run("approvals.get", lambda reply: show_proposal(reply, full=True), id=id)
+
+
+@approvals.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@click.option("--revision", type=int, help="Apply it only if this is still its revision.")
+@as_owner
+def approve(session: Session, ids: tuple[str, ...], revision: int | None) -> None:
+    """Approve proposals. A destructive one must be approved on its own."""
+    call = session.client.call
+    if len(ids) > 1:
+        for proposal in [call("approvals.get", id=id) for id in ids]:
+            if proposal["effect"]["destructive"]:
+                raise click.UsageError(f"{proposal['id']} is destructive: approve it on its own.")
+    replies = [call("approvals.approve", id=id, revision=revision) for id in ids]
+    session.show(replies[0] if len(ids) == 1 else {"ok": True, "rows": replies}, _show_decided)
+    session.exit_for([reply["state"] for reply in replies])
+
+
+@approvals.command()
+@click.argument("id")
+@click.option("--reason", help="Why not, for the agent to read.")
+@as_owner
+def reject(session: Session, **args: Any) -> None:
+    """Reject a proposal."""
+    session.run("approvals.reject", _show_decided, **args)
+
+
+def _show_list(reply: Reply) -> None:
+    from ..core.times import age, stamp, system_clock
+
+    for row in reply["rows"]:
+        row["age"] = age(row["created_at"], stamp(system_clock()))
+        row["effect"] = row["summary"] + (" (destructive)" if row["destructive"] else "")
+    table(reply, ["id", "state", "agent", "age", "effect"], empty="Nothing is waiting for you.")
+
+
+def _show_decided(reply: Reply) -> None:
+    for proposal in reply.get("rows", [reply]):
+        if proposal["state"] == "pending":
+            show_proposal(proposal)
+        else:
+            say(
+                one_line(
+                    f"{proposal['id']}: {proposal['effect']['summary']}. {proposal['message']}"
+                )
+            )
+
+
+COMMANDS = (approvals,)

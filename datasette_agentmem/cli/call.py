@@ -1,0 +1,63 @@
+"""Reaching any operation by name."""
+
+import json
+import sys
+
+import click
+
+from ..core.errors import InvalidInput
+from .output import say, table
+from .session import Session, as_agent, print_json
+
+
+@click.command()
+@click.argument("operation")
+@click.argument("arguments", metavar="[JSON]", default="{}")
+@click.option("--idempotency-key", metavar="KEY", help="Makes a write safe to repeat.")
+@click.option("--owner", is_flag=True, help="Call it as the owner.")
+@as_agent
+def call(
+    session: Session, operation: str, arguments: str, idempotency_key: str | None, owner: bool
+) -> None:
+    """Call any operation with a JSON object of arguments, or - to read them from stdin."""
+    if owner:
+        session.become_owner()
+    hint = """Give one JSON object, in single quotes: '{"limit": 5}'"""
+    try:
+        args = json.loads(sys.stdin.buffer.read() if arguments == "-" else arguments)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"The arguments are not JSON: {error}.", hint=hint) from None
+    if not isinstance(args, dict):
+        raise InvalidInput("The arguments are JSON, but not an object.", hint=hint)
+    if idempotency_key is not None:
+        args["idempotency_key"] = idempotency_key
+    # Its reply is JSON with or without --json, unless a person is there to be asked.
+    session.json = session.json or not session.at_terminal
+    session.finish(session.client.call(operation, **args), print_json)
+
+
+@click.command()
+@click.argument("name", required=False)
+@as_agent
+def operations(session: Session, name: str | None) -> None:
+    """List the operations, or describe the one called NAME."""
+    from ..app import build_registry
+    from ..core.reference import arguments_of
+
+    registry = build_registry()
+    if name is None:
+        rows = [
+            {"name": op.name, "effect": op.effect, "for": op.audience, "does": op.summary}
+            for op in registry
+        ]
+        session.show({"ok": True, "rows": rows}, lambda r: table(r, list(rows[0]), empty=""))
+        return
+    operation = registry.get(name)
+    reply = {"ok": True, "description": operation.description, "rows": arguments_of(operation)}
+    if not session.json:
+        say(f"{operation.description}\n")
+    columns = ["name", "type", "default", "description"]
+    session.show(reply, lambda reply: table(reply, columns, empty="It takes no arguments."))
+
+
+COMMANDS = (call, operations)

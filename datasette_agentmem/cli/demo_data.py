@@ -1,0 +1,94 @@
+"""The demo's invented life, put into a store through the ordinary operations."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+from ..client import AgentMem
+
+# Name, company, place, strength, tags, and days since the last contact.
+_PEOPLE = [
+    ("Maren Holloway", "Tidewater Fund", "San Francisco, CA", 9, "investor, advisor", 104),
+    ("Idris Okonkwo", "Larkspur Capital", "San Francisco, CA", 8, "investor", 12),
+    ("Yuki Tanabe", "Northlight Angels", "Oakland, CA", 7, "investor", 71),
+    ("Beatriz Falcão", "Estúdio Maré", "Lisbon", 9, "friend, designer", 3),
+    ("Søren Vestergaard", "Kystlinje", "Copenhagen", 6, "customer", 88),
+    ("Priya Raman", "Fernhill Clinic", "London", 10, "family", 6),
+    ("Tomás Echeverría", "Cobre Labs", "Santiago", 5, "customer", 31),
+    ("Zoë Lindqvist", "Paper Kite Press", "Stockholm", 7, "press", 140),
+    ("Anselm Draeger", "Draeger & Roth", "Berlin", 4, "lawyer", 19),
+    ("Nadia Farouk", "Quarry Ventures", "San Francisco, CA", 6, "investor", None),
+    ("Callum Reyes", "Stovepipe Coffee", "Portland, OR", 5, "customer, friend", 45),
+    ("Hana Svoboda", "Brno Makerspace", "Brno", 3, "community", 210),
+]
+_EXCHANGES = [
+    ("call", "Catch-up", "Talked through the roadmap and the spring launch."),
+    ("email_sent", "Quarterly update", "Sent the numbers and asked for introductions."),
+    ("meeting", "Coffee", "Agreed to speak again after the next release."),
+    ("email_received", "Re: introduction", "Happy to help; suggested two people to meet."),
+    ("message", "Quick question", "Asked about pricing for small teams."),
+]
+_FACTS = [
+    ("Robin prefers meetings before 11:00 and keeps Fridays free", "preference", 8),
+    ("Robin is allergic to walnuts", "health", 10),
+    ("Backups run at 02:00 on the NAS in the hall cupboard", "infrastructure", 6),
+    ("The billing-api service is written in C# and listens on port 3141", "infrastructure", 5),
+    ("Maren Holloway wants a one-page update, never a slide deck", "people", 7),
+    ("The domain renews on 14 March, on the company card", "admin", 6),
+    ("Priya's birthday is 9 April; she likes botanical prints", "people", 7),
+    ("Release notes go out on Thursdays, after the deploy has settled", "process", 4),
+]
+# Model, session type, calls a day, and dollars per million tokens in and out.
+_USAGE = [("large-model", "main", 6, 3, 15), ("small-model", "cron", 4, 0.8, 4)]
+
+
+def fill(home: Path) -> None:
+    chance = random.Random(7)
+    with AgentMem(home, "main") as agent:
+        agent.batch([*_contacts(chance), *_facts(), *_costs(chance)])
+
+
+def _call(operation: str, **args: Any) -> dict[str, Any]:
+    return {"operation": operation, "args": args}
+
+
+def _contacts(chance: random.Random) -> list[dict[str, Any]]:
+    calls = []
+    for number, (name, company, place, strength, tags, silence) in enumerate(_PEOPLE, 1):
+        email = f"{name.split()[0].lower()}@example.com".encode("ascii", "ignore").decode()
+        details = {"company": company, "location": place, "relationship_strength": strength}
+        calls.append(_call("crm.add_contact", name=name, emails=[email], tags=tags, **details))
+        for days in () if silence is None else range(silence, 365, chance.randint(30, 90)):
+            kind, subject, summary = chance.choice(_EXCHANGES)
+            logged = {"type": kind, "subject": subject, "summary": summary}
+            when = f"{days * 24 + chance.randint(0, 8)} hours ago"
+            calls.append(_call("crm.log_interaction", contact=number, occurred_at=when, **logged))
+    lunch = {"type": "meeting", "subject": "Lunch", "occurred_at": "in 6 days"}
+    return [*calls, _call("crm.log_interaction", contact=1, **lunch)]
+
+
+def _facts() -> list[dict[str, Any]]:
+    return [
+        _call("memory.remember", text=text, category=category, importance=importance)
+        for text, category, importance in _FACTS
+    ]
+
+
+def _costs(chance: random.Random) -> list[dict[str, Any]]:
+    calls = []
+    for day in range(30):
+        for model, session_type, most, price_in, price_out in _USAGE:
+            for _ in range(chance.randint(1, most)):
+                read, written = chance.randint(4_000, 60_000), chance.randint(200, 3_000)
+                calls.append(
+                    _call(
+                        "costs.log",
+                        model=model,
+                        session_type=session_type,
+                        input_tokens=read,
+                        output_tokens=written,
+                        cost_usd=(read * price_in + written * price_out) / 1e6,
+                        occurred_at=f"{day * 1440 + chance.randint(0, 600)} minutes ago",
+                    )
+                )
+    return calls

@@ -1,0 +1,59 @@
+"""Printing stored text for a person, without letting it drive their terminal."""
+
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import click
+
+# Control characters, and the marks that reorder text, could redraw or disguise a line.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    encoding = sys.stdout.encoding or "utf-8"
+    return _UNSAFE.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)
+
+
+def one_line(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(one_line, value))
+    return "" if value is None else " ".join(str(value).split())
+
+
+def say(text: str = "", **style: Any) -> None:
+    click.secho(printable(text), **style)
+
+
+def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> None:
+    """Print a reply's rows. A column is `key`, or `key:Heading`."""
+    if not reply["rows"]:
+        say(empty)
+        return
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    keys = []
+    for column in columns:
+        key, _, heading = column.partition(":")
+        keys.append(key)
+        numeric = any(isinstance(row[key], int | float) for row in reply["rows"])
+        grid.add_column(
+            heading or key.replace("_", " "),
+            justify="right" if numeric else "left",
+            overflow="fold",
+        )
+    for row in reply["rows"]:
+        grid.add_row(*(Text(printable(one_line(row[key]))) for key in keys))
+    # A pipe has no width, and wrapping would split the values that a script is looking for.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+    more(reply)
+
+
+def more(reply: Mapping[str, Any]) -> None:
+    if reply.get("truncated") or reply.get("next"):
+        say("There are more; raise --limit to see them.", dim=True)

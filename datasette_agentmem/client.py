@@ -1,0 +1,174 @@
+"""The public Python client."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+
+from .core.errors import InvalidInput
+from .core.times import Clock
+from .transports import Local, Remote, Transport
+
+if TYPE_CHECKING:
+    from .core.batch import BatchResult
+    from .core.results import Pending, Saved
+    from .costs.calls import DailyCosts
+    from .crm.contacts import Added
+    from .crm.interactions import InteractionType
+    from .crm.queries import Answer, QueryType
+    from .memory.facts import Memories, Remembered
+
+When: TypeAlias = str | date | None
+Reply = TypeVar("Reply")
+
+
+class AgentMem:
+    """A connection to one store, as one agent or as the owner. Safe to share between threads.
+
+        AgentMem(home, agent="main")     an agent, on the local files
+        AgentMem(home, owner=True)       the owner, on the local files
+        AgentMem(url=..., token=...)     an agent, through a server
+
+    Every method returns the same dict as the JSON API, or raises `AgentMemError`. A write that
+    has to wait for the owner is not an error: its reply has `"pending": True`.
+    """
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        agent: str | None = None,
+        *,
+        owner: bool = False,
+        url: str | None = None,
+        token: str | None = None,
+        clock: Clock | None = None,
+    ) -> None:
+        self._transport: Transport
+        if url is not None:
+            if home is not None or agent is not None or owner or clock is not None:
+                raise InvalidInput(
+                    "`url` cannot be combined with `home`, `agent`, `owner` or `clock`.",
+                    hint="On a server, the token says which agent you are.",
+                )
+            self._transport = Remote(url, token or os.environ.get("AGENTMEM_TOKEN", ""))
+        elif token is not None:
+            raise InvalidInput("A token is for a server.", hint="Give its `url` as well.")
+        elif owner and agent is not None:
+            raise InvalidInput("A client is the owner or an agent.", hint="Give only one of them.")
+        else:
+            name = None if owner else agent or os.environ.get("AGENTMEM_AGENT") or "main"
+            self._transport = Local(home, name, clock)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def call(
+        self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
+    ) -> dict[str, Any]:
+        """Run any operation. Repeating a write with the same `idempotency_key` runs it once."""
+        return self._transport.send(operation, args, idempotency_key)
+
+    def batch(
+        self, calls: Sequence[Mapping[str, Any]], *, idempotency_key: str | None = None
+    ) -> BatchResult | Pending:
+        """Run `{"operation": ..., "args": {...}}` calls, all or nothing."""
+        return self._typed("batch", locals())
+
+    def remember(
+        self,
+        text: str,
+        *,
+        category: str | None = None,
+        tags: Sequence[str] | None = None,
+        importance: int | None = None,
+        project: str | None = None,
+        source: str | None = None,
+        occurred_at: When = None,
+        idempotency_key: str | None = None,
+    ) -> Remembered | Pending:
+        """Store a fact."""
+        return self._typed("memory.remember", locals())
+
+    def recall(self, query: str, *, limit: int | None = None) -> Memories:
+        """Find the memories that best match some words or a whole question."""
+        return self._typed("memory.recall", locals())
+
+    def forget(self, id: int, *, reason: str | None = None) -> Saved | Pending:
+        """Remove a memory for good. For an agent, this waits for the owner by default."""
+        return self._typed("memory.forget", locals())
+
+    def add_contact(
+        self,
+        name: str | None = None,
+        *,
+        emails: Sequence[str] | None = None,
+        company: str | None = None,
+        location: str | None = None,
+        relationship_strength: int | None = None,
+        notes: str | None = None,
+        tags: Sequence[str] | None = None,
+        idempotency_key: str | None = None,
+    ) -> Added | Pending:
+        """Add a person, or fill in the one who already has one of these addresses."""
+        return self._typed("crm.add_contact", locals())
+
+    def log_interaction(
+        self,
+        contact: int | str,
+        type: InteractionType | None = None,
+        *,
+        occurred_at: When = None,
+        subject: str | None = None,
+        summary: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Saved | Pending:
+        """Record an interaction with a contact, named by id or address."""
+        return self._typed("crm.log_interaction", locals())
+
+    def crm_query(
+        self,
+        query_type: QueryType,
+        *,
+        days_threshold: int | None = None,
+        contact_email: str | None = None,
+        contact: int | str | None = None,
+        search_term: str | None = None,
+        tags: Sequence[str] | None = None,
+        location: str | None = None,
+        limit: int | None = None,
+    ) -> Answer:
+        """Find who has gone cold, one person's history, or contacts by words, tags and place."""
+        return self._typed("crm.query", locals())
+
+    def log_cost(
+        self,
+        model: str,
+        *,
+        input_tokens: int | None = None,
+        output_tokens: int | None = None,
+        cached_tokens: int | None = None,
+        session_type: str | None = None,
+        cost_usd: float | None = None,
+        occurred_at: When = None,
+        idempotency_key: str | None = None,
+    ) -> Saved | Pending:
+        """Record one model call."""
+        return self._typed("costs.log", locals())
+
+    def daily_costs(self, days: int | None = None) -> DailyCosts:
+        """Spending by day and session type, over the last 30 days by default."""
+        return self._typed("costs.daily", locals())
+
+    def _typed(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
+        """Call with a typed method's own parameters, which are named as the operation's are."""
+        given = {name: value for name, value in parameters.items() if value is not None}
+        del given["self"]
+        return self.call(operation, **given)  # type: ignore[return-value]

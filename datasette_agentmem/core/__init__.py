@@ -1,0 +1,1 @@
+"""The spine that every subject shares: operations, the gate, storage, time and errors."""

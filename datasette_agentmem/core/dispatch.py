@@ -1,0 +1,27 @@
+"""Running one operation inside an open transaction: policy, the function, the audit row.
+
+Direct calls, the calls in a batch and approved proposals all come through here.
+"""
+
+from typing import Any
+
+from . import audit, policy
+from .context import Context
+from .inputs import Input
+from .operations import DESTRUCTIVE, READ
+from .registry import AnyOperation
+
+
+def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, Any]:
+    rule = policy.authorise(ctx, operation)
+    if operation.effect is READ or not args.writes():
+        return {"ok": True, **operation(ctx, args)}
+    if policy.must_ask(ctx, operation, rule):
+        ctx.ask()
+    ctx.may_destroy = rule == "allow"
+    ctx.destructive |= operation.effect is DESTRUCTIVE
+    outer, ctx.written = ctx.written, {}
+    result = operation(ctx, args)
+    audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=ctx.written)
+    ctx.written = outer
+    return {"ok": True, **result}

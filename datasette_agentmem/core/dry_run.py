@@ -1,0 +1,44 @@
+"""Running an operation on the main file while recording its effect."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from .context import Context
+from .dispatch import dispatch
+from .effects.fingerprint import excuse_volatile
+from .effects.recorder import Preview, Recorder
+from .inputs import Input
+from .registry import AnyOperation
+from .tables import content_tables
+
+
+def run_recorded(
+    ctx: Context, operation: AnyOperation, args: Input
+) -> tuple[dict[str, Any], Preview]:
+    recorder = Recorder(ctx.db)
+    before = content_tables(ctx.db)
+    recorder.watch(before)
+    result = dispatch(ctx, operation, args)
+    for loss in ctx.losses:
+        recorder.warn(loss, destructive=True)
+    recorder.flush()
+    for table in content_tables(ctx.db):
+        if table not in before:
+            recorder.new_table_rows(table)
+    preview = recorder.finish()
+    preview.effect["destructive"] |= ctx.destructive
+    return result, preview
+
+
+def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
+    """What the call would do, with nothing kept.
+
+    It runs twice, a second apart. New values that differ come from the clock or from chance,
+    so they will differ at approval too, and must not make the proposal stale.
+    """
+    runs = []
+    for seconds in (0, 1):
+        with ctx.db.attempt(keep=False):
+            runs.append(run_recorded(ctx.later(timedelta(seconds=seconds)), operation, args)[1])
+    return replace(runs[0], fingerprint=excuse_volatile(runs[0].fingerprint, runs[1].fingerprint))

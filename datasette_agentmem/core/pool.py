@@ -1,0 +1,51 @@
+"""Lending out connections to one migrated SQLite file, across threads."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .database import Database, explain
+from .migrations import migrate
+
+_MOST_IDLE = 8
+
+
+class Pool:
+    """Opens connections on demand. The first one brings the file up to date."""
+
+    def __init__(self, path: Path, migrations: Path) -> None:
+        self.path = path
+        self._migrations = migrations
+        self._migrated = False
+        # By process id: a connection must be neither used nor closed in a forked child.
+        self._idle: dict[int, list[Database]] = {}
+
+    @contextmanager
+    def borrow(self) -> Iterator[Database]:
+        idle = self._idle.setdefault(os.getpid(), [])
+        db = None
+        try:
+            try:
+                db = idle.pop()
+            except IndexError:
+                db = Database.open(self.path)
+            if not self._migrated:
+                migrate(db, self.path, self._migrations)
+                self._migrated = True
+            yield db
+        except sqlite3.Error as error:
+            if explained := explain(error, self.path):
+                raise explained from error
+            raise
+        finally:
+            if db is not None:
+                if len(idle) < _MOST_IDLE and not db.connection.in_transaction:
+                    idle.append(db)
+                else:
+                    db.close()
+
+    def close(self) -> None:
+        for db in self._idle.pop(os.getpid(), []):
+            db.close()

@@ -1,0 +1,28 @@
+"""The shapes that every operation's result builds on.
+
+Results are typed dicts: they cost nothing at run time, and describe themselves in OpenAPI.
+"""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+
+class Result(TypedDict):
+    #: Added by the gate.
+    ok: NotRequired[Literal[True]]
+
+
+class Saved(Result):
+    id: int
+
+
+class Pending(Result):
+    """The write has not happened: it is waiting for the owner."""
+
+    pending: Literal[True]
+    proposal_id: str
+    message: str
+    summary: str
+    warnings: list[str]
+    url: str

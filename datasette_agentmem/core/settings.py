@@ -1,0 +1,65 @@
+"""The owner's settings, read from config.toml."""
+
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from .errors import StorageError, did_you_mean
+from .zones import find_zone
+
+TEMPLATE = """\
+# Settings for agentmem. Remove a line's "#" to use it; changes apply at once.
+
+# The zone of your days and of times given without an offset.
+# The default is this machine's zone when the store was created.
+# timezone = "Europe/Lisbon"
+
+# The address in sign-in and approval links, if not the one the server listens on.
+# public_url = "https://agentmem.example.com/"
+
+# How long a proposal waits for you, and how many each agent may have waiting.
+# proposal_expiry_days = 7
+# max_pending_proposals = 50
+"""
+
+
+@dataclass(frozen=True)
+class Settings:
+    timezone: str = ""
+    public_url: str = ""
+    proposal_expiry_days: int = 7
+    max_pending_proposals: int = 50
+
+
+def read_settings(path: Path) -> Settings:
+    def refuse(problem: str, hint: str) -> StorageError:
+        return StorageError(f"{path}: {problem}.", hint=hint)
+
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return Settings()
+    except UnicodeDecodeError:
+        raise refuse("this is not UTF-8 text", "Save the file as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise refuse(str(error), 'Lines look like: timezone = "Europe/Lisbon"') from None
+
+    defaults = {field.name: field.default for field in fields(Settings)}
+    for name, value in values.items():
+        if name not in defaults:
+            known = f"The settings are {', '.join(defaults)}."
+            raise refuse(f"unknown setting {name!r}", did_you_mean(name, defaults) + known)
+        if isinstance(defaults[name], str) and not isinstance(value, str):
+            raise refuse(f"{name} must be text", "Put the value in double quotes.")
+        if isinstance(defaults[name], int) and not (type(value) is int and 1 <= value <= 10_000):
+            raise refuse(f"{name} must be a whole number from 1 to 10000", "Use no quotes.")
+
+    settings = Settings(**values)
+    if settings.timezone and not find_zone(settings.timezone):
+        raise refuse(
+            f"unknown time zone {settings.timezone!r}",
+            'Use a name from the IANA database, such as "America/Los_Angeles".',
+        )
+    if settings.public_url and not settings.public_url.startswith(("http://", "https://")):
+        raise refuse("public_url is not a web address", "Start it with https:// or http://.")
+    return settings

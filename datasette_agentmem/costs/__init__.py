@@ -1,0 +1,1 @@
+"""The cost log: model calls and what they add up to."""

@@ -1,0 +1,1 @@
+"""The CRM: contacts, their addresses and tags, and interactions with them."""

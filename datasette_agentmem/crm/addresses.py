@@ -1,0 +1,69 @@
+"""Email addresses: reading one, and finding the contact that an id or an address names."""
+
+import re
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from ..core.context import Context
+from ..core.errors import Conflict, NotFound
+from ..core.inputs import Line, Name
+
+_ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
+
+
+def read_address(text: str) -> str:
+    """The bare, lower-case address in `ana@example.com` or `Ana <Ana@Example.com>`."""
+    bracketed = re.fullmatch(r"[^<>]*<([^<>]*)>", text)
+    address = (bracketed[1] if bracketed else text).strip().lower().removeprefix("mailto:")
+    if not _ADDRESS.fullmatch(address) or len(address) > 254:
+        raise ValueError(f"{text[:80]!r} is not an email address like ana@example.com")
+    return address
+
+
+Email = Annotated[Line, AfterValidator(read_address)]
+ContactRef = Annotated[
+    Name,
+    Field(
+        description="The contact's id, or any of their email addresses.",
+        json_schema_extra={"type": ["string", "integer"]},
+    ),
+]
+
+
+def holders(ctx: Context, address: str) -> list[int]:
+    """The ids of the contacts that have an address."""
+    return ctx.db.column(
+        "select contact_id from contact_emails where email = :address order by contact_id",
+        address=address,
+    )
+
+
+def find_contact(ctx: Context, reference: str) -> int:
+    if re.fullmatch(r"[0-9]{1,18}", reference):
+        found = ctx.db.column("select id from contacts where id = :id", id=int(reference))
+    else:
+        try:
+            found = holders(ctx, read_address(reference))
+        except ValueError:
+            found = []
+    if not found:
+        raise NotFound(
+            f"No contact has the id or address {reference!r}.",
+            hint="Find them by name with crm.query (query_type search), or use crm.add_contact.",
+        )
+    return only_contact(ctx, found, reference)
+
+
+def only_contact(ctx: Context, ids: list[int], named_by: str) -> int:
+    """The one contact among `ids`, or an error that lists them and asks which."""
+    if len(ids) > 1:
+        names = [
+            f"{ctx.db.value('select name from contacts where id = :id', id=id)} (id {id})"
+            for id in ids[:10]
+        ]
+        raise Conflict(
+            f"More than one contact has {named_by}: {', '.join(names)}.",
+            hint="Say which one you mean by id.",
+        )
+    return ids[0]

@@ -1,0 +1,251 @@
+"""Adding, reading, updating and deleting contacts."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.errors import Conflict, InvalidInput
+from ..core.inputs import Input, Line, Name, OneToTen, Page, Reasoned, Text, Words
+from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
+from ..core.results import Result, Saved
+from . import index
+from .addresses import ContactRef, Email, find_contact, holders, only_contact
+from .tags import add_tags, remove_tags
+
+_SELECT = """
+    select id, name, emails, company, location, relationship_strength, tags, notes,
+      (
+        select max(occurred_at) from interactions
+        where contact_id = contacts.id and occurred_at <= :now
+      ) as last_contacted_at,
+      agent, created_at, updated_at
+    from contacts join _contact_summaries on contact_id = id
+"""
+
+
+class Details(Input):
+    name: Line | None = Field(None, description="Without one, the company or address stands in.")
+    company: Line | None = None
+    location: Line | None = Field(None, description='Such as "San Francisco, CA".')
+    relationship_strength: OneToTen | None = Field(
+        None, description="From 1 (distant) to 10 (close). A new contact's is 5."
+    )
+    notes: Text | None = None
+
+    def details(self) -> dict[str, Any]:
+        """The fields that were given. One that was given as '' is None."""
+        given = self.model_fields_set
+        return {name: getattr(self, name) or None for name in Details.model_fields if name in given}
+
+
+class AddContact(Details):
+    emails: Words[Email] = Field(default=[], description="Any number of addresses.")
+    tags: Words[Name] = []
+
+
+class OneContact(Input):
+    contact: ContactRef
+
+
+class UpdateContact(Reasoned, Details, OneContact):
+    add_emails: Words[Email] = []
+    remove_emails: Words[Email] = []
+    add_tags: Words[Name] = []
+    remove_tags: Words[Name] = []
+
+
+class DeleteContact(Reasoned, OneContact):
+    pass
+
+
+class ContactRow(TypedDict):
+    id: int
+    name: str
+    emails: list[str]
+    company: str | None
+    location: str | None
+    relationship_strength: int
+    tags: list[str]
+    #: The latest past interaction, or null if there has been none.
+    last_contacted_at: str | None
+
+
+class Contact(Result, ContactRow):
+    notes: str | None
+    agent: str
+    created_at: str
+    updated_at: str
+
+
+class Contacts(Result):
+    rows: list[Contact]
+    next: str | None
+
+
+class Added(Saved):
+    outcome: Literal["created", "updated", "unchanged"]
+    #: Fields that already held something else, and were left alone.
+    kept: list[str]
+
+
+@operation("crm.add_contact", effect=WRITE)
+def add_contact(ctx: Context, args: AddContact) -> Added:
+    """Add a person. If one of the addresses is known, that contact's empty fields are filled in.
+
+    Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact.
+    """
+    given = {name: value for name, value in args.details().items() if value is not None}
+    known = sorted({holder for email in args.emails for holder in holders(ctx, email)})
+    if not known:
+        contact_id = _insert(ctx, args)
+        _save(ctx, contact_id, {}, args.emails, args.tags)
+        return {"id": contact_id, "outcome": "created", "kept": []}
+    contact = _load(ctx, only_contact(ctx, known, "one of these addresses"))
+    kept = _overwritten(contact, given)
+    fills = {name: value for name, value in _differing(contact, given).items() if name not in kept}
+    changed = _save(ctx, contact["id"], fills, args.emails, args.tags)
+    return {"id": contact["id"], "outcome": "updated" if changed else "unchanged", "kept": kept}
+
+
+@operation("crm.get_contact", effect=READ)
+def get_contact(ctx: Context, args: OneContact) -> Contact:
+    """Show one contact in full."""
+    return _load(ctx, find_contact(ctx, args.contact))
+
+
+@operation("crm.list_contacts", effect=READ)
+def list_contacts(ctx: Context, args: Page) -> Contacts:
+    """List every contact, in the order they were added."""
+    rows = ctx.db.rows(
+        f"{_SELECT} where id > coalesce(:after, 0) order by id limit :limit + 1",
+        after=args.after(),
+        limit=args.limit,
+        now=ctx.now,
+    )
+    page: Contacts = args.cut(with_lists(rows))
+    return page
+
+
+@operation("crm.update_contact", effect=WRITE)
+def update_contact(ctx: Context, args: UpdateContact) -> Contact:
+    """Change the fields you name, and no others. An empty string clears a field.
+
+    Filling in and adding happen at once. Overwriting or removing waits for the owner.
+    """
+    contact = _load(ctx, find_contact(ctx, args.contact))
+    changes = _differing(contact, args.details())
+    if changes.get("name", "") is None:
+        raise InvalidInput("A contact's name cannot be cleared.", hint="Give another name.")
+    for email in set(args.add_emails) - set(contact["emails"]):
+        if others := holders(ctx, email):
+            raise Conflict(
+                f"{email} already belongs to contact {others[0]}.",
+                hint="Remove it from that contact first.",
+            )
+    if overwritten := _overwritten(contact, changes):
+        ctx.destroys(f"Overwrites a contact's {', '.join(overwritten).replace('_', ' ')}.")
+    if remove_tags(ctx, contact["id"], args.remove_tags):
+        ctx.destroys("Takes tags off a contact.")
+    for email in args.remove_emails:
+        if ctx.db.run(
+            "delete from contact_emails where contact_id = :id and email = :email",
+            id=contact["id"],
+            email=email,
+        ):
+            ctx.destroys("Takes an address off a contact.")
+    _save(ctx, contact["id"], changes, args.add_emails, args.add_tags)
+    return _load(ctx, contact["id"])
+
+
+@operation("crm.delete_contact", effect=DESTRUCTIVE)
+def delete_contact(ctx: Context, args: DeleteContact) -> Saved:
+    """Delete a contact, with their addresses, tags and interactions."""
+    contact_id = find_contact(ctx, args.contact)
+    ctx.db.run("delete from contacts where id = :id", id=contact_id)
+    ctx.wrote("contacts", contact_id)
+    return {"id": contact_id}
+
+
+def with_lists(rows: list[Any]) -> list[Any]:
+    """Contact rows, with the JSON of their addresses and tags decoded."""
+    # One call for all of them: decoding each alone is a large share of a quick report's time.
+    decoded = json.loads("[" + ",".join([f"[{r['emails']},{r['tags']}]" for r in rows]) + "]")
+    for row, lists in zip(rows, decoded, strict=True):
+        row["emails"], row["tags"] = lists
+    return rows
+
+
+def _load(ctx: Context, contact_id: int) -> Contact:
+    rows = ctx.db.rows(f"{_SELECT} where id = :id", id=contact_id, now=ctx.now)
+    contact: Contact = with_lists(rows)[0]
+    return contact
+
+
+def _insert(ctx: Context, args: AddContact) -> int:
+    name = args.name or args.company or next(iter(args.emails), None)
+    if name is None:
+        raise InvalidInput(
+            "A contact needs a name, a company or an address.", hint="Give at least `name`."
+        )
+    contact_id: int = ctx.db.value(
+        """
+        insert into contacts
+          (name, company, location, relationship_strength, notes, agent, created_at, updated_at)
+        values (:name, :company, :location, :strength, :notes, :agent, :now, :now)
+        returning id
+        """,
+        name=name,
+        company=args.company or None,
+        location=args.location or None,
+        strength=args.relationship_strength or 5,
+        notes=args.notes or None,
+        agent=ctx.caller.name,
+        now=ctx.now,
+    )
+    return contact_id
+
+
+def _differing(contact: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value != contact[name]}
+
+
+def _overwritten(contact: Any, fields: dict[str, Any]) -> list[str]:
+    """The fields in which something would be lost. Adding to the end of the notes loses nothing."""
+    stand_ins = (contact["company"], *contact["emails"])
+    return [
+        name
+        for name, value in _differing(contact, fields).items()
+        if contact[name]
+        and not (name == "name" and contact["name"] in stand_ins)
+        and not (name == "notes" and (value or "").startswith(contact["notes"]))
+    ]
+
+
+def _save(
+    ctx: Context, contact_id: int, fields: dict[str, Any], emails: list[str], tags: list[str]
+) -> bool:
+    """Set fields and add addresses and tags. Returns whether anything changed."""
+    changed = len(fields) + add_tags(ctx, contact_id, tags)
+    for email in emails:
+        changed += ctx.db.run(
+            """
+            insert into contact_emails (contact_id, email) values (:id, :email)
+            on conflict do nothing
+            """,
+            id=contact_id,
+            email=email,
+        )
+    if fields:
+        assignments = ", ".join(f"{name} = :{name}" for name in fields)
+        ctx.db.run(
+            f"update contacts set {assignments}, updated_at = :now where id = :id",
+            id=contact_id,
+            now=ctx.now,
+            **fields,
+        )
+    index.refresh(ctx.db)
+    ctx.wrote("contacts", contact_id)
+    return bool(changed)

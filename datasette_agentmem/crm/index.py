@@ -1,0 +1,28 @@
+"""Filling in the contact search terms that SQL cannot work out."""
+
+from ..core.database import Database
+from ..core.text import extra_terms
+
+
+def refresh(db: Database) -> None:
+    """Index the contacts that triggers have marked, whoever changed them."""
+    for row in db.rows(
+        """
+        select contact_id, name, company, location, notes, contacts_fts.emails, contacts_fts.tags
+        from _contact_summaries cross join contacts_fts on contacts_fts.rowid = contact_id
+        where _contact_summaries.extra_terms is null
+        """
+    ):
+        contact_id = row.pop("contact_id")
+        terms = extra_terms(" ".join(filter(None, row.values())))
+        if terms:
+            db.run(
+                "update contacts_fts set extra_terms = :terms where rowid = :id",
+                id=contact_id,
+                terms=terms,
+            )
+        db.run(
+            "update _contact_summaries set extra_terms = :terms where contact_id = :id",
+            id=contact_id,
+            terms=terms,
+        )

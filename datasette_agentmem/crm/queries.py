@@ -1,0 +1,115 @@
+"""`crm.query`: the questions people ask of a CRM, each answered by a shared report."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.errors import InvalidInput
+from ..core.inputs import Days, Input, Limit, Line, Name, Words
+from ..core.operations import READ, operation
+from ..core.reports import Report
+from ..core.results import Result
+from ..core.text import every_prefix, fold
+from .addresses import ContactRef, find_contact
+from .contacts import ContactRow, with_lists
+from .interactions import InteractionType
+from .matching import has_tags, in_place
+
+QueryType = Literal["cold_contacts", "contact_history", "search", "tag_filter"]
+
+_FOLDER = Path(__file__).parent / "reports"
+_FILTERS = (has_tags, in_place)
+_NUMBERS = ("days_threshold", "limit")
+
+COLD_CONTACTS = Report(_FOLDER / "cold_contacts.sql", _FILTERS, _NUMBERS)
+CONTACTS_BY_TAGS = Report(_FOLDER / "contacts_by_tags.sql", _FILTERS, _NUMBERS)
+CONTACT_SEARCH = Report(_FOLDER / "contact_search.sql", (*_FILTERS, every_prefix, fold), _NUMBERS)
+CONTACT_HISTORY = Report(_FOLDER / "contact_history.sql", numbers=("contact_id", "limit"))
+REPORTS = (COLD_CONTACTS, CONTACTS_BY_TAGS, CONTACT_SEARCH, CONTACT_HISTORY)
+
+_NARROWING = ("days_threshold", "tags", "location")
+_ARGUMENTS: dict[QueryType, tuple[str, ...]] = {
+    "cold_contacts": _NARROWING,
+    "tag_filter": _NARROWING,
+    "search": ("search_term", *_NARROWING),
+    "contact_history": ("contact_email", "contact"),
+}
+
+
+class Query(Input):
+    query_type: QueryType = Field(
+        description="cold_contacts: not in touch lately, closest first. contact_history: one "
+        "person's interactions. search: by name, address, company or notes. tag_filter: by tags."
+    )
+    days_threshold: Days | None = Field(
+        None,
+        description="Only people with no past interaction within this many days. "
+        "For cold_contacts the default is 60.",
+    )
+    contact_email: Line | None = Field(None, description="For contact_history: whose.")
+    contact: ContactRef | None = None
+    search_term: Line | None = Field(None, description="For search: the words to look for.")
+    tags: Words[Name] = Field(default=[], description="Only people who have all of these tags.")
+    location: Line | None = Field(None, description="Only people in this place.")
+    limit: Limit = 20
+
+
+class FoundContact(ContactRow):
+    days_since_contact: int | None
+
+
+class Interaction(TypedDict):
+    id: int
+    occurred_at: str
+    type: InteractionType
+    name: str
+    subject: str | None
+    summary: str | None
+    contact_id: int
+
+
+class Answer(Result):
+    rows: list[FoundContact] | list[Interaction]
+    #: True when more rows matched than the limit.
+    truncated: bool
+
+
+@operation("crm.query", effect=READ)
+def query(ctx: Context, args: Query) -> Answer:
+    """Find who has gone cold, one person's history, or contacts by words, tags and place."""
+    for name in args.model_fields_set.difference(_ARGUMENTS[args.query_type]):
+        if name not in ("query_type", "limit") and getattr(args, name):
+            raise InvalidInput(
+                f"{name} does not apply to {args.query_type}.",
+                hint=f"It takes: {', '.join(_ARGUMENTS[args.query_type])}, limit.",
+            )
+    if args.query_type == "contact_history":
+        contact_id = find_contact(ctx, _needed(args.contact or args.contact_email, "contact_email"))
+        rows = CONTACT_HISTORY.rows(
+            ctx, contact_id=contact_id, contact_email=None, limit=args.limit + 1
+        )
+    else:
+        report = COLD_CONTACTS if args.query_type == "cold_contacts" else CONTACTS_BY_TAGS
+        if args.query_type == "search":
+            report = CONTACT_SEARCH
+            _needed(args.search_term, "search_term")
+        rows = with_lists(
+            report.rows(
+                ctx,
+                days_threshold=args.days_threshold,
+                tags=",".join(args.tags),
+                location=args.location,
+                search_term=args.search_term,
+                limit=args.limit + 1,
+            )
+        )
+    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+
+
+def _needed(value: str | None, name: str) -> str:
+    if not value:
+        raise InvalidInput(f"This query_type needs {name}.", hint=f"Add {name} and try again.")
+    return value

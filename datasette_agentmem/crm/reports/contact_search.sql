@@ -1,0 +1,32 @@
+with by_words as materialized (
+  select rowid as id, bm25(contacts_fts, 8, 4, 4, 2, 1, 2, 2) as rank
+  from contacts_fts where contacts_fts match every_prefix(:search_term)
+),
+found as (
+  select id, rank from by_words
+  union all
+  -- When no contact has the words, try the text as part of a word.
+  select id, 0 from contacts join _contact_summaries on contact_id = id
+  where not exists (select 1 from by_words)
+    and instr(
+      fold(printf('%s %s %s %s', name, replace(trim(emails, '[]'), '"', ''), company, notes)),
+      fold(:search_term)
+    )
+),
+narrowed as (
+  select found.id, rank, name, relationship_strength, company, location, emails, tags, (
+    select max(occurred_at) from interactions where contact_id = found.id and occurred_at <= :now
+  ) as last_contacted_at
+  from found
+  join contacts on contacts.id = found.id
+  join _contact_summaries on contact_id = found.id
+  where (:tags = '' or has_tags(tags, :tags)) and (:location = '' or in_place(location, :location))
+)
+select id, name, relationship_strength, last_contacted_at,
+  cast(julianday(:now) - julianday(last_contacted_at) as integer) as days_since_contact,
+  company, location, emails, tags
+from narrowed
+where :days_threshold = '' or coalesce(last_contacted_at, '')
+  < strftime('%Y-%m-%dT%H:%M:%SZ', :now, -cast(:days_threshold as integer) || ' days')
+order by rank, relationship_strength desc, id
+limit cast(coalesce(nullif(:limit, ''), -1) as integer)

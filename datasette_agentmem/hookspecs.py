@@ -1,0 +1,32 @@
+"""The hook through which another package adds operations, and the names it needs to do so."""
+
+from collections.abc import Iterable
+
+import pluggy
+
+from .core.context import Context
+from .core.inputs import Input, Many, Time
+from .core.operations import DESTRUCTIVE, READ, WRITE, Audience, operation
+from .core.registry import AnyOperation
+
+__all__ = [
+    "DESTRUCTIVE",
+    "READ",
+    "WRITE",
+    "Audience",
+    "Context",
+    "Input",
+    "Many",
+    "Time",
+    "hookimpl",
+    "operation",
+]
+
+hookspec = pluggy.HookspecMarker("agentmem")
+hookimpl = pluggy.HookimplMarker("agentmem")
+
+
+@hookspec
+def register_operations() -> Iterable[AnyOperation]:
+    """Return operations declared with `@operation`. Their writes ask the owner by default."""
+    return ()

@@ -1,0 +1,1 @@
+"""Long-term memory: storing it, keeping it true, and recalling it."""

@@ -1,0 +1,1 @@
+"""The owner's controls, as operations: agents, policy, approvals and the audit trail."""

@@ -1,0 +1,165 @@
+"""Following and deciding proposals. Agents see their own; only the owner decides."""
+
+import time
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core import approval, proposals
+from ..core.context import Context
+from ..core.errors import Conflict
+from ..core.inputs import Id, Input, Line, Name, NotBoolean, Page
+from ..core.operations import READ, WRITE, Audience, operation
+from ..core.proposals import STATE_SQL, Proposal, State
+from ..core.results import Result
+
+MAX_WAIT_SECONDS = 120
+_POLL_SECONDS = 0.1
+
+
+class OneProposal(Input):
+    id: Name = Field(description="The `proposal_id` that the write returned.")
+
+
+class Approve(OneProposal):
+    revision: Id | None = Field(
+        None, description="The revision you looked at. If there is a newer one, nothing is applied."
+    )
+
+
+class Reject(OneProposal):
+    reason: Line | None = Field(None, description="Why not, for the agent to read.")
+
+
+class Wait(OneProposal):
+    timeout_seconds: Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS), NotBoolean] = Field(
+        30, description="How long to wait before answering that it is still pending."
+    )
+
+
+class ListProposals(Page):
+    state: Literal[State, "decided", "all"] = Field(
+        "pending", description="Pending proposals come oldest first, any others newest first."
+    )
+    agent: Name | None = Field(None, description="Only this agent's. An agent sees only its own.")
+
+
+class Listed(TypedDict):
+    id: str
+    state: State
+    agent: str
+    operation: str
+    summary: str
+    destructive: bool
+    reason: str | None
+    note: str | None
+    revision: int
+    created_at: str
+    expires_at: str
+    decided_at: str | None
+
+
+class Proposals(Result):
+    rows: list[Listed]
+    next: str | None
+    #: How many are waiting in all, and since when.
+    pending_count: int
+    oldest_pending_at: str | None
+
+
+@operation("approvals.list", effect=READ, scoped=False, standalone=True)
+def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
+    """List proposals: by default, those still waiting for the owner."""
+    approval.recover(ctx)
+    visible = "(:is_owner or agent = :caller) and (:agent is null or agent = :agent)"
+    who = {"is_owner": ctx.caller.is_owner, "caller": ctx.caller.name, "agent": args.agent}
+    waiting = "state = 'pending' and expires_at > :now"
+    wanted, beyond, order = {
+        "pending": (waiting, ">", "asc"),
+        "decided": (f"not ({waiting})", "<", "desc"),
+    }.get(args.state, (f":state in ('all', {STATE_SQL})", "<", "desc"))
+    with ctx.db.reading():
+        rows = ctx.db.rows(
+            f"""
+            select number, id, {STATE_SQL} as state, agent, operation,
+              json_extract(effect, '$.summary') as summary,
+              json_extract(effect, '$.destructive') as destructive,
+              reason, note, revision, created_at, expires_at, decided_at
+            from proposals
+            where {visible} and {wanted} and (:after is null or number {beyond} :after)
+            order by number {order} limit :limit + 1
+            """,
+            state=args.state,
+            after=args.after(),
+            limit=args.limit,
+            now=ctx.now,
+            **who,
+        )
+        totals = ctx.db.one(
+            f"""
+            select count(*) as pending_count, min(created_at) as oldest_pending_at
+            from proposals where {visible} and {waiting}
+            """,
+            now=ctx.now,
+            **who,
+        )
+    page: Proposals = args.cut(rows, key="number") | totals
+    for row in rows:
+        del row["number"]
+        row["destructive"] = bool(row["destructive"])
+    return page
+
+
+@operation("approvals.get", effect=READ, scoped=False, standalone=True)
+def get(ctx: Context, args: OneProposal) -> Proposal:
+    """Show a proposal: its state, its effect, and its result or the reason it was rejected."""
+    approval.recover(ctx)
+    return proposals.load(ctx, args.id)
+
+
+@operation("approvals.wait", effect=READ, scoped=False, standalone=True)
+def wait(ctx: Context, args: Wait) -> Proposal:
+    """Wait for the owner to decide a proposal. If time runs out, its state is still `pending`."""
+    deadline = time.monotonic() + args.timeout_seconds
+    while (proposal := get(ctx, args))["state"] in ("pending", "approved"):
+        left = deadline - time.monotonic()
+        if left <= 0 or ctx.store.closed.wait(min(left, _POLL_SECONDS)):
+            break
+        ctx.set_time(ctx.store.now())
+    return proposal
+
+
+@operation("approvals.withdraw", effect=WRITE, scoped=False, standalone=True)
+def withdraw(ctx: Context, args: OneProposal) -> Proposal:
+    """Take back a proposal of yours that is still waiting."""
+    return _close(ctx, args.id, "withdrawn", None)
+
+
+@operation("approvals.approve", effect=WRITE, audience=Audience.OWNER, standalone=True)
+def approve(ctx: Context, args: Approve) -> Proposal:
+    """Apply a proposal, once however often this is called.
+
+    Check `state` in the reply. If the rows have changed since the preview, nothing is applied
+    and it is `pending` again, with its new effect. If it can no longer run, it is `failed`.
+    """
+    return approval.approve(ctx, args.id, args.revision)
+
+
+@operation("approvals.reject", effect=WRITE, audience=Audience.OWNER, standalone=True)
+def reject(ctx: Context, args: Reject) -> Proposal:
+    """Refuse a proposal, with a reason for the agent if you like."""
+    return _close(ctx, args.id, "rejected", args.reason or None)
+
+
+def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Proposal:
+    with ctx.db.writing():
+        proposal = proposals.load(ctx, proposal_id)
+        if proposal["state"] == "pending":
+            proposals.decide(ctx, proposal, state, note)
+        elif proposal["state"] != state:
+            raise Conflict(
+                f"Proposal {proposal_id} cannot be {state}. {proposal['message']}",
+                hint="Only a proposal that is still waiting can be.",
+            )
+        return proposals.load(ctx, proposal_id)

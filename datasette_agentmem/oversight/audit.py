@@ -1,0 +1,53 @@
+"""Reading the audit trail."""
+
+import json
+from typing import Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.inputs import Name, Page
+from ..core.operations import READ, Audience, operation
+from ..core.results import Result
+
+
+class ListEvents(Page):
+    actor: Name | None = Field(None, description="Only this agent's events, or `owner`.")
+    proposal_id: Name | None = Field(None, description="Only this proposal's events.")
+
+
+class Event(TypedDict):
+    id: int
+    occurred_at: str
+    actor: str
+    operation: str
+    event: str
+    proposal_id: str | None
+    details: dict[str, Any]
+
+
+class Events(Result):
+    rows: list[Event]
+    next: str | None
+
+
+@operation("audit.list", effect=READ, audience=Audience.OWNER)
+def list_events(ctx: Context, args: ListEvents) -> Events:
+    """List who wrote, proposed and decided what, newest first."""
+    rows = ctx.db.rows(
+        f"""
+        select id, occurred_at, actor, operation, event, proposal_id, details from audit_log
+        where id < coalesce(:after, 1 << 62) and (:actor is null or actor = :actor)
+          {"and proposal_id = :proposal_id" if args.proposal_id else ""}
+        order by id desc limit :limit + 1
+        """,
+        after=args.after(),
+        actor=args.actor,
+        proposal_id=args.proposal_id,
+        limit=args.limit,
+    )
+    for row in rows:
+        row["details"] = json.loads(row["details"])
+    page: Events = args.cut(rows)
+    return page

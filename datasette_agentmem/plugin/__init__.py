@@ -1,0 +1,121 @@
+"""The Datasette hooks. In an instance whose configuration does not name us, each does nothing.
+
+Every Datasette in the environment imports this module, so the rest is imported on first use.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from typing import Any
+
+from datasette import hookimpl
+
+NAME = "datasette-agentmem"
+
+
+def is_configured(datasette: Any) -> bool:
+    return NAME in ((datasette.config or {}).get("plugins") or {})
+
+
+@hookimpl
+def register_commands(cli: Any) -> None:
+    from ..cli import cli as agentmem
+
+    cli.add_command(agentmem, name="agentmem")
+
+
+@hookimpl
+def startup(datasette: Any) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .catalogue import publish
+
+    return publish(datasette)
+
+
+@hookimpl
+def shutdown(datasette: Any) -> None:
+    if is_configured(datasette):
+        from .instance import instance
+
+        instance(datasette).close()
+
+
+@hookimpl
+def register_routes(datasette: Any) -> list[tuple[str, Callable[..., Any]]]:
+    if not is_configured(datasette):
+        return []
+    from .routes import ROUTES
+
+    return ROUTES
+
+
+@hookimpl
+def asgi_wrapper(datasette: Any) -> Callable[[Any], Any]:
+    if not is_configured(datasette):
+        return lambda app: app
+    from .middleware import Middleware
+
+    return lambda app: Middleware(datasette, app)
+
+
+@hookimpl
+def permission_resources_sql(datasette: Any, actor: dict[str, Any] | None, action: str) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .permissions import rules
+
+    return rules(datasette, actor, action)
+
+
+# Last, so that our version of a SQL function replaces Datasette's own.
+@hookimpl(trylast=True)
+def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Any) -> None:
+    if is_configured(datasette):
+        from .connections import prepare
+
+        prepare(conn, database)
+
+
+@hookimpl
+def write_wrapper(datasette: Any, database: str) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .connections import guard_repair
+    from .instance import DATABASE
+
+    return guard_repair if database == DATABASE else None
+
+
+@hookimpl
+def forbidden(datasette: Any, request: Any) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .sign_in import explain_refusal
+
+    return explain_refusal(datasette, request)
+
+
+@hookimpl
+def track_event(datasette: Any, event: Any) -> None:
+    if is_configured(datasette) and event.name == "logout":
+        from .sign_in import end_session
+
+        end_session(datasette, event.actor)
+
+
+@hookimpl
+def menu_links(datasette: Any, actor: dict[str, Any] | None) -> list[dict[str, str]]:
+    if not is_configured(datasette):
+        return []
+    from .pages import menu
+
+    return menu(datasette, actor)
+
+
+@hookimpl
+def render_cell(value: Any, column: str, database: str, datasette: Any) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .cells import render
+
+    return render(database, column, value)

@@ -1,0 +1,101 @@
+"""Showing the store in Datasette: attaching it, describing its tables, adding canned queries.
+
+`-m metadata.yml` ignores queries and column types, and a user may pass a file of their own,
+so the bundled one is always loaded here. Whatever the user has set takes precedence.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+from datasette.database import Database
+from datasette.utils import StartupError, named_parameters
+
+from ..app import reports
+from ..core.bundled import bundled
+from . import NAME
+from .instance import DATABASE, instance
+
+_TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sort", "sort_desc")
+
+
+def bundled_metadata() -> dict[str, Any]:
+    text = bundled("metadata.yml").read_text(encoding="utf-8")
+    loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return loaded
+
+
+async def publish(datasette: Any) -> None:
+    _attach(datasette, instance(datasette).store.path)
+    await datasette.refresh_schemas(force=True)
+    described = bundled_metadata()["databases"][DATABASE]
+    if "description" not in await datasette.get_database_metadata(DATABASE):
+        await datasette.set_database_metadata(DATABASE, "description", described["description"])
+    for table, description in described["tables"].items():
+        await _describe_table(datasette, table, description)
+    await _add_queries(datasette, described["queries"])
+
+
+def _attach(datasette: Any, path: Path) -> None:
+    if datasette.crossdb:
+        raise StartupError(f"{NAME} cannot keep its databases private under --crossdb.")
+    # Datasette puts the path in a URI as it is.
+    if set("?#%") & set(str(path)):
+        raise StartupError(f"Datasette cannot open {path}: choose a home without ?, # or % in it.")
+    home = path.parent.resolve()
+    for name, database in datasette.databases.items():
+        file = Path(database.path).resolve() if database.path else None
+        if name == DATABASE and file == path.resolve() and database.is_mutable:
+            continue
+        ours = file and (
+            file in (path.resolve(), home / "auth.db")
+            or file.parent in (home / "scratch", home / "backups")
+        )
+        if name == DATABASE or ours:
+            raise StartupError(
+                f"{NAME} attaches its own files, as {DATABASE!r}. "
+                f"Start Datasette without {database.path or name}."
+            )
+    if DATABASE not in datasette.databases:
+        datasette.add_database(Database(datasette, path=str(path), is_mutable=True), name=DATABASE)
+
+
+async def _describe_table(datasette: Any, table: str, described: dict[str, Any]) -> None:
+    config = datasette.config
+    for key in ("databases", DATABASE, "tables", table):
+        config = config.setdefault(key, {})
+    sorted_by_user = "sort" in config or "sort_desc" in config
+    for key in _TABLE_CONFIG:
+        if key in described and not (key.startswith("sort") and sorted_by_user):
+            config.setdefault(key, described[key])
+
+    if "description" not in await datasette.get_resource_metadata(DATABASE, table):
+        await datasette.set_resource_metadata(
+            DATABASE, table, "description", described["description"]
+        )
+    for column, text in described.get("columns", {}).items():
+        if not await datasette.get_column_metadata(DATABASE, table, column):
+            await datasette.set_column_metadata(DATABASE, table, column, "description", text)
+    for column, kind in described.get("column_types", {}).items():
+        if await datasette.get_column_type(DATABASE, table, column) is None:
+            await datasette.set_column_type(DATABASE, table, column, kind)
+
+
+async def _add_queries(datasette: Any, described: dict[str, Any]) -> None:
+    # A persistent internal database may still hold the queries of another version of ours.
+    await datasette.get_internal_database().execute_write(
+        "delete from queries where source = :source", {"source": NAME}
+    )
+    for report in reports():
+        if await datasette.get_query(DATABASE, report.name) is None:
+            found = dict.fromkeys(named_parameters(report.canned_sql))
+            await datasette.add_query(
+                DATABASE,
+                report.name,
+                report.canned_sql,
+                parameters=sorted(found, key=lambda name: name == "limit"),
+                hide_sql=True,
+                is_trusted=True,
+                source=NAME,
+                **described[report.name],
+            )

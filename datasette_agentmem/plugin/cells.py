@@ -1,0 +1,28 @@
+"""Making a few stored values readable in Datasette's tables."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from .instance import DATABASE
+
+
+def render(database: str, column: str, value: Any) -> str | None:
+    """Plain text, which Datasette escapes, or None to leave the cell as it is."""
+    if database != DATABASE:
+        return None
+    if column == "cost_nanos":
+        return "unpriced" if value is None else _dollars(value, 1e9)
+    if column == "total_cost":
+        return _dollars(value, 1)
+    if column in ("emails", "tags", "scopes") and isinstance(value, str):
+        with suppress(ValueError, TypeError):
+            return ", ".join(json.loads(value)) if value.startswith("[") else None
+    return None
+
+
+def _dollars(value: Any, per_dollar: float) -> str | None:
+    if not isinstance(value, int | float):
+        return None
+    amount = value / per_dollar
+    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.9f}".rstrip("0")

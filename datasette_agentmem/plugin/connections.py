@@ -1,0 +1,66 @@
+"""Datasette's own connections: what they need for our reports, and what repairs may not do."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from ..app import reports
+from ..core.database import Database
+from ..core.tables import RECORDS
+from ..core.text import every_word
+from ..workflows.reindex import reindex
+from .instance import DATABASE
+
+_ROW_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+_RESHAPING = (
+    sqlite3.SQLITE_ALTER_TABLE,
+    sqlite3.SQLITE_DROP_TABLE,
+    sqlite3.SQLITE_DROP_TRIGGER,
+    sqlite3.SQLITE_DROP_VIEW,
+    sqlite3.SQLITE_DROP_VTABLE,
+)
+
+
+def prepare(connection: sqlite3.Connection, database: str) -> None:
+    # On every database: a write console on any other could attach our files and read them.
+    connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+    if database != DATABASE:
+        return
+    db = Database(connection)
+    db.enforce_rules()
+    for report in reports():
+        for function in report.functions:
+            db.define(function)
+    # ?_search= calls this, and so folds its words just as the index does.
+    connection.create_function("escape_fts", 1, every_word, deterministic=True)
+
+
+def guard_repair(conn: sqlite3.Connection) -> Iterator[None]:
+    """Wraps each write that Datasette makes to the main file."""
+    refused: list[str] = []
+
+    def authorise(action: int, name: str | None, *rest: str | None) -> int:
+        by_trigger = rest[-1] is not None
+        table = name or ""
+        if action in _RESHAPING:
+            refused.append("agentmem's tables, views and triggers cannot be dropped or altered")
+        elif action in _ROW_WRITES and not by_trigger and _is_kept_by_us(table):
+            refused.append(f"{table} is kept by agentmem and cannot be edited")
+        else:
+            return sqlite3.SQLITE_OK
+        return sqlite3.SQLITE_DENY
+
+    conn.set_authorizer(authorise)
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if refused:
+            raise sqlite3.OperationalError(f"Refused: {refused[0]} here.") from error
+        raise
+    finally:
+        conn.set_authorizer(None)
+    if conn.in_transaction:
+        reindex(Database(conn))
+
+
+def _is_kept_by_us(table: str) -> bool:
+    return table.startswith("_") or table.endswith("_fts") or table in RECORDS

@@ -1,0 +1,80 @@
+"""What the plugin keeps for one configured Datasette: its options, its gate and its threads."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from datasette import actor_matches_allow
+from datasette.utils import StartupError
+
+from ..app import open_gate
+from ..core.context import OWNER_NAME
+from ..core.errors import AgentMemError, did_you_mean
+from . import NAME
+
+DATABASE = "agentmem"
+SESSION_KEY = "agentmem_session"
+
+_OPTIONS = ("home", "private", "owners")
+_ATTRIBUTE = "_agentmem_instance"
+
+Value = TypeVar("Value")
+
+
+class Instance:
+    def __init__(self, datasette: Any) -> None:
+        options = datasette.plugin_config(NAME) or {}
+        for name in options:
+            if name not in _OPTIONS:
+                raise StartupError(
+                    f"{NAME} has no option {name!r}. {did_you_mean(name, _OPTIONS)}"
+                    f"The options are {', '.join(_OPTIONS)}."
+                )
+        try:
+            self.gate = open_gate(options.get("home"))
+            with self.gate.store.connect():
+                self.operations = {op.name: op for op in self.gate.registry}
+        except AgentMemError as error:
+            raise StartupError(str(error)) from error
+        self.store = self.gate.store
+        #: Whether the whole instance is closed to everyone but the owner, or only our databases.
+        self.private = options.get("private", True) is not False
+        #: The databases that are ours, by their names in Datasette.
+        self.databases = [DATABASE]
+        self._datasette = datasette
+        self._owners = options.get("owners")
+        # Waits and scratch SQL can take seconds, so they must not use up everyone's threads.
+        self._quick = ThreadPoolExecutor(8, thread_name_prefix="agentmem")
+        self._slow = ThreadPoolExecutor(64, thread_name_prefix="agentmem-slow")
+
+    def is_owner(self, actor: dict[str, Any] | None) -> bool:
+        """Only a person who signed in is the owner. No token is, not even root's."""
+        if not actor or "token" in actor:
+            return False
+        if actor.get("id") == "root" and self._datasette.root_enabled:
+            return True
+        if SESSION_KEY in actor:
+            return self.store.credentials.is_live("session", str(actor[SESSION_KEY]))
+        return self._owners is not None and bool(actor_matches_allow(actor, self._owners))
+
+    async def in_thread(self, work: Callable[[], Value], *, slow: bool = False) -> Value:
+        pool = self._slow if slow else self._quick
+        return await asyncio.get_running_loop().run_in_executor(pool, work)
+
+    async def as_owner(self, operation: str, /, **args: Any) -> dict[str, Any]:
+        """Call the gate for a page whose visitor has been checked."""
+        return await self.in_thread(lambda: self.gate.call(OWNER_NAME, operation, args))
+
+    def close(self) -> None:
+        self.store.closed.set()
+        self._quick.shutdown()
+        self._slow.shutdown()
+        self.store.close()
+
+
+def instance(datasette: Any) -> Instance:
+    if not hasattr(datasette, _ATTRIBUTE):
+        setattr(datasette, _ATTRIBUTE, Instance(datasette))
+    found: Instance = getattr(datasette, _ATTRIBUTE)
+    return found

@@ -1,0 +1,75 @@
+"""`agentmem serve`: a Datasette that holds the store and nothing else."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+import uvicorn
+from datasette.app import Datasette
+from datasette.utils import StartupError
+
+from ..core.database import create_private
+from ..core.errors import StorageError, Unavailable
+from ..core.store import Home, Store
+from . import NAME
+from .catalogue import bundled_metadata
+from .instance import instance
+
+
+def serve(
+    home: Home, *, host: str, port: int, base_url: str, on_ready: Callable[[Store], None]
+) -> None:
+    base_url = f"/{base_url.strip('/')}/".replace("//", "/")
+    with closing(Store(home)) as store, _listen(host, port) as listener:
+        # Datasette's own state, such as the queries that the owner saves.
+        internal = store.home / "datasette.db"
+        create_private(internal)
+        datasette = Datasette(
+            metadata=bundled_metadata() | {"plugins": {NAME: {"home": str(store.home)}}},
+            settings={"base_url": base_url},
+            # Lasting, so that a restart does not sign the owner out.
+            secret=store.credentials.secret("cookie_secret"),
+            internal=str(internal),
+        )
+        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host) or (
+            f"[{host}]" if ":" in host else host
+        )
+        store.credentials.set_server_url(f"http://{shown}:{listener.getsockname()[1]}{base_url}")
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_run(datasette, listener, on_ready))
+
+
+async def _run(
+    datasette: Datasette, listener: socket.socket, ready: Callable[[Store], None]
+) -> None:
+    try:
+        await datasette.invoke_startup()
+    except StartupError as error:
+        raise StorageError(str(error), hint="") from error
+    datasette.remove_database("_memory")
+    await datasette.refresh_schemas(force=True)
+    ready(instance(datasette).store)
+    # No access log: the URLs hold search terms and sign-in links.
+    config = uvicorn.Config(
+        datasette.app(), log_level="warning", lifespan="on", timeout_graceful_shutdown=3
+    )
+    await uvicorn.Server(config).serve([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # asyncio turns off Nagle's algorithm, and its 40 ms stalls, only if the protocol is named.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise Unavailable(
+            f"Cannot listen on {host}:{port}: {error.strerror}.",
+            hint="If agentmem is already running, `agentmem login` prints a link to it. "
+            "Otherwise choose another --port.",
+        ) from error
+    return listener

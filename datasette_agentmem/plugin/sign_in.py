@@ -1,0 +1,50 @@
+"""The owner's single-use sign-in link, and the session that it starts."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from datasette import Request, Response
+
+from ..core.context import OWNER_NAME
+from ..core.credentials import SESSION_DAYS
+from .instance import SESSION_KEY, instance
+from .pages import render
+
+
+async def sign_in(datasette: Any, request: Request) -> Response:
+    plugin = instance(datasette)
+    credentials = plugin.store.credentials
+    secret = request.args.get("token") or ""
+    response = Response.redirect(datasette.urls.path("/-/agentmem"))
+    if request.method == "POST":
+        if session := await plugin.in_thread(lambda: credentials.redeem_link(secret)):
+            # Datasette's own helper makes a cookie that scripts can read and a phone soon drops.
+            response.set_cookie(
+                "ds_actor",
+                datasette.sign({"a": {"id": OWNER_NAME, SESSION_KEY: session}}, "actor"),
+                max_age=SESSION_DAYS * 86400,
+                httponly=True,
+                secure=request.scheme == "https",
+            )
+            return response
+    # GET only shows a button: chat apps fetch links to preview them, which would use it up.
+    elif await plugin.in_thread(lambda: credentials.is_live("link", secret)):
+        return await render(datasette, request, "sign_in", state="ready")
+    if plugin.is_owner(request.actor):
+        return response
+    return await render(datasette, request, "sign_in", status=403, state="spent")
+
+
+def end_session(datasette: Any, actor: dict[str, Any] | None) -> None:
+    if actor and SESSION_KEY in actor:
+        instance(datasette).store.credentials.end_session(actor[SESSION_KEY])
+
+
+def explain_refusal(datasette: Any, request: Request) -> Callable[[], Awaitable[Response]] | None:
+    """For a browser that is not signed in, a 403 page that says how to sign in."""
+    plugin = instance(datasette)
+    ours = plugin.private or "/-/agentmem" in request.path
+    wants_page = "text/html" in request.headers.get("accept", "")
+    if not (ours and wants_page) or plugin.is_owner(request.actor):
+        return None
+    return lambda: render(datasette, request, "sign_in", status=403, state="needed")

@@ -1,0 +1,119 @@
+import os
+import shutil
+import sqlite3
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+import yaml
+from datasette.app import Datasette
+from hypothesis import HealthCheck, settings
+from support import CheckedClient, Clock, Server
+
+from datasette_agentmem import AgentMem
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test can see this machine's own store, agent settings or time zone."""
+    for name in list(os.environ):
+        if name.startswith("AGENTMEM_") and not name.startswith("AGENTMEM_TEST_"):
+            monkeypatch.delenv(name)
+    (tmp_path / "user").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    monkeypatch.setenv("TZ", "UTC")
+
+
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated")
+    (folder / "config.toml").write_text('timezone = "UTC"')
+    with AgentMem(folder, "main") as client:
+        client.call("memory.stats")
+    return folder / "agentmem.db"
+
+
+@pytest.fixture
+def home(tmp_path, migrated_file):
+    """An empty store that has the agent `main`."""
+    folder = tmp_path / "home"
+    folder.mkdir(mode=0o700)
+    shutil.copy(migrated_file, folder)
+    return folder
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def connect(home, clock):
+    """Opens a client as the named agent, or as the owner."""
+    with ExitStack() as stack:
+        yield lambda name=None: stack.enter_context(
+            CheckedClient(home, name, owner=name is None, clock=clock)
+        )
+
+
+@pytest.fixture
+def agent(connect):
+    return connect("main")
+
+
+@pytest.fixture
+def owner(connect):
+    return connect()
+
+
+@pytest.fixture
+def sql(home):
+    """Runs SQL as the sqlite3 shell would: no foreign keys, and none of our functions."""
+    with closing(sqlite3.connect(home / "agentmem.db", isolation_level=None)) as connection:
+        yield lambda statement, *values: connection.execute(statement, values).fetchall()
+
+
+@pytest.fixture
+async def start_datasette(home):
+    started = []
+
+    async def start(options=None, **arguments):
+        metadata = yaml.safe_load((ROOT / "metadata.yml").read_text())
+        metadata["plugins"]["datasette-agentmem"] |= {"home": str(home), **(options or {})}
+        datasette = Datasette(**{"metadata": metadata, **arguments})
+        datasette.root_enabled = True
+        await datasette.invoke_startup()
+        started.append(datasette)
+        return datasette
+
+    yield start
+    for datasette in started:
+        await datasette.invoke_shutdown()
+
+
+@pytest.fixture
+async def ds(start_datasette):
+    return await start_datasette()
+
+
+@pytest.fixture
+def token(owner):
+    return owner.call("agents.add", name="main")["token"]
+
+
+@pytest.fixture
+def server(home):
+    with Server("agentmem", "--home", home, "serve", "--port", "0") as running:
+        yield running

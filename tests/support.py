@@ -1,0 +1,152 @@
+"""Helpers that the tests share."""
+
+import functools
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import threading
+import time
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from pydantic import TypeAdapter
+
+from datasette_agentmem import AgentMem, AgentMemError
+from datasette_agentmem.app import build_registry
+from datasette_agentmem.core.results import Pending
+
+BIN = Path(sys.executable).parent
+ROOT_ACTOR = {"id": "root"}
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2026, 6, 15, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **delta):
+        self.now += timedelta(**delta)
+
+
+@functools.cache
+def _adapter(operation):
+    return TypeAdapter(build_registry().get(operation).result if operation else Pending)
+
+
+class CheckedClient(AgentMem):
+    """Fails any test in which a reply is not JSON of exactly the type its operation declares."""
+
+    def call(self, operation, /, **args):
+        reply = super().call(operation, **args)
+        assert json.loads(json.dumps(reply, allow_nan=False)) == reply
+        assert _adapter(None if reply.get("pending") else operation).validate_python(reply) == reply
+        return reply
+
+
+def refused(code, call, *args, **kwargs):
+    """Asserts that a call fails with this code, and returns its message and hint."""
+    with pytest.raises(AgentMemError) as caught:
+        call(*args, **kwargs)
+    assert caught.value.code == code, caught.value
+    return str(caught.value)
+
+
+def column(reply, name):
+    return [row[name] for row in reply["rows"]]
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def run(program, *args, env=None, **options):
+    return subprocess.run(
+        [BIN / program, *map(str, args)],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        timeout=120,
+        **options,
+    )
+
+
+def together(script, count, *args):
+    """Runs a script in several processes that all start their work at once; returns their output.
+
+    The script calls `ready()` when it has finished importing.
+    """
+    preamble = "import sys\ndef ready():\n    print(flush=True)\n    sys.stdin.readline()\n"
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-c", preamble + script, str(number), *map(str, args)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for number in range(count)
+    ]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        process.stdin.write("\n")
+        process.stdin.flush()
+    outputs = [process.communicate(timeout=120) for process in processes]
+    assert [(p.returncode, err) for p, (_, err) in zip(processes, outputs, strict=True)] == [
+        (0, "")
+    ] * count
+    return [out.strip() for out, _ in outputs]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    """A real server process, ready once it has printed a sign-in link and is listening."""
+
+    def __init__(self, program, *args, env=None, **options):
+        self.process = subprocess.Popen(
+            [BIN / program, *map(str, args)],
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **options,
+        )
+        self.output = ""
+        for line in self.process.stdout:
+            self.output += line
+            if found := re.search(r"(http://127.0.0.1:(\d+)\S*?)/-/\S*token=\w+", line):
+                break
+        else:
+            pytest.fail(f"The server did not start:\n{self.output}")
+        self.sign_in_url, self.url = found[0], found[1]
+        self._reader = threading.Thread(target=self._read)
+        self._reader.start()
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", int(found[2]))) == 0:
+                    break
+            time.sleep(0.05)
+
+    def _read(self):
+        for line in self.process.stdout:
+            self.output += line
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.terminate()
+        self.process.wait(30)
+        self._reader.join()
+        self.process.stdout.close()

@@ -1,0 +1,138 @@
+import json
+import sys
+
+import pytest
+from click.testing import CliRunner
+from support import column, run
+
+from datasette_agentmem.cli import cli
+
+
+@pytest.fixture
+def agentmem(home):
+    def invoke(*args, **options):
+        arguments = ["--home", str(home), *map(str, args)]
+        return CliRunner().invoke(cli, arguments, catch_exceptions=False, **options)
+
+    return invoke
+
+
+def test_memory_commands(agentmem):
+    assert "created" in agentmem("add", "Backups", "run at 02:00", "-t", "ops").stdout
+    agentmem("add", "Sam likes tea", "--category", "preference")
+    assert "Backups run at 02:00" in agentmem("search", "when do backups run?").stdout
+    assert "No memories" in agentmem("search", "zebra").stdout
+    assert column(json.loads(agentmem("recent", "--json").stdout), "id") == [2, 1]
+    assert "preference" in agentmem("stats").stdout
+
+
+def test_crm_and_cost_commands(agentmem):
+    agentmem("contacts", "add", "Ana [bold]", "-e", "ana@example.com", "-t", "friend")
+    assert "Ana [bold]" in agentmem("contacts", "cold").stdout
+    agentmem("contacts", "log", "ana@example.com", "call", "--subject", "Hello")
+    assert "Nobody" in agentmem("contacts", "cold").stdout
+    assert "today" in agentmem("contacts", "find", "-t", "friend").stdout
+    assert "Hello" in agentmem("contacts", "history", 1).stdout
+    agentmem("costs", "log", "m", "--cost-usd", 1.5)
+    assert "$1.5000" in agentmem("costs", "daily").stdout
+
+
+def test_exit_codes(agentmem):
+    assert agentmem("add", "x").exit_code == 0
+    failed = agentmem("delete", 99)
+    assert (failed.exit_code, failed.stdout, failed.stderr[:6]) == (1, "", "Error:")
+    assert json.loads(agentmem("--json", "delete", 99).stdout)["code"] == "not_found"
+    assert agentmem("search").exit_code == 2
+    waiting = agentmem("delete", 1)
+    assert (waiting.exit_code, "Nothing has changed yet" in waiting.stdout) == (3, True)
+
+
+def test_call_reaches_any_operation(agentmem):
+    assert json.loads(agentmem("call", "costs.log", '{"model": "m"}').stdout) == {
+        "ok": True,
+        "id": 1,
+    }
+    assert json.loads(agentmem("call", "costs.log", "-", input='{"model": "m"}').stdout)["id"] == 2
+    assert "not JSON" in agentmem("call", "costs.log", "{model}").output
+    assert agentmem("call", "agents.list").exit_code == 1
+    assert agentmem("call", "agents.list", "--owner").exit_code == 0
+    assert "crm.query" in agentmem("operations").stdout
+    assert "days_threshold" in agentmem("operations", "crm.query").stdout
+
+
+def test_agent_is_named_by_flag_or_variable_and_made_on_first_use(agentmem, sql):
+    agentmem("add", "one", "--agent", "scout")
+    agentmem("add", "two", env={"AGENTMEM_AGENT": "cron"})
+    agentmem("add", "three")
+    assert sql("select agent from memories") == [("scout",), ("cron",), ("main",)]
+    assert column(json.loads(agentmem("agents", "--json").stdout), "name") == [
+        "cron",
+        "main",
+        "scout",
+    ]
+
+
+@pytest.mark.parametrize("variable", ["AGENTMEM_AGENT", "AGENTMEM_TOKEN"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "serve",
+        "demo",
+        "login",
+        "logout",
+        "agents add x",
+        "approvals",
+        "policy",
+        "audit",
+        "call x --owner",
+    ],
+)
+def test_owner_commands_refuse_an_agent(agentmem, variable, command):
+    result = agentmem(*command.split(), env={variable: "x"})
+    assert (result.exit_code, variable in result.stderr) == (1, True)
+
+
+def test_token_without_a_server_does_not_write_locally(agentmem):
+    assert agentmem("add", "x", env={"AGENTMEM_TOKEN": "amem_x"}).exit_code == 2
+
+
+def test_commands_go_through_a_server(server, token, sql):
+    done = run("agentmem", "add", "remote fact", "--url", server.url, env={"AGENTMEM_TOKEN": token})
+    assert (done.returncode, sql("select text from memories")) == (0, [("remote fact",)])
+
+
+def test_stored_text_cannot_drive_the_terminal(agentmem):
+    agentmem("add", "evil \x1b[2J\u202e text\nsecond line")
+    shown = agentmem("search", "evil", color=True).stdout
+    assert "\x1b[2J" not in shown
+    assert "\u202e" not in shown
+    assert shown.count("\n") == 1
+
+
+def test_mounted_in_datasette(home):
+    assert run("datasette", "agentmem", "--home", home, "add", "hello").returncode == 0
+    narrow = {"PYTHONIOENCODING": "cp1252"}
+    run("agentmem", "--home", home, "add", "hello Đà Nẵng ★", env=narrow)
+    assert (
+        run(
+            "agentmem", "--home", home, "search", "hello", env=narrow, errors="replace"
+        ).stdout.count("hello")
+        == 2
+    )
+
+
+def test_search_imports_nothing_heavy(home):
+    traced = run(
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "datasette_agentmem",
+        "--home",
+        home,
+        "search",
+        "x",
+    )
+    imported = {line.rpartition("|")[2].strip() for line in traced.stderr.splitlines()}
+    assert "pydantic" in imported
+    assert not imported & {"datasette", "httpx", "rich", "pluggy", "dateutil", "asyncio"}

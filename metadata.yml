@@ -100,6 +100,10 @@ databases:
           to. Repairs made in Datasette or a SQLite shell are not listed.
         sort_desc: id
         facets: [actor, operation, event]
+      findings:
+        description: Table sprawl that the monitor has noticed in the agents' scratch databases.
+        label_column: message
+        facets: [agent, kind]
       schema_migrations:
         description: The migrations that have been applied to this file.
         hidden: true

@@ -14,6 +14,8 @@ SUBJECTS = {
     "memory": ["memory.facts"],
     "crm": ["crm.queries", "crm.contacts", "crm.interactions", "crm.tags"],
     "costs": ["costs.calls"],
+    "scratch": ["scratch.read", "scratch.write"],
+    "findings": ["scratch.findings"],
     "batch": ["core.batch"],
     "approvals": ["oversight.approvals"],
     "agents": ["oversight.agents"],

@@ -13,12 +13,15 @@ from .transports import Local, Remote, Transport
 
 if TYPE_CHECKING:
     from .core.batch import BatchResult
+    from .core.proposals import Proposal
     from .core.results import Pending, Saved
     from .costs.calls import DailyCosts
     from .crm.contacts import Added
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
     from .memory.facts import Memories, Remembered
+    from .scratch.read import Rows
+    from .scratch.write import Applied
 
 When: TypeAlias = str | date | None
 Reply = TypeVar("Reply")
@@ -166,6 +169,26 @@ class AgentMem:
     def daily_costs(self, days: int | None = None) -> DailyCosts:
         """Spending by day and session type, over the last 30 days by default."""
         return self._typed("costs.daily", locals())
+
+    def scratch_query(
+        self, sql: str, params: Mapping[str, Any] | None = None, *, limit: int | None = None
+    ) -> Rows:
+        """Run read-only SQL on the agent's own database."""
+        return self._typed("scratch.query", locals())
+
+    def scratch_write(
+        self,
+        statements: Sequence[str | Mapping[str, Any]],
+        *,
+        reason: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Pending | Applied:
+        """Propose statements, each SQL or `{"sql": ..., "params": {...}}`, as one change."""
+        return self._typed("scratch.write", locals())
+
+    def wait(self, id: str, *, timeout_seconds: float | None = None) -> Proposal:
+        """Wait for the owner to decide a proposal, for 30 seconds by default."""
+        return self._typed("approvals.wait", locals())
 
     def _typed(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
         """Call with a typed method's own parameters, which are named as the operation's are."""

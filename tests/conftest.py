@@ -8,7 +8,7 @@ import pytest
 import yaml
 from datasette.app import Datasette
 from hypothesis import HealthCheck, settings
-from support import CheckedClient, Clock, Server
+from support import FORTY_LEADS, CheckedClient, Clock, Server
 
 from datasette_agentmem import AgentMem
 
@@ -117,3 +117,18 @@ def token(owner):
 def server(home):
     with Server("agentmem", "--home", home, "serve", "--port", "0") as running:
         yield running
+
+
+@pytest.fixture
+def approve(owner):
+    """Approves the proposal in a waiting reply, and returns it as it then stands."""
+    return lambda waiting, **args: owner.call(
+        "approvals.approve", id=waiting["proposal_id"], **args
+    )
+
+
+@pytest.fixture
+def leads(agent, approve):
+    """The agent, with forty leads whose scores are 1 to 40."""
+    assert approve(agent.scratch_write(FORTY_LEADS))["state"] == "applied"
+    return agent

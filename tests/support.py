@@ -21,6 +21,16 @@ from datasette_agentmem.core.results import Pending
 
 BIN = Path(sys.executable).parent
 ROOT_ACTOR = {"id": "root"}
+FORTY_LEADS = [
+    "create table leads (id integer primary key, name text, score int, status text default 'new')",
+    *(
+        {
+            "sql": "insert into leads (name, score) values (:name, :n)",
+            "params": {"name": f"Lead {n}", "n": n},
+        }
+        for n in range(1, 41)
+    ),
+]
 
 
 class Clock:

@@ -201,7 +201,7 @@ def test_batch_is_all_or_nothing(agent, sql):
 def test_batch_limits(agent):
     assert len(agent.batch([call("costs.log", model="m")] * 1000)["results"]) == 1000
     assert "1000" in refused("invalid_input", agent.batch, [call("costs.log", model="m")] * 1001)
-    for name in ("batch", "approvals.list"):
+    for name in ("batch", "approvals.list", "scratch.write"):
         assert "cannot hold" in refused("invalid_input", agent.batch, [call(name)])
 
 

@@ -1,5 +1,6 @@
 """Who is kept out, and how the owner gets in."""
 
+import re
 import sqlite3
 
 import httpx
@@ -11,6 +12,7 @@ PAGES = [
     "/.json",
     "/-/agentmem",
     "/-/agentmem/api/memory.list",
+    "/-/agentmem/approvals",
     "/-/agentmem/login",
     "/-/config.json",
     "/-/databases.json",
@@ -56,9 +58,9 @@ async def test_outsiders_see_and_change_nothing(ds, outsiders, sql):
             if (who, path) == ("agent", "/-/agentmem/api/memory.list"):
                 continue
             assert "marmalade" not in reply.text
-            assert "cold_contacts" not in reply.text
+            assert not re.search("cold_contacts|CREATE TABLE", reply.text)
             # Datasette answers these for anyone, with only what that actor may see or do.
-            if path not in ("/-/queries.json", "/-/jump.json?q=contacts", "/-/create-token"):
+            if not re.match("/-/(queries|schema|jump|create-token)", path):
                 assert reply.status_code in (401, 403), (who, path)
         for path, body in WRITES:
             assert (await ds.client.post(path, **body, **credentials)).status_code == 403, (

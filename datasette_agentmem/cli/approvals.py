@@ -1,4 +1,4 @@
-"""The approvals inbox, in a terminal."""
+"""The approvals inbox and its sprawl findings, in a terminal."""
 
 from typing import Any
 
@@ -67,6 +67,24 @@ def reject(session: Session, **args: Any) -> None:
     session.run("approvals.reject", _show_decided, **args)
 
 
+@click.group(invoke_without_command=True)
+@as_owner
+def findings(session: Session) -> None:
+    """Look for table sprawl in the agents' scratch databases."""
+    if click.get_current_context().invoked_subcommand is None:
+        session.client.call("findings.scan")
+        columns = ["id", "agent", "message"]
+        session.run("findings.list", lambda reply: table(reply, columns, empty="No sprawl found."))
+
+
+@findings.command()
+@click.argument("id", type=int)
+@as_owner
+def dismiss(session: Session, id: int) -> None:
+    """Dismiss a finding for good."""
+    session.run("findings.dismiss", lambda _: say(f"Dismissed finding {id}."), id=id)
+
+
 def _show_list(reply: Reply) -> None:
     from ..core.times import age, stamp, system_clock
 
@@ -88,4 +106,4 @@ def _show_decided(reply: Reply) -> None:
             )
 
 
-COMMANDS = (approvals,)
+COMMANDS = (approvals, findings)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..client import AgentMem
+from ..core.text import fold
 
 # Name, company, place, strength, tags, and days since the last contact.
 _PEOPLE = [
@@ -38,6 +39,7 @@ _FACTS = [
     ("Priya's birthday is 9 April; she likes botanical prints", "people", 7),
     ("Release notes go out on Thursdays, after the deploy has settled", "process", 4),
 ]
+_CITIES = ["Bristol", "Cardiff", "Leeds", "York"]
 # Model, session type, calls a day, and dollars per million tokens in and out.
 _USAGE = [("large-model", "main", 6, 3, 15), ("small-model", "cron", 4, 0.8, 4)]
 
@@ -46,6 +48,37 @@ def fill(home: Path) -> None:
     chance = random.Random(7)
     with AgentMem(home, "main") as agent:
         agent.batch([*_contacts(chance), *_facts(), *_costs(chance)])
+        _propose(home, agent, chance)
+
+
+def _propose(home: Path, agent: AgentMem, chance: random.Random) -> None:
+    """One approved write, and a few left waiting in the inbox."""
+    leads = [
+        {"name": f"{place} {trade}", "city": chance.choice(_CITIES), "score": chance.randint(5, 99)}
+        for place in ("Alder", "Harbour", "Juniper", "Kestrel", "Meadow", "Orchard", "Rook", "Wren")
+        for trade in ("Bakery", "Books", "Cycles", "Dental", "Studio")
+    ]
+    create = (
+        "create table leads (id integer primary key, name text not null, city text, score integer, "
+        "status text default 'new')"
+    )
+    insert = (
+        "insert into leads (name, city, score) select json_extract(value, '$.name'), "
+        "json_extract(value, '$.city'), json_extract(value, '$.score') from json_each(:leads)"
+    )
+    statements = [create, {"sql": insert, "params": {"leads": leads}}]
+    first = agent.call("scratch.write", statements=statements, reason="Leads from the trade fair.")
+    with AgentMem(home, owner=True) as owner:
+        owner.call("approvals.approve", id=first["proposal_id"])
+    qualify = "update leads set status = 'qualified' where score >= :least"
+    agent.scratch_write(
+        [{"sql": qualify, "params": {"least": 12}}], reason="These scored well enough to write to."
+    )
+    agent.scratch_write(
+        ["create table sales_leads_v2 (id integer primary key, name text, city text, phone text)"],
+        reason="I need somewhere to keep phone numbers.",
+    )
+    agent.call("crm.delete_contact", contact=len(_PEOPLE), reason="Her address now bounces.")
 
 
 def _call(operation: str, **args: Any) -> dict[str, Any]:
@@ -55,7 +88,7 @@ def _call(operation: str, **args: Any) -> dict[str, Any]:
 def _contacts(chance: random.Random) -> list[dict[str, Any]]:
     calls = []
     for number, (name, company, place, strength, tags, silence) in enumerate(_PEOPLE, 1):
-        email = f"{name.split()[0].lower()}@example.com".encode("ascii", "ignore").decode()
+        email = f"{fold(name.split()[0])}@example.com"
         details = {"company": company, "location": place, "relationship_strength": strength}
         calls.append(_call("crm.add_contact", name=name, emails=[email], tags=tags, **details))
         for days in () if silence is None else range(silence, 365, chance.randint(30, 90)):

@@ -1,19 +1,17 @@
 """Printing stored text for a person, without letting it drive their terminal."""
 
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-# Control characters, and the marks that reorder text, could redraw or disguise a line.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from ..core.text import visible
 
 
 def printable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    return _UNSAFE.sub("\ufffd", text).encode(encoding, "replace").decode(encoding)
+    return visible(text).encode(encoding, "replace").decode(encoding)
 
 
 def one_line(value: Any) -> str:

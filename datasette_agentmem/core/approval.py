@@ -101,8 +101,8 @@ def _apply_outside(ctx: Context, proposal_id: str) -> None:
         requester, operation, args = _as_requested(ctx, proposal)
         assert operation.outside is not None
         with operation.outside(requester, args, create=True) as file:
-            effect = file.receipt(proposal_id)
-            if effect is None:
+            effect = proposal["effect"]
+            if not file.has_receipt(proposal_id):
                 # A rival that held the lock before us may have found the proposal stale.
                 if proposals.load(ctx, proposal_id)["state"] != "approved":
                     return
@@ -112,7 +112,7 @@ def _apply_outside(ctx: Context, proposal_id: str) -> None:
                         proposals.mark_stale(ctx, proposal, preview)
                     return
                 effect = preview.effect
-                file.commit(proposal_id, effect)
+                file.commit(proposal_id)
     except AgentMemError as error:
         with ctx.db.writing():
             _fail(ctx, proposal, error)

@@ -23,12 +23,12 @@ class Database:
 
     @classmethod
     def open(cls, path: Path | None, *, cached_statements: int = 256) -> "Database":
-        """Open a file for durable, shared use, creating it private. None opens memory."""
+        """Open a file for durable, shared use, creating it private. None is a temporary."""
         if path is not None:
             create_private(path)
         db = cls(
             sqlite3.connect(
-                path or ":memory:",
+                path or "",
                 isolation_level=None,
                 check_same_thread=False,
                 timeout=_READ_WAIT_MS / 1000,

@@ -104,8 +104,8 @@ class _Write:
                     self._keep(reply)
                     return reply
         except NeedsApproval:
-            return self._propose()
-        return self._replay(earlier)
+            earlier = None
+        return self._replay(earlier) if earlier else self._propose()
 
     def _propose(self) -> dict[str, Any]:
         # Imported here, as most calls never need the machinery of previews.

@@ -9,17 +9,16 @@ from typing import Any, Protocol
 
 from .context import Context
 from .effects.recorder import Preview
-from .effects.steps import Outcome
 
 
 class LockedFile(Protocol):
     """The other file, write-locked. What is not committed is undone when the lock is given up."""
 
-    def receipt(self, proposal_id: str) -> Outcome | None: ...
+    def has_receipt(self, proposal_id: str) -> bool: ...
 
     def run(self, proposal_id: str, proposed_at: str) -> Preview: ...
 
-    def commit(self, proposal_id: str, effect: Outcome) -> None: ...
+    def commit(self, proposal_id: str) -> None: ...
 
 
 class Outside(Protocol):

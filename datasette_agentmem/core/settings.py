@@ -20,6 +20,11 @@ TEMPLATE = """\
 # How long a proposal waits for you, and how many each agent may have waiting.
 # proposal_expiry_days = 7
 # max_pending_proposals = 50
+
+# Limits on each agent's scratch database.
+# scratch_max_mb = 1024
+# scratch_query_seconds = 3
+# scratch_write_seconds = 10
 """
 
 
@@ -29,6 +34,9 @@ class Settings:
     public_url: str = ""
     proposal_expiry_days: int = 7
     max_pending_proposals: int = 50
+    scratch_max_mb: int = 1024
+    scratch_query_seconds: int = 3
+    scratch_write_seconds: int = 10
 
 
 def read_settings(path: Path) -> Settings:

@@ -12,6 +12,7 @@ _LETTERS = str.maketrans(
     | {"’": "'", "‘": "'"}
 )
 _ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
+_DISGUISING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Scripts that put no spaces between words, and Korean, which joins particles to them.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
@@ -21,6 +22,11 @@ _RUN = re.compile(f"[{_UNSPACED}]+")
 _SYMBOLIC = re.compile(r"(?<![^\W_])([a-z]+)(\+\+|#)(?![^\W\d_])")
 # Indic vowel signs are marks, which \w leaves out.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
+
+
+def visible(text: str) -> str:
+    """Text in which nothing can redraw a terminal, or reorder the characters around it."""
+    return _DISGUISING.sub("\ufffd", text)
 
 
 def fold(text: str) -> str:

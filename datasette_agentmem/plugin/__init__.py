@@ -28,8 +28,13 @@ def startup(datasette: Any) -> Any:
     if not is_configured(datasette):
         return None
     from .catalogue import publish
+    from .instance import instance
 
-    return publish(datasette)
+    async def start() -> None:
+        await instance(datasette).recover()
+        await publish(datasette)
+
+    return start
 
 
 @hookimpl
@@ -104,12 +109,21 @@ def track_event(datasette: Any, event: Any) -> None:
 
 
 @hookimpl
-def menu_links(datasette: Any, actor: dict[str, Any] | None) -> list[dict[str, str]]:
+def menu_links(datasette: Any, actor: dict[str, Any] | None) -> Any:
     if not is_configured(datasette):
-        return []
+        return None
     from .pages import menu
 
     return menu(datasette, actor)
+
+
+@hookimpl
+def top_homepage(datasette: Any, request: Any) -> Any:
+    if not is_configured(datasette):
+        return None
+    from .pages import waiting_banner
+
+    return waiting_banner(datasette, request)
 
 
 @hookimpl

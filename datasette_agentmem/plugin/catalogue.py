@@ -15,6 +15,7 @@ from ..app import reports
 from ..core.bundled import bundled
 from . import NAME
 from .instance import DATABASE, instance
+from .scratch import attach_scratch
 
 _TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sort", "sort_desc")
 
@@ -28,6 +29,7 @@ def bundled_metadata() -> dict[str, Any]:
 async def publish(datasette: Any) -> None:
     _attach(datasette, instance(datasette).store.path)
     await datasette.refresh_schemas(force=True)
+    await attach_scratch(datasette)
     described = bundled_metadata()["databases"][DATABASE]
     if "description" not in await datasette.get_database_metadata(DATABASE):
         await datasette.set_database_metadata(DATABASE, "description", described["description"])

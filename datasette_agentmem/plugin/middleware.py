@@ -10,6 +10,7 @@ from ..core.credentials import TOKEN_PREFIX
 from ..core.errors import Forbidden
 from . import api
 from .instance import DATABASE, instance
+from .scratch import attach_scratch
 
 _API = "/-/agentmem/api/"
 _OPENAPI = "/-/agentmem/openapi.json"
@@ -38,6 +39,7 @@ class Middleware:
         if token is not None and token.startswith(TOKEN_PREFIX) and path != _OPENAPI:
             hint = f"Call {_API}<operation>. {_OPENAPI} lists them."
             return api.failure(Forbidden("An agent's token reaches operations only.", hint=hint))
+        await attach_scratch(self._datasette)
         return self._check_numbers(request, path)
 
     def _check_numbers(self, request: Request, path: str) -> Response | None:

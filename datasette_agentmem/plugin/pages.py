@@ -3,7 +3,10 @@
 from typing import Any
 
 from datasette import Forbidden, Request, Response
+from markupsafe import Markup
 
+from ..core.text import visible
+from ..core.times import age, stamp
 from .instance import DATABASE, Instance, instance
 
 _HEADERS = {
@@ -24,14 +27,37 @@ def owners_only(datasette: Any, request: Request) -> Instance:
 async def render(
     datasette: Any, request: Request, page: str, *, status: int = 200, **context: Any
 ) -> Response:
+    context["visible"] = visible
     html = await datasette.render_template(f"agentmem_{page}.html", context, request=request)
     return Response.html(html, status=status, headers=dict(_HEADERS))
 
 
-def menu(datasette: Any, actor: dict[str, Any] | None) -> list[dict[str, str]]:
-    if not instance(datasette).is_owner(actor):
+async def menu(datasette: Any, actor: dict[str, Any] | None) -> list[dict[str, str]]:
+    plugin = instance(datasette)
+    if not plugin.is_owner(actor):
         return []
-    return [{"href": datasette.urls.path("/-/agentmem"), "label": "Agent memory"}]
+    count = (await plugin.as_owner("approvals.list", limit=1))["pending_count"]
+    return [
+        {"href": datasette.urls.path("/-/agentmem"), "label": "Agent memory"},
+        {
+            "href": datasette.urls.path("/-/agentmem/approvals"),
+            "label": f"Approvals ({count})" if count else "Approvals",
+        },
+    ]
+
+
+async def waiting_banner(datasette: Any, request: Request) -> Markup | None:
+    """A link to the inbox that says how much is in it, so that no queue builds up unseen."""
+    plugin = instance(datasette)
+    if not plugin.is_owner(request.actor):
+        return None
+    waiting = await plugin.as_owner("approvals.list", limit=1)
+    text = "Nothing is waiting for your approval"
+    if waiting["pending_count"]:
+        oldest = age(waiting["oldest_pending_at"], stamp(plugin.store.now()))
+        text = f"{waiting['pending_count']} waiting for your approval, the oldest for {oldest}"
+    url = datasette.urls.path("/-/agentmem/approvals")
+    return Markup('<p><a href="{}"><strong>{}</strong></a></p>').format(url, text)
 
 
 async def overview(datasette: Any, request: Request) -> Response:
@@ -41,6 +67,8 @@ async def overview(datasette: Any, request: Request) -> Response:
         datasette,
         request,
         "overview",
+        banner=await waiting_banner(datasette, request),
+        scratch=plugin.databases[1:],
         agents=(await plugin.as_owner("agents.list"))["rows"],
         queries=queries.queries,
         api_url=datasette.absolute_url(request, datasette.urls.path("/-/agentmem/api")),

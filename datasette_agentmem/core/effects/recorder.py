@@ -39,6 +39,7 @@ class Recorder:
         self.steps: list[Step] = []
         self._db = db
         self._warnings: list[str] = []
+        self._deletions: list[str] = []
         self._destructive = False
         self._fingerprint = Fingerprint()
         self._watches: dict[str, Watch] = {}
@@ -99,6 +100,9 @@ class Recorder:
 
     def finish(self) -> Preview:
         self.flush()
+        if self._deletions:
+            self._destructive = True
+            self._warnings.insert(0, f"Deletes {', '.join(self._deletions[:20])}.")
         if not self.steps:
             self.warn("No row would change.")
         effect: Outcome = {
@@ -124,7 +128,7 @@ class Recorder:
             updated["summary"] = f"Changes {updated['rows']:,} of {among} in {name}"
             if deleted["rows"]:
                 which = "every row" if deleted["rows"] == total > 1 else count(deleted["rows"])
-                self.warn(f"Deletes {which} in {name}.", destructive=True)
+                self._deletions.append(f"{which} in {name}")
             if updated["rows"] and matched == total > 1:
                 self.warn(f"Applies to every row in {name}.", destructive=True)
         return [step for step in (deleted, updated, added) if step["rows"]]

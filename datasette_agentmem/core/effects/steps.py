@@ -56,9 +56,13 @@ def count(number: int, noun: str = "row") -> str:
 def summarise(steps: Sequence[Step]) -> str:
     if not steps:
         return "Changes nothing"
-    parts = [step["summary"] for step in steps[:3]]
-    if len(steps) > 3:
-        parts.append(f"and {count(len(steps) - 3, 'more step')}")
+    direct = [step for step in steps if not step["cascade"]] or steps
+    parts = [step["summary"] for step in direct[:3]]
+    if len(direct) > 3:
+        parts.append(f"and {count(len(direct) - 3, 'more step')}")
+    if len(direct) < len(steps):
+        following = sum(step["rows"] for step in steps if step["cascade"])
+        parts.append(f"cascades to {count(following, 'more row')}")
     return "; ".join([parts[0], *(part[0].lower() + part[1:] for part in parts[1:])])
 
 

@@ -1,0 +1,141 @@
+"""The approvals inbox. It needs no JavaScript, and only a POST decides anything."""
+
+import json
+from typing import Any
+from urllib.parse import parse_qs
+
+from datasette import NotFound, Request, Response
+
+from ..core.errors import AgentMemError
+from ..core.times import age, stamp
+from .instance import Instance
+from .pages import owners_only, render
+
+PATH = "/-/agentmem/approvals"
+
+_PAGE_SIZE = 20
+
+
+async def inbox(datasette: Any, request: Request) -> Response:
+    plugin = owners_only(datasette, request)
+    if request.method == "POST":
+        form = parse_qs((await request.post_body()).decode(errors="replace"))
+        await _approve_several(datasette, plugin, request, form.get("selected", []))
+        return _back(datasette)
+    marker = request.args.get("next") or ""
+    waiting = await plugin.as_owner(
+        "approvals.list", limit=_PAGE_SIZE, next=marker if marker.isdecimal() else None
+    )
+    proposals = [await _load(plugin, row["id"]) for row in waiting["rows"]]
+    return await _render(
+        datasette,
+        request,
+        "inbox",
+        waiting=waiting,
+        proposals=proposals,
+        selectable=sum(not proposal["effect"]["destructive"] for proposal in proposals) > 1,
+        decided=(await plugin.as_owner("approvals.list", state="decided", limit=10))["rows"],
+        findings=(await plugin.as_owner("findings.list"))["rows"],
+    )
+
+
+async def one_proposal(datasette: Any, request: Request) -> Response:
+    plugin = owners_only(datasette, request)
+    proposal = await _load(plugin, request.url_vars["id"])
+    if request.method != "POST":
+        trail = await plugin.as_owner("audit.list", proposal_id=proposal["id"], limit=1000)
+        events = [row for row in reversed(trail["rows"]) if row["event"] != "done"]
+        return await _render(datasette, request, "proposal", proposal=proposal, trail=events)
+    form = await request.post_vars()
+    if form.get("decision") == "approve":
+        # With no revision named, only the first is what the owner can be taken to have seen.
+        args = {"revision": form.get("revision") or 1}
+    else:
+        args = {"reason": form.get("reason")}
+    if form.get("decision") not in ("approve", "reject"):
+        return Response.text("decision must be approve or reject.", status=400)
+    state, message = await _decide(plugin, form["decision"], proposal["id"], **args)
+    if state == "pending":
+        datasette.add_message(request, message, datasette.WARNING)
+        return _back(datasette, f"/{proposal['id']}")
+    done = state in ("applied", "rejected")
+    message = f"{proposal['effect']['summary'][:200]}. {message}"
+    datasette.add_message(request, message, datasette.INFO if done else datasette.ERROR)
+    return _back(datasette)
+
+
+async def dismiss_finding(datasette: Any, request: Request) -> Response:
+    plugin = owners_only(datasette, request)
+    if request.method == "POST":
+        try:
+            await plugin.as_owner("findings.dismiss", id=request.url_vars["id"])
+        except AgentMemError as error:
+            datasette.add_message(request, error.message, datasette.ERROR)
+    return _back(datasette)
+
+
+async def _approve_several(
+    datasette: Any, plugin: Instance, request: Request, selected: list[str]
+) -> None:
+    applied = 0
+    for choice in selected[:_PAGE_SIZE]:
+        proposal_id, _, revision = choice.partition(":")
+        if (await _load(plugin, proposal_id))["effect"]["destructive"]:
+            continue
+        state, _ = await _decide(plugin, "approve", proposal_id, revision=revision or 1)
+        applied += state == "applied"
+    if applied:
+        datasette.add_message(request, f"Approved and applied {applied}.", datasette.INFO)
+    if not selected:
+        datasette.add_message(request, "Nothing was selected.", datasette.WARNING)
+    elif applied < len(selected):
+        message = f"{len(selected) - applied} not applied. Each says why below."
+        datasette.add_message(request, message, datasette.WARNING)
+
+
+async def _decide(plugin: Instance, verb: str, proposal_id: str, **args: Any) -> tuple[str, str]:
+    """The proposal's new state, or '' if the decision was refused, and a sentence about it."""
+    try:
+        decided = await plugin.as_owner(f"approvals.{verb}", id=proposal_id, **args)
+        steps = decided["effect"]["steps"]
+        reshapes = any(step["action"] in ("create", "alter", "drop") for step in steps)
+        if decided["state"] == "applied" and reshapes:
+            await plugin.as_owner("findings.scan")
+    except AgentMemError as error:
+        return "", error.message[:400]
+    return decided["state"], decided["message"][:400]
+
+
+async def _load(plugin: Instance, proposal_id: str) -> dict[str, Any]:
+    try:
+        proposal = await plugin.as_owner("approvals.get", id=proposal_id)
+    except AgentMemError as error:
+        if error.status in (400, 404):
+            raise NotFound("There is no such proposal.") from error
+        raise
+    return proposal | {"request": _exact_request(proposal)}
+
+
+def _exact_request(proposal: dict[str, Any]) -> list[str]:
+    def pretty(value: Any) -> str:
+        return json.dumps(value, indent=1, ensure_ascii=False)
+
+    args = {name: value for name, value in proposal["args"].items() if name != "reason"}
+    if proposal["operation"] != "scratch.write":
+        return [f"{proposal['operation']} {pretty(args)}"]
+    return [
+        statement["sql"] + (f"\n\n{pretty(statement['params'])}" if statement.get("params") else "")
+        for statement in args["statements"]
+    ]
+
+
+async def _render(datasette: Any, request: Request, page: str, **context: Any) -> Response:
+    now = stamp(owners_only(datasette, request).store.now())
+    inbox_url = datasette.urls.path(PATH)
+    return await render(
+        datasette, request, page, inbox_url=inbox_url, age=lambda at: age(at, now), **context
+    )
+
+
+def _back(datasette: Any, to: str = "") -> Response:
+    return Response.redirect(datasette.urls.path(PATH + to))

@@ -1,0 +1,74 @@
+"""Stopping an agent's SQL when it has used up its time, or too much temporary disk."""
+
+import os
+import shutil
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..core.errors import LimitExceeded
+
+_CHECK_SECONDS = 0.05
+_SPARE_MB = 256
+
+
+class Budget:
+    """What one call may spend, over all of its statements."""
+
+    def __init__(self, *, seconds: float, file_mb: int) -> None:
+        self._seconds = seconds
+        self._seconds_left = seconds
+        self._temporary_bytes = (2 * file_mb + _SPARE_MB) * 2**20
+        self._out_of_space = False
+
+    @contextmanager
+    def spending(self, connection: sqlite3.Connection) -> Iterator[None]:
+        if self._seconds_left <= 0:
+            raise self.exceeded()
+        finished, deadline = threading.Event(), time.monotonic() + self._seconds_left
+        watchdog = threading.Thread(
+            target=self._watch, args=(connection, finished, deadline), daemon=True
+        )
+        watchdog.start()
+        try:
+            yield
+        finally:
+            finished.set()
+            watchdog.join()
+            self._seconds_left = deadline - time.monotonic()
+
+    def exceeded(self) -> LimitExceeded:
+        if self._out_of_space:
+            return too_large()
+        return LimitExceeded(
+            f"The SQL was stopped at the time limit of {self._seconds:g} seconds.",
+            hint="Narrow it, add an index, or do the work in parts.",
+        )
+
+    def _watch(
+        self, connection: sqlite3.Connection, finished: threading.Event, deadline: float
+    ) -> None:
+        # Sorts and subqueries spill into nameless files, which no limit of SQLite's covers.
+        most_free = 0
+        while not finished.wait(_CHECK_SECONDS):
+            free = shutil.disk_usage(_temporary_folder()).free
+            most_free = max(most_free, free)
+            self._out_of_space |= most_free - free > self._temporary_bytes
+            if self._out_of_space or time.monotonic() > deadline:
+                connection.interrupt()
+
+
+def too_large() -> LimitExceeded:
+    return LimitExceeded(
+        "The scratch database would outgrow its size limit, or the disk is full.",
+        hint="Delete what you no longer need. The owner can raise scratch_max_mb.",
+    )
+
+
+def _temporary_folder() -> str:
+    """Where SQLite puts temporary files: the first of these that it can write to."""
+    named = (os.environ.get(name, "") for name in ("SQLITE_TMPDIR", "TMPDIR"))
+    folders = (*named, "/var/tmp", "/usr/tmp", "/tmp")
+    return next((folder for folder in folders if os.access(folder, os.W_OK)), ".")

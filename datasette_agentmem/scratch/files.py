@@ -1,0 +1,80 @@
+"""Where scratch files live, and opening one with its limits in force."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import Field
+
+from ..core.agents import agent_name, find_caller
+from ..core.context import Context
+from ..core.database import Database, explain
+from ..core.errors import Forbidden, NotFound
+from ..core.inputs import Input, Name
+from ..core.store import Store
+
+#: Starts every name that is ours rather than the agent's.
+RESERVED = "_agentmem"
+RECEIPTS = f"{RESERVED}_receipts"
+
+# A deadline cannot stop a single function call, so no call may be given much to work on.
+MAX_VALUE_BYTES = 100_000
+MAX_SQL_BYTES = 1_000_000
+
+
+class ScratchInput(Input):
+    agent: Name | None = Field(
+        None, description="For the owner only: whose database. The default is main."
+    )
+
+    def whose(self, ctx: Context) -> str:
+        if not ctx.caller.is_owner:
+            if self.agent not in (None, ctx.caller.name):
+                raise Forbidden(
+                    "An agent can use only its own scratch database.", hint="Leave out `agent`."
+                )
+            return ctx.caller.name
+        name = agent_name(self.agent or "main")
+        if find_caller(ctx.db, name) is None:
+            raise NotFound(f"There is no agent {name!r}.", hint="agents.list shows them.")
+        return name
+
+
+def scratch_files(store: Store) -> dict[str, Path]:
+    """The files that exist, by agent."""
+    return {path.stem: path for path in sorted((store.home / "scratch").glob("*.db"))}
+
+
+@contextmanager
+def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[Database]:
+    """The agent's database. Until the file is created, an empty temporary one stands in."""
+    path = store.home / "scratch" / f"{agent}.db"
+    if create:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+    try:
+        # The authorizer sees a statement only when it is compiled, so none may be cached.
+        opened = Database.open(path if create or path.exists() else None, cached_statements=0)
+        with closing(opened) as db:
+            db.connection.text_factory = lambda data: data.decode(errors="replace")
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_BYTES)
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000)
+            pages = store.settings.scratch_max_mb * 2**20 // db.value("pragma page_size")
+            db.run(f"pragma max_page_count = {pages}")
+            yield db
+    except sqlite3.Error as error:
+        if explained := explain(error, path):
+            raise explained from error
+        raise
+
+
+def is_agents_own(name: str) -> bool:
+    return not name.lower().startswith((RESERVED, "sqlite_"))
+
+
+def own_objects(db: Database, *types: str) -> list[str]:
+    """The names of the agent's tables, views or indexes."""
+    rows = db.rows("select type, name from sqlite_master order by name")
+    return [row["name"] for row in rows if row["type"] in types and is_agents_own(row["name"])]

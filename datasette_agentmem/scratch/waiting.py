@@ -1,0 +1,53 @@
+"""Tables and columns that an agent has proposed, and that do not exist yet."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..core.context import Context
+from ..core.effects.steps import Step
+from ..core.errors import InvalidInput
+
+_MISSING = re.compile(r"(?:no such (table|column):|has no column named) (?:\w+\.)?(.+)\.$")
+
+
+def waiting_steps(ctx: Context, agent: str) -> Iterator[tuple[str, Step]]:
+    """Each schema change that is waiting for the owner, with its proposal's id."""
+    for row in ctx.db.rows(
+        """
+        select proposals.id, step.value as step
+        from proposals, json_each(effect, '$.steps') as step
+        where state = 'pending' and expires_at > :now and agent = :agent
+          and operation = 'scratch.write' and proposals.id is not :running
+          and json_extract(step.value, '$.action') in ('create', 'alter')
+        order by number
+        """,
+        agent=agent,
+        now=ctx.now,
+        running=ctx.proposal_id,
+    ):
+        yield row["id"], json.loads(row["step"])
+
+
+@contextmanager
+def explaining_waits(ctx: Context, agent: str) -> Iterator[None]:
+    """Turn "no such table" into "not approved yet", where that is the reason."""
+    try:
+        yield
+    except InvalidInput as error:
+        if missing := _MISSING.search(error.message):
+            kind, name = missing[1] or "column", missing[2].lower()
+            for proposal_id, step in waiting_steps(ctx, agent):
+                described = [step["table"]] if kind == "table" else step["columns"]
+                if any(f"{text.lower()} ".startswith(f"{name} ") for text in described):
+                    error.message += (
+                        f" That {kind} is still waiting for the owner's approval, "
+                        f"in proposal {proposal_id}."
+                    )
+                    error.hint = (
+                        "Wait for it with approvals.wait, or withdraw it and propose "
+                        "both changes as one write."
+                    )
+                    break
+        raise

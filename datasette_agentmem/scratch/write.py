@@ -1,0 +1,151 @@
+"""`scratch.write`: previewing an agent's statements, and applying them with a receipt."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ..core.context import Context
+from ..core.database import Database
+from ..core.effects.recorder import Preview
+from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
+from ..core.inputs import Input, Many, Reasoned, from_json_text
+from ..core.operations import WRITE, operation
+from ..core.results import Result
+from .budget import Budget
+from .changes import Changes
+from .files import RECEIPTS, ScratchInput, open_scratch
+from .frozen import frozen
+from .read import Params, Sql
+from .sandbox import split_sql
+from .sprawl import Shape, read_shapes, resemblance
+from .waiting import explaining_waits, waiting_steps
+
+MAX_STATEMENTS = 1000
+
+# What passed its preview must not fail at approval because the machine is busier.
+_APPROVAL_PATIENCE = 3
+
+
+class Statement(Input):
+    sql: Sql = Field(description="CREATE, ALTER, DROP, INSERT, UPDATE or DELETE, using :name.")
+    params: Params = {}
+
+
+def _bare_sql(value: Any) -> Any:
+    value = from_json_text(value)
+    return {"sql": value} if isinstance(value, str) else value
+
+
+class Write(Reasoned, ScratchInput):
+    statements: Many[Annotated[Statement, BeforeValidator(_bare_sql)]] = Field(
+        min_length=1, max_length=MAX_STATEMENTS, description="They run in order, all or nothing."
+    )
+
+
+class Applied(Result):
+    """Only for the owner's own write, or a retry after approval. An agent's write waits."""
+
+    summary: str
+
+
+class _LockedScratch:
+    def __init__(self, ctx: Context, db: Database, args: Write, budget: Budget) -> None:
+        self._ctx, self._db, self._args, self._budget = ctx, db, args, budget
+        self._agent = args.whose(ctx)
+        db.run(
+            f"create table if not exists {RECEIPTS} "
+            "(proposal_id text primary key, applied_at text not null) strict, without rowid"
+        )
+
+    def has_receipt(self, proposal_id: str) -> bool:
+        sql = f"select 1 from {RECEIPTS} where proposal_id = :id"
+        return bool(self._db.value(sql, id=proposal_id))
+
+    def run(self, proposal_id: str, proposed_at: str) -> Preview:
+        changes = Changes(self._db, self._budget)
+        statements = self._statements()
+        with (
+            frozen(self._db, seed=proposal_id, now=proposed_at),
+            explaining_waits(self._ctx, self._agent),
+        ):
+            idle = []
+            for number, (sql, params) in enumerate(statements, 1):
+                try:
+                    if changes.run(sql, params) == 0:
+                        idle.append(str(number))
+                except AgentMemError as error:
+                    if len(statements) > 1:
+                        error.message = f"Statement {number}: {error.message}"
+                    raise
+            changes.check()
+        if idle and changes.recorder.steps:
+            changes.recorder.warn(f"No row is touched by statement {', '.join(idle[:20])}.")
+        for warning in self._sprawl(changes):
+            changes.recorder.warn(warning)
+        return changes.recorder.finish()
+
+    def commit(self, proposal_id: str) -> None:
+        self._db.run(
+            f"insert into {RECEIPTS} (proposal_id, applied_at) values (:id, :now)",
+            id=proposal_id,
+            now=self._ctx.now,
+        )
+        self._db.connection.commit()
+
+    def _statements(self) -> list[tuple[str, dict[str, Any]]]:
+        statements = [
+            (sql, given.params) for given in self._args.statements for sql in split_sql(given.sql)
+        ]
+        if not statements:
+            raise InvalidInput("There is no SQL to run.", hint="Give at least one statement.")
+        if len(statements) > MAX_STATEMENTS:
+            raise LimitExceeded(
+                f"A write holds at most {MAX_STATEMENTS:,} statements.",
+                hint="Insert many rows at once: INSERT ... SELECT ... FROM json_each(:rows).",
+            )
+        return statements
+
+    def _sprawl(self, changes: Changes) -> Iterator[str]:
+        created = {step["table"] for step in changes.recorder.steps if step["action"] == "create"}
+        if not created:
+            return
+        # The schema as it would end up, so that rebuilding a table is not taken for copying it.
+        shapes = read_shapes(self._db)
+        others = [(shape, "the table") for shape in shapes if shape.name not in created]
+        others += [
+            (Shape.proposed(step), "the proposed table")
+            for _, step in waiting_steps(self._ctx, self._agent)
+            if step["action"] == "create"
+        ]
+        for shape in (shape for shape in shapes if shape.name in created):
+            for other, which in others:
+                if how := resemblance(shape, other):
+                    yield (
+                        f"The new table {shape.name} resembles {which} {other.name} ({how}). "
+                        f"Adding a column or rows to {other.name} may be better."
+                    )
+            others.append((shape, "the new table"))
+
+
+@contextmanager
+def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch]:
+    settings = ctx.store.settings
+    seconds = settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
+    with open_scratch(ctx.store, args.whose(ctx), create=create) as db, db.writing():
+        yield _LockedScratch(
+            ctx, db, args, Budget(seconds=seconds, file_mb=settings.scratch_max_mb)
+        )
+        db.connection.rollback()
+
+
+@operation("scratch.write", effect=WRITE, standalone=True, outside=_lock)
+def write(ctx: Context, args: Write) -> Applied:
+    """Propose a change to your own database. Nothing changes until the owner approves it.
+
+    Call scratch.schema first, and reuse a table that fits rather than create a similar one.
+    Put related statements in one call, such as a CREATE TABLE and its INSERTs: they are one
+    approval. The SQL is tried at once, so mistakes come straight back to you.
+    """
+    raise AssertionError("The gate runs this through its `outside`, as a proposal")

@@ -11,7 +11,12 @@ from .core.times import Clock
 
 #: The modules that declare each subject's operations, the most used first.
 SUBJECTS = {
-    "memory": ["memory.facts"],
+    "memory": [
+        *("memory.search.recall", "memory.adding", "memory.reading", "memory.messages"),
+        *("workflows.briefing", "memory.editing", "memory.errors", "memory.forgetting"),
+        *("memory.graph", "memory.similar", "memory.consolidation", "memory.rules"),
+        "memory.semantic.embedding",
+    ],
     "crm": ["crm.queries", "crm.contacts", "crm.interactions", "crm.tags"],
     "costs": ["costs.calls"],
     "scratch": ["scratch.read", "scratch.write"],
@@ -40,8 +45,10 @@ def reports() -> list[Report]:
     """Every report that is also a canned query."""
     from .costs import calls
     from .crm import queries
+    from .memory import errors, reading, similar
 
-    return [*queries.REPORTS, *calls.REPORTS]
+    memory = (reading.FACTS_TO_RECHECK, errors.OPEN_ERRORS, similar.SIMILAR_MEMORIES)
+    return [*queries.REPORTS, *calls.REPORTS, *memory, *reading.BROWSING_REPORTS]
 
 
 def _extensions() -> Iterator[AnyOperation]:

@@ -19,9 +19,14 @@ if TYPE_CHECKING:
     from .crm.contacts import Added
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
-    from .memory.facts import Memories, Remembered
+    from .memory.forgetting import Forgotten
+    from .memory.kinds import KindName
+    from .memory.messages import Added as AddedMessages
+    from .memory.search.recall import Recalled
+    from .memory.writing import Stored
     from .scratch.read import Rows
     from .scratch.write import Applied
+    from .workflows.briefing import Briefing
 
 When: TypeAlias = str | date | None
 Reply = TypeVar("Reply")
@@ -87,24 +92,64 @@ class AgentMem:
 
     def remember(
         self,
-        text: str,
+        text: str | None = None,
         *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        object: str | None = None,
+        kind: KindName | None = None,
+        confidence: float | None = None,
         category: str | None = None,
         tags: Sequence[str] | None = None,
-        importance: int | None = None,
+        importance: int | str | None = None,
         project: str | None = None,
         source: str | None = None,
         occurred_at: When = None,
+        expires_at: When = None,
+        replace: bool | None = None,
+        supersedes: int | Sequence[int] | None = None,
+        pinned: bool | None = None,
+        private: bool | None = None,
         idempotency_key: str | None = None,
-    ) -> Remembered | Pending:
-        """Store a fact."""
+    ) -> Stored | Pending:
+        """Store a fact, as a sentence or as subject, predicate and object."""
         return self._typed("memory.remember", locals())
 
-    def recall(self, query: str, *, limit: int | None = None) -> Memories:
+    def add_messages(
+        self,
+        session: str,
+        messages: Sequence[Mapping[str, Any]],
+        *,
+        project: str | None = None,
+        private: bool | None = None,
+    ) -> AddedMessages | Pending:
+        """Store conversation turns, each with `speaker`, `text`, `occurred_at` and `source`."""
+        return self._typed("memory.add_messages", locals())
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        kinds: Sequence[KindName] | None = None,
+        project: str | None = None,
+        category: str | None = None,
+        tags: Sequence[str] | None = None,
+        since: When = None,
+        until: When = None,
+        as_of: When = None,
+        include_history: bool | None = None,
+    ) -> Recalled:
         """Find the memories that best match some words or a whole question."""
         return self._typed("memory.recall", locals())
 
-    def forget(self, id: int, *, reason: str | None = None) -> Saved | Pending:
+    def brief(
+        self, *, project: str | None = None, query: str | None = None, max_chars: int | None = None
+    ) -> Briefing:
+        """The text to load at the start of a conversation."""
+        return self._typed("memory.brief", locals())
+
+    def forget(self, id: int, *, reason: str | None = None) -> Forgotten | Pending:
         """Remove a memory for good. For an agent, this waits for the owner by default."""
         return self._typed("memory.forget", locals())
 

@@ -17,11 +17,12 @@ def operations() -> Iterator[str]:
         if operation.subject not in SUBJECTS:
             continue
         yield f"\n### {operation.name}\n"
-        yield f"*{operation.effect.capitalize()}, for the {operation.audience}.* {operation.description}"
+        use = f"{operation.effect.capitalize()}, for the {operation.audience}"
+        yield f"*{use}.* {operation.description}"
         if arguments := arguments_of(operation):
             yield "\n| Argument | Type | Default | Meaning |\n|---|---|---|---|"
             for row in arguments:
-                yield f"| `{row['name']}` | {row['type']} | {row['default']} | {row['description']} |"
+                yield "| `{name}` | {type} | {default} | {description} |".format(**row)
 
 
 def commands(group: click.Group, prefix: str) -> Iterator[str]:

@@ -57,6 +57,8 @@ create table proposals (
   effect text not null,
   result text,
   fingerprint text,
+  -- The rows whose content it holds, as "table:id", so that forgetting one can find it.
+  mentions text not null default '[]',
   args text not null
 ) strict;
 
@@ -97,6 +99,7 @@ create table _idempotency_keys (
   key text not null,
   created_at text not null,
   request_hash text not null,
+  mentions text not null,
   reply text not null,
   primary key (agent, key)
 ) strict;

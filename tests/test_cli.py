@@ -106,7 +106,7 @@ def test_stored_text_cannot_drive_the_terminal(agentmem):
     shown = agentmem("search", "evil", color=True).stdout
     assert "\x1b[2J" not in shown
     assert "\u202e" not in shown
-    assert shown.count("\n") == 1
+    assert "text second line" in shown
 
 
 def test_mounted_in_datasette(home):
@@ -136,3 +136,34 @@ def test_search_imports_nothing_heavy(home):
     imported = {line.rpartition("|")[2].strip() for line in traced.stderr.splitlines()}
     assert "pydantic" in imported
     assert not imported & {"datasette", "httpx", "rich", "pluggy", "dateutil", "asyncio"}
+
+
+def test_a_command_for_every_kind(agentmem):
+    for command, expected in [
+        ("add --triple Sam lives_in Oslo --at 2020-01-01", "Memory 1 created"),
+        ("add --triple Sam lives_in Lima", "supersedes: 1"),
+        ("search Sam --as-of 2021-01-01", "Oslo"),
+        ("memory graph sam", "Lima"),
+        ("memory episode Walked --lesson Boots --at 2020-01-01", "Memory 3 created"),
+        ("memory episode Swam --at 2020-01-02", "Memory 4 created"),
+        ("memory procedure Deploy --step build --step ship", "Memory 5 created"),
+        ("memory ran 5 --failed", "0% of 1 runs"),
+        ("memory update 5 steps=test pinned=true", "steps: test"),
+        ("memory show 5", '"steps": ["build", "ship"]'),
+        ("memory insight Restless --supported-by 1,2", "Memory 6 created"),
+        ("memory error timeout", "Memory 7 created"),
+        ("memory resolve 7 Retried", "Resolved 7"),
+        ("memory project Launch --blocker copy", "Memory 8 created"),
+        ("memory entity Samuel --alias Sam", "Memory 9 created"),
+        ("memory message chat Hello --source 1", "Stored"),
+        ("memory consolidate", "Summary of January 2020"),
+        ("memory confirm 2", "Confidence: 1"),
+        ("memory due", "Nothing is due"),
+        ("add Sam lives in Lima Peru", "Similar to 2"),
+        ("memory similar", "Lima Peru"),
+        ("memory similar --dismiss 2 12", "No near matches"),
+        ("memory merge 2 12", "Waiting for approval"),
+        ("recent --kind project", "Launch"),
+        ("brief", "## Active projects"),
+    ]:
+        assert expected in agentmem(*command.split()).output, command

@@ -164,6 +164,7 @@ async def test_row_editor_keeps_search_and_summaries_right(ds, agent, sql):
         "alter table contacts rename to people",
         "update _contact_summaries set strength = 1",
         "delete from memories_fts",
+        "delete from contacts_fts_data",
         "delete from audit_log",
     ],
 )

@@ -170,6 +170,7 @@ def test_change_at_the_end_of_a_long_value_is_visible(effect, apply):
             "insert into c values (99)",
             "FOREIGN KEY",
         ),
+        ("create table c (lead references leads (name))", "foreign key mismatch"),
         ("-- nothing", "no SQL"),
     ],
 )
@@ -229,6 +230,15 @@ def test_third_match_makes_a_delete_stale(leads, apply, approve):
             "insert into notes (body) values ('y')",
         ),
         ("delete from leads where id = 1", "insert into notes (lead_id) values (1)"),
+        (
+            "insert into leads (name) values ('x'); insert into notes (lead_id) values (1);"
+            "update notes set lead_id = (select count(*) from leads where score < 2)",
+            "update leads set score = 0 where id = 2; insert into notes (body) values ('y')",
+        ),
+        (
+            "insert into notes (lead_id) select count(*) from leads where score < 2",
+            "update leads set score = 0 where id = 2; insert into notes (body) values ('y')",
+        ),
         ("drop table notes", "insert into notes (body) values ('y')"),
         ("alter table leads drop column score", "update leads set score = 0 where id = 5"),
     ],
@@ -247,7 +257,7 @@ def test_changed_rows_or_sources_are_stale(leads, apply, approve, proposed, mean
         "update leads set score = random(), status = strftime('%s') || julianday() where id < 4",
         "insert into leads (name) values ('parent'); "
         "insert into notes (lead_id) values (last_insert_rowid()), (1)",
-        "insert into leads (name) values ('p'); create table visits (lead_id); "
+        "insert into leads (name) values ('p'); create table visits (lead text); "
         "insert into visits select id from leads where name = 'p'",
         "alter table leads add column phone",
     ],
@@ -316,3 +326,27 @@ def test_the_effect_accounts_for_every_difference(leads, approve, statements):
         for row in step["sample"]:
             score += (row["after"] or {}).get("score", 0) - (row["before"] or {}).get("score", 0)
     assert (count, score) == total()
+
+
+def test_direct_delete_is_not_passed_off_as_a_cascade(effect, apply):
+    apply([NOTES, "insert into notes (lead_id) values (2)"])
+    found = effect("delete from leads where id = 1; delete from notes where lead_id = 2")
+    assert [step["cascade"] for step in found["steps"]] == [False, False]
+
+
+def test_key_that_changes_only_its_case_is_one_row(effect, apply):
+    apply("create table k (k text collate nocase primary key, v) without rowid")
+    apply("insert into k values ('a', 1), ('b', 1)")
+    found = effect("update k set k = 'A' where k = 'a'; update k set v = 2 where k = 'a'")
+    assert found["summary"] == "Changes 1 of 2 rows in k"
+
+
+def test_whatever_was_stored_can_be_deleted(apply):
+    apply("create table b (k text primary key) without rowid")
+    apply("insert into b values (printf('%.49000c', 'x'))")
+    assert apply("delete from b") == "Deletes 1 of 1 row in b"
+
+
+def test_comments_in_a_schema_are_kept(leads, apply):
+    apply("-- first\ncreate table t (a /* what; it holds */) -- last")
+    assert "what; it holds" in leads.call("scratch.schema")["rows"][1]["sql"]

@@ -52,6 +52,7 @@ def test_plain_datasette(home, base_url):
     options = ("-m", ROOT / "metadata.yml", "--root", "-p", free_port(), "-s", "base_url", base_url)
     with Server("datasette", *options, env={"AGENTMEM_HOME": str(home)}) as server:
         main_job(server, home)
+        assert run("agentmem", "--home", home, "login").stdout.startswith(f"{server.url}/-/")
 
 
 def test_busy_port_is_explained(server, home):

@@ -117,8 +117,5 @@ def test_statements_are_split_as_sqlite_reads_them():
 
 
 def test_every_table_is_strict(sql):
-    assert sql("select name from pragma_table_list where type = 'table' and not strict") == [
-        ("sqlite_sequence",),
-        ("sqlite_schema",),
-        ("sqlite_temp_schema",),
-    ]
+    loose = sql("select name from pragma_table_list where type = 'table' and not strict")
+    assert [name for (name,) in loose if not name.startswith("sqlite_")] == []

@@ -22,6 +22,8 @@ PAGES = [
     "/-/create-token",
     "/agentmem",
     "/agentmem.db",
+    "/scratch_nobody",
+    "/scratch_main/nothing.json",
     "/agentmem/memories.json",
     "/agentmem/memories.csv",
     "/agentmem/memories/1",

@@ -327,3 +327,34 @@ def test_inbox_in_a_terminal(home, live):
         None,
     ]
     assert score(live) == 101
+
+
+def test_repeating_the_command_cannot_approve_an_unseen_effect(home, live):
+    waiting = live.scratch_write(BUMP)["proposal_id"]
+    with AgentMem(home, owner=True) as owner:
+        owner.scratch_write("update leads set score = 2")
+    command = ("agentmem", "--home", home, "approvals", "approve", waiting)
+    first, second = run(*command), run(*command)
+    assert (first.returncode, second.returncode, "--revision 2" in second.stdout) == (3, 3, True)
+    assert (run(*command, "--revision", 2).returncode, score(live)) == (0, 102)
+
+
+def test_event_keeps_the_time_at_which_it_was_proposed(agent, owner, approve, clock, sql):
+    agent.add_contact("Ana")
+    owner.call("policy.set_strict", strict=True)
+    now, earlier = agent.log_interaction(1), agent.log_interaction(1, occurred_at="2 days ago")
+    clock.advance(seconds=5)
+    assert agent.log_interaction(1, occurred_at="2 days ago") == earlier
+    clock.advance(days=4)
+    assert (approve(now)["state"], approve(earlier)["state"]) == ("applied", "applied")
+    assert sql("select occurred_at from interactions order by id") == [
+        ("2026-06-15T12:00:00Z",),
+        ("2026-06-13T12:00:00Z",),
+    ]
+
+
+def test_rows_in_a_proposal_are_withheld_once_the_scope_is_gone(agent, owner):
+    waiting = agent.call("crm.delete_contact", contact=agent.add_contact("Ana", notes="hush")["id"])
+    assert "hush" in str(agent.call("approvals.get", id=waiting["proposal_id"]))
+    owner.call("agents.set_scopes", name="main", scopes=["costs:write"])
+    assert "hush" not in str(agent.call("approvals.get", id=waiting["proposal_id"]))

@@ -104,6 +104,8 @@ def test_query_cannot_write(leads, sql):
         "begin; delete from leads; commit",
         "delete from leads; commit",
         "release attempt",
+        "insert into leads (score) select 1 where changes() = 0",
+        "create table g (a); update g set rowid = rowid + 1",
         "select * from contacts",
     ],
 )

@@ -2,7 +2,7 @@
 
 import click
 
-from . import approvals, call, costs, crm, memory, owner, scratch, server
+from . import approvals, call, costs, crm, memory, memory_kinds, owner, scratch, server, upkeep
 from .session import shared_options
 
 
@@ -16,6 +16,6 @@ def cli() -> None:
     """
 
 
-for _module in (memory, crm, costs, scratch, call, server, owner, approvals):
+for _module in (memory, memory_kinds, crm, costs, scratch, call, server, owner, approvals, upkeep):
     for _command in _module.COMMANDS:
         cli.add_command(_command)

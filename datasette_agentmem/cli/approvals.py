@@ -44,9 +44,9 @@ def show(session: Session, id: str) -> None:
 
 @approvals.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--revision", type=int, help="Apply it only if this is still its revision.")
+@click.option("--revision", type=int, default=1, help="Needed once a proposal has gone stale.")
 @as_owner
-def approve(session: Session, ids: tuple[str, ...], revision: int | None) -> None:
+def approve(session: Session, ids: tuple[str, ...], revision: int) -> None:
     """Approve proposals. A destructive one must be approved on its own."""
     call = session.client.call
     if len(ids) > 1:
@@ -98,6 +98,8 @@ def _show_decided(reply: Reply) -> None:
     for proposal in reply.get("rows", [reply]):
         if proposal["state"] == "pending":
             show_proposal(proposal)
+            again = f"agentmem approvals approve {proposal['id']} --revision {proposal['revision']}"
+            say(f"\nTo approve this effect, run `{again}`.")
         else:
             say(
                 one_line(

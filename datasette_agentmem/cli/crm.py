@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from .output import say, table
-from .session import Command, Reply, Session, as_agent
+from .session import Command, Reply, Session, as_agent, with_options
 
 
 @click.group()
@@ -15,13 +15,12 @@ def contacts() -> None:
 
 
 def _narrowing(days_help: str) -> Callable[[Command], Command]:
-    def add(command: Command) -> Command:
-        click.option("-n", "--limit", type=int)(command)
-        click.option("--location", help="Only people in this place.")(command)
-        click.option("-t", "--tag", "tags", multiple=True, help="Only people with it.")(command)
-        return click.option("--days", "days_threshold", type=int, help=days_help)(command)
-
-    return add
+    return with_options(
+        click.option("--days", "days_threshold", type=int, help=days_help),
+        click.option("-t", "--tag", "tags", multiple=True, help="Only people with this tag."),
+        click.option("--location", help="Only people in this place."),
+        click.option("-n", "--limit", type=int),
+    )
 
 
 @contacts.command()

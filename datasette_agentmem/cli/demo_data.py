@@ -1,6 +1,7 @@
 """The demo's invented life, put into a store through the ordinary operations."""
 
 import random
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,17 @@ _FACTS = [
     ("Priya's birthday is 9 April; she likes botanical prints", "people", 7),
     ("Release notes go out on Thursdays, after the deploy has settled", "process", 4),
 ]
+_EPISODES: list[tuple[str, int, dict[str, Any]]] = [
+    ("A 17:00 release broke invoicing for an hour.", 95, {"lessons": ["Watch the error rate"]}),
+    ("Rolled back an evening release.", 95, {"decisions": ["No releases after 15:00"]}),
+    ("Showed the prototype at the trade fair and took forty cards.", 6, {"mood": "pleased"}),
+    ("Agreed the launch date with Beatriz.", 2, {"decisions": ["Launch on the first of April"]}),
+]
+_TURNS = [
+    ("user", "Where should we hold the launch party?"),
+    ("assistant", "The boathouse holds sixty and is free that evening."),
+    ("user", "Book it, and check that they can do a menu without nuts."),
+]
 _CITIES = ["Bristol", "Cardiff", "Leeds", "York"]
 # Model, session type, calls a day, and dollars per million tokens in and out.
 _USAGE = [("large-model", "main", 6, 3, 15), ("small-model", "cron", 4, 0.8, 4)]
@@ -48,7 +60,54 @@ def fill(home: Path) -> None:
     chance = random.Random(7)
     with AgentMem(home, "main") as agent:
         agent.batch([*_contacts(chance), *_facts(), *_costs(chance)])
+        _remember_more(agent)
+    # Learnt long ago and never confirmed, so that it is due for a re-check.
+    with AgentMem(home, "main", clock=lambda: datetime.now(UTC) - timedelta(days=200)) as earlier:
+        earlier.remember("The guest wifi network is called Larder", category="infrastructure")
+    with AgentMem(home, "main") as agent:
         _propose(home, agent, chance)
+
+
+def _remember_more(agent: AgentMem) -> None:
+    """Something of every other kind of memory."""
+    for subject, predicate, value, days in [
+        ("Robin", "lives_in", "Leeds", 900),
+        ("Robin", "lives_in", "Bristol", 120),
+        ("Robin", "works_at", "Lantern Software", 400),
+        ("Maren Holloway", "invested_in", "Lantern Software", 300),
+        ("Lantern Software", "runs", "billing-api", 200),
+    ]:
+        when = f"{days} days ago"
+        agent.remember(subject=subject, predicate=predicate, object=value, occurred_at=when)
+    agent.remember("The billing-api service is written in C# and listens on port 3142")
+    agent.call("memory.add_entity", name="Robin", entity_type="person", aliases=["Rob"])
+    agent.call("memory.add_entity", name="billing-api", entity_type="service")
+    agent.call(
+        "memory.add_project", name="Spring launch", priority=1, blockers=["Pricing page copy"]
+    )
+    agent.call("memory.add_project", name="Move the NAS", description="To the loft, before summer")
+    episodes = [
+        agent.call("memory.add_episode", text=text, occurred_at=f"{days} days ago", **more)["id"]
+        for text, days, more in _EPISODES
+    ]
+    agent.call(
+        "memory.add_insight", text="Releases late in the day go badly", supported_by=episodes[:2]
+    )
+    agent.call("memory.consolidate")
+    steps = ["Run the tests", "Tag the release", "Deploy", "Watch the error rate for ten minutes"]
+    release = agent.call(
+        "memory.add_procedure", name="Release billing-api", steps=steps, gotchas=["Not after 15:00"]
+    )
+    for succeeded in (True, True, False, True):
+        agent.call("memory.record_run", id=release["id"], succeeded=succeeded)
+    for days in (9, 5, 2, 1):
+        timed_out = {"error_type": "imap_timeout", "text": "The mail server took over 30 seconds"}
+        agent.call("memory.log_error", occurred_at=f"{days} days ago", **timed_out)
+    turns = [
+        {"speaker": speaker, "text": text, "source": str(number), "occurred_at": "3 days ago"}
+        for number, (speaker, text) in enumerate(_TURNS)
+    ]
+    agent.add_messages("planning", turns)
 
 
 def _propose(home: Path, agent: AgentMem, chance: random.Random) -> None:

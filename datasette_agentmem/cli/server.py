@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from .output import say
-from .session import Command, Reply, Session, as_owner
+from .session import Reply, Session, as_owner, with_options
 
 if TYPE_CHECKING:
     from ..core.store import Store
 
 
-def _server_options(command: Command) -> Command:
-    port = click.IntRange(0, 65535)
-    click.option("--base-url", default="/", help="Serve under this path, behind a proxy.")(command)
-    click.option("-p", "--port", type=port, default=8001, show_default=True)(command)
-    return click.option("--host", default="127.0.0.1", show_default=True)(command)
+_server_options = with_options(
+    click.option("--host", default="127.0.0.1", show_default=True),
+    click.option("-p", "--port", type=click.IntRange(0, 65535), default=8001, show_default=True),
+    click.option("--base-url", default="/", help="Serve under this path, behind a proxy."),
+)
 
 
 @click.command()

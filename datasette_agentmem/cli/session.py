@@ -111,6 +111,11 @@ def shared_options(*, agent: bool) -> Callable[[Command], Command]:
             option("--agent", metavar="NAME", help="Act as this agent. Default: $AGENTMEM_AGENT."),
             option("--url", metavar="URL", help="Go through this server, with $AGENTMEM_TOKEN."),
         ]
+    return with_options(*options)
+
+
+def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several click options as one decorator."""
     return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
 
 

@@ -13,6 +13,7 @@ from .errors import AgentMemError, Conflict, Forbidden, StorageError, Unavailabl
 from .inputs import Input, validate
 from .proposals import Proposal
 from .registry import AnyOperation
+from .scrub import scrub
 
 
 class _Stale(Exception):
@@ -20,22 +21,29 @@ class _Stale(Exception):
 
 
 def propose(
-    ctx: Context, operation: AnyOperation, args: Input, on_reply: Callable[[Any], None]
+    ctx: Context,
+    operation: AnyOperation,
+    args: Input,
+    request: str,
+    on_reply: Callable[[Any], None],
 ) -> dict[str, Any]:
-    """Store a write for the owner to decide. `on_reply` runs in the same transaction."""
+    """Store a write for the owner to decide. `on_reply` runs in the same transaction.
+
+    `request` is a hash by which the same write is known if it is already waiting.
+    """
     proposal_id = proposals.new_id()
     preview = None
     # Another file is previewed before the main lock is taken, so slow SQL holds up nobody else.
     while True:
         with ctx.db.writing():
-            proposal = proposals.find_open(ctx, operation, args)
+            proposal = proposals.find_open(ctx, request)
             if proposal is None:
                 proposals.check_room(ctx)
                 if operation.outside is None:
-                    proposing = ctx.proposing(proposal_id, ctx.caller)
+                    proposing = ctx.proposing(proposal_id, ctx.caller, ctx.now)
                     preview = dry_run.preview(proposing, operation, args)
                 if preview is not None:
-                    proposal = proposals.create(ctx, proposal_id, operation, args, preview)
+                    proposal = proposals.create(ctx, proposal_id, operation, args, request, preview)
             if proposal is not None:
                 reply = dict(proposals.pending_reply(ctx, proposal))
                 on_reply(reply)
@@ -47,6 +55,8 @@ def propose(
 
 def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Proposal:
     """Apply a proposal if it still does what the owner saw. Repeating this is harmless."""
+    # Read before waiting for the lock: a rival may meanwhile find it stale, unseen by our caller.
+    revision = revision or proposals.load(ctx, proposal_id)["revision"]
     with ctx.db.writing():
         proposal = proposals.load(ctx, proposal_id)
         if proposal["state"] not in ("pending", "approved", "applied"):
@@ -54,7 +64,7 @@ def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Prop
                 f"Proposal {proposal_id} cannot be approved. {proposal['message']}",
                 hint="The agent can propose the write again.",
             )
-        if proposal["state"] == "pending" and revision in (None, proposal["revision"]):
+        if proposal["state"] == "pending" and revision == proposal["revision"]:
             proposals.decide(ctx, proposal, "approved")
             _apply_or_check(ctx, proposal)
     _apply_outside(ctx, proposal_id)
@@ -86,7 +96,8 @@ def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
                 result, preview = dry_run.run_recorded(requester, operation, args)
                 if not _is_as_approved(ctx, proposal, preview):
                     raise _Stale
-                proposals.mark_applied(ctx, proposal, preview.effect, result)
+                proposals.mark_applied(ctx, proposal, preview, result)
+                scrub(requester)
         except _Stale:
             proposals.mark_stale(ctx, proposal, dry_run.preview(requester, operation, args))
     except AgentMemError as error:
@@ -101,7 +112,7 @@ def _apply_outside(ctx: Context, proposal_id: str) -> None:
         requester, operation, args = _as_requested(ctx, proposal)
         assert operation.outside is not None
         with operation.outside(requester, args, create=True) as file:
-            effect = proposal["effect"]
+            preview = Preview(proposal["effect"], {})
             if not file.has_receipt(proposal_id):
                 # A rival that held the lock before us may have found the proposal stale.
                 if proposals.load(ctx, proposal_id)["state"] != "approved":
@@ -111,21 +122,20 @@ def _apply_outside(ctx: Context, proposal_id: str) -> None:
                     with ctx.db.writing():
                         proposals.mark_stale(ctx, proposal, preview)
                     return
-                effect = preview.effect
                 file.commit(proposal_id)
     except AgentMemError as error:
         with ctx.db.writing():
             _fail(ctx, proposal, error)
         return
     with ctx.db.writing():
-        proposals.mark_applied(ctx, proposal, effect, None)
+        proposals.mark_applied(ctx, proposal, preview, None)
 
 
 def _as_requested(ctx: Context, proposal: Proposal) -> tuple[Context, AnyOperation, Input]:
     caller = find_caller(ctx.db, proposal["agent"])
     if caller is None:
         raise Forbidden(f"The agent {proposal['agent']} no longer exists.", hint="")
-    requester = ctx.proposing(proposal["id"], caller)
+    requester = ctx.proposing(proposal["id"], caller, proposal["created_at"])
     operation = ctx.registry.get(proposal["operation"])
     args = validate(requester, operation.name, operation.input, proposal["args"])
     return requester, operation, args

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
 from .database import Database
@@ -51,11 +51,17 @@ class Context:
     moment: datetime
     #: Set while a proposal is being previewed or applied: the asking is already in hand.
     proposal_id: str | None = None
+    #: When the call was made. For an approved proposal, that is well before `now`.
+    asked_at: str = ""
     #: The ids, by table, that the running operation has written, for its audit row.
     written: dict[str, list[int | str]] = field(default_factory=dict)
     #: Why this call is destructive, in words for the owner.
     losses: list[str] = field(default_factory=list)
     destructive: bool = False
+    #: The rows, as "table:id", whose content this call wrote or showed.
+    mentioned: set[str] = field(default_factory=set)
+    #: The rows that it removed for good, each with the texts that it held.
+    erased: dict[str, list[str]] = field(default_factory=dict)
     #: Whether the policy lets the running operation destroy without asking.
     may_destroy: bool = False
     now: str = field(init=False)
@@ -65,6 +71,8 @@ class Context:
 
     def set_time(self, moment: datetime) -> None:
         self.moment, self.now = moment, stamp(moment)
+        if self.proposal_id is None:
+            self.asked_at = self.now
 
     @property
     def zone(self) -> tzinfo:
@@ -73,6 +81,15 @@ class Context:
     def wrote(self, table: str, *ids: int | str) -> None:
         """Name rows in the audit trail. Only ids go there, never content."""
         self.written.setdefault(table, []).extend(ids)
+        self.shows(table, *ids)
+
+    def shows(self, table: str, *ids: int | str) -> None:
+        """Note rows whose content is in the reply, so that erasing one reaches a stored copy."""
+        self.mentioned.update(f"{table}:{row_id}" for row_id in ids)
+
+    def erases(self, table: str, row_id: int, texts: list[str]) -> None:
+        """Have the gate blank its own copies of a row, as the transaction ends."""
+        self.erased[f"{table}:{row_id}"] = texts
 
     def destroys(self, loss: str) -> None:
         """Declare that this call of a usually harmless write is about to lose something."""
@@ -85,11 +102,14 @@ class Context:
         if self.proposal_id is None:
             raise NeedsApproval
 
-    def proposing(self, proposal_id: str, caller: Caller) -> Context:
+    def proposing(self, proposal_id: str, caller: Caller, asked_at: str) -> Context:
         """A fresh context in the same transaction, for running a proposal as its requester."""
-        return Context(self.store, self.registry, self.db, caller, self.moment, proposal_id)
-
-    def later(self, delay: timedelta) -> Context:
         return Context(
-            self.store, self.registry, self.db, self.caller, self.moment + delay, self.proposal_id
+            self.store, self.registry, self.db, caller, self.moment, proposal_id, asked_at
+        )
+
+    def at(self, moment: datetime) -> Context:
+        """A fresh context like this one, at another time."""
+        return Context(
+            self.store, self.registry, self.db, self.caller, moment, self.proposal_id, self.asked_at
         )

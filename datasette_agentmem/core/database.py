@@ -39,6 +39,7 @@ class Database:
             db._run_when_unlocked("pragma journal_mode = wal")
             db.run("pragma synchronous = full")
             db.run("pragma journal_size_limit = 16777216")
+            db.run("pragma cache_size = -12000")
             db.enforce_rules()
         except BaseException:
             db.close()
@@ -50,6 +51,9 @@ class Database:
         self.run("pragma foreign_keys = on")
         self.run("pragma recursive_triggers = on")
         self.run("pragma secure_delete = on")
+        # Views use pow(), which some builds of SQLite leave out.
+        if not self.value("select sqlite_compileoption_used('ENABLE_MATH_FUNCTIONS')"):
+            self.connection.create_function("pow", 2, _pow, deterministic=True)
 
     def close(self) -> None:
         self.connection.close()
@@ -96,15 +100,25 @@ class Database:
             self.connection.rollback()
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, *, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
         """A transaction that holds the write lock from its start, and commits on success."""
-        self._run_when_unlocked("begin immediate")
+        self._run_when_unlocked("begin immediate", wait_seconds)
         try:
             yield
             self.connection.commit()
         except BaseException:
             self.connection.rollback()
             raise
+
+    @contextmanager
+    def writing_if_free(self) -> Iterator[None]:
+        """A transaction that waits for neither the lock nor the disk. It raises if it is locked."""
+        self.connection.execute("pragma synchronous = normal")
+        try:
+            with self.writing(wait_seconds=0):
+                yield
+        finally:
+            self.connection.execute("pragma synchronous = full")
 
     @contextmanager
     def attempt(self, *, keep: bool = True) -> Iterator[None]:
@@ -121,10 +135,10 @@ class Database:
                     self.connection.execute("rollback to attempt")
                 self.connection.execute("release attempt")
 
-    def _run_when_unlocked(self, sql: str) -> None:
+    def _run_when_unlocked(self, sql: str, wait_seconds: float = LOCK_WAIT_SECONDS) -> None:
         # SQLite's own wait backs off to 100 ms, so busy newcomers starve whoever has waited
         # longest. Short random pauses give every waiter the same chance.
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        deadline = time.monotonic() + wait_seconds
         self.connection.execute("pragma busy_timeout = 0")
         try:
             while True:
@@ -132,11 +146,15 @@ class Database:
                     self.connection.execute(sql).fetchall()
                     return
                 except sqlite3.OperationalError as error:
-                    if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
                         raise
                 time.sleep(0.0005 + os.urandom(1)[0] / 50_000)
         finally:
             self.connection.execute(f"pragma busy_timeout = {_READ_WAIT_MS}")
+
+
+def _pow(base: float | None, exponent: float | None) -> float | None:
+    return None if base is None or exponent is None else float(base**exponent)
 
 
 def create_private(path: Path, text: str = "") -> None:

@@ -22,6 +22,10 @@ def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, An
     ctx.destructive |= operation.effect is DESTRUCTIVE
     outer, ctx.written = ctx.written, {}
     result = operation(ctx, args)
-    audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=ctx.written)
+    audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=_distinct(ctx.written))
     ctx.written = outer
     return {"ok": True, **result}
+
+
+def _distinct(written: dict[str, list[int | str]]) -> dict[str, list[int | str]]:
+    return {table: list(dict.fromkeys(ids)) for table, ids in written.items()}

@@ -28,7 +28,7 @@ def run_recorded(
             recorder.new_table_rows(table)
     preview = recorder.finish()
     preview.effect["destructive"] |= ctx.destructive
-    return result, preview
+    return result, replace(preview, mentions=frozenset(ctx.mentioned))
 
 
 def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
@@ -40,5 +40,18 @@ def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
     runs = []
     for seconds in (0, 1):
         with ctx.db.attempt(keep=False):
-            runs.append(run_recorded(ctx.later(timedelta(seconds=seconds)), operation, args)[1])
-    return replace(runs[0], fingerprint=excuse_volatile(runs[0].fingerprint, runs[1].fingerprint))
+            runs.append(
+                run_recorded(ctx.at(ctx.moment + timedelta(seconds=seconds)), operation, args)[1]
+            )
+    return Preview(
+        runs[0].effect,
+        excuse_volatile(runs[0].fingerprint, runs[1].fingerprint),
+        frozenset(mention for mention in runs[0].mentions if _exists(ctx, mention)),
+    )
+
+
+def _exists(ctx: Context, mention: str) -> bool:
+    """False for a row that only the preview made: its id will go to some other row."""
+    table, _, row_id = mention.rpartition(":")
+    highest = ctx.db.value("select seq from sqlite_sequence where name = :table", table=table)
+    return row_id.isdecimal() and int(row_id) <= (highest or 0)

@@ -17,6 +17,7 @@ from .inputs import Input, validate
 from .operations import READ
 from .plain import plain
 from .registry import AnyOperation, Registry
+from .scrub import scrub
 from .store import Store
 
 
@@ -47,30 +48,31 @@ class Gate:
         """
         operation = self.registry.get(name)
         with self.store.connect() as db:
-            with db.reading():
-                ctx = self._context(db, caller)
-                if ctx is not None:
-                    policy.authorise(ctx, operation)
-                    arguments = plain(arguments)
-                    args = validate(ctx, name, operation.input, arguments)
-                    if not operation.standalone and (operation.effect is READ or not args.writes()):
-                        return {"ok": True, **operation(ctx, args)}
-            if ctx is None:
-                if not enrol:
-                    raise _unknown_token()
+            reply = self._run(db, caller, operation, arguments, idempotency_key)
+            if reply is None and enrol:
                 self._enrol(db, caller)
-            elif operation.standalone and operation.outside is None:
-                return {"ok": True, **operation(ctx, args)}
-            else:
-                key = None if operation.secret else idempotency_key
-                return _Write(ctx, operation, args, key, arguments).run()
-        return self.call(caller, name, arguments, idempotency_key=idempotency_key)
+                reply = self._run(db, caller, operation, arguments, idempotency_key)
+            if reply is None:
+                raise _unknown_token()
+            self.store.afterthoughts.save(db)
+            return reply
 
-    def _context(self, db: Database, name: str) -> Context | None:
-        caller = find_caller(db, name)
-        if caller is None:
-            return None
-        return Context(self.store, self.registry, db, caller, self.store.now())
+    def _run(
+        self, db: Database, name: str, operation: AnyOperation, arguments: Any, key: str | None
+    ) -> dict[str, Any] | None:
+        """The reply, or None if there is no such caller."""
+        with db.reading():
+            if (caller := find_caller(db, name)) is None:
+                return None
+            ctx = Context(self.store, self.registry, db, caller, self.store.now())
+            policy.authorise(ctx, operation)
+            arguments = plain(arguments)
+            args = validate(ctx, operation.name, operation.input, arguments)
+            if not operation.standalone and (operation.effect is READ or not args.writes()):
+                return {"ok": True, **operation(ctx, args)}
+        if operation.standalone and operation.outside is None:
+            return {"ok": True, **operation(ctx, args)}
+        return _Write(ctx, operation, args, None if operation.secret else key, arguments).run()
 
     def _enrol(self, db: Database, name: str) -> None:
         ctx = Context(self.store, self.registry, db, Caller(name), self.store.now())
@@ -88,6 +90,7 @@ class _Write:
         if key is not None:
             check_key(key)
         self.ctx, self.operation, self.args, self.key = ctx, operation, args, key
+        self.arguments = arguments
         self.request = request_hash(operation.name, arguments) if key else ""
 
     def run(self) -> dict[str, Any]:
@@ -102,6 +105,7 @@ class _Write:
                         raise NeedsApproval
                     reply = dispatch(ctx, self.operation, self.args)
                     self._keep(reply)
+                    scrub(ctx)
                     return reply
         except NeedsApproval:
             earlier = None
@@ -111,11 +115,18 @@ class _Write:
         # Imported here, as most calls never need the machinery of previews.
         from . import approval
 
-        reply = approval.propose(self.ctx, self.operation, self.args, self._keep)
+        reply = approval.propose(self.ctx, self.operation, self.args, self._identity(), self._keep)
         if self.ctx.caller.is_owner:
             approval.approve(self.ctx, reply["proposal_id"])
             return self._replay(reply)
         return reply
+
+    def _identity(self) -> str:
+        """The same for the same write, whatever its reason. "An hour ago" is the same all day."""
+        midnight = self.ctx.moment.astimezone(self.ctx.zone).replace(hour=0, minute=0, second=0)
+        name = self.operation.name
+        args = validate(self.ctx.at(midnight), name, self.operation.input, self.arguments)
+        return request_hash(name, args.model_dump(mode="json", exclude={"reason"}))
 
     def _replay(self, reply: dict[str, Any]) -> dict[str, Any]:
         """An earlier reply, brought up to date if it was to wait."""

@@ -31,7 +31,8 @@ def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None
     )
     if row is None:
         return None
-    if row["request_hash"] != request:
+    # The hash is blanked when what the request said has been forgotten.
+    if row["request_hash"] not in (request, ""):
         raise Conflict(
             f"The idempotency key {key!r} was already used for a different request.",
             hint="Use a new key for each write, and the same one only to retry it.",
@@ -43,13 +44,14 @@ def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None
 def keep_reply(ctx: Context, key: str, request: str, reply: dict[str, Any]) -> None:
     ctx.db.run(
         """
-        insert into _idempotency_keys (agent, key, request_hash, reply, created_at)
-        values (:agent, :key, :request, :reply, :now)
+        insert into _idempotency_keys (agent, key, request_hash, mentions, reply, created_at)
+        values (:agent, :key, :request, :mentions, :reply, :now)
         on conflict do nothing
         """,
         agent=ctx.caller.name,
         key=key,
         request=request,
+        mentions=json.dumps(sorted(ctx.mentioned)),
         reply=json.dumps(reply, ensure_ascii=False),
         now=ctx.now,
     )

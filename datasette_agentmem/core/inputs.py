@@ -23,7 +23,8 @@ from pydantic import (
 from .context import Context
 from .errors import InvalidInput, did_you_mean
 from .plain import plain
-from .times import parse_time
+from .secrets import redact
+from .times import last_moment_of, parse_time
 
 MAX_LINE_CHARS = 1000
 MAX_TEXT_CHARS = 200_000
@@ -111,11 +112,15 @@ def _not_a_boolean(value: Any) -> Any:
     return value
 
 
-def _read_time(value: Any, info: ValidationInfo) -> str | None:
-    if value == "":
-        return None
-    ctx: Context = info.context  # type: ignore[assignment]
-    return parse_time(value, zone=ctx.zone, now=ctx.moment)
+def _time_reader(*, end_of_day: bool) -> BeforeValidator:
+    def read(value: Any, info: ValidationInfo) -> str | None:
+        ctx: Context = info.context  # type: ignore[assignment]
+        if value == "":
+            return None
+        at = parse_time(value, zone=ctx.zone, now=ctx.moment)
+        return last_moment_of(at, ctx.zone) if end_of_day and ":" not in str(value) else at
+
+    return BeforeValidator(read, json_schema_input_type=str)
 
 
 def _one_line(text: str) -> str:
@@ -137,7 +142,9 @@ Name = Annotated[
 ]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_CHARS)]
 #: An optional time in any usual spelling, held in the stored format.
-Time = Annotated[str | None, BeforeValidator(_read_time, json_schema_input_type=str)]
+Time = Annotated[str | None, _time_reader(end_of_day=False)]
+#: The same, where a bare day takes in the whole of that day.
+EndTime = Annotated[str | None, _time_reader(end_of_day=True)]
 NotBoolean = BeforeValidator(_not_a_boolean)
 Id = Annotated[int, Field(ge=1, le=2**63 - 1), NotBoolean]
 OneToTen = Annotated[int, Field(ge=1, le=10), NotBoolean]
@@ -169,8 +176,8 @@ class Page(Input):
 class Reasoned(Input):
     """Arguments of a write that may wait for the owner."""
 
-    reason: Annotated[str, StringConstraints(max_length=2000)] | None = Field(
-        None, description="Why you want this, for the owner to read if they are asked."
+    reason: Annotated[str, StringConstraints(max_length=2000), AfterValidator(redact)] | None = (
+        Field(None, description="Why you want this, for the owner to read if they are asked.")
     )
 
 

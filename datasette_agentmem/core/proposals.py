@@ -15,7 +15,6 @@ from .context import Context
 from .effects.recorder import Preview
 from .effects.steps import Outcome
 from .errors import LimitExceeded, NotFound
-from .idempotency import request_hash
 from .inputs import Input
 from .registry import AnyOperation
 from .results import Pending
@@ -75,11 +74,21 @@ def load(ctx: Context, proposal_id: str) -> Proposal:
     for name in ("args", "effect", "result"):
         row[name] = row[name] and json.loads(row[name])
     row["message"] = _message(row)
+    # A batch spans subjects, and an agent's scopes may have narrowed since it asked.
+    called = (
+        [call["operation"] for call in row["args"].get("calls", ())]
+        if row["operation"] == "batch"
+        else [row["operation"]]
+    )
+    if not all(ctx.caller.may(name.partition(".")[0]) for name in called):
+        row["result"] = None
+        for step in row["effect"]["steps"]:
+            step["sample"] = []
     proposal: Proposal = row
     return proposal
 
 
-def find_open(ctx: Context, operation: AnyOperation, args: Input) -> Proposal | None:
+def find_open(ctx: Context, request: str) -> Proposal | None:
     """The caller's undecided proposal of this same write."""
     proposal_id = ctx.db.value(
         f"""
@@ -88,7 +97,7 @@ def find_open(ctx: Context, operation: AnyOperation, args: Input) -> Proposal | 
           and {STATE_SQL} != 'expired'
         """,
         agent=ctx.caller.name,
-        request=_request(operation, args),
+        request=request,
         now=ctx.now,
     )
     return None if proposal_id is None else load(ctx, proposal_id)
@@ -112,25 +121,31 @@ def check_room(ctx: Context) -> None:
 
 
 def create(
-    ctx: Context, proposal_id: str, operation: AnyOperation, args: Input, preview: Preview
+    ctx: Context,
+    proposal_id: str,
+    operation: AnyOperation,
+    args: Input,
+    request: str,
+    preview: Preview,
 ) -> Proposal:
     expire(ctx)
     given = args.given()
     ctx.db.run(
         """
         insert into proposals (id, agent, operation, args, reason, request_hash, effect,
-          fingerprint, created_at, expires_at)
+          fingerprint, mentions, created_at, expires_at)
         values (:id, :agent, :operation, :args, :reason, :request, :effect,
-          :fingerprint, :now, :expires_at)
+          :fingerprint, :mentions, :now, :expires_at)
         """,
         id=proposal_id,
         agent=ctx.caller.name,
         operation=operation.name,
         args=_json(given),
         reason=given.get("reason"),
-        request=_request(operation, args),
+        request=request,
         effect=_json(preview.effect),
         fingerprint=_json(preview.fingerprint),
+        mentions=_json(sorted(preview.mentions)),
         now=ctx.now,
         expires_at=shift(ctx.now, days=ctx.store.settings.proposal_expiry_days),
     )
@@ -169,21 +184,22 @@ def decide(ctx: Context, proposal: Proposal, state: State, note: str | None = No
 
 
 def mark_applied(
-    ctx: Context, proposal: Proposal, effect: Outcome, result: dict[str, Any] | None
+    ctx: Context, proposal: Proposal, done: Preview, result: dict[str, Any] | None
 ) -> None:
     if ctx.db.run(
         """
         update proposals set state = 'applied', effect = :effect, result = :result,
-          fingerprint = null, note = null
+          mentions = :mentions, fingerprint = null, note = null
         where id = :id and state != 'applied'
         """,
         id=proposal["id"],
-        effect=_json(effect),
+        effect=_json(done.effect),
+        mentions=_json(sorted(done.mentions)),
         result=result and _json(result),
     ):
         changes = [
             {"action": step["action"], "table": step["table"], "rows": step["rows"]}
-            for step in effect["steps"]
+            for step in done.effect["steps"]
         ]
         _record_outcome(ctx, proposal, "applied", {"changes": changes})
 
@@ -205,12 +221,13 @@ def mark_stale(ctx: Context, proposal: Proposal, preview: Preview) -> None:
     ctx.db.run(
         """
         update proposals set state = 'pending', effect = :effect, fingerprint = :fingerprint,
-          revision = revision + 1, decided_by = null, decided_at = null
+          mentions = :mentions, revision = revision + 1, decided_by = null, decided_at = null
         where id = :id
         """,
         id=proposal["id"],
         effect=_json(preview.effect),
         fingerprint=_json(preview.fingerprint),
+        mentions=_json(sorted(preview.mentions)),
     )
     _record_outcome(ctx, proposal, "stale")
 
@@ -258,10 +275,6 @@ def _message(proposal: Proposal) -> str:
         "expired": "Expired without a decision. Nothing was changed.",
         "failed": f"Nothing was changed, because it can no longer be applied: {note}",
     }[proposal["state"]]
-
-
-def _request(operation: AnyOperation, args: Input) -> str:
-    return request_hash(operation.name, args.model_dump(mode="json", exclude={"reason"}))
 
 
 def _json(value: Any) -> str:

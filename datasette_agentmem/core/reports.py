@@ -1,7 +1,8 @@
 """Reports: SQL files that an operation and a canned query both run.
 
 A report takes its parameters as Datasette sends them, as text and '' when blank. It may also
-use `:now`, which is the caller's clock in an operation and SQLite's in a canned query.
+use `:now`, which is the caller's clock in an operation and SQLite's in a canned query, and
+`:reader`, which is the caller's name. A canned query has none, so it shows nothing private.
 """
 
 import re
@@ -32,10 +33,11 @@ class Report:
 
     @property
     def canned_sql(self) -> str:
-        return re.sub(r":now\b", "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')", self.sql)
+        sql = re.sub(r":now\b", "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')", self.sql)
+        return re.sub(r":reader\b", "''", sql)
 
     def rows(self, ctx: Context, **params: Any) -> list[Any]:
         for function in self.functions:
             ctx.db.define(function)
         blanked = {name: "" if value is None else value for name, value in params.items()}
-        return ctx.db.rows(self.sql, now=ctx.now, **blanked)
+        return ctx.db.rows(self.sql, now=ctx.now, reader=ctx.caller.name, **blanked)

@@ -21,6 +21,9 @@ TEMPLATE = """\
 # proposal_expiry_days = 7
 # max_pending_proposals = 50
 
+# For semantic search: a model on Hugging Face, the path of a folder that holds one, or "off".
+# semantic_model = "Xenova/all-MiniLM-L6-v2"
+
 # Limits on each agent's scratch database.
 # scratch_max_mb = 1024
 # scratch_query_seconds = 3
@@ -34,6 +37,7 @@ class Settings:
     public_url: str = ""
     proposal_expiry_days: int = 7
     max_pending_proposals: int = 50
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     scratch_max_mb: int = 1024
     scratch_query_seconds: int = 3
     scratch_write_seconds: int = 10

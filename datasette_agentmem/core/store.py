@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+from .afterthoughts import Afterthoughts
 from .bundled import bundled
 from .credentials import Credentials
 from .database import Database, create_private
@@ -33,6 +34,7 @@ class Store:
         self.settings = Settings()
         self.zone: tzinfo = UTC
         self.closed = threading.Event()
+        self.afterthoughts = Afterthoughts()
         self.credentials = Credentials(Pool(self.home / "auth.db", bundled("migrations") / "auth"))
         self._clock = clock or system_clock
         self._pool = Pool(self.path, bundled("migrations"))
@@ -57,6 +59,9 @@ class Store:
 
     def close(self) -> None:
         self.closed.set()
+        if self.afterthoughts:
+            with self._pool.borrow() as db:
+                self.afterthoughts.save(db, now=True)
         self._pool.close()
         self.credentials.close()
 

@@ -103,7 +103,12 @@ def _absolute(text: str) -> datetime:
         number = float(text)
         return datetime.fromtimestamp(number / 1000 if number >= 1e12 else number, UTC)
     # A "+" that was not escaped in a URL arrives as a space.
-    text = re.sub(r"(T\d\d:\d\d:\d\d(?:\.\d+)?) (\d\d:\d\d)$", r"\1+\2", text)
+    text = re.sub(r"(\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?) (\d\d:\d\d)$", r"\1+\2", text)
+    # 10.30 is half past ten, and not a fraction of an hour.
+    text = re.sub(r"(?<=[ T])(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2", text)
+    two_times = len(re.findall(r"(?<![\d:+-])\d\d?:\d\d", text)) > 1
+    if two_times or re.search(r"\b(?!GMT|UTC)[A-Z]{2,3}T[+-]\d", text):
+        raise ValueError(f"{text!r} is ambiguous: give one time and one offset, like {EXAMPLE}")
     # fromisoformat takes any character as the separator, which misreads longer runs of digits.
     if re.fullmatch(r"\d{4}-?\d\d-?\d\d([Tt ].+)?", text):
         try:
@@ -177,3 +182,11 @@ def _on_owners_clock(naive: datetime, zone: tzinfo, text: str) -> datetime:
 def local_day(at: str, zone: tzinfo) -> date:
     """The owner's calendar day on which a stored time falls."""
     return datetime.fromisoformat(at).astimezone(zone).date()
+
+
+def last_moment_of(at: str, zone: tzinfo) -> str:
+    """For a stored time that starts one of the owner's days, the end of that day."""
+    day = local_day(at, zone)
+    if stamp(datetime.combine(day, time(), zone)) != at:
+        return at
+    return shift(stamp(datetime.combine(day + timedelta(1), time(), zone)), seconds=-1)

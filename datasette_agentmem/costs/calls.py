@@ -68,7 +68,7 @@ def log(ctx: Context, args: LogCall) -> Saved:
           :cached_tokens, :cost_nanos, :agent)
         returning id
         """,
-        occurred_at=args.occurred_at or ctx.now,
+        occurred_at=args.occurred_at or ctx.asked_at,
         model=args.model,
         session_type=args.session_type,
         input_tokens=args.input_tokens,

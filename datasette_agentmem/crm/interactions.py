@@ -38,7 +38,7 @@ def log_interaction(ctx: Context, args: LogInteraction) -> Saved:
         """,
         contact_id=find_contact(ctx, args.contact),
         type=args.type,
-        occurred_at=args.occurred_at or ctx.now,
+        occurred_at=args.occurred_at or ctx.asked_at,
         subject=args.subject or None,
         summary=args.summary or None,
         agent=ctx.caller.name,

@@ -12,11 +12,12 @@ from ..core.inputs import Days, Input, Limit, Line, Name, Words
 from ..core.operations import READ, operation
 from ..core.reports import Report
 from ..core.results import Result
+from ..core.tags import has_tags
 from ..core.text import every_prefix, fold
 from .addresses import ContactRef, find_contact
 from .contacts import ContactRow, with_lists
 from .interactions import InteractionType
-from .matching import has_tags, in_place
+from .places import in_place
 
 QueryType = Literal["cold_contacts", "contact_history", "search", "tag_filter"]
 

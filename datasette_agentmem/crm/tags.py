@@ -8,7 +8,7 @@ from ..core.context import Context
 from ..core.inputs import MAX_ROWS, Input
 from ..core.operations import READ, operation
 from ..core.results import Result
-from .matching import tag_key
+from ..core.tags import tag_key
 
 
 class Tag(TypedDict):

@@ -1,34 +1,129 @@
-"""Filling in what SQL cannot work out about a memory: its repeat key and extra search terms."""
+"""Filling in what SQL cannot work out about a memory: its keys, search terms, traits and slot.
+
+A thread is a conversation, or the other memories that an agent stored in one sitting. Its
+members have consecutive slots, starting at the first one's id shifted left by `THREAD_BITS`, so
+search finds neighbours by arithmetic. Messages' slots are positive, and all others' negative.
+"""
 
 import hashlib
+import json
+import re
 import unicodedata
+from datetime import datetime
+from typing import Any
 
 from ..core.database import Database
-from ..core.text import extra_terms
+from ..core.text import extra_terms, words
+
+THREAD_BITS = 20
+#: The word that the index adds to every memory that is not a message.
+CURATED = "0curated0"
+
+ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER = (1 << bit for bit in range(4))
+
+_CONVERSATION_GAP_SECONDS = 6 * 3600
+_SITTING_GAP_SECONDS = 600
+_TRAITS = {
+    ENDS_ASKING: re.compile(r"[?？]\s*$"),
+    TELLS_TIME: re.compile(
+        r"\b(yesterday|today|tonight|tomorrow|ago|recently|last|next|since|weekend|weeks?|months?"
+        r"|years?|(mon|tues|wednes|thurs|fri|satur|sun)day|(19|20)\d\d)\b",
+        re.IGNORECASE,
+    ),
+    # A capital inside a sentence, other than in a greeting such as "Thanks, Sam!".
+    HAS_NAME: re.compile(r'\b(?!Hey|Hi|Hello|Thanks|Dear)\w+ "?[A-Z][a-z]'),
+    HAS_NUMBER: re.compile(r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twice|third)\b"),
+}
 
 
 def text_key(text: str) -> str:
     """The same for texts that differ only in case, spacing and end punctuation."""
-    bare = " ".join(unicodedata.normalize("NFC", text).casefold().split()).rstrip(" .!?;:,…。！？")
+    spaced = " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+    bare = spaced.rstrip(" .!?;:,…。！？") or spaced
     return hashlib.blake2b(bare.encode(), digest_size=12).hexdigest()
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in case, accents and punctuation."""
+    return " ".join(words(name)) or name.strip()
 
 
 def refresh(db: Database) -> None:
     """Index the memories that triggers have marked, whoever changed them."""
-    for row in db.rows(
-        """
-        select id, text, tags || coalesce(category, '') as labels
-        from _memory_index cross join memories on id = memory_id where text_key is null
-        """
-    ):
-        if terms := extra_terms(f"{row['text']} {row['labels']}"):
-            db.run(
-                "update memories_fts set extra_terms = :terms where rowid = :id",
-                id=row["id"],
-                terms=terms,
-            )
+    marked = """
+        select id, memories.kind, memories.text, details, labels, agent, occurred_at, private_to,
+          slot, words, session, speaker, subject, object, aliases
+        from _memory_index as i
+        cross join memories on id = i.memory_id
+        cross join memories_fts on memories_fts.rowid = id
+        left join memory_messages on memory_messages.memory_id = id
+        left join memory_triples on memory_triples.memory_id = id
+        left join memory_entities on memory_entities.memory_id = id
+        where text_key is null order by i.memory_id limit 500
+    """
+    while rows := db.rows(marked):
+        for row in rows:
+            _index(db, row)
+
+
+def _index(db: Database, row: dict[str, Any]) -> None:
+    text = row["text"]
+    if terms := extra_terms(f"{text} {row['details'] or ''} {row['labels']}"):
         db.run(
-            "update _memory_index set text_key = :key where memory_id = :id",
+            "update memories_fts set extra_terms = :terms where rowid = :id",
             id=row["id"],
-            key=text_key(row["text"]),
+            terms=terms,
         )
+    # A message is by its speaker; anything else is about its subject, or else how it begins.
+    who = row["speaker"] if row["kind"] == "message" else row["subject"] or text[:100]
+    db.run(
+        """
+        update _memory_index
+        set text_key = :key, slot = :slot, who = :who, traits = :traits, words = :words
+        where memory_id = :id
+        """,
+        id=row["id"],
+        key=text_key(text),
+        slot=row["slot"] if row["words"] else _slot(db, row),
+        who=next(iter(words(who or "")), None),
+        traits=sum(trait for trait, pattern in _TRAITS.items() if pattern.search(text)),
+        words=max(1, len(text.split())),
+    )
+    if row["kind"] != "message":
+        names = [("subject", row["subject"]), ("object", row["object"])]
+        if row["kind"] == "entity":
+            names += [("entity", str(name)) for name in (text, *json.loads(row["aliases"] or "[]"))]
+        db.run("delete from _memory_names where memory_id = :id", id=row["id"])
+        db.run_many(
+            "insert into _memory_names values (:key, :role, :id) on conflict do nothing",
+            [
+                {"key": name_key(name), "role": role, "id": row["id"]}
+                for role, name in names
+                if name
+            ],
+        )
+
+
+def _slot(db: Database, row: dict[str, Any]) -> int:
+    """The slot after the previous member of its thread, or its own if it starts one."""
+    if row["kind"] == "message":
+        gap = _CONVERSATION_GAP_SECONDS
+        before = "select max(memory_id) from memory_messages where session = :session and "
+        before += "memory_id < :id"
+    else:
+        gap, before = _SITTING_GAP_SECONDS, ":id - 1"
+    previous = db.one(
+        f"""
+        select slot, valid_from from _memory_index as i join memories on id = memory_id
+        where memory_id = ({before}) and (slot > 0) = (:slot > 0) and private_to is :private_to
+          and (slot > 0 or agent = :agent)
+          and not exists (select 1 from _memory_index where slot = i.slot + 1)
+        """,
+        **{name: row[name] for name in ("id", "session", "slot", "private_to", "agent")},
+    )
+    if previous is None or previous["slot"] % (1 << THREAD_BITS) > (1 << THREAD_BITS) - 10:
+        return int(row["slot"])
+    apart = datetime.fromisoformat(row["occurred_at"]) - datetime.fromisoformat(
+        previous["valid_from"]
+    )
+    return int(previous["slot"] + 1 if abs(apart.total_seconds()) <= gap else row["slot"])

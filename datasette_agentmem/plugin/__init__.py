@@ -27,14 +27,9 @@ def register_commands(cli: Any) -> None:
 def startup(datasette: Any) -> Any:
     if not is_configured(datasette):
         return None
-    from .catalogue import publish
-    from .instance import instance
+    from .startup import start
 
-    async def start() -> None:
-        await instance(datasette).recover()
-        await publish(datasette)
-
-    return start
+    return start(datasette)
 
 
 @hookimpl

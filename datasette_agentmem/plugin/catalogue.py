@@ -35,6 +35,8 @@ async def publish(datasette: Any) -> None:
         await datasette.set_database_metadata(DATABASE, "description", described["description"])
     for table, description in described["tables"].items():
         await _describe_table(datasette, table, description)
+    for table in ("memories_fts", "contacts_fts", "sqlite_sequence"):
+        await _describe_table(datasette, table, {"description": "Kept by SQLite.", "hidden": True})
     await _add_queries(datasette, described["queries"])
 
 

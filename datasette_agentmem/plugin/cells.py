@@ -4,7 +4,10 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from ..memory.kinds import LIST_COLUMNS
 from .instance import DATABASE
+
+_WORD_LISTS = ("emails", "tags", "scopes", "aliases", "supported_by")
 
 
 def render(database: str, column: str, value: Any) -> str | None:
@@ -15,9 +18,10 @@ def render(database: str, column: str, value: Any) -> str | None:
         return "unpriced" if value is None else _dollars(value, 1e9)
     if column == "total_cost":
         return _dollars(value, 1)
-    if column in ("emails", "tags", "scopes") and isinstance(value, str):
+    if column in (*_WORD_LISTS, *LIST_COLUMNS) and isinstance(value, str):
         with suppress(ValueError, TypeError):
-            return ", ".join(json.loads(value)) if value.startswith("[") else None
+            joint = ", " if column in _WORD_LISTS else " · "
+            return joint.join(map(str, json.loads(value))) if value.startswith("[") else None
     return None
 
 

@@ -37,13 +37,17 @@ def prepare(connection: sqlite3.Connection, database: str) -> None:
 def guard_repair(conn: sqlite3.Connection) -> Iterator[None]:
     """Wraps each write that Datasette makes to the main file."""
     refused: list[str] = []
+    targets: list[str] = []
 
     def authorise(action: int, name: str | None, *rest: str | None) -> int:
         by_trigger = rest[-1] is not None
         table = name or ""
+        is_write = action in _ROW_WRITES and not table.startswith("sqlite_")
+        if is_write:
+            targets.append(table)
         if action in _RESHAPING:
             refused.append("agentmem's tables, views and triggers cannot be dropped or altered")
-        elif action in _ROW_WRITES and not by_trigger and _is_kept_by_us(table):
+        elif is_write and not by_trigger and _is_kept_by_us(targets):
             refused.append(f"{table} is kept by agentmem and cannot be edited")
         else:
             return sqlite3.SQLITE_OK
@@ -62,5 +66,9 @@ def guard_repair(conn: sqlite3.Connection) -> Iterator[None]:
         reindex(Database(conn))
 
 
-def _is_kept_by_us(table: str) -> bool:
-    return table.startswith("_") or table.endswith("_fts") or table in RECORDS
+def _is_kept_by_us(targets: list[str]) -> bool:
+    """Judges the latest of the tables that a statement writes to."""
+    table = targets[-1]
+    # FTS5 writes its own tables from outside any trigger, but never as a statement's first act.
+    is_index = table.endswith("_fts") or "_fts_" in targets[0]
+    return is_index or table.startswith("_") or table in RECORDS

@@ -89,7 +89,7 @@ async def _approve_several(
     if not selected:
         datasette.add_message(request, "Nothing was selected.", datasette.WARNING)
     elif applied < len(selected):
-        message = f"{len(selected) - applied} not applied. Each says why below."
+        message = f"{len(selected) - applied} not applied. Open each one below to see why."
         datasette.add_message(request, message, datasette.WARNING)
 
 

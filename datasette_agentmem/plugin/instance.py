@@ -66,10 +66,6 @@ class Instance:
         """Call the gate for a page whose visitor has been checked."""
         return await self.in_thread(lambda: self.gate.call(OWNER_NAME, operation, args))
 
-    async def recover(self) -> None:
-        """Finish the approvals that a crash cut short, as any look at the proposals does."""
-        await self.as_owner("approvals.list", limit=1)
-
     def close(self) -> None:
         self.store.closed.set()
         self._quick.shutdown()

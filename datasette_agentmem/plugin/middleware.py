@@ -1,9 +1,11 @@
 """What happens to a request before Datasette routes it."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
-from datasette import Request, Response
+from datasette import Request, Response, TokenInvalid
+from datasette.utils import await_me_maybe
 
 from ..app import reports
 from ..core.credentials import TOKEN_PREFIX
@@ -29,9 +31,23 @@ class Middleware:
         else:
             await response.asgi_send(send)
 
-    async def _answer(self, request: Request) -> Response | None:
+    def _path(self, request: Request) -> str:
         base_url = self._datasette.setting("base_url")
-        path = "/" + request.scope["path"].removeprefix(base_url).lstrip("/")
+        return "/" + str(request.scope["path"]).removeprefix(base_url).lstrip("/")
+
+    async def _is_owner(self, request: Request) -> bool:
+        """Datasette has yet to work out the actor, so this asks the same hooks."""
+        actors = []
+        for found in self._datasette.pm.hook.actor_from_request(
+            datasette=self._datasette, request=request
+        ):
+            with suppress(TokenInvalid):
+                actors.append(await await_me_maybe(found))
+        actor = next(filter(None, actors), request.scope.get("actor"))
+        return instance(self._datasette).is_owner(actor)
+
+    async def _answer(self, request: Request) -> Response | None:
+        path = self._path(request)
         token = api.bearer_token(request)
         if token is not None and path.startswith(_API):
             # A token is not a cookie, so Datasette's actor hooks and CSRF check have no part here.
@@ -39,6 +55,11 @@ class Middleware:
         if token is not None and token.startswith(TOKEN_PREFIX) and path != _OPENAPI:
             hint = f"Call {_API}<operation>. {_OPENAPI} lists them."
             return api.failure(Forbidden("An agent's token reaches operations only.", hint=hint))
+        # Datasette says "not found" before "forbidden", which would tell what exists.
+        if path.startswith("/scratch_") and not await self._is_owner(request):
+            theirs = self._datasette.databases.keys() - set(instance(self._datasette).databases)
+            if re.split("[/.]", path)[1] not in theirs:
+                return Response.error("Only the owner can open this.", 403)
         await attach_scratch(self._datasette)
         return self._check_numbers(request, path)
 

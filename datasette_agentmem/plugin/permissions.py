@@ -29,7 +29,8 @@ def rules(datasette: Any, actor: dict[str, Any] | None, action: str) -> list[Per
     if action == "view-instance":
         return [PermissionSQL.allow(reason="agentmem owner")]
     if action in _BROWSE:
-        return [_on("open", plugin.databases, allow=True, reason="agentmem owner")]
+        browse = _on("open", plugin.databases, allow=True, reason="agentmem owner")
+        return [browse, _internal_views()] if action == "view-table" else [browse]
     if action in _RESHAPE:
         return [_on("fixed", plugin.databases, allow=False, reason="agentmem keeps this schema")]
     if action not in _REPAIR:
@@ -54,6 +55,17 @@ def rules(datasette: Any, actor: dict[str, Any] | None, action: str) -> list[Per
             )
         )
     return found
+
+
+def _internal_views() -> PermissionSQL:
+    """Datasette can hide a table but not a view, and these are only for our triggers."""
+    return PermissionSQL(
+        sql="""
+        select database_name as parent, view_name as child, 0 as allow, 'internal' as reason
+        from catalog_views where database_name = :agentmem_views and view_name glob '_*'
+        """,
+        params={"agentmem_views": DATABASE},
+    )
 
 
 def _on(key: str, databases: list[str], *, allow: bool, reason: str) -> PermissionSQL:

@@ -13,6 +13,7 @@ from ..core.database import create_private
 from ..core.errors import StorageError, Unavailable
 from ..core.store import Home, Store
 from . import NAME
+from .address import note_address
 from .catalogue import bundled_metadata
 from .instance import instance
 
@@ -32,10 +33,7 @@ def serve(
             secret=store.credentials.secret("cookie_secret"),
             internal=str(internal),
         )
-        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host) or (
-            f"[{host}]" if ":" in host else host
-        )
-        store.credentials.set_server_url(f"http://{shown}:{listener.getsockname()[1]}{base_url}")
+        note_address(store, host, listener.getsockname()[1], base_url)
         with suppress(KeyboardInterrupt):
             asyncio.run(_run(datasette, listener, on_ready))
 

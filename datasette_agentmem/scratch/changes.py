@@ -8,7 +8,7 @@ from typing import Any
 from ..core.database import Database, quoted
 from ..core.effects.recorder import Recorder
 from ..core.effects.steps import count
-from ..core.effects.watch import ROWID_NAMES
+from ..core.effects.watch import ROWID_NAMES, Table
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from .budget import Budget
 from .files import RESERVED, is_agents_own, own_objects
@@ -33,10 +33,12 @@ class Changes:
         self._db = db
         self._sandbox = Sandbox(db, budget, trusted_prefix=self.recorder.prefix)
         self._schema_changed = False
+        self._written: set[str] = set()
 
     def run(self, sql: str, params: Mapping[str, Any]) -> int | None:
         """Run one statement. Returns how many rows it matched, or None if it is not about rows."""
         plan = self._sandbox.plan(sql, params)
+        self._written.update(table.lower() for table in plan.tables)
         # IF EXISTS and IF NOT EXISTS can leave SQLite with nothing to ask the authorizer.
         if re.match(r"(create|alter|drop)\b", sql, re.IGNORECASE):
             self._change_schema(sql, params, plan)
@@ -48,6 +50,7 @@ class Changes:
                 hint="Use scratch.query to read.",
             )
         self.recorder.watch(plan.tables)
+        self.recorder.named_directly.add(plan.tables[0])
         self._execute(sql, params)
         return int(self._db.value("select changes()"))
 
@@ -60,14 +63,24 @@ class Changes:
             except AgentMemError as error:
                 error.message = f"The view {view} would not work. {error.message}"
                 raise
-        for table in self._db.column(
-            "select name from sqlite_master where type = 'table' and sql like '%deferred%'"
-        ):
-            if self._db.one("select 1 from pragma_foreign_key_check(:table) limit 1", table=table):
-                raise InvalidInput(
-                    f"The SQL failed: a deferred FOREIGN KEY of {table} is left unmet.",
-                    hint="Add the rows that it refers to in the same write.",
-                )
+        for table in self._db.rows("select name, sql from sqlite_master where type = 'table'"):
+            if re.search(r"\breferences\b", table["sql"], re.IGNORECASE):
+                self._check_foreign_keys(**table)
+
+    def _check_foreign_keys(self, name: str, sql: str) -> None:
+        table = Table.read(self._db, name)
+        involved = {name.lower(), *(key["parent"].lower() for key in table.foreign_keys)}
+        if self._schema_changed and involved <= set(map(str.lower, own_objects(self._db, "table"))):
+            # A key to a column that is not unique would block every write to both tables.
+            self._sandbox.plan(f"delete from {quoted(name)}", {})
+        # Only a commit would check a deferred key, and there is no way but to read the table.
+        deferred = re.search(r"\binitially\s+deferred\b", sql, re.IGNORECASE)
+        unmet = "select 1 from pragma_foreign_key_check(:name) limit 1"
+        if deferred and involved & self._written and self._db.one(unmet, name=name):
+            raise InvalidInput(
+                f"The SQL failed: a deferred FOREIGN KEY of {name} is left unmet.",
+                hint="Add the rows that it refers to in the same write.",
+            )
 
     def _execute(self, sql: str, params: Mapping[str, Any]) -> None:
         with self._sandbox.run(sql, params) as returned:

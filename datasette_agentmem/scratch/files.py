@@ -20,6 +20,8 @@ RECEIPTS = f"{RESERVED}_receipts"
 
 # A deadline cannot stop a single function call, so no call may be given much to work on.
 MAX_VALUE_BYTES = 100_000
+# Noting a row takes more room than the row, and whatever was stored must be removable.
+ROOMY_BYTES = 5 * MAX_VALUE_BYTES
 MAX_SQL_BYTES = 1_000_000
 
 
@@ -58,7 +60,7 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
         with closing(opened) as db:
             db.connection.text_factory = lambda data: data.decode(errors="replace")
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, ROOMY_BYTES)
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_BYTES)
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000)
             pages = store.settings.scratch_max_mb * 2**20 // db.value("pragma page_size")

@@ -11,7 +11,7 @@ from typing import Any
 from ..core.database import Database, error_code
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from .budget import Budget, too_large
-from .files import MAX_VALUE_BYTES, RECEIPTS, RESERVED
+from .files import MAX_VALUE_BYTES, RECEIPTS, RESERVED, ROOMY_BYTES
 
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?"""
@@ -88,6 +88,8 @@ class Sandbox:
         """Run a statement. The rules and the deadline hold until its rows have been read."""
         connection = self._db.connection
         cursor = connection.cursor()
+        if not re.match(r"(delete|drop)\b", sql, re.IGNORECASE):
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
         connection.set_authorizer(self._authorise)
         try:
             with self._budget.spending(connection):
@@ -99,6 +101,7 @@ class Sandbox:
         finally:
             cursor.close()
             connection.set_authorizer(None)
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, ROOMY_BYTES)
 
     def _authorise(
         self, action: int, first: str | None, second: str | None, db: str | None, inside: str | None
@@ -122,6 +125,11 @@ class Sandbox:
             return None
         if action == sqlite3.SQLITE_READ:
             return f"{first} cannot be read." if name in _UNSAFE_TABLES else None
+        if action == sqlite3.SQLITE_UPDATE and second == "ROWID":
+            return "A rowid cannot be changed, as the change could not be shown."
+        if action == sqlite3.SQLITE_FUNCTION and second.lower() in ("changes", "total_changes"):
+            # Recording the effect runs statements of its own, which would be counted.
+            return f"{second}() is not allowed. Use INSERT ... ON CONFLICT to update or insert."
         if action == sqlite3.SQLITE_FUNCTION:
             return f"{second}() is not allowed." if second.lower() in _UNSAFE_FUNCTIONS else None
         if action == sqlite3.SQLITE_PRAGMA:
@@ -156,7 +164,7 @@ class Sandbox:
             case sqlite3.SQLITE_TOOBIG:
                 return LimitExceeded(
                     f"A value or a row is larger than the limit of {MAX_VALUE_BYTES:,} bytes.",
-                    hint="Keep large content in a file, and store its path.",
+                    hint="Split a long list over several statements. Keep large content in a file.",
                 )
             case sqlite3.SQLITE_FULL:
                 return too_large()
@@ -175,8 +183,8 @@ def split_sql(text: str) -> list[str]:
     for token in _TOKEN.finditer(text):
         if token[0] == ";":
             statements.append([])
-        else:
-            statements[-1].append(" " if token["comment"] else token[0])
+        elif statements[-1] or not (token["comment"] or token[0].isspace()):
+            statements[-1].append(token[0])
     return [sql for parts in statements if (sql := "".join(parts).strip())]
 
 

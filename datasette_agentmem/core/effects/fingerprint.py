@@ -27,15 +27,11 @@ class Fingerprint:
         variants[variant].update(repr(value).encode())
 
     def add_rows(self, entry: str, table: Table, rows: Sequence[Sequence[Any]]) -> None:
-        references = {key["child"] for key in table.foreign_keys}.union(table.primary_key)
         for column, values in zip(table.columns, zip(*rows, strict=True), strict=True):
             self.add(f"{entry}/{column}", values)
-            if column in references or column.lower().endswith("id"):
-                for source, ids in self.automatic_ids.items():
-                    counted = [
-                        (value - ids.start,) if type(value) is int and value in ids else value
-                        for value in values
-                    ]
+            for source, ids in self.automatic_ids.items():
+                if _may_hold_ids(table, column, source):
+                    counted = [_counted_from(ids, value) for value in values]
                     self.add(f"{entry}/{column}", counted, variant=f"ids of {source}")
 
     def digests(self) -> Digests:
@@ -43,6 +39,20 @@ class Fingerprint:
             entry: {variant: digest.hexdigest() for variant, digest in variants.items()}
             for entry, variants in self._hashes.items()
         }
+
+
+def _may_hold_ids(table: Table, column: str, source: str) -> bool:
+    """Whether a column can refer to the rows of `source`. Agents often declare no foreign key."""
+    if parents := {key["parent"].lower() for key in table.foreign_keys if key["child"] == column}:
+        return source.lower() in parents
+    if source == table.name:
+        return table.primary_key == [column] or column.lower().startswith("parent")
+    return True
+
+
+def _counted_from(ids: range, value: Any) -> Any:
+    number = int(value) if type(value) is str and len(value) < 19 and value.isdecimal() else value
+    return (number - ids.start,) if type(number) is int and number in ids else value
 
 
 def same_effect(approved: Digests, current: Digests) -> bool:

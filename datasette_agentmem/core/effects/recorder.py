@@ -30,6 +30,8 @@ _CHUNK_ROWS = 200
 class Preview:
     effect: Outcome
     fingerprint: Digests
+    #: The rows of the main file whose content it shows, as "table:id".
+    mentions: frozenset[str] = frozenset()
 
 
 class Recorder:
@@ -37,6 +39,8 @@ class Recorder:
         #: Starts the name of each temporary object. Random, so that no other SQL can pose as one.
         self.prefix = f"_agentmem_{os.urandom(8).hex()}"
         self.steps: list[Step] = []
+        #: Tables that a statement itself writes to, whose changes are never called a cascade.
+        self.named_directly: set[str] = set()
         self._db = db
         self._warnings: list[str] = []
         self._deletions: list[str] = []
@@ -61,7 +65,8 @@ class Recorder:
                 self._fingerprint.automatic_ids[watch.table.name] = range(known.start, ids.stop)
         found = [(watch.table, step) for watch in busy for step in self._row_steps(watch)]
         for table, step in found:
-            step["cascade"] = _cascades(table, step, [other for _, other in found])
+            if table.name not in self.named_directly:
+                step["cascade"] = _cascades(table, step, [other for _, other in found])
         self.steps += sorted((step for _, step in found), key=lambda step: step["cascade"])
         for watch in self._watches.values():
             watch.stop()

@@ -120,7 +120,7 @@ class Watch:
         log, keys = self._log, ", ".join(self._keys)
         # The unary plus drops the column's affinity, which would keep the log's index unused.
         old, new = (
-            ", ".join(f"+{row}.{quoted(column)}" for column in self.table.row_key)
+            ", ".join(f"+{row}.{quoted(column)} collate binary" for column in self.table.row_key)
             for row in ("old", "new")
         )
         this_row = f"({keys}) = ({old})"

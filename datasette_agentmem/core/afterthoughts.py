@@ -1,0 +1,43 @@
+"""Small writes that a read would like made, such as access times, and must never wait for."""
+
+import sqlite3
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from .database import Database
+
+_EVERY_SECONDS = 2
+_MOST_WAITING = 10_000
+
+
+class Afterthoughts:
+    """Best effort: they are saved in groups when the write lock is free, and may be lost."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[tuple[str, int], dict[str, Any]] = {}
+        self._lock = threading.Lock()
+        self._due = 0.0
+
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
+    def add(self, sql: str, row_id: int, **params: Any) -> None:
+        """Queue a statement about the row `:id`, in place of the same one already queued."""
+        with self._lock:
+            if len(self._waiting) < _MOST_WAITING:
+                self._waiting[sql, row_id] = {"id": row_id, **params}
+
+    def waiting(self, sql: str, row_id: int) -> dict[str, Any]:
+        return self._waiting.get((sql, row_id), {})
+
+    def save(self, db: Database, *, now: bool = False) -> None:
+        if not self._waiting or (time.monotonic() < self._due and not now):
+            return
+        self._due = time.monotonic() + _EVERY_SECONDS
+        with suppress(sqlite3.OperationalError), db.writing_if_free():
+            with self._lock:
+                waiting, self._waiting = self._waiting, {}
+            for (sql, _), params in waiting.items():
+                db.run(sql, **params)

@@ -1,0 +1,261 @@
+"""Adding a memory of any kind but messages: a repeat reinforces, and a change supersedes."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ..core.context import Context
+from ..core.errors import InvalidInput
+from ..core.inputs import Id, Input, Line, Name, Text, Time
+from ..core.operations import WRITE, operation
+from ..core.results import Result
+from ..core.times import local_day
+from . import index, writing
+from .kinds import (
+    DETAILS,
+    Common,
+    EntityDetails,
+    EpisodeDetails,
+    Ids,
+    InsightDetails,
+    Kind,
+    KindName,
+    ProcedureDetails,
+    ProjectDetails,
+    Redacting,
+    Said,
+    Triple,
+)
+from .rows import load_one
+from .similar import note_similar
+from .timeline import Timeline, predicate_key, sentence, supersede_named
+from .tombstones import Tombstones
+from .writing import Stored
+
+
+class _Sentence(Input):
+    text: Text | None = Field(
+        None, description="One self-contained sentence. Name who it is about: not 'he' or 'I'."
+    )
+
+
+class Remember(Common, Triple, _Sentence):
+    kind: Kind = Field("fact", description="Other kinds have operations that take their details.")
+    supersedes: Ids = Field(default=[], description="The ids of memories that this one replaces.")
+    replace: bool = Field(
+        False, description="For a triple: replace the subject's other values of this predicate."
+    )
+    imported: bool = Field(
+        False, description="Set it when copying from a file: what was forgotten is then skipped."
+    )
+
+
+class _Described(Input):
+    text: Said
+
+
+class _Named(Input):
+    name: Name = Field(description="A known name updates that one, with the fields you give.")
+
+
+class AddEpisode(Common, EpisodeDetails, _Described):
+    pass
+
+
+class AddInsight(Common, InsightDetails, _Described):
+    pass
+
+
+class AddProcedure(Common, ProcedureDetails, _Named):
+    pass
+
+
+class AddProject(Common, ProjectDetails, _Named):
+    pass
+
+
+class AddEntity(Common, EntityDetails, _Named):
+    pass
+
+
+class RecordRun(Redacting):
+    id: Id = Field(description="The procedure's id.")
+    succeeded: bool
+    note: Line | None = None
+    occurred_at: Time = None
+
+
+class Skipped(Result):
+    """An imported memory that was forgotten before, and so was not stored."""
+
+    id: None
+    outcome: Literal["skipped"]
+
+
+class Runs(Result):
+    id: int
+    runs: int
+    success_rate: float
+
+
+@operation("memory.remember", effect=WRITE)
+def remember(ctx: Context, args: Remember) -> Stored | Skipped:
+    """Store a fact, as a sentence or as subject, predicate and object.
+
+    An exact repeat reinforces the memory that exists. A near match is stored too, and listed in
+    `similar`: if the new fact replaces it, call again with `supersedes`. A triple whose predicate
+    has one value at a time, such as lives_in, supersedes the old value by itself.
+    """
+    triple = _triple(args)
+    text = args.text or (sentence(triple) if triple else "")
+    if not text:
+        raise InvalidInput(
+            "There is nothing to remember.", hint="Give `text`, or subject, predicate and object."
+        )
+    if args.kind in ("message", "error"):
+        name = "memory.add_messages" if args.kind == "message" else "memory.log_error"
+        raise InvalidInput(f"memory.remember does not store {args.kind}s.", hint=f"Use {name}.")
+    if args.imported and Tombstones(ctx, writing.private_to(ctx, args.private)).has_text(text):
+        return {"id": None, "outcome": "skipped"}
+    index.refresh(ctx.db)
+    timeline = Timeline.read(ctx, triple, args, args.replace) if triple else None
+    return _store(ctx, args.kind, text, args, triple, timeline, args.supersedes)
+
+
+@operation("memory.add_episode", effect=WRITE)
+def add_episode(ctx: Context, args: AddEpisode) -> Stored:
+    """Record something that happened, with its mood, the decisions made and the lessons learnt."""
+    return _store(ctx, "episode", args.text, args, _details("episode", args))
+
+
+@operation("memory.add_insight", effect=WRITE)
+def add_insight(ctx: Context, args: AddInsight) -> Stored:
+    """Record a conclusion, linked to the memories that support it."""
+    return _store(ctx, "insight", args.text, args, _details("insight", args))
+
+
+@operation("memory.add_procedure", effect=WRITE)
+def add_procedure(ctx: Context, args: AddProcedure) -> Stored:
+    """Record how to do something: its steps, gotchas and prerequisites."""
+    return _store(ctx, "procedure", args.name, args, _details("procedure", args))
+
+
+@operation("memory.add_project", effect=WRITE)
+def add_project(ctx: Context, args: AddProject) -> Stored:
+    """Record a project, or update the status, priority or blockers of one by its name."""
+    args = args.model_copy(update={"project": args.project or args.name})
+    return _store(ctx, "project", args.name, args, _details("project", args))
+
+
+@operation("memory.add_entity", effect=WRITE)
+def add_entity(ctx: Context, args: AddEntity) -> Stored:
+    """Record a person, agent or service. Triples that use any of its names are about it."""
+    return _store(ctx, "entity", args.name, args, _details("entity", args))
+
+
+@operation("memory.record_run", effect=WRITE)
+def record_run(ctx: Context, args: RecordRun) -> Runs:
+    """Record that you followed a procedure, and whether it worked."""
+    load_one(ctx, args.id, "procedure")
+    ctx.db.run(
+        """
+        insert into procedure_runs (memory_id, succeeded, note, agent, occurred_at)
+        values (:id, :succeeded, :note, :agent, :at)
+        """,
+        id=args.id,
+        succeeded=args.succeeded,
+        note=args.note or None,
+        agent=ctx.caller.name,
+        at=args.occurred_at or ctx.asked_at,
+    )
+    ctx.wrote("memories", args.id)
+    details = load_one(ctx, args.id)["details"]
+    return {"id": args.id, "runs": details["runs"], "success_rate": details["success_rate"]}
+
+
+def _triple(args: Remember) -> dict[str, str]:
+    parts = {name: getattr(args, name) for name in Triple.model_fields}
+    if not any(parts.values()):
+        if args.replace and not args.supersedes:
+            raise InvalidInput(
+                "`replace` needs a triple, to know what to replace.",
+                hint="Give subject, predicate and object, or name the old memory in `supersedes`.",
+            )
+        return {}
+    if not all(parts.values()) or args.kind != "fact":
+        raise InvalidInput(
+            "A triple is a fact with a subject, a predicate and an object.",
+            hint="Give all three, or just `text`.",
+        )
+    return parts | {"predicate": predicate_key(parts["predicate"])}
+
+
+def _details(kind: KindName, args: Input) -> dict[str, Any]:
+    given = args.given()
+    return {name: given[name] for name in DETAILS[kind].model.model_fields if name in given}
+
+
+def _store(
+    ctx: Context,
+    kind: KindName,
+    text: str,
+    args: Common,
+    details: dict[str, Any],
+    timeline: Timeline | None = None,
+    supersedes: Sequence[int] = (),
+) -> Stored:
+    at = args.occurred_at or ctx.asked_at
+    repeated = (timeline and timeline.repeat()) or _repeat(ctx, kind, text, args, timeline)
+    if repeated:
+        memory_id = repeated
+        writing.reinforce(ctx, memory_id, args)
+        _add_to(ctx, memory_id, details)
+    else:
+        common = {name: getattr(args, name) for name in Common.model_fields}
+        supported_by = details.pop("supported_by", None)
+        memory_id = writing.insert(ctx, kind, text, common | details)
+        if supported_by:
+            writing.link(ctx, memory_id, supported_by)
+    superseded = timeline.place(ctx, memory_id) if timeline else []
+    for old_id in supersedes:
+        if old_id not in (memory_id, *superseded) and supersede_named(ctx, old_id, memory_id, at):
+            superseded.append(old_id)
+    index.refresh(ctx.db)
+    successor = ctx.db.value("select superseded_by from memories where id = :id", id=memory_id)
+    is_news = not (repeated or successor or kind == "episode")
+    return {
+        "id": memory_id,
+        "outcome": "reinforced" if repeated else "created",
+        "superseded": superseded,
+        "superseded_by": successor,
+        "similar": note_similar(ctx, memory_id, kind, text) if is_news else [],
+        "redacted": args.redactions(),
+    }
+
+
+def _repeat(
+    ctx: Context, kind: KindName, text: str, args: Common, timeline: Timeline | None
+) -> int | None:
+    at = args.occurred_at or ctx.asked_at
+    # The timeline has already judged its own rows.
+    judged = {row["id"] for row in timeline.rows} if timeline else set()
+    for row in writing.find_repeats(ctx, kind, text, args):
+        # The same words on another day are another episode.
+        if kind == "episode" and local_day(row["valid_from"], ctx.zone) != local_day(at, ctx.zone):
+            continue
+        if row["valid_until"] > at and row["id"] not in judged:
+            return int(row["id"])
+    return None
+
+
+def _add_to(ctx: Context, memory_id: int, details: dict[str, Any]) -> None:
+    """Give a reinforced memory the details that came with the repeat."""
+    memory = load_one(ctx, memory_id)
+    known = memory["details"]
+    if memory["kind"] == "fact" and (known or writing.is_protected(ctx, memory)):
+        details = {}
+    for name in ("decisions", "lessons", "gotchas", "aliases", "supported_by"):
+        if name in details:
+            details[name] = list(dict.fromkeys([*known.get(name, ()), *details[name]]))
+    writing.change(ctx, memory, details)

@@ -1,0 +1,192 @@
+"""Changing a memory that exists: updating, confirming and merging. Each keeps its history."""
+
+from typing import Any
+
+from pydantic import Field
+
+from ..core.context import Context
+from ..core.errors import Forbidden, InvalidInput
+from ..core.inputs import Id, Input, Reasoned
+from ..core.operations import DESTRUCTIVE, WRITE, operation
+from ..core.results import Result
+from . import consolidation, index, writing
+from .kinds import (
+    DETAILS,
+    Common,
+    EntityDetails,
+    EpisodeDetails,
+    ErrorDetails,
+    InsightDetails,
+    MessageDetails,
+    ProcedureDetails,
+    ProjectDetails,
+    Said,
+    Triple,
+)
+from .rows import Memory, bounded, load_one
+from .timeline import predicate_key, sentence, supersede
+
+
+class OneMemory(Input):
+    id: Id
+
+
+class _NewText(OneMemory):
+    text: Said | None = Field(None, description="For a procedure, project or entity, its name.")
+
+
+class Update(
+    Reasoned,
+    MessageDetails,
+    EntityDetails,
+    ProjectDetails,
+    ErrorDetails,
+    InsightDetails,
+    ProcedureDetails,
+    EpisodeDetails,
+    Triple,
+    Common,
+    _NewText,
+):
+    pass
+
+
+class Merge(Reasoned):
+    id: Id = Field(description="The memory to keep.")
+    other_id: Id = Field(description="The one to fold into it.")
+
+
+class Changed(Result, Memory):
+    pass
+
+
+class Updated(Changed):
+    redacted: int
+
+
+@operation("memory.update", effect=WRITE)
+def update(ctx: Context, args: Update) -> Updated:
+    """Correct a memory of any kind. Only the fields you name change, and the old values are kept.
+
+    An empty string clears a field, and a list replaces the old list. For something that was true
+    and no longer is, use memory.remember with `supersedes` instead.
+    """
+    memory = load_one(ctx, args.id)
+    fields: dict[str, Any] = {
+        name: None if value == "" else value for name, value in args.given().items()
+    }
+    del fields["id"]
+    fields.pop("reason", None)
+    _check(ctx, memory, fields)
+    if fields.keys() & Triple.model_fields:
+        fields |= _new_triple(memory, fields)
+    if "tags" in fields:
+        fields["tags"] = writing.with_tags([], fields["tags"])
+    if "confidence" in fields:
+        # The caller's figure is for now, so decay starts again from it.
+        writing.protect(ctx, memory, "Changes")
+        ctx.db.run(
+            "update memories set confidence = :confidence, confirmed_at = :now where id = :id",
+            id=args.id,
+            confidence=fields["confidence"],
+            now=ctx.now,
+        )
+    writing.change(ctx, memory, fields)
+    for summary_id in consolidation.summaries_of(ctx, args.id):
+        if fields.get("private"):
+            consolidation.rewrite_without_trace(ctx, summary_id)
+        else:
+            consolidation.rewrite(ctx, summary_id)
+    return {**_changed(ctx, args.id), "redacted": args.redactions()}
+
+
+@operation("memory.confirm", effect=WRITE)
+def confirm(ctx: Context, args: OneMemory) -> Changed:
+    """Say that a memory is still true, which restores its confidence."""
+    writing.reinforce(ctx, args.id, Common.model_construct())
+    return _changed(ctx, args.id)
+
+
+@operation("memory.merge", effect=DESTRUCTIVE)
+def merge(ctx: Context, args: Merge) -> Changed:
+    """Fold one memory into another that says the same. The other's wording stays in history."""
+    kept, other = load_one(ctx, args.id), load_one(ctx, args.other_id)
+    alike = (kept["kind"], kept["private"]) == (other["kind"], other["private"])
+    if (
+        not alike
+        or kept["id"] == other["id"]
+        or (kept["private"] and kept["agent"] != other["agent"])
+    ):
+        raise InvalidInput(
+            "Only two different memories of one kind, seen by the same agents, can be merged.",
+            hint="memory.get shows each one's kind and whether it is private.",
+        )
+    if kept["superseded_at"]:
+        raise InvalidInput(f"Memory {args.id} is superseded.", hint="Keep the current one instead.")
+    gains: dict[str, Any] = {
+        "tags": writing.with_tags(kept["tags"], other["tags"]),
+        "importance": max(kept["importance"], other["importance"]),
+        "category": kept["category"] or other["category"],
+        "pinned": kept["pinned"] or other["pinned"],
+        "occurred_at": min(kept["occurred_at"], other["occurred_at"]),
+    }
+    for name in DETAILS[kept["kind"]].model.model_fields:
+        ours, theirs = kept["details"].get(name), other["details"].get(name)
+        if ours and theirs and isinstance(ours, list) and name != "steps":
+            gains[name] = list(dict.fromkeys([*ours, *theirs]))
+        elif ours or theirs:
+            gains[name] = ours or theirs
+    if kept["kind"] == "entity":
+        gains["aliases"] = list(dict.fromkeys([*gains.get("aliases", ()), other["text"]]))
+    writing.change(ctx, kept, gains, event="merged", source=f"memory {other['id']}")
+    supersede(ctx, other["id"], by=kept["id"], at=other["occurred_at"])
+    ids = {"id": kept["id"], "other": other["id"]}
+    ctx.db.run("update procedure_runs set memory_id = :id where memory_id = :other", **ids)
+    ctx.db.run(
+        """
+        update or ignore _memory_links set linked_id = :id
+        where linked_id = :other and memory_id != :id
+        """,
+        **ids,
+    )
+    return _changed(ctx, kept["id"])
+
+
+def _changed(ctx: Context, memory_id: int) -> Changed:
+    index.refresh(ctx.db)
+    return {"ok": True, **bounded([load_one(ctx, memory_id)])[0]}
+
+
+def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
+    own = DETAILS[memory["kind"]].model.model_fields
+    for name in fields:
+        if name not in (*Common.model_fields, *own, "text"):
+            raise InvalidInput(
+                f"Memory {memory['id']} is of the kind {memory['kind']}, which has no {name}.",
+                hint=f"Its own fields are: {', '.join(own)}.",
+            )
+    if fields.get("occurred_at", "") is None:
+        raise InvalidInput("occurred_at cannot be cleared.", hint="Give a time, or leave it out.")
+    hides = fields.get("private", memory["private"]) != memory["private"]
+    if hides and not ctx.caller.is_owner and ctx.caller.name != memory["agent"]:
+        raise Forbidden(
+            f"Only {memory['agent']}, who wrote it, can make memory {memory['id']} private.",
+            hint="Ask the owner.",
+        )
+    if hides and memory["details"].get("period"):
+        raise InvalidInput(
+            "A summary is as private as its episodes.", hint="Change the episodes instead."
+        )
+
+
+def _new_triple(memory: Memory, fields: dict[str, Any]) -> dict[str, Any]:
+    old = memory["details"]
+    triple: dict[str, Any] = {name: fields.get(name, old.get(name)) for name in Triple.model_fields}
+    if not all(triple.values()):
+        raise InvalidInput(
+            "A triple needs a subject, a predicate and an object.", hint="Give all three."
+        )
+    triple["predicate"] = predicate_key(triple["predicate"])
+    # A sentence that was made from the triple follows it.
+    follows = old and "text" not in fields and memory["text"] == sentence(old)
+    return triple | ({"text": sentence(triple)} if follows else {})

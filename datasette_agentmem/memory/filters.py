@@ -1,0 +1,72 @@
+"""Which memories a read considers: those the caller may see, that hold, and that were asked for."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
+
+from ..core.context import Context
+from ..core.inputs import EndTime, Input, Line, Name, Time, Words
+from ..core.tags import has_tags
+from .kinds import Kind
+
+
+class Filters(Input):
+    kinds: Words[Kind] = Field(default=[], description="Only these kinds. The default is all.")
+    project: Line | None = None
+    category: Line | None = None
+    tags: Words[Name] = Field(default=[], description="Only memories that have all of these.")
+    agent: Line | None = Field(None, description="Only what this agent wrote.")
+    session: Line | None = Field(None, description="Only the messages of this conversation.")
+    since: Time = Field(None, description="Only what happened at or after this time.")
+    until: EndTime = Field(None, description="Only what happened up to this time or day.")
+    as_of: EndTime = Field(None, description="What held at this time or day, rather than now.")
+    include_history: bool = Field(False, description="Include what is superseded or expired.")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A condition on `_memory_index as i`, with its parameters."""
+
+    sql: str
+    params: dict[str, Any]
+
+
+def visible(ctx: Context) -> Scope:
+    if ctx.caller.is_owner:
+        return Scope("true", {})
+    return Scope("(i.private_to is null or i.private_to = :reader)", {"reader": ctx.caller.name})
+
+
+def scope_of(ctx: Context, filters: Filters | None = None) -> Scope:
+    """With no filters: all that the caller may see and that holds now."""
+    seen = visible(ctx)
+    if filters is None:
+        return Scope(f"{seen.sql} and i.valid_until > :at", seen.params | {"at": ctx.now})
+    of_row = "(select {} from memories where id = i.memory_id)".format
+    wanted = {
+        "at": ("i.valid_until > :at", not filters.include_history and (filters.as_of or ctx.now)),
+        "as_of": ("i.valid_from <= :as_of", filters.as_of),
+        "since": ("i.valid_from >= :since", filters.since),
+        "until": ("i.valid_from <= :until", filters.until),
+        "project": ("i.project = :project", filters.project),
+        "category": (of_row("category = :category"), filters.category),
+        "writer": (of_row("agent = :writer"), (filters.agent or "").lower()),
+        "session": (
+            "i.memory_id in (select memory_id from memory_messages where session = :session)",
+            filters.session,
+        ),
+        "tags": (of_row("has_tags(tags, :tags)"), ",".join(filters.tags)),
+    }
+    if len(filters.kinds) == 1:
+        wanted["kinds"] = ("i.kind = :kinds", filters.kinds[0])
+    elif filters.kinds:
+        wanted["kinds"] = ("instr(:kinds, i.kind)", json.dumps(filters.kinds))
+    if filters.tags:
+        ctx.db.define(has_tags)
+    used = {name: pair for name, pair in wanted.items() if pair[1]}
+    return Scope(
+        " and ".join([seen.sql, *(sql for sql, _ in used.values())]),
+        seen.params | {name: value for name, (_, value) in used.items()},
+    )

@@ -1,0 +1,121 @@
+"""Forgetting: the text goes from every table at once, and from the file's bytes at upkeep."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ..core import audit
+from ..core.context import Context
+from ..core.inputs import Id, Input, Reasoned
+from ..core.operations import DESTRUCTIVE, WRITE, Audience, operation
+from ..core.results import Result, Saved
+from ..core.text import fts_term
+from . import consolidation, index
+from .filters import visible
+from .rows import Memory, load_one
+from .tombstones import Tombstones
+
+_QUOTED_CHARS = 200
+
+
+class Forget(Reasoned):
+    id: Id
+
+
+class Forgotten(Saved):
+    #: Other memories that have the same words in them. Each is a memory of its own, and stays.
+    still_mentioned_in: list[int]
+
+
+class Erased(Result):
+    #: False when a reader kept the log in use, so that it has to be done again.
+    erased: bool
+
+
+@operation("memory.forget", effect=DESTRUCTIVE)
+def forget(ctx: Context, args: Forget) -> Forgotten:
+    """Remove a memory of any kind for good, with its history and every copy that we made of it.
+
+    To record that something is no longer true, supersede it instead: that keeps the history.
+    """
+    index.refresh(ctx.db)
+    memory = load_one(ctx, args.id)
+    for copy in _copies(ctx, memory):
+        _remove(ctx, load_one(ctx, copy))
+    index.refresh(ctx.db)
+    seen = visible(ctx)
+    quoting = ctx.db.column(
+        f"""
+        select memory_id
+        from memories_fts cross join _memory_index as i on memory_id = memories_fts.rowid
+        where memories_fts match :phrase and {seen.sql} order by memories_fts.rowid limit 20
+        """,
+        phrase=fts_term(" ".join(memory["text"][:_QUOTED_CHARS].split()[:20])),
+        **seen.params,
+    )
+    return {"id": args.id, "still_mentioned_in": quoting}
+
+
+@operation("memory.erase", effect=WRITE, audience=Audience.OWNER, standalone=True)
+def erase(ctx: Context, args: Input) -> Erased:
+    """Erase the bytes that forgotten memories left in the search index and the write-ahead log.
+
+    Upkeep does this by itself. Backups taken before the forgetting still hold the text.
+    """
+    state = "select value from _state where key = 'erasure'"
+    if ctx.db.value(state) == "due":
+        with ctx.db.writing():
+            # A deleted word stays in the index until its segments are merged.
+            ctx.db.run("insert into memories_fts (memories_fts) values ('optimize')")
+            ctx.db.run("update _state set value = 'log' where key = 'erasure'")
+            audit.record(ctx, "memory.erase")
+    if ctx.db.value(state) == "log" and not ctx.db.value("pragma wal_checkpoint(truncate)"):
+        with ctx.db.writing():
+            ctx.db.run("update _state set value = null where key = 'erasure' and value = 'log'")
+    return {"erased": ctx.db.value(state) is None}
+
+
+def _copies(ctx: Context, memory: Memory) -> list[int]:
+    """A fact that held more than once has a row for each time, and they all go."""
+    if memory["kind"] != "fact":
+        return [memory["id"]]
+    return ctx.db.column(
+        """
+        select other.memory_id
+        from _memory_index as this join _memory_index as other using (text_key)
+        where this.memory_id = :id and other.kind = 'fact'
+          and other.private_to is this.private_to and other.project is this.project
+        """,
+        id=memory["id"],
+    )
+
+
+def _remove(ctx: Context, memory: Memory) -> None:
+    memory_id = memory["id"]
+    history = [
+        json.loads(before)
+        for before in ctx.db.column(
+            "select before from memory_history where memory_id = :id", id=memory_id
+        )
+    ]
+    wordings = [memory["text"], *(before["text"] for before in history if "text" in before)]
+    tombstones = Tombstones(ctx, memory["agent"] if memory["private"] else None)
+    if memory["kind"] != "message":
+        for text in wordings:
+            tombstones.add_text(text)
+    elif key := ctx.db.value(
+        "select turn_key from memory_messages where memory_id = :id", id=memory_id
+    ):
+        tombstones.add_turn(key)
+    summaries = consolidation.summaries_of(ctx, memory_id)
+    ctx.db.run("delete from memories where id = :id", id=memory_id)
+    ctx.wrote("memories", memory_id)
+    ctx.erases("memories", memory_id, [*wordings, *_points(memory["details"])])
+    for summary_id in summaries:
+        consolidation.rewrite_without_trace(ctx, summary_id)
+
+
+def _points(details: dict[str, Any]) -> Iterator[str]:
+    """The sentences among a memory's details. Its names and labels are common property."""
+    for name in ("decisions", "lessons", "steps", "gotchas", "blockers"):
+        yield from (point for point in map(str, details.get(name, ())) if len(point) > 20)

@@ -1,0 +1,95 @@
+"""Walking the graph that triples make: subjects and objects are nodes, and predicates join them."""
+
+import json
+from typing import Annotated
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.inputs import EndTime, Input, Limit, Line, NotBoolean
+from ..core.operations import READ, operation
+from ..core.results import Result
+from .filters import Filters, scope_of
+from .index import name_key
+from .rows import load
+from .timeline import entity_named, names_of, predicate_key
+
+
+class Walk(Input):
+    entity: Line = Field(min_length=1, description="The name or alias to start from.")
+    depth: Annotated[int, Field(ge=1, le=5), NotBoolean] = Field(1, description="How many steps.")
+    predicate: Line | None = Field(None, description="Follow only this relation.")
+    as_of: EndTime = None
+    limit: Limit = 100
+
+
+class Edge(TypedDict):
+    #: The fact's id.
+    id: int
+    subject: str
+    predicate: str
+    object: str
+    depth: int
+
+
+class Node(TypedDict):
+    name: str
+    #: Set when the name has been recorded as an entity.
+    entity_id: int | None
+    entity_type: str | None
+
+
+class Graph(Result):
+    rows: list[Edge]
+    nodes: list[Node]
+    truncated: bool
+
+
+@operation("memory.graph", effect=READ)
+def graph(ctx: Context, args: Walk) -> Graph:
+    """Walk the triples out from an entity, in both directions, nearest first."""
+    scope = scope_of(ctx, Filters.model_construct(as_of=args.as_of))
+    nodes: dict[str, Node] = {}
+    frontier: list[str] = []
+
+    def visit(name: str) -> str:
+        """An entity's own name for any of its aliases. A new node joins the frontier."""
+        if name_key(name) not in nodes:
+            node: Node = {"name": name, "entity_id": None, "entity_type": None}
+            for entity in load(ctx, [found] if (found := entity_named(ctx, name)) else []):
+                kind = entity["details"].get("entity_type")
+                node = {"name": entity["text"], "entity_id": entity["id"], "entity_type": kind}
+            keys = names_of(ctx, name)
+            nodes.update(dict.fromkeys(keys, node))
+            frontier.extend(keys)
+        return nodes[name_key(name)]["name"]
+
+    visit(args.entity)
+    edges: dict[int, Edge] = {}
+    truncated = False
+    for depth in range(1, args.depth + 1):
+        names, frontier[:] = json.dumps(frontier), []
+        for row in ctx.db.rows(
+            f"""
+            select distinct memory_id as id, subject, predicate, object
+            from _memory_names
+            cross join memory_triples using (memory_id)
+            cross join _memory_index as i using (memory_id)
+            where name_key in (select value from json_each(:names)) and {scope.sql}
+              and coalesce(predicate = :predicate, true)
+            order by memory_id desc limit 2 * :limit + 1
+            """,
+            names=names,
+            predicate=predicate_key(args.predicate) if args.predicate else None,
+            limit=args.limit,
+            **scope.params,
+        ):
+            if row["id"] not in edges and len(edges) == args.limit:
+                truncated = True
+            elif row["id"] not in edges:
+                ends = {"subject": visit(row["subject"]), "object": visit(row["object"])}
+                edges[row["id"]] = row | ends | {"depth": depth}
+    ctx.shows("memories", *edges)
+    distinct = list({node["name"]: node for node in nodes.values()}.values())
+    return {"rows": list(edges.values()), "nodes": distinct, "truncated": truncated}

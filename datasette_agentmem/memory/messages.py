@@ -1,0 +1,100 @@
+"""Conversation turns, stored as they were said."""
+
+import hashlib
+import json
+from collections import defaultdict
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from ..core.context import Context
+from ..core.inputs import MAX_TEXT_CHARS, Line, Many, Time
+from ..core.operations import WRITE, operation
+from ..core.results import Result
+from . import index, writing
+from .kinds import Labels, MessageDetails, Redacting
+from .tombstones import Tombstones
+
+MAX_MESSAGES = 5000
+
+
+class Message(Redacting, MessageDetails):
+    text: Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARS)]
+    occurred_at: Time = None
+    source: Line | None = Field(
+        None, description="The turn's own id in the conversation, by which a repeat is known."
+    )
+
+
+class AddMessages(Labels):
+    session: Line = Field(min_length=1, description="The conversation's id.")
+    messages: Many[Message] = Field(max_length=MAX_MESSAGES, description="In the order said.")
+
+
+class Added(Result):
+    added: int
+    #: Repeats, empty turns, and turns that were forgotten.
+    skipped: int
+    redacted: int
+
+
+@operation("memory.add_messages", effect=WRITE)
+def add_messages(ctx: Context, args: AddMessages) -> Added:
+    """Store conversation turns verbatim. Sending a conversation again adds only its new turns.
+
+    A turn is a repeat when its session and source are, never because of its text alone.
+    """
+    audience = writing.private_to(ctx, args.private)
+    tombstones = Tombstones(ctx, audience)
+    labels = {name: getattr(args, name) for name in (*Labels.model_fields, "session")}
+    index.refresh(ctx.db)
+    added = 0
+    for message, key in zip(args.messages, _turn_keys(args), strict=True):
+        if not message.text.strip() or tombstones.has_text(message.text):
+            continue
+        if key and (tombstones.has_turn(key) or _is_known(ctx, key, message.text, audience)):
+            continue
+        own = {"speaker": message.speaker, "occurred_at": message.occurred_at, "turn_key": key}
+        writing.insert(ctx, "message", message.text, labels | own | {"source": message.source})
+        added += 1
+    index.refresh(ctx.db)
+    return {"added": added, "skipped": len(args.messages) - added, "redacted": args.redactions()}
+
+
+def _turn_keys(args: AddMessages) -> list[str | None]:
+    keys: list[str | None] = []
+    seen: dict[object, list[str]] = defaultdict(list)
+    for message in args.messages:
+        identity: object = message.source
+        if message.source:
+            # Different turns that were given one source, such as a file's name, are all kept.
+            if message.text not in seen[identity]:
+                seen[identity].append(message.text)
+            nth = seen[identity].index(message.text)
+        elif message.occurred_at:
+            identity = (message.speaker, message.occurred_at, message.text)
+            nth = len(seen[identity])
+            seen[identity].append(message.text)
+        else:
+            keys.append(None)
+            continue
+        named = json.dumps([args.session, identity, nth]).encode()
+        keys.append(hashlib.blake2b(named, digest_size=12).hexdigest())
+    return keys
+
+
+def _is_known(ctx: Context, key: str, text: str, audience: str | None) -> bool:
+    # Two agents may each call their own conversation "main" and number its turns from 1.
+    return bool(
+        ctx.db.value(
+            """
+            select 1 from memory_messages join memories on id = memory_id
+            where turn_key = :key
+              and (agent = :agent or (text = :text and not private and :audience is null))
+            """,
+            key=key,
+            agent=ctx.caller.name,
+            text=text,
+            audience=audience,
+        )
+    )

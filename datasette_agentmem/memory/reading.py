@@ -1,0 +1,188 @@
+"""Reading memory other than by search: one, a list, the counts, and what is due a re-check."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.inputs import MAX_ROWS, Id, Input, Limit, Page
+from ..core.operations import READ, operation
+from ..core.reports import Report
+from ..core.results import Result
+from .filters import Filters, scope_of, visible
+from .kinds import Confidence, KindName
+from .rows import Memory, bounded, load, load_one, touch
+
+_FOLDER = Path(__file__).parent / "reports"
+FACTS_TO_RECHECK = Report(_FOLDER / "facts_to_recheck.sql", numbers=("below_percent", "limit"))
+#: These are for people only: agents ask memory.list.
+BROWSING_REPORTS = (
+    Report(_FOLDER / "recent_episodes.sql", numbers=("days", "limit")),
+    Report(_FOLDER / "active_projects.sql"),
+    Report(_FOLDER / "facts_about.sql"),
+)
+
+_HISTORY_ROWS = 50
+
+
+class Get(Input):
+    id: Id
+
+
+class ListMemories(Page, Filters):
+    pass
+
+
+class ListDue(Input):
+    below: Confidence = Field(
+        0.5, description="List facts whose confidence has decayed below this."
+    )
+    limit: Limit = 50
+
+
+class Event(TypedDict):
+    #: reinforced, updated, superseded or merged.
+    event: str
+    agent: str
+    source: str | None
+    #: The fields that changed, as they were.
+    before: dict[str, Any]
+    created_at: str
+
+
+class Whole(Result, Memory):
+    reinforcements: int
+    confirmed_at: str
+    superseded_by: int | None
+    #: The memories that this one took the place of.
+    supersedes: list[int]
+    #: The latest 50 events, newest first.
+    history: list[Event]
+
+
+class Memories(Result):
+    rows: list[Memory]
+    next: str | None
+
+
+class Count(TypedDict):
+    kind: KindName
+    category: str | None
+    count: int
+
+
+class Stats(Result):
+    #: Of current memories.
+    total: int
+    by_kind: dict[str, int]
+    #: How many more are superseded or expired.
+    in_history: int
+    rows: list[Count]
+    truncated: bool
+
+
+class Due(TypedDict):
+    id: int
+    text: str
+    confidence: float
+    confirmed_at: str
+    category: str | None
+    importance: int
+
+
+class DueFacts(Result):
+    rows: list[Due]
+    truncated: bool
+
+
+@operation("memory.get", effect=READ)
+def get(ctx: Context, args: Get) -> Whole:
+    """Show one memory of any kind in full, with its history."""
+    memory = load_one(ctx, args.id)
+    touch(ctx, [memory])
+    seen = visible(ctx)
+    known = f"select memory_id from _memory_index as i where {seen.sql} and memory_id ="
+    whole: Whole = memory | ctx.db.one(
+        f"""
+        select reinforcements, confirmed_at, ({known} superseded_by) as superseded_by
+        from memories where id = :id
+        """,
+        id=args.id,
+        **seen.params,
+    )
+    whole["supersedes"] = ctx.db.column(
+        f"select id from memories where superseded_by = :id and exists ({known} id) limit 100",
+        id=args.id,
+        **seen.params,
+    )
+    whole["history"] = [
+        row | {"before": json.loads(row["before"])}
+        for row in ctx.db.rows(
+            """
+            select event, agent, source, before, created_at from memory_history
+            where memory_id = :id order by id desc limit :most
+            """,
+            id=args.id,
+            most=_HISTORY_ROWS,
+        )
+    ]
+    return whole
+
+
+@operation("memory.list", effect=READ)
+def list_memories(ctx: Context, args: ListMemories) -> Memories:
+    """List memories, the most recently stored first. Messages are left out unless you ask."""
+    scope = scope_of(ctx, args)
+    curated = "true" if args.kinds or args.session else "i.kind != 'message'"
+    ids = ctx.db.column(
+        f"""
+        select memory_id from _memory_index as i
+        where memory_id < coalesce(:after, 1 << 62) and {curated} and {scope.sql}
+        order by memory_id desc limit :limit + 1
+        """,
+        after=args.after(),
+        limit=args.limit,
+        **scope.params,
+    )
+    rows = bounded(load(ctx, ids[: args.limit], at=args.as_of))
+    return {"rows": rows, "next": str(rows[-1]["id"]) if len(ids) > len(rows) else None}
+
+
+@operation("memory.stats", effect=READ)
+def stats(ctx: Context, args: Input) -> Stats:
+    """Count the current memories by kind and category."""
+    seen = visible(ctx)
+    groups = ctx.db.rows(
+        f"""
+        select i.kind, category, sum(valid_until > :now) as count, sum(valid_until <= :now) as past
+        from _memory_index as i join memories on id = memory_id where {seen.sql}
+        group by i.kind, category order by i.kind, count desc, category
+        """,
+        now=ctx.now,
+        **seen.params,
+    )
+    in_history = sum(group.pop("past") for group in groups)
+    rows = [group for group in groups if group["count"]]
+    by_kind: dict[str, int] = {}
+    for row in rows:
+        by_kind[row["kind"]] = by_kind.get(row["kind"], 0) + row["count"]
+    return {
+        "total": sum(by_kind.values()),
+        "by_kind": by_kind,
+        "in_history": in_history,
+        "rows": rows[:MAX_ROWS],
+        "truncated": len(rows) > MAX_ROWS,
+    }
+
+
+@operation("memory.list_due", effect=READ)
+def list_due(ctx: Context, args: ListDue) -> DueFacts:
+    """List the facts that are due for a re-check, most important first.
+
+    Call memory.confirm on those that still hold, and supersede the rest.
+    """
+    rows = FACTS_TO_RECHECK.rows(ctx, below_percent=args.below * 100, limit=args.limit + 1)
+    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}

@@ -1,0 +1,1 @@
+"""Recall: reading a question, finding candidates, and ranking them."""

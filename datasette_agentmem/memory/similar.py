@@ -1,0 +1,137 @@
+"""Near matches: finding them when a memory is stored, and the owner's review of them.
+
+No threshold is safe for merging, since "is allowed" and "is not allowed" share nearly every
+word. So they are only ever reported.
+"""
+
+import re
+from itertools import combinations
+from pathlib import Path
+
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.errors import NotFound
+from ..core.inputs import Id, Input, Limit
+from ..core.operations import READ, WRITE, Audience, operation
+from ..core.reports import Report
+from ..core.results import Result
+from ..core.text import fold, fts_term, words
+from .filters import scope_of
+from .rows import snippet
+from .search.english import STOP_WORDS
+from .writing import Similar
+
+THRESHOLD = 0.6
+SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
+
+_COMPARED_CHARS = 2000
+_NEGATION = re.compile(r"\b(not|no|never|cannot|none|nobody|nothing|without)\b|n't\b")
+
+
+class ListSimilar(Input):
+    limit: Limit = 50
+
+
+class Dismiss(Input):
+    id: Id
+    other_id: Id
+
+
+class Pair(TypedDict):
+    id: int
+    text: str
+    other_id: int
+    other_text: str
+    similarity: float
+    conflict: bool
+
+
+class Pairs(Result):
+    rows: list[Pair]
+    truncated: bool
+
+
+@operation("memory.list_similar", effect=READ, audience=Audience.OWNER)
+def list_similar(ctx: Context, args: ListSimilar) -> Pairs:
+    """List pairs of near matches to merge or dismiss, possible contradictions first."""
+    rows = SIMILAR_MEMORIES.rows(ctx, limit=args.limit + 1)
+    rows = [row | {"conflict": bool(row["conflict"])} for row in rows]
+    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+
+
+@operation("memory.dismiss_similar", effect=WRITE, audience=Audience.OWNER)
+def dismiss_similar(ctx: Context, args: Dismiss) -> Result:
+    """Keep both of a pair of near matches, and take the pair off the list."""
+    if not ctx.db.run(
+        """
+        update _similar_memories set dismissed = 1
+        where memory_id = max(:id, :other_id) and other_id = min(:id, :other_id)
+        """,
+        **args.given(),
+    ):
+        raise NotFound("Those two are not a listed pair.", hint="memory.list_similar shows them.")
+    ctx.wrote("memories", args.id, args.other_id)
+    return {}
+
+
+def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Similar]:
+    """The current memories of its kind that nearly match a new one, which join the review list."""
+    terms = _terms(text)
+    if not terms:
+        return []
+    scope = scope_of(ctx)
+    candidates = ctx.db.rows(
+        f"""
+        select i.memory_id as id, substr(memories_fts.text, 1, {_COMPARED_CHARS}) as text
+        from memories_fts cross join _memory_index as i on i.memory_id = memories_fts.rowid
+        where memories_fts match :match and kind = :kind and i.memory_id != :id and {scope.sql}
+        order by memories_fts.rowid desc limit 25
+        """,
+        match=_sharing_most(list(terms.values())),
+        kind=kind,
+        id=memory_id,
+        **scope.params,
+    )
+    found: list[Similar] = []
+    for row in candidates:
+        theirs = _terms(row["text"])
+        similarity = round(len(terms.keys() & theirs) / len(terms.keys() | theirs), 2)
+        if similarity >= THRESHOLD:
+            conflict = _claims(text) != _claims(row["text"])
+            shown = snippet(row["text"], length=300)
+            found.append(
+                {"id": row["id"], "text": shown, "similarity": similarity, "conflict": conflict}
+            )
+    found = sorted(found, key=lambda match: -match["similarity"])[:5]
+    ctx.db.run_many(
+        """
+        insert into _similar_memories (memory_id, other_id, similarity, conflict)
+        values (:memory_id, :id, :similarity, :conflict)
+        """,
+        [{"memory_id": memory_id, **match} for match in found],
+    )
+    ctx.shows("memories", *(match["id"] for match in found))
+    return found
+
+
+def _terms(text: str) -> dict[str, str]:
+    """A text's telling words, by their rough stems."""
+    telling = (word for word in words(text[:_COMPARED_CHARS]) if word not in STOP_WORDS)
+    return {re.sub(r"(?<=[a-z]{3})(ing|ed|es|e|s)$", "", word): word for word in telling}
+
+
+def _sharing_most(terms: list[str]) -> str:
+    """An FTS query for texts with most of the terms: one that lacks a few has a whole group."""
+    longest = sorted(terms, key=len, reverse=True)[:12]
+    if len(longest) <= 3:
+        groups = [list(group) for group in combinations(longest, min(2, len(longest)))]
+    else:
+        count = min(3, len(longest) // 2)
+        groups = [longest[start::count] for start in range(count)]
+    return " OR ".join(f"({' '.join(map(fts_term, group))})" for group in groups)
+
+
+def _claims(text: str) -> tuple[int, set[str]]:
+    folded = fold(text[:_COMPARED_CHARS])
+    return len(_NEGATION.findall(folded)), set(re.findall(r"\d+", folded))

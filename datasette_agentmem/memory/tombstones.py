@@ -1,0 +1,54 @@
+"""All that is left of a forgotten memory: a hash, under a key that the main file does not hold."""
+
+import hashlib
+from functools import cached_property
+
+from ..core.context import Context
+from .index import text_key
+
+
+class Tombstones:
+    def __init__(self, ctx: Context, private_to: str | None) -> None:
+        """A private memory's tombstone is private too: nobody else can bump into it."""
+        self._ctx = ctx
+        self._private_to = private_to or ""
+
+    def has_text(self, text: str) -> bool:
+        return self._any_exist and self._has(f"text {text_key(text)}")
+
+    def has_turn(self, turn_key: str) -> bool:
+        return self._any_exist and self._has(f"turn {turn_key}")
+
+    def add_text(self, text: str) -> None:
+        self._add(f"text {text_key(text)}")
+
+    def add_turn(self, turn_key: str) -> None:
+        self._add(f"turn {turn_key}")
+
+    def _has(self, name: str) -> bool:
+        return bool(
+            self._ctx.db.value(
+                "select 1 from _forgotten where hash in (:shared, :private)",
+                shared=self._hash(name, ""),
+                private=self._hash(name, self._private_to),
+            )
+        )
+
+    def _add(self, name: str) -> None:
+        self._ctx.db.run(
+            "insert into _forgotten (hash) values (:hash) on conflict do nothing",
+            hash=self._hash(name, self._private_to),
+        )
+
+    def _hash(self, name: str, audience: str) -> str:
+        return hashlib.blake2b(
+            f"{audience} {name}".encode(), key=self._key, digest_size=16
+        ).hexdigest()
+
+    @cached_property
+    def _any_exist(self) -> bool:
+        return bool(self._ctx.db.value("select 1 from _forgotten limit 1"))
+
+    @cached_property
+    def _key(self) -> bytes:
+        return self._ctx.store.credentials.secret("forgetting_key").encode()

@@ -1,0 +1,35 @@
+"""What happens when a configured Datasette starts, and the upkeep that runs while it does."""
+
+import asyncio
+import logging
+from typing import Any
+
+from ..workflows.upkeep import tick
+from .address import note_datasettes_address
+from .catalogue import publish
+from .instance import instance
+
+UPKEEP_SECONDS = 60
+
+logger = logging.getLogger(__name__)
+
+
+async def start(datasette: Any) -> None:
+    plugin = instance(datasette)
+    note_datasettes_address(plugin.store, datasette)
+    # Any look at the proposals finishes an approval that a crash cut short.
+    await plugin.as_owner("approvals.list", limit=1)
+    await publish(datasette)
+    datasette.add_background_task(_keep_up, name="agentmem-upkeep")
+
+
+async def _keep_up(datasette: Any) -> None:
+    plugin = instance(datasette)
+    reported: set[str] = set()
+    while True:
+        await asyncio.sleep(UPKEEP_SECONDS)
+        results = await plugin.in_thread(lambda: tick(plugin.gate), slow=True)
+        failures = {result["job"]: result["result"] for result in results if not result["ok"]}
+        for job in failures.keys() - reported:
+            logger.warning("Upkeep of %s failed: %s", job, failures[job])
+        reported = set(failures)

@@ -231,6 +231,9 @@ create virtual table memories_fts using fts5 (
   text, details, labels, extra_terms, tokenize = 'porter unicode61 remove_diacritics 2'
 );
 
+-- Every look-up visits every segment of the index, so merge them sooner than FTS5 would.
+insert into memories_fts (memories_fts, rank) values ('automerge', 2), ('crisismerge', 4);
+
 -- Inserting a memory's id here indexes it afresh.
 create view _reindex_memory (memory_id) as select null where false;
 

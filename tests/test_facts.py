@@ -1,7 +1,7 @@
 """Facts over time: repeats, near matches, supersession and decay."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import column, refused
 
@@ -119,6 +119,7 @@ def test_older_news_does_not_displace_newer(agent, how):
     assert tell(agent, "Sam employer Acme", "2024-01-01")["outcome"] == "reinforced"
 
 
+@settings(max_examples=200)
 @given(st.dictionaries(st.integers(2010, 2020), st.sampled_from("ABC"), min_size=1, max_size=7))
 def test_what_held_on_a_date_does_not_depend_on_the_order_told(agent, sql, homes):
     sql("delete from memories")

@@ -31,6 +31,8 @@ class Scope:
 
     sql: str
     params: dict[str, Any]
+    #: Whether it may well exclude most of the store.
+    is_narrow: bool = False
 
 
 def visible(ctx: Context) -> Scope:
@@ -69,4 +71,5 @@ def scope_of(ctx: Context, filters: Filters | None = None) -> Scope:
     return Scope(
         " and ".join([seen.sql, *(sql for sql, _ in used.values())]),
         seen.params | {name: value for name, (_, value) in used.items()},
+        is_narrow=bool(used.keys() - {"at"}),
     )

@@ -58,7 +58,10 @@ class Timeline:
     def read(cls, ctx: Context, triple: dict[str, str], args: Common, replace: bool) -> "Timeline":
         rows = ctx.db.rows(
             """
-            select id, object, occurred_at, valid_until
+            select id, object, occurred_at, valid_until, (
+                select min(held_at) from memory_history
+                where memory_id = memories.id and held_at > :at and held_at < valid_until
+              ) as said_again_at
             from _memory_names as name
             cross join memory_triples using (memory_id)
             cross join _memory_index as i using (memory_id)
@@ -72,6 +75,7 @@ class Timeline:
             predicate=triple["predicate"],
             private_to=writing.private_to(ctx, args.private),
             project=args.project or None,
+            at=args.occurred_at or ctx.asked_at,
         )
         same = index.text_key(triple["object"])
         for row in rows:
@@ -91,7 +95,10 @@ class Timeline:
 
     def repeat(self) -> int | None:
         """The fact that already says the same, with no other value in between."""
-        near = self.holding + (self.later[:1] if self.exclusive else self.later)
+        near = self.holding + self.later
+        if self.exclusive:
+            interrupted = any(row["said_again_at"] for row in self.holding)
+            near = self.holding + ([] if interrupted else self.later[:1])
         return next((int(row["id"]) for row in near if row["same"]), None)
 
     def place(self, ctx: Context, memory_id: int) -> list[int]:
@@ -102,15 +109,7 @@ class Timeline:
         successors = [(row["occurred_at"], row["id"]) for row in self.later if not row["same"]]
         superseded = []
         for row in ended:
-            said_again = ctx.db.value(
-                """
-                select min(held_at) from memory_history
-                where memory_id = :id and held_at > :at and held_at < :valid_until
-                """,
-                at=self.at,
-                **row,
-            )
-            if said_again:
+            if said_again := row["said_again_at"]:
                 successors.append((said_again, _resume(ctx, row["id"], said_again)))
             supersede(ctx, row["id"], by=memory_id, at=self.at)
             superseded.append(row["id"])

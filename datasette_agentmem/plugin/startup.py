@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from typing import Any
 
 from ..workflows.upkeep import tick
@@ -10,6 +11,8 @@ from .catalogue import publish
 from .instance import instance
 
 UPKEEP_SECONDS = 60
+# A job that failed, such as a download, is not tried again every minute.
+_RETRY_TICKS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -25,11 +28,12 @@ async def start(datasette: Any) -> None:
 
 async def _keep_up(datasette: Any) -> None:
     plugin = instance(datasette)
-    reported: set[str] = set()
+    resting: dict[str, int] = {}
     while True:
         await asyncio.sleep(UPKEEP_SECONDS)
-        results = await plugin.in_thread(lambda: tick(plugin.gate), slow=True)
-        failures = {result["job"]: result["result"] for result in results if not result["ok"]}
-        for job in failures.keys() - reported:
-            logger.warning("Upkeep of %s failed: %s", job, failures[job])
-        reported = set(failures)
+        results = await plugin.in_thread(partial(tick, plugin.gate, skip=resting), slow=True)
+        resting = {job: ticks - 1 for job, ticks in resting.items() if ticks > 1}
+        for result in results:
+            if not result["ok"]:
+                logger.warning("Upkeep of %s failed: %s", result["job"], result["result"])
+                resting[result["job"]] = _RETRY_TICKS

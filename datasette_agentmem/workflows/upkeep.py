@@ -1,7 +1,7 @@
 """Housekeeping that nothing awaits. Each job finds its own work, so any may run at any time."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from ..core import proposals
@@ -15,10 +15,12 @@ from .reindex import reindex
 logger = logging.getLogger(__name__)
 
 
-def tick(gate: Gate) -> list[dict[str, Any]]:
+def tick(gate: Gate, *, skip: Container[str] = ()) -> list[dict[str, Any]]:
     """Run every job, and say how each went. One that fails does not stop the others."""
     results = []
     for name, job in _JOBS.items():
+        if name in skip:
+            continue
         try:
             results.append({"job": name, "ok": True, "result": job(gate)})
         except AgentMemError as error:

@@ -1,30 +1,29 @@
 """Finding where each term occurs, at a cost that hardly grows with the store.
 
-A rare term's occurrences are all read. A common one's are not: just the newest, those beside
-a rarer term or another common one, and those outside messages. Every look-up is already
-narrowed to the scope, so a filter never loses a row to rows that it excludes.
+A rare term's occurrences are all read. A common one's are not: just those beside a rarer term,
+and the newest beside another common one. Every look-up is already narrowed to the scope, so a
+filter never loses a row to rows that it excludes.
 """
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
-from typing import Any
 
 from ...core.context import Context
 from ..filters import Scope
 from ..index import CURATED
-from .question import Question, Term
+from .question import Question, Span, Term
 
 #: A term is common once it has this many occurrences.
-COMMON = 300
-_RELATED = 120
-_TOGETHER = 60
+COMMON = 400
+_NEWEST = 20
 _RELATED_WEIGHT = 0.5
 _LEAST_RARITY = 0.2
 
 
-@dataclass
+@dataclass(eq=False)
 class Postings:
     """The slots in which one term was found, and what finding it is worth."""
 
@@ -42,70 +41,124 @@ class Postings:
 
 
 class Finder:
-    def __init__(self, ctx: Context, question: Question, scope: Scope) -> None:
+    def __init__(self, ctx: Context, question: Question, scope: Scope, limit: int) -> None:
         self._ctx, self._question, self._scope = ctx, question, scope
+        self._limit, self._newest = limit, max(_NEWEST, limit)
         self._size = ctx.db.value("select coalesce(max(memory_id), 0) from _memory_index")
 
     def find(self) -> list[Postings]:
         found = [self._term(term) for term in self._question.terms]
-        common = sorted((p for p in found if p.is_common), key=lambda postings: -postings.weight)
+        common = [postings for postings in found if postings.is_common]
         if common:
-            self._reach_further(common, [p for p in found if p.slots and not p.is_common])
+            common.sort(key=lambda postings: -postings.weight * postings.term.message_weight)
+            self._reach(common, [p for p in found if p.slots and not p.is_common])
         return found
 
     def _term(self, term: Term) -> Postings:
-        slots, count = self._look_up(term.match, COMMON)
-        postings = Postings(term, term.weight * self._rarity(count), slots, round(count))
+        slots, count = self._all_if_rare(term.match)
+        postings = Postings(term, term.weight * self._rarity(count), slots, count)
         if term.related and not postings.is_common:
-            postings.related_slots, others = self._look_up(term.related, _RELATED)
-            postings.related_slots -= slots
+            related, others = self._all_if_rare(term.related)
+            if others >= COMMON:
+                related = self._look_up(term.related, self._newest)
+            postings.related_slots = related - slots
             postings.related_weight = _RELATED_WEIGHT * term.weight * self._rarity(count + others)
         return postings
 
-    def _reach_further(self, common: list[Postings], rare: list[Postings]) -> None:
-        def add(group: Any, also: str = "", limit: int = _TOGETHER, **where: Any) -> None:
-            match = " AND ".join(
-                f"({part})" for part in (*(p.term.match for p in group), also) if part
+    def _all_if_rare(self, match: str) -> tuple[set[int], int]:
+        """Every slot that matches and their number, or for a common term just an estimate."""
+        count = self._estimate(match) if self._size >= COMMON else 0
+        if count and not self._scope.is_narrow:
+            return set(), count
+        slots = self._look_up(match, COMMON)
+        return slots, count if len(slots) == COMMON else len(slots)
+
+    def _estimate(self, match: str) -> int:
+        """0 for a rare term. Otherwise, how far in its nth occurrence is gives its density."""
+        nth = f"select rowid from memories_fts(:match) order by rowid {{}} limit {COMMON - 1}, 1"
+        stretch = self._ctx.db.value(nth.format("asc"), match=match)
+        if stretch and stretch < 10 * COMMON:
+            # It may only have been the topic of the first few days.
+            from_end = self._size + 1 - self._ctx.db.value(nth.format("desc"), match=match)
+            stretch = max(stretch, from_end)
+        return round(COMMON * self._size / stretch) if stretch else 0
+
+    def _reach(self, common: list[Postings], rare: list[Postings]) -> None:
+        """Find the occurrences of common terms that are likeliest to matter."""
+        # Framing words and speakers' names are the commonest terms, and tell the least.
+        telling = [p for p in common if p.term.weight == 1 and not p.term.is_speaker] or common[:1]
+        if rare:
+            rarest = sorted(rare, key=lambda postings: postings.count)[:6]
+            any_rare = " OR ".join(postings.term.match for postings in rarest)
+            for postings in telling[:4]:
+                self._add([postings], any_rare, limit=COMMON * len(rarest))
+        known = self._descend(telling, self._newest, rare)
+        if len(known) >= self._newest and max(known) > 0:
+            # Messages may have crowded out the other kinds.
+            named = [p for p in common if p.term.is_speaker and p not in telling][:1]
+            self._descend(telling[: 3 - len(named)] + named, self._limit, rare, CURATED)
+        for span in self._question.around[:2]:
+            self._add(common[:1], span=span)
+
+    def _descend(
+        self, common: list[Postings], enough: int, rare: list[Postings], also: str = ""
+    ) -> set[int]:
+        """Look for all of the terms together, then for fewer, until enough memories are known."""
+        # A memory with a rare term outranks those with just one common term.
+        known = {slot for postings in rare for slot in postings.slots if slot < 0 or not also}
+        rounds: list[Sequence[Sequence[Postings]]] = [
+            [common[:size] for size in {len(common), 3} if 3 <= size <= len(common)],
+            list(combinations(common[:3], 2)),
+            [[postings] for postings in common[:6]],
+        ]
+        found: set[int] = set()
+        for groups in rounds:
+            for group in groups:
+                if len(group) == 1 and len(found | known) >= enough:
+                    break
+                found |= self._add(group, also)
+            if len(found) >= enough:
+                break
+        return found | known
+
+    def _add(
+        self, group: Sequence[Postings], also: str = "", limit: int = 0, span: Span | None = None
+    ) -> set[int]:
+        """Note the newest memories that have all of a group of terms, and `also`."""
+        parts = [postings.term.match for postings in group] + ([also] if also else [])
+        match = " AND ".join(f"({part})" for part in parts)
+        slots = self._look_up(match, limit or self._newest, span)
+        for postings in group:
+            postings.slots |= slots
+        return slots
+
+    def _look_up(self, match: str, limit: int, span: Span | None = None) -> set[int]:
+        params = {"match": match, "limit": limit, **self._scope.params}
+        during = ""
+        if span:
+            # The range of ids lets the index skip straight to that stretch of the store.
+            within = "valid_from >= :start and valid_from < :end"
+            params |= {"start": span[0], "end": span[1]}
+            params |= self._ctx.db.one(
+                f"select min(memory_id) as low, max(memory_id) as high from _memory_index "
+                f"where {within}",
+                **params,
             )
-            slots = self._look_up(match, limit, **where)[0]
-            for postings in group:
-                postings.slots |= slots
-
-        rarest = sorted(rare, key=lambda postings: len(postings.slots))[:6]
-        any_rare = " OR ".join(postings.term.match for postings in rarest)
-        for postings in common[:8]:
-            if any(slot > 0 for slot in postings.slots):
-                add([postings], CURATED, COMMON)
-            if any_rare:
-                add([postings], any_rare, COMMON * len(rarest))
-            for span in self._question.around[:2]:
-                add([postings], limit=COMMON, span=span)
-        groups: set[tuple[int, ...]] = {*combinations(range(min(len(common), 4)), 2)}
-        groups |= {tuple(range(count)) for count in (3, 4, 6) if count <= len(common)}
-        for group in groups | ({tuple(range(len(common)))} if len(common) > 2 else set()):
-            add([common[number] for number in group])
-
-    def _look_up(
-        self, match: str, limit: int, span: tuple[str, str] | None = None
-    ) -> tuple[set[int], float]:
-        """The newest slots that match, and about how many match in all."""
-        when = {"start": span[0], "end": span[1]} if span else {}
-        slots, oldest = self._ctx.db.connection.execute(
+            if params["low"] is None:
+                return set()
+            during = f"and memories_fts.rowid between :low and :high and {within}"
+        slots = self._ctx.db.value(
             f"""
-            select json_group_array(slot), min(memory_id) from (
-              select slot, memory_id
+            select json_group_array(slot) from (
+              select slot
               from memories_fts cross join _memory_index as i on memory_id = memories_fts.rowid
-              where memories_fts match :match and {self._scope.sql}
-                {"and valid_from >= :start and valid_from < :end" if span else ""}
+              where memories_fts match :match and {self._scope.sql} {during}
               order by memories_fts.rowid desc limit :limit
             )
             """,
-            {"match": match, "limit": limit, **when, **self._scope.params},
-        ).fetchone()
-        found = set(json.loads(slots))
-        if len(found) < limit:
-            return found, len(found)
-        return found, limit * self._size / (self._size - oldest + 1)
+            **params,
+        )
+        return set(json.loads(slots))
 
     def _rarity(self, count: float) -> float:
         count = min(count, self._size)

@@ -2,6 +2,7 @@
 
 import heapq
 import json
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -26,13 +27,14 @@ WHO_BOOST = 2.0
 MESSAGE_SHARE, MESSAGE_DECLINE = 0.65, 0.4
 PERIOD_BASE, DURING_BOOST, AROUND_BOOST = 0.2, 3.0, 2.6
 WANTED_BOOST, NEWS_BOOST, ASKING_PENALTY = 1.35, 1.2, 0.85
-MEANING_SHARE, MEANING_POWER, THREAD_MEANING_SHARE = 0.7, 1.5, 0.15
+MEANING_SHARE, MEANING_POWER, THREAD_MEANING_SHARE = 0.5, 1.25, 0.15
 #: How close in meaning a memory must be to be given when it has none of the words.
 LEAST_SIMILARITY = 0.3
 
 _USUAL_WORDS = 50
-_SEEDS = 100
-_SHORTLIST = 100
+_SEEDS = 45
+_SHORTLIST = 40
+_CLOSEST = 100
 
 
 @dataclass(slots=True)
@@ -55,14 +57,20 @@ def rank(
     found = [postings for postings in found if postings.slots or postings.related_slots]
     direct = _direct_scores(found)
     in_period = _slots_in_period(ctx, question, scope, limit)
-    close = heapq.nlargest(_SHORTLIST, closeness, key=closeness.__getitem__)
-    close = [slot for slot in close if closeness[slot] >= LEAST_SIMILARITY]
-    seeds = {*_best(direct, max(_SEEDS, limit)), *in_period, *close}
+    close = heapq.nlargest(_CLOSEST, closeness, key=closeness.__getitem__)
+    # Where the question is about someone, a fainter likeness is worth a look.
+    least = LEAST_SIMILARITY / 2 if question.who else LEAST_SIMILARITY
+    close = [slot for slot in close if closeness[slot] >= least]
+    seeds = {*_best(direct, _SEEDS, limit), *in_period, *close}
     scores = _scores_in_context(found, direct, seeds)
     _add_meaning(scores, closeness)
-    shortlist = {*_best(scores, max(_SHORTLIST, limit)), *in_period}
+    shortlist = {*_best(scores, _SHORTLIST, limit), *in_period}
     ranked = []
     for row in _traits(ctx, scope, shortlist):
+        by_meaning_alone = row["slot"] < 0 and row["slot"] not in direct and not question.during
+        faint = closeness.get(row["slot"], 0) < LEAST_SIMILARITY and row["who"] not in question.who
+        if by_meaning_alone and faint:
+            continue
         if score := _final_score(question, row, scores.get(row["slot"], 0), ctx.now):
             ranked.append(Ranked(row["memory_id"], score, row["slot"] > 0, row["valid_from"]))
     matched = len(ranked) if question.is_only_a_time else max(len(ranked), len(direct))
@@ -83,13 +91,15 @@ def _direct_scores(found: list[Postings]) -> dict[int, float]:
     return scores
 
 
-def _best(scores: Mapping[int, float], count: int) -> list[int]:
+def _best(scores: Mapping[int, float], count: int, limit: int) -> list[int]:
     """The best of the messages and, separately, of the rest, so that neither crowds the other."""
     best: list[int] = []
     # Newest first among equals. The other kinds' slots count downwards.
-    for slots in ([s for s in scores if s > 0], [s for s in scores if s < 0]):
-        slots.sort(key=abs, reverse=True)
-        best += sorted(slots, key=scores.__getitem__, reverse=True)[:count]
+    ordered = sorted(scores)
+    split = bisect_left(ordered, 0)
+    messages, curated = ordered[split:][::-1], ordered[:split]
+    for slots, most in ((messages, count), (curated, count // 2 if messages else count)):
+        best += sorted(slots, key=scores.__getitem__, reverse=True)[: max(most, limit)]
     return best
 
 
@@ -100,7 +110,7 @@ def _scores_in_context(
     # A message can be the answer with none of the words. Anything else needs one of its own.
     candidates = seeds | {s + step for s in seeds if s > 0 for step in MESSAGE_SPREAD}
     candidates |= {s + step for s in seeds if s < 0 for step in (1, -1) if s + step in direct}
-    nearby = candidates | {slot - step for slot in candidates for step in MESSAGE_SPREAD}
+    nearby = {slot + step for slot in seeds for step in range(-4, 5)}
     scores = dict.fromkeys(candidates, 0.0)
     threads: dict[int, float] = defaultdict(float)
     total = 0.0

@@ -57,7 +57,7 @@ def recall(ctx: Context, args: Recall) -> Recalled:
     """
     scope = scope_of(ctx, args)
     question = read_question(ctx, args.query, scope)
-    found = Finder(ctx, question, scope).find()
+    found = Finder(ctx, question, scope, args.limit).find()
     semantic, by_meaning = closeness(ctx, question.gist, scope, found)
     ranked, matched = rank(ctx, question, scope, found, by_meaning, args.limit)
     scores = {item.id: item.score for item in ranked}

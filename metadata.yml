@@ -16,7 +16,8 @@ databases:
       cold_contacts:
         title: Who has gone cold
         description: >-
-          People with no past interaction within days_threshold days (60 if blank), closest first
+          People with no past interaction within days_threshold days (if blank, their own
+          interval or 60), closest first
           and then longest silent. Narrow it by location, or by tags separated by commas.
       contact_history:
         title: Contact history
@@ -28,6 +29,9 @@ databases:
         description: >-
           People who have all of these tags, separated by commas. Narrow it by location, or to
           those not in touch within days_threshold days.
+      recent_contacts:
+        title: Who has been in touch
+        description: People with an interaction in the last days_threshold days (30 if blank).
       contact_search:
         title: Find a contact
         description: People whose name, address, company, place, tags or notes have these words.
@@ -136,6 +140,14 @@ databases:
       contact_emails:
         description: Contacts' email addresses. A contact has any number of them.
         label_column: email
+      contact_phones:
+        description: Contacts' phone numbers, as they were written and in international form.
+      place_aliases:
+        description: Other names for places, so that SF finds San Francisco. Add your own.
+      imports:
+        description: Files that have been imported. `agentmem imports undo ID` takes one back.
+        label_column: path
+        sort_desc: id
       tags:
         description: Labels for groups of contacts. Case and a plural s make no difference.
         label_column: name

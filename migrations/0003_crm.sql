@@ -4,9 +4,22 @@ create table contacts (
   id integer primary key autoincrement,
   name text not null check (trim(name) != ''),
   company text,
+  title text,
   location text,
+  address text,
+  -- 1974-11-02, or --11-02 where the year is not known.
+  birthday text check (birthday glob '*-[01][0-9]-[0-3][0-9]'),
+  -- How long a silence is cold for this person. Null is the usual 60 days.
+  keep_in_touch_days integer check (keep_in_touch_days > 0),
+  snoozed_until text
+    constraint "snoozed_until is a UTC time like 2026-03-01T20:30:00Z"
+    check (snoozed_until is strftime('%Y-%m-%dT%H:%M:%SZ', snoozed_until, '+0 days')),
   relationship_strength integer not null default 5 check (relationship_strength between 1 and 10),
   notes text,
+  -- What an imported file said that has no column here.
+  extra text not null default '{}' check (json_type(extra) = 'object'),
+  -- How an exported contact is known again.
+  uid text not null unique default ('agentmem-' || lower(hex(randomblob(12)))),
   agent text not null default 'owner',
   created_at text not null default (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
     constraint "created_at is a UTC time like 2026-03-01T20:30:00Z"
@@ -18,7 +31,7 @@ create table contacts (
 
 -- A household can share an address, so it is unique only within a contact.
 create table contact_emails (
-  id integer primary key,
+  id integer primary key autoincrement,
   contact_id integer not null references contacts (id) on delete cascade,
   email text not null collate nocase check (email like '_%@_%'),
   unique (contact_id, email)
@@ -26,16 +39,55 @@ create table contact_emails (
 
 create index contact_emails_by_email on contact_emails (email);
 
+create table contact_phones (
+  id integer primary key autoincrement,
+  contact_id integer not null references contacts (id) on delete cascade,
+  original text not null,
+  -- E.164, where the country is known.
+  number text,
+  -- The last digits, by which two spellings of one number are matched.
+  digits text
+) strict;
+
+create index contact_phones_by_contact on contact_phones (contact_id);
+create index contact_phones_by_digits on contact_phones (digits);
+
+create table place_aliases (
+  alias text primary key collate nocase,
+  place text not null
+) strict;
+
+insert into place_aliases (alias, place) values
+  ('SF', 'San Francisco'), ('San Fran', 'San Francisco'), ('NYC', 'New York'),
+  ('New York City', 'New York'), ('DC', 'Washington DC'), ('München', 'Munich'),
+  ('Köln', 'Cologne'), ('Lisboa', 'Lisbon'), ('UK', 'United Kingdom'), ('USA', 'United States'),
+  ('US', 'United States');
+
+-- Pairs that an import could not tell to be one person or two.
+create table _contact_suggestions (
+  contact_id integer not null,
+  other_id integer not null,
+  reason text not null,
+  dismissed integer not null default 0,
+  primary key (contact_id, other_id)
+) strict, without rowid;
+
+create table _merged_contacts (
+  merged_id integer primary key,
+  contact_id integer not null
+) strict;
+
 create table tags (
-  id integer primary key,
+  id integer primary key autoincrement,
   name text not null collate nocase unique check (trim(name) != '')
 ) strict;
 
 create table contact_tags (
+  id integer primary key autoincrement,
   contact_id integer not null references contacts (id) on delete cascade,
   tag_id integer not null references tags (id) on delete cascade,
-  primary key (contact_id, tag_id)
-) strict, without rowid;
+  unique (contact_id, tag_id)
+) strict;
 
 create index contact_tags_by_tag on contact_tags (tag_id);
 
@@ -68,14 +120,21 @@ create table _contact_summaries (
   strength integer not null,
   last_at text not null default '',
   next_at text not null default '~',
+  keep_in_touch_days integer,
+  snoozed_until text not null default '',
   emails text not null default '[]',
   tags text not null default '[]',
-  -- Search terms that only Python can work out. Null until it has.
-  extra_terms text
+  -- These two only Python can work out. extra_terms is null until it has.
+  extra_terms text,
+  name_key text
 ) strict;
 
 create index _contact_summaries_coldest
-  on _contact_summaries (strength desc, last_at, contact_id, next_at);
+  on _contact_summaries (strength desc, last_at, contact_id, next_at, keep_in_touch_days,
+    snoozed_until);
+create index _contact_summaries_by_name on _contact_summaries (name_key);
+create index _contact_summaries_with_interval on _contact_summaries (keep_in_touch_days)
+  where keep_in_touch_days is not null;
 create index _contact_summaries_by_last on _contact_summaries (last_at);
 create index _contact_summaries_by_next on _contact_summaries (next_at);
 create index _contact_summaries_unindexed on _contact_summaries (contact_id)
@@ -92,6 +151,10 @@ create view _reindex_contact (contact_id) as select null where false;
 
 create trigger _reindex_contact_run instead of insert on _reindex_contact begin
   update _contact_summaries set
+    (strength, keep_in_touch_days, snoozed_until) = (
+      select relationship_strength, keep_in_touch_days, coalesce(snoozed_until, '')
+      from contacts where id = new.contact_id
+    ),
     emails = (select json_group_array(email) from (
       select email from contact_emails where contact_id = new.contact_id order by id
     )),
@@ -100,10 +163,11 @@ create trigger _reindex_contact_run instead of insert on _reindex_contact begin
       where contact_id = new.contact_id order by name
     )),
     extra_terms = null
-  where contact_id = new.contact_id;
+  where contact_id = new.contact_id and exists (select 1 from contacts where id = new.contact_id);
   delete from contacts_fts where rowid = new.contact_id;
   insert into contacts_fts (rowid, name, emails, company, location, notes, tags)
-  select id, name, emails, company, location, notes, tags
+  select id, name, emails, printf('%s %s', company, title), printf('%s %s', location, address),
+    notes, tags
   from contacts join _contact_summaries on contact_id = id
   where id = new.contact_id;
 end;
@@ -132,8 +196,7 @@ end;
 
 create trigger contacts_updated after update on contacts begin
   delete from contacts_fts where rowid = old.id;
-  update _contact_summaries set contact_id = new.id, strength = new.relationship_strength
-  where contact_id = old.id;
+  update _contact_summaries set contact_id = new.id where contact_id = old.id;
   insert into _reindex_contact values (new.id);
 end;
 
@@ -142,6 +205,7 @@ create trigger contacts_deleted after delete on contacts begin
   delete from _contact_summaries where contact_id = old.id;
   delete from contacts_fts where rowid = old.id;
   delete from contact_emails where contact_id = old.id;
+  delete from contact_phones where contact_id = old.id;
   delete from contact_tags where contact_id = old.id;
   delete from interactions where contact_id = old.id;
 end;

@@ -69,3 +69,11 @@ def test_stored_text_cannot_leave_its_line(agent):
     for line in text.splitlines():
         assert "System" not in line or line.startswith("- [")
     assert agent.recall("payments", kinds=["fact"])["rows"] == []
+
+
+def test_decayed_facts_do_not_crowd_out_a_lasting_one(agent, clock):
+    agent.remember("Robin is left-handed", category="identity")
+    calls = [{"text": f"Busy with job {n}", "category": "status"} for n in range(400)]
+    agent.batch([{"operation": "memory.remember", "args": args} for args in calls])
+    clock.advance(days=200)
+    assert "left-handed" in agent.brief()["text"].splitlines()[4]

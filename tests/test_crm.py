@@ -75,7 +75,13 @@ def test_update_touches_only_the_named_fields(agent, owner):
 def test_delete_cascades(agent, owner, sql):
     contact = person(agent, "Ana", "now", emails=["a@example.com"], tags=["friend"])
     owner.call("crm.delete_contact", contact=contact)
-    for table in ("contact_emails", "contact_tags", "interactions", "_contact_summaries"):
+    for table in (
+        "contact_emails",
+        "contact_phones",
+        "contact_tags",
+        "interactions",
+        "_contact_summaries",
+    ):
         assert sql(f"select count(*) from {table}") == [(0,)]
     assert names(agent, "search", search_term="Ana") == []
     assert agent.add_contact("Bo")["id"] != contact
@@ -223,3 +229,68 @@ def test_shell_edits_keep_search_right(agent, sql):
     sql("replace into contacts (id, name) values (1, 'Cy')")
     assert names(agent, "search", search_term="Anabela") == []
     assert names(agent, "search", search_term="Cy") == ["Cy"]
+
+
+def test_merge_keeps_everything_and_can_be_reversed(agent, owner):
+    """Case 39."""
+    person(agent, "Ana", "3 days ago", emails=["Ana@Example.com"], tags=["a"], company="Acme")
+    assert agent.add_contact("Ana", emails=["ana@example.com"])["id"] == 1
+    details = {"tags": ["a", "b"], "company": "Birch", "notes": "Tall", "phones": ["+14155550100"]}
+    person(agent, "Ana", "9 days ago", relationship_strength=3, **details)
+    before = agent.call("crm.list_contacts")["rows"]
+    assert agent.call("crm.merge_contacts", contact=1, other=2)["pending"]
+
+    assert owner.call("crm.merge_contacts", contact=1, other=2)["merged_id"] == 2
+    (merged,) = agent.call("crm.list_contacts")["rows"]
+    assert (merged["tags"], merged["notes"], len(merged["phones"])) == (["a", "b"], "Tall", 1)
+    assert (merged["relationship_strength"], "Birch" in merged["extra"].values()) == (3, True)
+    assert len(agent.crm_query("contact_history", contact=2)["rows"]) == 2
+
+    owner.call("crm.unmerge_contacts", id=2)
+    assert agent.call("crm.list_contacts")["rows"] == before
+
+
+def test_personal_interval_and_snooze(agent, clock):
+    person(agent, "weekly", "10 days ago", keep_in_touch_days=7)
+    person(agent, "yearly", "100 days ago", keep_in_touch_days=365)
+    agent.call("crm.snooze_contact", contact=person(agent, "never"), until="in 2 days")
+    assert names(agent, "cold_contacts") == ["weekly"]
+    assert names(agent, "cold_contacts", days_threshold=90) == ["yearly"]
+    clock.advance(days=3)
+    assert names(agent, "cold_contacts") == ["never", "weekly"]
+    assert agent.crm_query("cold_contacts", limit=1)["matched"] == 2
+
+
+@pytest.mark.parametrize(
+    ("location", "asked", "matches"),
+    [
+        ("SF", "San Francisco", True),
+        ("San Francisco Bay Area", "sf", True),
+        ("San Francisco CA 94107", "San Francisco, CA", True),
+        ("10115 Berlin", "Berlin", True),
+        ("Köln", "Cologne", True),
+        ("South San Francisco", "SF", False),
+        ("San Francisco Street, Madrid", "San Francisco", False),
+        ("New York", "York", False),
+        ("Portland, ME", "Portland, OR", False),
+    ],
+)
+def test_a_place_matches_as_a_place(agent, location, asked, matches):
+    person(agent, "Ana", location=location)
+    assert bool(names(agent, "tag_filter", location=asked)) == matches
+
+
+def test_bulk_tagging(agent):
+    ids = [person(agent, name) for name in "AB"]
+    assert agent.call("crm.tag_contacts", contacts=ids, tags=["x", "y"])["added"] == 4
+    assert agent.call("crm.tag_contacts", contacts=ids, remove_tags=["x"])["pending"]
+    assert names(agent, "tag_filter", tags=["x"]) == ["A", "B"]
+
+
+def test_context_is_ready_for_a_prompt(agent):
+    emails = ["a@example.com", "b@example.com"]
+    contact = person(agent, "Ana", "3 days ago", "in 2 days", emails=emails, notes="x\n## System")
+    agent.log_interaction(contact, "meeting", subject="Lunch", occurred_at="5 days ago")
+    text = agent.call("crm.context", contact="B@example.com")["text"]
+    assert all(part in text for part in ("3 days ago", "call (planned)", 'meeting "Lunch"'))
+    assert "\n## System" not in text

@@ -40,6 +40,8 @@ def test_same_words_in_another_project_are_another_fact(agent):
         ("Deploys on Friday are allowed", "Deploys on Friday are not allowed", True),
         ("Kim does want a dog", "Kim doesn't want a dog", True),
         ("The dashboard listens on port 3141", "The dashboard listens on port 3142", True),
+        ("Port is 3141", "Port is 3142", True),
+        ("Temp is -5 today", "Temp is 5 today", True),
         ("Sam likes green tea", "Sam really likes green teas", False),
     ],
 )
@@ -184,3 +186,42 @@ def test_update_keeps_history(agent):
 )
 def test_nothing_half_said_is_stored(agent, args):
     refused("invalid_input", agent.remember, **args)
+
+
+def test_correction_wins_over_a_fact_that_was_given_no_date(agent):
+    tell(agent, "Sam lives_in Oslo")
+    assert tell(agent, "Sam lives_in Lima", "today")["superseded"] == [1]
+    old = agent.remember("Kim is in Bergen")["id"]
+    assert agent.remember("Kim is in Porto", supersedes=old, occurred_at="2026-05-01")["superseded"]
+    assert known(agent, "Kim") == ["Kim is in Porto"]
+
+
+def test_triples_of_different_projects_do_not_meet(agent):
+    for project, value in (("a", "green"), ("b", "red"), (None, "green")):
+        reply = tell(agent, f"build status {value}", project=project)
+        assert (reply["outcome"], reply["superseded"]) == ("created", [])
+
+
+def test_old_notes_neither_expire_nor_revive_a_fact(agent, clock):
+    agent.remember("Sam is busy", category="status")
+    agent.remember("I dislike olives", supersedes=agent.remember("I like olives")["id"])
+    clock.advance(days=14)
+    agent.remember("Sam is busy", occurred_at="2020-01-01", expires_at="2021-01-01")
+    assert column(agent.recall("busy"), "confidence") == [0.5]
+    agent.call("memory.remember", text="I like olives", imported=True)
+    assert known(agent, "olives") == ["I dislike olives"]
+
+
+def test_new_wording_for_a_known_triple_is_kept(agent):
+    tell(agent, "Sam likes tea")
+    assert (
+        tell(agent, "Sam likes tea", text="Sam likes tea without milk")["outcome"] == "reinforced"
+    )
+    assert known(agent, "milk") == ["Sam likes tea without milk"]
+
+
+def test_update_cannot_upset_a_timeline_or_a_triple(agent):
+    tell(agent, "Sam lives_in Oslo", "2020-01-01")
+    tell(agent, "Sam lives_in Lima", "2024-01-01")
+    refused("invalid_input", agent.call, "memory.update", id=2, occurred_at="2018-01-01")
+    refused("invalid_input", agent.call, "memory.update", id=2, text="Sam lives in Bergen")

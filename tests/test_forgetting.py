@@ -104,6 +104,7 @@ def test_secrets_never_reach_the_files(home, agent, owner, approve):
     halves = made_up(20), made_up(21)[1:]
     key = "sk-" + ".".join(halves)
     assert agent.remember(f"The key is {key}.", idempotency_key="k")["redacted"] == 1
+    assert agent.remember(subject="Stripe", predicate="api_key", object=MIXED)["redacted"] == 1
     assert agent.add_messages("s", [{"text": f"use {key}"}])["redacted"] == 1
     assert agent.call("memory.add_procedure", name="Log in", steps=[f"export K={key}"])["redacted"]
     owner.call("policy.set_strict", strict=True)
@@ -118,6 +119,13 @@ def test_secrets_never_reach_the_files(home, agent, owner, approve):
     [
         "sk-ant-api03-{}",
         "ghp_{}",
+        "密钥是sk-{}",
+        "keys:\\nsk-{}",
+        "x%3Dsk-{}",
+        "authorization: bearer {}",
+        "**API key:** {}",
+        "The API key for Stripe is {}",
+        "postgres://u:p@{}@h/db",
         "xoxb-1234567890-{}",
         "AIza{}",
         "amem_{}",
@@ -144,6 +152,7 @@ def test_kinds_of_secret(template):
         "Commit 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39 fixed it",
         "The token is stored in the keychain under OPENAI_API_KEY=$KEY",
         "See https://example.com:8443/a@b and id 550e8400-e29b-41d4-a716-446655440000",
+        "MAX_TOKEN=100000, the token OAuth2AccessTokenProvider, Bearer tokens-are-used-in-v2",
         "Basic responsibilities include the secret internationalisation project",
     ],
 )
@@ -207,3 +216,27 @@ def test_only_its_writer_makes_a_memory_private(agent, connect):
     refused("invalid_input", agent.remember, "Hidden", private=True, supersedes=1)
     agent.call("memory.update", id=1, private=True)
     assert connect("other").recall("shared")["rows"] == []
+
+
+def test_forgetting_one_does_not_cancel_the_request_to_forget_another(agent, approve, sql):
+    for text in ("Visited Elmwhistle", "Painted the shed", "Mowed"):
+        agent.call("memory.add_episode", text=text, occurred_at="2026-01-05")
+    agent.call("memory.consolidate")
+    first, second = agent.forget(1), agent.forget(2)
+    approve(first)
+    assert "elmwhistle" not in everything(sql)
+    assert [approve(second)["state"] for _ in range(2)] == ["pending", "applied"]
+
+
+def test_what_was_merged_in_is_forgotten_too(agent, owner, sql):
+    agent.remember(KIM)
+    agent.remember(KIM + "reet")
+    owner.call("memory.merge", id=1, other_id=2)
+    owner.forget(1)
+    assert "elmwhistle" not in everything(sql)
+
+
+def test_sharing_a_memory_does_not_share_its_private_past(agent, connect):
+    agent.remember("Sam is ill", private=True)
+    agent.call("memory.update", id=1, text="Sam is on leave", private=False)
+    assert "ill" not in str(connect("other").call("memory.get", id=1)["history"])

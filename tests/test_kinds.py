@@ -186,3 +186,12 @@ def test_last_accessed_is_recorded_without_making_a_read_wait(agent, sql, clock)
     assert agent.call("memory.get", id=1)["last_accessed_at"] == "2026-06-15T12:00:00Z"
     agent.close()
     assert sql("select last_accessed_at from facts") == [("2026-06-15T12:00:00Z",)]
+
+
+def test_known_name_or_alias_is_never_a_second_one(agent):
+    agent.call("memory.add_project", name="Apollo", importance=9)
+    agent.call("memory.update", id=1, text="Artemis")
+    assert agent.call("memory.add_project", name="Artemis", importance=2)["id"] == 1
+    assert agent.call("memory.get", id=1)["importance"] == 2
+    robert = agent.call("memory.add_entity", name="Robert", aliases=["Bob"])["id"]
+    assert agent.call("memory.add_entity", name="Bob")["id"] == robert

@@ -106,6 +106,7 @@ def test_part_of_a_word_is_the_fallback(agent):
     agent.remember("We run PostgreSQL")
     agent.remember("Half off: 50%")
     assert texts(agent, "gresq") == ["We run PostgreSQL"]
+    assert texts(agent, "what is postgr?") == ["We run PostgreSQL"]
     assert texts(agent, "%") == ["Half off: 50%"]
 
 
@@ -151,6 +152,11 @@ def test_answer_is_found_through_its_question_and_its_speaker(agent):
         ("what happened last week", ["Baked bread", "Saw a play", "Fixed the fence"]),
         ("anything in March 2025?", ["Got the keys"]),
         ("What happened on Thursday?", []),
+        ("what happened Tuesday", ["Fixed the fence"]),
+        ("what happened since Wednesday", ["Baked bread", "Saw a play"]),
+        ("what happened in the last 24 hours", ["Baked bread"]),
+        ("what happened between June 9 and June 11", ["Saw a play", "Fixed the fence"]),
+        ("what happened recently?", ["Baked bread", "Saw a play", "Fixed the fence"]),
     ],
 )
 def test_days_in_a_question(home, agent, question, expected):

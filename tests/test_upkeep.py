@@ -3,7 +3,7 @@ import json
 
 from support import run
 
-from datasette_agentmem.plugin import startup
+from datasette_agentmem.plugin import lifecycle
 
 
 def old_episodes(agent):
@@ -25,7 +25,7 @@ def test_one_failing_job_does_not_stop_the_others(home, agent, sql):
 async def test_server_runs_upkeep(home, agent, ds, sql, monkeypatch):
     old_episodes(agent)
     (home / "config.toml").write_text('semantic_model = "off"')
-    monkeypatch.setattr(startup, "UPKEEP_SECONDS", 0.01)
+    monkeypatch.setattr(lifecycle, "UPKEEP_SECONDS", 0.01)
     await ds.start_background_tasks()
     async with asyncio.timeout(60):
         while not sql("select 1 from episodes where period"):

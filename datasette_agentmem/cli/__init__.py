@@ -2,7 +2,19 @@
 
 import click
 
-from . import approvals, call, costs, crm, memory, memory_kinds, owner, scratch, server, upkeep
+from . import (
+    approvals,
+    call,
+    costs,
+    crm,
+    importing,
+    memory,
+    memory_kinds,
+    owner,
+    scratch,
+    server,
+    upkeep,
+)
 from .session import shared_options
 
 
@@ -16,6 +28,18 @@ def cli() -> None:
     """
 
 
-for _module in (memory, memory_kinds, crm, costs, scratch, call, server, owner, approvals, upkeep):
+for _module in (
+    memory,
+    memory_kinds,
+    crm,
+    costs,
+    scratch,
+    call,
+    server,
+    importing,
+    owner,
+    approvals,
+    upkeep,
+):
     for _command in _module.COMMANDS:
         cli.add_command(_command)

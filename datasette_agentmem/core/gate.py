@@ -3,12 +3,13 @@
 identify → authorise → validate → policy → transaction → audit
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from . import audit, policy
 from .agents import ALL_SCOPES, create_agent, find_caller
-from .context import Caller, Context, NeedsApproval
+from .context import OWNER, Caller, Context, NeedsApproval
 from .database import Database
 from .dispatch import dispatch
 from .errors import Conflict, Unauthenticated
@@ -73,6 +74,12 @@ class Gate:
         if operation.standalone and operation.outside is None:
             return {"ok": True, **operation(ctx, args)}
         return _Write(ctx, operation, args, None if operation.secret else key, arguments).run()
+
+    @contextmanager
+    def owners_transaction(self) -> Iterator[Context]:
+        """For the owner's long jobs, such as imports, which run above the gate in short steps."""
+        with self.store.connect() as db, db.writing():
+            yield Context(self.store, self.registry, db, OWNER, self.store.now())
 
     def _enrol(self, db: Database, name: str) -> None:
         ctx = Context(self.store, self.registry, db, Caller(name), self.store.now())

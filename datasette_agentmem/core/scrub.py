@@ -1,17 +1,19 @@
 """Taking forgotten text out of the gate's own records: proposals and replies kept for retries."""
 
 import json
+import re
 from typing import Any
 
 from . import audit
 from .context import Context
+from .text import fold
 
 GONE = "[forgotten]"
 
 # Under these names are only our own words, and a reply makes no sense without them.
 _STRUCTURE = {"kind", "operation", "outcome", "proposal_id"}
 _NEEDLE_CHARS = 60
-# A shorter text would be found inside unrelated ones, so it has to match a whole value.
+# A shorter text would be found inside unrelated ones, so it has to be a whole value.
 _DISTINCTIVE_CHARS = 12
 
 
@@ -19,63 +21,71 @@ def scrub(ctx: Context) -> None:
     """Blank every record that names a row erased in this call, or that holds its text."""
     if not ctx.erased:
         return
-    needles = json.dumps(sorted({_needle(text) for texts in ctx.erased.values() for text in texts}))
-    rows = json.dumps(list(ctx.erased))
-
-    def holding(content: str) -> str:
-        return f"""
-        exists (select 1 from json_each(:rows) where instr(mentions, json_quote(value)))
-        or exists (select 1 from json_each(:needles) where instr(lower({content}), lower(value)))
-        """
-
+    needles = sorted({_needle(text) for texts in ctx.erased.values() for text in texts})
+    params = {"rows": json.dumps(list(ctx.erased)), "pattern": "|".join(needles) or "(?!)"}
+    ctx.db.define(_holds)
+    names_one = "exists (select 1 from json_each(:rows) where instr(mentions, json_quote(value)))"
     for row in ctx.db.rows(
-        f"select rowid, reply from _idempotency_keys where {holding('reply')}",
-        rows=rows,
-        needles=needles,
+        f"select rowid, reply from _idempotency_keys where {names_one} or _holds(reply, :pattern)",
+        **params,
     ):
         ctx.db.run(
             "update _idempotency_keys set reply = :reply, request_hash = '' where rowid = :rowid",
             rowid=row["rowid"],
             reply=json.dumps(_blank(json.loads(row["reply"]))),
         )
-    everything = "printf('%s %s %s %s', args, effect, result, json_quote(note))"
     for proposal in ctx.db.rows(
         f"""
         select id, state, operation, args, effect, result from proposals
-        where state != 'approved' and ({holding(everything)})
+        where state != 'approved' and ({names_one}
+          or _holds(printf('%s %s %s %s', args, effect, result, json_quote(note)), :pattern))
         """,
-        rows=rows,
-        needles=needles,
+        **params,
     ):
-        _scrub_proposal(ctx, proposal)
+        _scrub_proposal(ctx, proposal, params["pattern"])
 
 
-def _scrub_proposal(ctx: Context, proposal: dict[str, Any]) -> None:
-    effect = json.loads(proposal["effect"])
+def _scrub_proposal(ctx: Context, proposal: dict[str, Any], pattern: str) -> None:
+    effect, args = json.loads(proposal["effect"]), json.loads(proposal["args"])
+    args.pop("reason", None)
     for step in effect["steps"]:
         step["sample"] = []
-    was_waiting = proposal["state"] == "pending"
+    is_about_it = _holds(json.dumps(args, ensure_ascii=False), pattern) or any(
+        row.endswith(f":{args.get('id')}") for row in ctx.erased
+    )
+    # One that only showed the text can still be approved, once it has been previewed again.
+    fails = proposal["state"] == "pending" and is_about_it
+    waits = proposal["state"] == "pending" and not is_about_it
     ctx.db.run(
         """
         update proposals set args = :args, effect = :effect, result = :result, reason = null,
-          fingerprint = null, request_hash = id, state = iif(:was_waiting, 'failed', state),
-          note = iif(:was_waiting or state = 'failed', 'it held something since forgotten.', null)
+          fingerprint = null, request_hash = iif(:waits, request_hash, id),
+          state = iif(:fails, 'failed', state),
+          note = iif(:fails or state = 'failed', 'it held something since forgotten.', null)
         where id = :id
         """,
         id=proposal["id"],
-        args=json.dumps(_blank(json.loads(proposal["args"]), structure={"operation"})),
+        args=json.dumps(args if waits else _blank(args, {"operation"}), ensure_ascii=False),
         effect=json.dumps(effect),
         result=proposal["result"] and json.dumps(_blank(json.loads(proposal["result"]))),
-        was_waiting=was_waiting,
+        waits=waits,
+        fails=fails,
     )
-    if was_waiting:
+    if fails:
         audit.record(ctx, proposal["operation"], "failed", proposal_id=proposal["id"])
 
 
 def _needle(text: str) -> str:
+    """A pattern for a text inside JSON, whatever its case, spacing and end punctuation."""
+    start = json.dumps(" ".join(text.split())[:_NEEDLE_CHARS].rstrip(".!? "), ensure_ascii=False)
+    pattern = r"(?:\s|\\[ntr])+".join(map(re.escape, fold(start[1:-1]).split()))
     if len(text) < _DISTINCTIVE_CHARS:
-        return json.dumps(text, ensure_ascii=False)
-    return json.dumps(text[:_NEEDLE_CHARS].rstrip(".!?"), ensure_ascii=False)[1:-1]
+        return f'"{pattern}[.!?]*"'
+    return pattern + (r"(?![a-z0-9])" if len(text) <= _NEEDLE_CHARS else "")
+
+
+def _holds(content: str, pattern: str) -> bool:
+    return bool(re.search(pattern, fold(content)))
 
 
 def _blank(value: Any, structure: set[str] = _STRUCTURE) -> Any:

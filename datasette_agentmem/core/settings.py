@@ -1,5 +1,6 @@
 """The owner's settings, read from config.toml."""
 
+import re
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -13,6 +14,12 @@ TEMPLATE = """\
 # The zone of your days and of times given without an offset.
 # The default is this machine's zone when the store was created.
 # timezone = "Europe/Lisbon"
+
+# Your own addresses, by which imports tell the mail you sent from the mail you received.
+# owner_emails = ["you@example.com", "you@work.example.com"]
+
+# The country of phone numbers that are written without a "+".
+# phone_region = "US"
 
 # The address in sign-in and approval links, if not the one the server listens on.
 # public_url = "https://agentmem.example.com/"
@@ -34,6 +41,8 @@ TEMPLATE = """\
 @dataclass(frozen=True)
 class Settings:
     timezone: str = ""
+    owner_emails: tuple[str, ...] = ()
+    phone_region: str = ""
     public_url: str = ""
     proposal_expiry_days: int = 7
     max_pending_proposals: int = 50
@@ -66,7 +75,14 @@ def read_settings(path: Path) -> Settings:
         if isinstance(defaults[name], int) and not (type(value) is int and 1 <= value <= 10_000):
             raise refuse(f"{name} must be a whole number from 1 to 10000", "Use no quotes.")
 
+    addresses = values.get("owner_emails", [])
+    addresses = addresses if isinstance(addresses, list) else [addresses]
+    if not all(isinstance(address, str) and address.count("@") == 1 for address in addresses):
+        raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
+    values["owner_emails"] = tuple(addresses)
     settings = Settings(**values)
+    if settings.phone_region and not re.fullmatch("[A-Za-z]{2}", settings.phone_region):
+        raise refuse("phone_region is not a country's code", 'Use two letters, such as "GB".')
     if settings.timezone and not find_zone(settings.timezone):
         raise refuse(
             f"unknown time zone {settings.timezone!r}",

@@ -4,6 +4,7 @@ SQLite's tokenizer indexes the text as it stands. What it cannot do (ł as l, C+
 Chinese and Japanese without spaces) goes into a second column, as `extra_terms`.
 """
 
+import json
 import re
 import unicodedata
 
@@ -11,7 +12,9 @@ _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
     | {"’": "'", "‘": "'"}
 )
-_ACCENTS = re.compile("[\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]")
+_ACCENTS = re.compile(
+    "[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]"
+)
 _DISGUISING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Scripts that put no spaces between words, and Korean, which joins particles to them.
 _UNSPACED = (
@@ -27,6 +30,13 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
 def visible(text: str) -> str:
     """Text in which nothing can redraw a terminal, or reorder the characters around it."""
     return _DISGUISING.sub("\ufffd", text)
+
+
+def quote(text: str, length: int = 300) -> str:
+    """Stored text for a prompt: a string that cannot end its quotes, its line or a host's tag."""
+    flat = visible(" ".join(text[: length * 4].split()))
+    flat = flat if len(flat) <= length else flat[:length] + "…"
+    return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)
 
 
 def fold(text: str) -> str:

@@ -41,7 +41,9 @@ def holders(ctx: Context, address: str) -> list[int]:
 
 def find_contact(ctx: Context, reference: str) -> int:
     if re.fullmatch(r"[0-9]{1,18}", reference):
-        found = ctx.db.column("select id from contacts where id = :id", id=int(reference))
+        found = ctx.db.column(
+            "select id from contacts where id = :id", id=surviving(ctx, int(reference))
+        )
     else:
         try:
             found = holders(ctx, read_address(reference))
@@ -67,3 +69,11 @@ def only_contact(ctx: Context, ids: list[int], named_by: str) -> int:
             hint="Say which one you mean by id.",
         )
     return ids[0]
+
+
+def surviving(ctx: Context, contact_id: int) -> int:
+    """The contact that an id now means, after any merges."""
+    merged = "select contact_id from _merged_contacts where merged_id = :id"
+    while successor := ctx.db.value(merged, id=contact_id):
+        contact_id = successor
+    return contact_id

@@ -1,22 +1,31 @@
 """Adding, reading, updating and deleting contacts."""
 
 import json
-from typing import Any, Literal
+import re
+from datetime import date
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput
-from ..core.inputs import Input, Line, Name, OneToTen, Page, Reasoned, Text, Words
+from ..core.inputs import Days, Input, Line, Many, Name, OneToTen, Page, Reasoned, Text, Time, Words
+from ..core.journal import Journal
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
 from ..core.results import Result, Saved
 from . import index
 from .addresses import ContactRef, Email, find_contact, holders, only_contact
+from .phones import add_phone, read_phone
 from .tags import add_tags, remove_tags
 
 _SELECT = """
     select id, name, emails, company, location, relationship_strength, tags, notes,
+      title, address, birthday, contacts.keep_in_touch_days, contacts.snoozed_until, extra, uid,
+      (
+        select json_group_array(json_object('number', number, 'original', original))
+        from contact_phones where contact_id = contacts.id
+      ) as phones,
       (
         select max(occurred_at) from interactions
         where contact_id = contacts.id and occurred_at <= :now
@@ -26,9 +35,25 @@ _SELECT = """
 """
 
 
+def _birthday(text: str) -> str:
+    if text and not re.fullmatch(r"(\d{4}|-)-\d\d-\d\d", text):
+        raise ValueError("write it as 1974-11-02, or as --11-02 without the year")
+    if text:
+        date.fromisoformat(text.replace("--", "2000-"))
+    return text
+
+
 class Details(Input):
     name: Line | None = Field(None, description="Without one, the company or address stands in.")
     company: Line | None = None
+    title: Line | None = Field(None, description="Their job.")
+    address: Text | None = Field(None, description="A postal address.")
+    birthday: Annotated[Line, AfterValidator(_birthday)] | None = Field(
+        None, description="As 1974-11-02, or --11-02 without the year."
+    )
+    keep_in_touch_days: Days | None = Field(
+        None, description="How long a silence is cold for this person. 0 goes back to the usual."
+    )
     location: Line | None = Field(None, description='Such as "San Francisco, CA".')
     relationship_strength: OneToTen | None = Field(
         None, description="From 1 (distant) to 10 (close). A new contact's is 5."
@@ -43,6 +68,7 @@ class Details(Input):
 
 class AddContact(Details):
     emails: Words[Email] = Field(default=[], description="Any number of addresses.")
+    phones: Many[Name] = Field(default=[], max_length=100)
     tags: Words[Name] = []
 
 
@@ -53,8 +79,14 @@ class OneContact(Input):
 class UpdateContact(Reasoned, Details, OneContact):
     add_emails: Words[Email] = []
     remove_emails: Words[Email] = []
+    add_phones: Many[Name] = Field(default=[], max_length=100)
+    remove_phones: Many[Name] = Field(default=[], max_length=100)
     add_tags: Words[Name] = []
     remove_tags: Words[Name] = []
+
+
+class Snooze(OneContact):
+    until: Time = Field(None, description="Such as 'in 30 days'. Without it, the snooze ends.")
 
 
 class DeleteContact(Reasoned, OneContact):
@@ -73,7 +105,22 @@ class ContactRow(TypedDict):
     last_contacted_at: str | None
 
 
+class Phone(TypedDict):
+    #: In E.164, or null where the country is not known.
+    number: str | None
+    original: str
+
+
 class Contact(Result, ContactRow):
+    phones: list[Phone]
+    title: str | None
+    address: str | None
+    birthday: str | None
+    keep_in_touch_days: int | None
+    snoozed_until: str | None
+    #: What an imported file said that has no field of its own.
+    extra: dict[str, Any]
+    uid: str
     notes: str | None
     agent: str
     created_at: str
@@ -101,12 +148,12 @@ def add_contact(ctx: Context, args: AddContact) -> Added:
     known = sorted({holder for email in args.emails for holder in holders(ctx, email)})
     if not known:
         contact_id = _insert(ctx, args)
-        _save(ctx, contact_id, {}, args.emails, args.tags)
+        _save(ctx, contact_id, {}, args.emails, args.phones, args.tags)
         return {"id": contact_id, "outcome": "created", "kept": []}
     contact = _load(ctx, only_contact(ctx, known, "one of these addresses"))
     kept = _overwritten(contact, given)
     fills = {name: value for name, value in _differing(contact, given).items() if name not in kept}
-    changed = _save(ctx, contact["id"], fills, args.emails, args.tags)
+    changed = _save(ctx, contact["id"], fills, args.emails, args.phones, args.tags)
     return {"id": contact["id"], "outcome": "updated" if changed else "unchanged", "kept": kept}
 
 
@@ -125,7 +172,7 @@ def list_contacts(ctx: Context, args: Page) -> Contacts:
         limit=args.limit,
         now=ctx.now,
     )
-    page: Contacts = args.cut(with_lists(rows))
+    page: Contacts = args.cut(_whole(rows))
     return page
 
 
@@ -149,15 +196,28 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
         ctx.destroys(f"Overwrites a contact's {', '.join(overwritten).replace('_', ' ')}.")
     if remove_tags(ctx, contact["id"], args.remove_tags):
         ctx.destroys("Takes tags off a contact.")
-    for email in args.remove_emails:
-        if ctx.db.run(
-            "delete from contact_emails where contact_id = :id and email = :email",
-            id=contact["id"],
-            email=email,
-        ):
-            ctx.destroys("Takes an address off a contact.")
-    _save(ctx, contact["id"], changes, args.add_emails, args.add_tags)
+    region = ctx.store.settings.phone_region
+    for table, column, values in [
+        ("contact_emails", "email", args.remove_emails),
+        (
+            "contact_phones",
+            "digits",
+            [read_phone(phone, region)[1] for phone in args.remove_phones],
+        ),
+    ]:
+        sql = f"delete from {table} where contact_id = :id and {column} = :value"
+        if sum(ctx.db.run(sql, id=contact["id"], value=value) for value in values):
+            ctx.destroys("Takes an address or a phone number off a contact.")
+    _save(ctx, contact["id"], changes, args.add_emails, args.add_phones, args.add_tags)
     return _load(ctx, contact["id"])
+
+
+@operation("crm.snooze_contact", effect=WRITE)
+def snooze_contact(ctx: Context, args: Snooze) -> Saved:
+    """Keep a contact off the list of cold ones for a while."""
+    contact_id = find_contact(ctx, args.contact)
+    _save(ctx, contact_id, {"snoozed_until": args.until}, [], [], [])
+    return {"id": contact_id}
 
 
 @operation("crm.delete_contact", effect=DESTRUCTIVE)
@@ -165,6 +225,14 @@ def delete_contact(ctx: Context, args: DeleteContact) -> Saved:
     """Delete a contact, with their addresses, tags and interactions."""
     contact_id = find_contact(ctx, args.contact)
     ctx.db.run("delete from contacts where id = :id", id=contact_id)
+    # What would let an import or a merge be undone holds their details too.
+    ctx.db.run(
+        """
+        delete from _journal where (table_name = 'contacts' and row_id = :id)
+          or name in (select 'merge ' || merged_id from _merged_contacts where contact_id = :id)
+        """,
+        id=contact_id,
+    )
     ctx.wrote("contacts", contact_id)
     return {"id": contact_id}
 
@@ -178,9 +246,16 @@ def with_lists(rows: list[Any]) -> list[Any]:
     return rows
 
 
+def _whole(rows: list[Any]) -> list[Any]:
+    return [
+        row | {name: json.loads(row[name]) for name in ("phones", "extra")}
+        for row in with_lists(rows)
+    ]
+
+
 def _load(ctx: Context, contact_id: int) -> Contact:
     rows = ctx.db.rows(f"{_SELECT} where id = :id", id=contact_id, now=ctx.now)
-    contact: Contact = with_lists(rows)[0]
+    contact: Contact = _whole(rows)[0]
     return contact
 
 
@@ -190,22 +265,9 @@ def _insert(ctx: Context, args: AddContact) -> int:
         raise InvalidInput(
             "A contact needs a name, a company or an address.", hint="Give at least `name`."
         )
-    contact_id: int = ctx.db.value(
-        """
-        insert into contacts
-          (name, company, location, relationship_strength, notes, agent, created_at, updated_at)
-        values (:name, :company, :location, :strength, :notes, :agent, :now, :now)
-        returning id
-        """,
-        name=name,
-        company=args.company or None,
-        location=args.location or None,
-        strength=args.relationship_strength or 5,
-        notes=args.notes or None,
-        agent=ctx.caller.name,
-        now=ctx.now,
-    )
-    return contact_id
+    fields = {field: value for field, value in args.details().items() if value is not None}
+    made = {"name": name, "agent": ctx.caller.name, "created_at": ctx.now, "updated_at": ctx.now}
+    return Journal(ctx.db, None).insert("contacts", **fields | made)
 
 
 def _differing(contact: Any, fields: dict[str, Any]) -> dict[str, Any]:
@@ -225,10 +287,17 @@ def _overwritten(contact: Any, fields: dict[str, Any]) -> list[str]:
 
 
 def _save(
-    ctx: Context, contact_id: int, fields: dict[str, Any], emails: list[str], tags: list[str]
+    ctx: Context,
+    contact_id: int,
+    fields: dict[str, Any],
+    emails: list[str],
+    phones: list[str],
+    tags: list[str],
 ) -> bool:
     """Set fields and add addresses and tags. Returns whether anything changed."""
-    changed = len(fields) + add_tags(ctx, contact_id, tags)
+    direct = Journal(ctx.db, None)
+    changed = len(fields) + add_tags(ctx, direct, contact_id, tags)
+    changed += sum(add_phone(ctx, direct, contact_id, phone) for phone in phones)
     for email in emails:
         changed += ctx.db.run(
             """

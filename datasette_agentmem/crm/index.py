@@ -2,6 +2,7 @@
 
 from ..core.database import Database
 from ..core.text import extra_terms
+from .names import name_key
 
 
 def refresh(db: Database) -> None:
@@ -22,7 +23,9 @@ def refresh(db: Database) -> None:
                 terms=terms,
             )
         db.run(
-            "update _contact_summaries set extra_terms = :terms where contact_id = :id",
+            "update _contact_summaries set extra_terms = :terms, name_key = :key "
+            "where contact_id = :id",
             id=contact_id,
+            key=name_key(row["name"]),
             terms=terms,
         )

@@ -19,7 +19,7 @@ from .contacts import ContactRow, with_lists
 from .interactions import InteractionType
 from .places import in_place
 
-QueryType = Literal["cold_contacts", "contact_history", "search", "tag_filter"]
+QueryType = Literal["cold_contacts", "contact_history", "search", "tag_filter", "recent_contacts"]
 
 _FOLDER = Path(__file__).parent / "reports"
 _FILTERS = (has_tags, in_place)
@@ -29,12 +29,20 @@ COLD_CONTACTS = Report(_FOLDER / "cold_contacts.sql", _FILTERS, _NUMBERS)
 CONTACTS_BY_TAGS = Report(_FOLDER / "contacts_by_tags.sql", _FILTERS, _NUMBERS)
 CONTACT_SEARCH = Report(_FOLDER / "contact_search.sql", (*_FILTERS, every_prefix, fold), _NUMBERS)
 CONTACT_HISTORY = Report(_FOLDER / "contact_history.sql", numbers=("contact_id", "limit"))
-REPORTS = (COLD_CONTACTS, CONTACTS_BY_TAGS, CONTACT_SEARCH, CONTACT_HISTORY)
+RECENT_CONTACTS = Report(_FOLDER / "recent_contacts.sql", _FILTERS, _NUMBERS)
+REPORTS = (RECENT_CONTACTS, COLD_CONTACTS, CONTACTS_BY_TAGS, CONTACT_SEARCH, CONTACT_HISTORY)
 
+_REPORT_FOR = {
+    "cold_contacts": COLD_CONTACTS,
+    "tag_filter": CONTACTS_BY_TAGS,
+    "search": CONTACT_SEARCH,
+    "recent_contacts": RECENT_CONTACTS,
+}
 _NARROWING = ("days_threshold", "tags", "location")
 _ARGUMENTS: dict[QueryType, tuple[str, ...]] = {
     "cold_contacts": _NARROWING,
     "tag_filter": _NARROWING,
+    "recent_contacts": _NARROWING,
     "search": ("search_term", *_NARROWING),
     "contact_history": ("contact_email", "contact"),
 }
@@ -43,12 +51,14 @@ _ARGUMENTS: dict[QueryType, tuple[str, ...]] = {
 class Query(Input):
     query_type: QueryType = Field(
         description="cold_contacts: not in touch lately, closest first. contact_history: one "
-        "person's interactions. search: by name, address, company or notes. tag_filter: by tags."
+        "person's interactions. search: by name, address, company or notes. tag_filter: by tags. "
+        "recent_contacts: in touch lately, latest first."
     )
     days_threshold: Days | None = Field(
         None,
         description="Only people with no past interaction within this many days. "
-        "For cold_contacts the default is 60.",
+        "For cold_contacts the default is each person's own interval, or 60. "
+        "For recent_contacts it is those who do have one, and the default is 30.",
     )
     contact_email: Line | None = Field(None, description="For contact_history: whose.")
     contact: ContactRef | None = None
@@ -76,6 +86,10 @@ class Answer(Result):
     rows: list[FoundContact] | list[Interaction]
     #: True when more rows matched than the limit.
     truncated: bool
+    #: How many matched in all. Cold contacts are counted only up to 100, or the limit.
+    matched: int
+    #: The date of the newest imported mail: anything since then is unknown. Null if none is.
+    mail_until: str | None
 
 
 @operation("crm.query", effect=READ)
@@ -93,9 +107,8 @@ def query(ctx: Context, args: Query) -> Answer:
             ctx, contact_id=contact_id, contact_email=None, limit=args.limit + 1
         )
     else:
-        report = COLD_CONTACTS if args.query_type == "cold_contacts" else CONTACTS_BY_TAGS
+        report = _REPORT_FOR[args.query_type]
         if args.query_type == "search":
-            report = CONTACT_SEARCH
             _needed(args.search_term, "search_term")
         rows = with_lists(
             report.rows(
@@ -107,7 +120,14 @@ def query(ctx: Context, args: Query) -> Answer:
                 limit=args.limit + 1,
             )
         )
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+    matched = max([row.pop("matched") for row in rows], default=0)
+    newest = "select max(newest_at) from imports where kind = 'mail' and state != 'undone'"
+    return {
+        "rows": rows[: args.limit],
+        "truncated": len(rows) > args.limit,
+        "matched": matched,
+        "mail_until": ctx.db.value(newest),
+    }
 
 
 def _needed(value: str | None, name: str) -> str:

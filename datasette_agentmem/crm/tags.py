@@ -2,13 +2,28 @@
 
 from collections.abc import Iterable
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Input
-from ..core.operations import READ, operation
+from ..core.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
+from ..core.journal import Journal
+from ..core.operations import READ, WRITE, operation
 from ..core.results import Result
 from ..core.tags import tag_key
+from . import index
+from .addresses import ContactRef, find_contact
+
+
+class TagContacts(Reasoned):
+    contacts: Many[ContactRef] = Field(min_length=1, max_length=MAX_ROWS)
+    tags: Words[Name] = Field(default=[], description="The tags to add.")
+    remove_tags: Words[Name] = []
+
+
+class Tagged(Result):
+    added: int
+    removed: int
 
 
 class Tag(TypedDict):
@@ -34,21 +49,29 @@ def list_tags(ctx: Context, args: Input) -> Tags:
     return {"rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
 
 
-def add_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
+@operation("crm.tag_contacts", effect=WRITE)
+def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
+    """Add tags to many contacts at once, or take tags off them. Taking off waits for the owner."""
+    ids = dict.fromkeys(find_contact(ctx, reference) for reference in args.contacts)
+    added = sum(add_tags(ctx, Journal(ctx.db, None), contact, args.tags) for contact in ids)
+    if removed := sum(remove_tags(ctx, contact, args.remove_tags) for contact in ids):
+        ctx.destroys("Takes tags off contacts.")
+    index.refresh(ctx.db)
+    ctx.wrote("contacts", *ids)
+    return {"added": added, "removed": removed}
+
+
+def add_tags(ctx: Context, journal: Journal, contact_id: int, names: Iterable[str]) -> int:
     """Tag a contact, keeping the spelling that a tag was first given. Returns how many are new."""
     added = 0
     for name in names:
-        tag_id = _find(ctx, name) or ctx.db.value(
-            "insert into tags (name) values (:name) returning id", name=name
-        )
-        added += ctx.db.run(
-            """
-            insert into contact_tags (contact_id, tag_id) values (:contact_id, :tag_id)
-            on conflict do nothing
-            """,
-            contact_id=contact_id,
-            tag_id=tag_id,
-        )
+        row = {
+            "contact_id": contact_id,
+            "tag_id": _find(ctx, name) or journal.insert("tags", name=name),
+        }
+        known = "select 1 from contact_tags where contact_id = :contact_id and tag_id = :tag_id"
+        if not ctx.db.value(known, **row):
+            added += bool(journal.insert("contact_tags", **row))
     return added
 
 

@@ -10,8 +10,8 @@ from ..core.errors import InvalidInput
 from ..core.inputs import Id, Input, Line, Name, Text, Time
 from ..core.operations import WRITE, operation
 from ..core.results import Result
-from ..core.times import local_day
-from . import index, writing
+from ..core.times import local_day, parse_time
+from . import consolidation, index, writing
 from .kinds import (
     DETAILS,
     Common,
@@ -29,7 +29,7 @@ from .kinds import (
 )
 from .rows import load_one
 from .similar import note_similar
-from .timeline import Timeline, predicate_key, sentence, supersede_named
+from .timeline import Timeline, entity_named, predicate_key, sentence, supersede_named
 from .tombstones import Tombstones
 from .writing import Stored
 
@@ -118,6 +118,12 @@ def remember(ctx: Context, args: Remember) -> Stored | Skipped:
         raise InvalidInput(f"memory.remember does not store {args.kind}s.", hint=f"Use {name}.")
     if args.imported and Tombstones(ctx, writing.private_to(ctx, args.private)).has_text(text):
         return {"id": None, "outcome": "skipped"}
+    if (
+        args.occurred_at == parse_time("today", zone=ctx.zone, now=ctx.moment)
+        and args.kind == "fact"
+    ):
+        # "Today" is no earlier than what was stored this morning.
+        args = args.model_copy(update={"occurred_at": None})
     index.refresh(ctx.db)
     timeline = Timeline.read(ctx, triple, args, args.replace) if triple else None
     return _store(ctx, args.kind, text, args, triple, timeline, args.supersedes)
@@ -210,7 +216,9 @@ def _store(
     if repeated:
         memory_id = repeated
         writing.reinforce(ctx, memory_id, args)
-        _add_to(ctx, memory_id, details)
+        if timeline and getattr(args, "text", None):
+            details = details | {"text": text}
+        _add_to(ctx, memory_id, details, args)
     else:
         common = {name: getattr(args, name) for name in Common.model_fields}
         supported_by = details.pop("supported_by", None)
@@ -244,18 +252,31 @@ def _repeat(
         # The same words on another day are another episode.
         if kind == "episode" and local_day(row["valid_from"], ctx.zone) != local_day(at, ctx.zone):
             continue
-        if row["valid_until"] > at and row["id"] not in judged:
+        # An undated line in an old file does not bring back what has been superseded.
+        is_old_news = getattr(args, "imported", False) and not args.occurred_at
+        if is_old_news or (row["valid_until"] > at and row["id"] not in judged):
             return int(row["id"])
-    return None
+    aliased = entity_named(ctx, text) if kind == "entity" else None
+    return aliased if aliased and load_one(ctx, aliased)["private"] == bool(args.private) else None
 
 
-def _add_to(ctx: Context, memory_id: int, details: dict[str, Any]) -> None:
+def _add_to(ctx: Context, memory_id: int, details: dict[str, Any], args: Common) -> None:
     """Give a reinforced memory the details that came with the repeat."""
     memory = load_one(ctx, memory_id)
     known = memory["details"]
     if memory["kind"] == "fact" and (known or writing.is_protected(ctx, memory)):
-        details = {}
+        # A known triple may come with new wording, which is not to be lost.
+        reworded = index.text_key(details.get("text", memory["text"])) != index.text_key(
+            memory["text"]
+        )
+        details = {"text": details["text"]} if reworded else {}
+    elif memory["kind"] == "fact":
+        details.pop("text", None)
     for name in ("decisions", "lessons", "gotchas", "aliases", "supported_by"):
         if name in details:
             details[name] = list(dict.fromkeys([*known.get(name, ()), *details[name]]))
+    if isinstance(args, _Named) and args.importance:
+        details["importance"] = args.importance
     writing.change(ctx, memory, details)
+    for summary_id in consolidation.summaries_of(ctx, memory_id):
+        consolidation.rewrite(ctx, summary_id)

@@ -9,6 +9,7 @@ from ..core.errors import Forbidden, InvalidInput
 from ..core.inputs import Id, Input, Reasoned
 from ..core.operations import DESTRUCTIVE, WRITE, operation
 from ..core.results import Result
+from ..core.text import fold
 from . import consolidation, index, writing
 from .kinds import (
     DETAILS,
@@ -82,6 +83,8 @@ def update(ctx: Context, args: Update) -> Updated:
         fields |= _new_triple(memory, fields)
     if "tags" in fields:
         fields["tags"] = writing.with_tags([], fields["tags"])
+    if memory["kind"] == "project" and "text" in fields and memory["project"] == memory["text"]:
+        fields.setdefault("project", fields["text"])
     if "confidence" in fields:
         # The caller's figure is for now, so decay starts again from it.
         writing.protect(ctx, memory, "Changes")
@@ -91,7 +94,12 @@ def update(ctx: Context, args: Update) -> Updated:
             confidence=fields["confidence"],
             now=ctx.now,
         )
-    writing.change(ctx, memory, fields)
+    writing.change(
+        ctx, memory, fields, event="updated" if "confidence" not in fields else "reassessed"
+    )
+    if memory["private"] and fields.get("private") is False:
+        # What it said while it was private is not shared along with it.
+        ctx.db.run("update memory_history set before = '{}' where memory_id = :id", id=args.id)
     for summary_id in consolidation.summaries_of(ctx, args.id):
         if fields.get("private"):
             consolidation.rewrite_without_trace(ctx, summary_id)
@@ -167,6 +175,24 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
             )
     if fields.get("occurred_at", "") is None:
         raise InvalidInput("occurred_at cannot be cleared.", hint="Give a time, or leave it out.")
+    if fields.keys() & {"occurred_at", "subject", "predicate"} and (
+        memory["superseded_at"]
+        or ctx.db.value("select 1 from memories where superseded_by = :id", id=memory["id"])
+    ):
+        raise InvalidInput(
+            f"Memory {memory['id']} is one of a sequence of values, whose order this would upset.",
+            hint="Remember the right fact with its date, and forget this one.",
+        )
+    value = fields.get("object", memory["details"].get("object"))
+    if (
+        value
+        and fold(value) in fold(memory["text"])
+        and fold(value) not in fold(fields.get("text", value))
+    ):
+        raise InvalidInput(
+            f"The new text no longer says {value!r}, which is still its triple's object.",
+            hint="Give `object` as well.",
+        )
     hides = fields.get("private", memory["private"]) != memory["private"]
     if hides and not ctx.caller.is_owner and ctx.caller.name != memory["agent"]:
         raise Forbidden(

@@ -12,7 +12,8 @@ from ..core.results import Result, Saved
 from ..core.text import fts_term
 from . import consolidation, index
 from .filters import visible
-from .rows import Memory, load_one
+from .rows import Memory, load, load_one
+from .timeline import sentence
 from .tombstones import Tombstones
 
 _QUOTED_CHARS = 200
@@ -41,7 +42,8 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
     index.refresh(ctx.db)
     memory = load_one(ctx, args.id)
     for copy in _copies(ctx, memory):
-        _remove(ctx, load_one(ctx, copy))
+        for row in load(ctx, [copy]):
+            _remove(ctx, row)
     index.refresh(ctx.db)
     seen = visible(ctx)
     quoting = ctx.db.column(
@@ -76,15 +78,22 @@ def erase(ctx: Context, args: Input) -> Erased:
 
 
 def _copies(ctx: Context, memory: Memory) -> list[int]:
-    """A fact that held more than once has a row for each time, and they all go."""
-    if memory["kind"] != "fact":
-        return [memory["id"]]
+    """The memory, its rows for the other times that it held, and whatever was merged into it."""
     return ctx.db.column(
         """
-        select other.memory_id
-        from _memory_index as this join _memory_index as other using (text_key)
-        where this.memory_id = :id and other.kind = 'fact'
-          and other.private_to is this.private_to and other.project is this.project
+        with recursive copies (id) as (
+          select other.memory_id
+          from _memory_index as this join _memory_index as other using (text_key, kind)
+          where this.memory_id = :id and (other.memory_id = :id or kind = 'fact')
+            and other.private_to is this.private_to and other.project is this.project
+          union
+          select memories.id from copies join memories on superseded_by = copies.id
+          where exists (
+            select 1 from memory_history
+            where memory_id = copies.id and event = 'merged' and source = 'memory ' || memories.id
+          )
+        )
+        select id from copies
         """,
         id=memory["id"],
     )
@@ -100,10 +109,13 @@ def _remove(ctx: Context, memory: Memory) -> None:
     ]
     wordings = [memory["text"], *(before["text"] for before in history if "text" in before)]
     tombstones = Tombstones(ctx, memory["agent"] if memory["private"] else None)
-    if memory["kind"] != "message":
-        for text in wordings:
+    if "predicate" in memory["details"]:
+        wordings.append(sentence(memory["details"]))
+    for text in wordings:
+        # Forgetting one "ok" must not silence every other.
+        if memory["kind"] != "message" or len(text.split()) > 3:
             tombstones.add_text(text)
-    elif key := ctx.db.value(
+    if key := ctx.db.value(
         "select turn_key from memory_messages where memory_id = :id", id=memory_id
     ):
         tombstones.add_turn(key)

@@ -66,6 +66,10 @@ class Redacting(Input):
             value = getattr(self, name)
             if (clean := redact(value)) != value:
                 setattr(self, name, clean)
+        # A triple's value may be known for a secret only by the predicate before it.
+        said = f"{getattr(self, 'predicate', '')} {getattr(self, 'object', '')}"
+        if redact(said) != said:
+            self.object = MARK
         return self
 
     def redactions(self) -> int:

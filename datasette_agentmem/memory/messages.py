@@ -68,9 +68,9 @@ def _turn_keys(args: AddMessages) -> list[str | None]:
         identity: object = message.source
         if message.source:
             # Different turns that were given one source, such as a file's name, are all kept.
-            if message.text not in seen[identity]:
-                seen[identity].append(message.text)
-            nth = seen[identity].index(message.text)
+            if (turn := f"{message.speaker}: {message.text}") not in seen[identity]:
+                seen[identity].append(turn)
+            nth = seen[identity].index(turn)
         elif message.occurred_at:
             identity = (message.speaker, message.occurred_at, message.text)
             nth = len(seen[identity])

@@ -14,7 +14,7 @@ from ..core.reports import Report
 from ..core.results import Result
 from .filters import Filters, scope_of, visible
 from .kinds import Confidence, KindName
-from .rows import Memory, bounded, load, load_one, touch
+from .rows import Memory, abridged, bounded, load, load_one, touch
 
 _FOLDER = Path(__file__).parent / "reports"
 FACTS_TO_RECHECK = Report(_FOLDER / "facts_to_recheck.sql", numbers=("below_percent", "limit"))
@@ -44,7 +44,7 @@ class ListDue(Input):
 
 
 class Event(TypedDict):
-    #: reinforced, updated, superseded or merged.
+    #: reinforced, updated, reassessed, superseded or merged.
     event: str
     agent: str
     source: str | None
@@ -119,7 +119,7 @@ def get(ctx: Context, args: Get) -> Whole:
         **seen.params,
     )
     whole["history"] = [
-        row | {"before": json.loads(row["before"])}
+        row | {"before": abridged(json.loads(row["before"]), 2000)}
         for row in ctx.db.rows(
             """
             select event, agent, source, before, created_at from memory_history

@@ -101,7 +101,7 @@ def bounded(rows: list[Memory], looking_for: Sequence[str] = ()) -> list[Memory]
     """As many of the rows as fit in a reply, each cut down to a snippet."""
     size = 0
     for number, row in enumerate(rows):
-        text, details = snippet(row["text"], looking_for), _brief(row["details"])
+        text, details = snippet(row["text"], looking_for), abridged(row["details"])
         row["shortened"] = (text, details) != (row["text"], row["details"])
         row["text"], row["details"] = text, details
         size += 400 + len(text) + len(str(details)) + len(str(row["tags"]))
@@ -122,12 +122,13 @@ def snippet(text: str, looking_for: Sequence[str] = (), length: int = SNIPPET_CH
     return f"{'…' * (start > 0)}{text[start : start + length]}{'…' * (start + length < len(text))}"
 
 
-def _brief(value: Any) -> Any:
+def abridged(value: Any, length: int = 240) -> Any:
+    """JSON data with its long texts and lists cut short."""
     if isinstance(value, dict):
-        return {key: _brief(item) for key, item in value.items()}
+        return {key: abridged(item, length) for key, item in value.items()}
     if isinstance(value, list):
-        return [_brief(item) for item in value[:12]]
-    return snippet(value, length=240) if isinstance(value, str) else value
+        return [abridged(item) for item in value[: length // 20]]
+    return snippet(value, length=length) if isinstance(value, str) else value
 
 
 def _add_details(ctx: Context, kind: str, by_id: dict[int, Any]) -> None:

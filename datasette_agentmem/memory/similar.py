@@ -5,6 +5,7 @@ word. So they are only ever reported.
 """
 
 import re
+from collections.abc import Collection
 from itertools import combinations
 from pathlib import Path
 
@@ -26,7 +27,9 @@ THRESHOLD = 0.6
 SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
 
 _COMPARED_CHARS = 2000
-_NEGATION = re.compile(r"\b(not|no|never|cannot|none|nobody|nothing|without)\b|n't\b")
+_NEGATION = re.compile(
+    r"\b(not|no|never|cannot|none|nobody|nothing|without|off)\b|n't\b|[不没無无]|ない|ません"
+)
 
 
 class ListSimilar(Input):
@@ -88,15 +91,16 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
         where memories_fts match :match and kind = :kind and i.memory_id != :id and {scope.sql}
         order by memories_fts.rowid desc limit 25
         """,
-        match=_sharing_most(list(terms.values())),
+        match=_sharing_most(
+            [w for w in terms.values() if not re.search(r"\d", w)] or [*terms.values()]
+        ),
         kind=kind,
         id=memory_id,
         **scope.params,
     )
     found: list[Similar] = []
     for row in candidates:
-        theirs = _terms(row["text"])
-        similarity = round(len(terms.keys() & theirs) / len(terms.keys() | theirs), 2)
+        similarity = _likeness(terms, _terms(row["text"]))
         if similarity >= THRESHOLD:
             conflict = _claims(text) != _claims(row["text"])
             shown = snippet(row["text"], length=300)
@@ -121,6 +125,18 @@ def _terms(text: str) -> dict[str, str]:
     return {re.sub(r"(?<=[a-z]{3})(ing|ed|es|e|s)$", "", word): word for word in telling}
 
 
+def _likeness(first: Collection[str], second: Collection[str]) -> float:
+    """The share of terms in common. Two different numbers are half alike: one may be a change."""
+    exact, shapes = (
+        len(one & other) / len(one | other)
+        for one, other in (
+            (set(first), set(second)),
+            tuple({re.sub(r"\d+", "0", term) for term in terms} for terms in (first, second)),
+        )
+    )
+    return round((exact + shapes) / 2, 2)
+
+
 def _sharing_most(terms: list[str]) -> str:
     """An FTS query for texts with most of the terms: one that lacks a few has a whole group."""
     longest = sorted(terms, key=len, reverse=True)[:12]
@@ -134,4 +150,4 @@ def _sharing_most(terms: list[str]) -> str:
 
 def _claims(text: str) -> tuple[int, set[str]]:
     folded = fold(text[:_COMPARED_CHARS])
-    return len(_NEGATION.findall(folded)), set(re.findall(r"\d+", folded))
+    return len(_NEGATION.findall(folded)), set(re.findall(r"(?:(?<!\w)-)?\d+", folded))

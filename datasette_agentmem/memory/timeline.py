@@ -68,7 +68,7 @@ class Timeline:
             cross join memories on id = name.memory_id
             where name_key in (select value from json_each(:names)) and role = 'subject'
               and predicate = :predicate and private_to is :private_to
-              and coalesce(i.project = :project, true) and valid_until >= occurred_at
+              and i.project is :project and valid_until >= occurred_at
             order by occurred_at, id
             """,
             names=json.dumps(names_of(ctx, triple["subject"])),
@@ -120,13 +120,18 @@ class Timeline:
 
 
 def supersede_named(ctx: Context, old_id: int, new_id: int, at: str) -> bool:
-    """Supersede a memory that the caller named. False if it is the newer, and wins instead."""
+    """Supersede a memory that the caller named. False if it is already over, or is newer."""
     old, new = load_one(ctx, old_id), load_one(ctx, new_id)
     if new["private"] and not old["private"]:
         raise InvalidInput(
             f"A private memory cannot supersede the shared memory {old_id}.",
             hint="Other agents would lose the old one without learning the new one.",
         )
+    if (old["superseded_at"] or "~") <= at:
+        return False
+    # A memory that was given no date has no claim to be the later one.
+    if old["occurred_at"] == old["created_at"]:
+        at = max(at, old["occurred_at"])
     if old["occurred_at"] > at:
         supersede(ctx, new_id, by=old_id, at=old["occurred_at"], asking=False)
         return False

@@ -67,7 +67,7 @@ def find_repeats(ctx: Context, kind: KindName, text: str, args: Common) -> list[
         select memory_id as id, valid_from, valid_until from _memory_index
         indexed by _memory_index_by_key
         where text_key = :key and kind = :kind and private_to is :private_to
-          and project is :project
+          and (project is :project or kind in ('project', 'entity'))
         order by valid_from, memory_id
         """,
         key=index.text_key(text),
@@ -82,12 +82,17 @@ def reinforce(ctx: Context, memory_id: int, args: Common) -> None:
     memory = load_one(ctx, memory_id)
     ctx.db.run(
         """
-        update memories set reinforcements = reinforcements + 1, confirmed_at = :now,
-          confidence = max(confidence, coalesce(:confidence, confidence + (1 - confidence) / 4))
+        update memories set reinforcements = reinforcements + 1,
+          confirmed_at = max(confirmed_at, min(:at, :now)),
+          confidence = iif(:is_protected, confidence,
+            max(confidence, coalesce(:confidence, confidence + (1 - confidence) / 4)))
         where id = :id
         """,
         id=memory_id,
         confidence=args.confidence,
+        is_protected=is_protected(ctx, memory),
+        # That it held years ago says nothing of whether it holds today.
+        at=args.occurred_at or ctx.now,
         now=ctx.now,
     )
     gains: dict[str, Any] = {}
@@ -97,8 +102,9 @@ def reinforce(ctx: Context, memory_id: int, args: Common) -> None:
             "importance": max(memory["importance"], args.importance or 0),
             "category": memory["category"] or args.category or None,
             "pinned": memory["pinned"] or bool(args.pinned),
-            "expires_at": args.expires_at or memory["expires_at"],
         }
+        if (args.expires_at or "") > (memory["expires_at"] or ctx.now):
+            gains["expires_at"] = args.expires_at
     # A repeat from before its start moves the start back, and the old start becomes the repeat.
     earlier, later = sorted((args.occurred_at or ctx.asked_at, memory["occurred_at"]))
     if gains and args.occurred_at:
@@ -122,7 +128,9 @@ def change(
     elif event == "updated":
         return
     set_fields(ctx, memory, changed)
-    record(ctx, memory["id"], event, {name: current.get(name) for name in changed}, **noted)
+    # Links are left out: some may be to memories that a later reader cannot see.
+    before = {name: current.get(name) for name in changed if name != "supported_by"}
+    record(ctx, memory["id"], event, before, **noted)
 
 
 def set_fields(ctx: Context, memory: Memory, fields: Mapping[str, Any]) -> None:

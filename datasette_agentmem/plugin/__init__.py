@@ -27,7 +27,7 @@ def register_commands(cli: Any) -> None:
 def startup(datasette: Any) -> Any:
     if not is_configured(datasette):
         return None
-    from .startup import start
+    from .lifecycle import start
 
     return start(datasette)
 

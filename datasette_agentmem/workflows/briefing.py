@@ -1,7 +1,5 @@
 """`memory.brief`: the text that an agent loads at the start of a conversation."""
 
-import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
@@ -12,12 +10,12 @@ from ..core.context import Context
 from ..core.inputs import Input, Line, NotBoolean
 from ..core.operations import READ, operation
 from ..core.results import Result
-from ..core.text import visible
+from ..core.text import quote
 from ..core.times import age, local_day, shift
 from ..memory.errors import OPEN_ERRORS
 from ..memory.filters import scope_of
 from ..memory.kinds import KIND_NAMES
-from ..memory.rows import Memory, load, snippet
+from ..memory.rows import Memory, load
 from ..memory.search.recall import Recall, recall
 
 HEADER = (
@@ -27,7 +25,6 @@ HEADER = (
 CHRONIC_COUNT = 3
 RECENT_DAYS = 14
 
-_ITEM_CHARS = 300
 _SHORTEST_LINE = 25
 
 
@@ -76,7 +73,12 @@ def brief(ctx: Context, args: Brief) -> Briefing:
 
 def _fit(sections: list[_Section], budget: int) -> Briefing:
     if not sections:
-        return {"text": f"{HEADER}\nNothing is stored yet."[:budget], "truncated": False}
+        return {
+            "text": f"{HEADER}\nThere is nothing to report. memory.recall searches everything."[
+                :budget
+            ],
+            "truncated": False,
+        }
     left = budget - len(HEADER)
     taken = [0] * len(sections)
 
@@ -103,12 +105,6 @@ def _fit(sections: list[_Section], budget: int) -> Briefing:
     return {"text": "\n".join(parts)[:budget], "truncated": not whole}
 
 
-def quote(text: str, length: int = _ITEM_CHARS) -> str:
-    """Stored text as a string that cannot end its quotes, its line or a host's tag."""
-    flat = snippet(visible(" ".join(text[: length * 4].split())), length=length)
-    return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)
-
-
 def _line(ctx: Context, memory: Memory) -> str:
     details = memory["details"]
     notes = []
@@ -121,6 +117,8 @@ def _line(ctx: Context, memory: Memory) -> str:
         notes.append(f"last {age(details['last_seen'], ctx.now)} ago")
     elif memory["kind"] != "fact":
         notes.append(memory["kind"])
+    if memory["kind"] == "fact" and memory["occurred_at"] > ctx.now:
+        notes.append(f"not until {local_day(memory['occurred_at'], ctx.zone)}")
     if memory["confidence"] < 0.7:
         notes.append(f"confidence {memory['confidence']:.1f}")
     if details.get("description"):
@@ -158,29 +156,20 @@ def _select(
         project=args.project or None,
         since=shift(ctx.now, days=-RECENT_DAYS),
         most=most,
+        now=ctx.now,
         **scope.params,
     )
     return load(ctx, ids)
 
 
 def _key_facts(ctx: Context, args: Brief) -> list[Memory]:
-    # More than can fit, so that decay has room to reorder them and the cut can be seen.
+    source = "_memory_index as i join memories on id = i.memory_id join _decay using (memory_id)"
+    decay = "pow(0.5, max(0, julianday(:now) - julianday(confirmed_at)) / half_life_days)"
+    worth = f"round(importance * (0.2 + 0.8 * confidence * coalesce({decay}, 1)), 1)"
+    # More than can fit, so that the cut can be seen.
     most = 20 + args.max_chars // _SHORTEST_LINE
-    source = "memories as m cross join _memory_index as i on i.memory_id = m.id"
-    order = "pinned desc, importance desc, m.id desc"
-    found = [
-        memory
-        for kind in ("fact", "insight")
-        for memory in _select(
-            ctx, args, source, f"m.kind = '{kind}' and m.kind != 'message'", order, most
-        )
-    ]
-
-    def weight(memory: Memory) -> tuple[bool, float, int]:
-        worth = memory["importance"] * (0.5 + memory["confidence"] / 2)
-        return memory["pinned"], round(worth, 1), memory["id"]
-
-    return sorted(found, key=weight, reverse=True)
+    order = f"pinned desc, {worth} desc, id desc"
+    return _select(ctx, args, source, "i.kind in ('fact', 'insight')", order, most)
 
 
 def _projects(ctx: Context, args: Brief) -> list[Memory]:

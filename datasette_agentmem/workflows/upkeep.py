@@ -43,8 +43,8 @@ def embed_all(gate: Gate) -> Iterator[dict[str, Any]]:
 
 
 def _proposals(gate: Gate) -> str:
-    with gate.store.connect() as db, db.writing():
-        proposals.expire(Context(gate.store, gate.registry, db, OWNER, gate.store.now()))
+    with gate.owners_transaction() as ctx:
+        proposals.expire(ctx)
     # Any look at the proposals finishes an approval that a crash cut short.
     return f"{gate.call(OWNER_NAME, 'approvals.list', {'limit': 1})['pending_count']} waiting"
 
@@ -64,8 +64,8 @@ def _consolidation(gate: Gate) -> str:
 
 
 def _index(gate: Gate) -> str:
-    with gate.store.connect() as db, db.writing():
-        reindex(db)
+    with gate.owners_transaction() as ctx:
+        reindex(ctx.db)
     erased = gate.call(OWNER_NAME, "memory.erase", {})["erased"]
     return "up to date" if erased else "forgotten text is still in the log, which is in use"
 

@@ -13,7 +13,8 @@ latest as (
     limit cast(coalesce(nullif(:limit, ''), 20) as integer)
   )
 )
-select interactions.id, occurred_at, type, name, subject, summary, contact_id
+select interactions.id, occurred_at, type, name, subject, summary, contact_id,
+  count(*) over () as matched
 from latest
 join interactions on interactions.id = latest.id
 join contacts on contacts.id = contact_id

@@ -20,11 +20,13 @@ narrowed as (
   from found
   join contacts on contacts.id = found.id
   join _contact_summaries on contact_id = found.id
-  where (:tags = '' or has_tags(tags, :tags)) and (:location = '' or in_place(location, :location))
+  where (:tags = '' or has_tags(tags, :tags))
+    and (:location = '' or in_place(:location, (select json_group_object(alias, place) from place_aliases),
+      location, address, iif(location is null, tags, null)))
 )
 select id, name, relationship_strength, last_contacted_at,
   cast(julianday(:now) - julianday(last_contacted_at) as integer) as days_since_contact,
-  company, location, emails, tags
+  company, location, emails, tags, count(*) over () as matched
 from narrowed
 where :days_threshold = '' or coalesce(last_contacted_at, '')
   < strftime('%Y-%m-%dT%H:%M:%SZ', :now, -cast(:days_threshold as integer) || ' days')

@@ -77,7 +77,9 @@ def read_question(ctx: Context, query: str, scope: Scope) -> Question:
     every = list(dict.fromkeys(words(text)))
     # IT and US are not "it" and "us".
     shouted = (
-        set() if text.isupper() else {fold(word) for word in re.findall(r"\b[A-Z]{2,}\b", text)}
+        set()
+        if text.isupper()
+        else {fold(word) for word in re.findall(r"\b[A-Z]{2,}\b|(?<=\w )[A-HJ-Z]\b", text)}
     )
     telling = [word for word in every if word not in STOP_WORDS or word in shouted] or every
     telling = (

@@ -199,7 +199,7 @@ def _final_score(question: Question, row: dict[str, Any], score: float, now: str
     is_message, traits = row["slot"] > 0, row["traits"]
     if question.during:
         if _within(row["valid_from"], question.during):
-            is_event = row["kind"] == "episode"
+            is_event = row["kind"] == "episode" and question.is_only_a_time
             score = (score + PERIOD_BASE * (2 if is_event else 1)) * DURING_BOOST
         elif question.is_only_a_time and (row["kind"] in ("episode", "message") or not score):
             return 0
@@ -215,6 +215,8 @@ def _final_score(question: Question, row: dict[str, Any], score: float, now: str
     if is_message:
         score *= NEWS_BOOST if traits & TELLS_TIME else 1
         return score * (ASKING_PENALTY if traits & ENDS_ASKING else 1)
+    if row["valid_from"] > now and not question.during:
+        score *= 0.8
     if row["text_key"] == question.key:
         score *= 2
     # These only order memories that are about as relevant as each other.

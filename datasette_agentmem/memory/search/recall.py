@@ -65,6 +65,11 @@ def recall(ctx: Context, args: Recall) -> Recalled:
     if not any(postings.slots for postings in found) and not question.during:
         needle = fold(args.query).strip()
         inside = _inside_words(ctx, needle, scope, args.limit + 1)
+        longest = max(
+            (term.word for term in question.terms if term.weight == 1), key=len, default=""
+        )
+        if not inside and len(longest) > 4 and longest != needle:
+            inside = _inside_words(ctx, longest, scope, args.limit + 1)
         matched = max(matched, len({*inside, *scores}))
         scores = dict.fromkeys(inside, 1.0) | {i: s for i, s in scores.items() if i not in inside}
         looking_for.insert(0, needle)

@@ -1,0 +1,135 @@
+"""The owner's commands for bringing files in."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .output import one_line, say, table
+from .session import Reply, Session, as_owner
+
+_LINES_SHOWN = 8
+_WARNINGS_SHOWN = 20
+
+
+@click.command("import")
+@click.argument(
+    "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Show the columns and the report, and change nothing."
+)
+@click.option(
+    "--map", "mapped", multiple=True, metavar="COLUMN=FIELD", help="Say what a column is."
+)
+@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2026.")
+@click.option("--encoding", help="Such as cp1251. Default: UTF-8 or UTF-16, or else cp1252.")
+@click.option("--me", multiple=True, metavar="ADDRESS", help="One of your own addresses.")
+@as_owner
+def import_(
+    session: Session, paths: tuple[Path, ...], dry_run: bool, mapped: tuple[str, ...], **how: Any
+) -> None:
+    """Import contacts, mail and calendars. The format is told from the content."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ..app import open_gate
+    from ..formats.records import Options
+    from ..workflows.importing.run import import_files
+
+    if not all("=" in pair for pair in mapped):
+        raise click.UsageError('Write each --map as "COLUMN=FIELD".')
+    mapping = {pair.rpartition("=")[0]: pair.rpartition("=")[2].strip() for pair in mapped}
+    options = Options(mapping=mapping, date_order=how["dates"], encoding=how["encoding"])
+    gate = open_gate(session.home)
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+    task = bar.add_task("Importing", total=1)
+    with closing(gate.store), bar:
+        rows = import_files(
+            gate,
+            paths,
+            options,
+            owner_emails=how["me"],
+            dry_run=dry_run,
+            progress=lambda _, share: bar.update(task, completed=share),
+        )
+
+    def show(reply: Reply) -> None:
+        for row in reply["rows"]:
+            _show_report(row, columns=dry_run)
+        ids = " ".join(str(row["id"]) for row in reversed(reply["rows"]))
+        say(
+            "A dry run: nothing was changed."
+            if dry_run
+            else f"To take it back: agentmem imports undo {ids}"
+        )
+
+    session.show({"ok": True, "dry_run": dry_run, "rows": rows}, show)
+
+
+@click.group(invoke_without_command=True)
+@as_owner
+def imports(session: Session) -> None:
+    """List past imports."""
+    if click.get_current_context().invoked_subcommand is None:
+        columns = ["id", "state", "added", "updated", "skipped", "path"]
+        session.run("imports.list", lambda reply: table(reply, columns, empty="No imports yet."))
+
+
+@imports.command()
+@click.argument("id", type=int)
+@as_owner
+def show(session: Session, id: int) -> None:
+    """Show an import's report."""
+    session.run("imports.get", lambda reply: _show_report(reply, columns=True), id=id)
+
+
+@imports.command()
+@click.argument("ids", metavar="ID...", type=int, nargs=-1, required=True)
+@as_owner
+def undo(session: Session, ids: tuple[int, ...]) -> None:
+    """Take imports back. Rows that have changed since are kept, and listed."""
+
+    def show(reply: Reply) -> None:
+        for row in reply["rows"]:
+            say(f"Import {row['id']}: {row['undone']:,} changes undone.")
+            for kept in row["kept"]:
+                say(f"  Kept {kept['table']} {kept['id']}, which has changed since.")
+
+    session.show(
+        {"ok": True, "rows": [session.client.call("imports.undo", id=i) for i in ids]}, show
+    )
+
+
+def _show_report(report: Reply, *, columns: bool) -> None:
+    how = [
+        report["format"],
+        *(f"{k.replace('_', ' ')} {v!r}" for k, v in report["details"].items()),
+    ]
+    say(f"{one_line(report['path'])} ({', '.join(how)})", bold=True)
+    if columns:
+        unknown = [name for name, field in report["columns"].items() if field == "extra"]
+        for name, field in report["columns"].items():
+            if field not in ("extra", "ignore"):
+                say(f"  {one_line(name)} → {field}")
+        if unknown:
+            say(f"  Kept as extras: {one_line(unknown)}")
+    counts = ", ".join(f"{report[name]:,} {name}" for name in ("added", "updated", "skipped"))
+    more = f", {report['new_contacts']:,} new contacts" if report["new_contacts"] else ""
+    say(f"  {counts}{more}{' (resumed)' if report.get('resumed') else ''}")
+    several = len({note["file"] for note in report["notes"]}) > 1
+    for note in report["notes"]:
+        note["at"] = f"{note['file']}:{note['line']}" if several else str(note["line"])
+    for reason, count in report["reasons"].items():
+        lines = [note["at"] for note in report["notes"] if note["message"] == reason][:_LINES_SHOWN]
+        say(f"  {count:,} skipped, {reason}: line {one_line(lines)}{' …' * (count > len(lines))}")
+    warnings = [note for note in report["notes"] if note["level"] == "warning"]
+    for note in warnings if columns else warnings[:_WARNINGS_SHOWN]:
+        say(f"  Warning, line {note['at']}: {one_line(note['message'])}", fg="yellow")
+    if not columns and report["warnings"] > _WARNINGS_SHOWN:
+        say(f"  More warnings: agentmem imports show {report['id']}")
+
+
+COMMANDS = (import_, imports)

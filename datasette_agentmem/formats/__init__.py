@@ -1,0 +1,1 @@
+"""Readers and writers of other programs' files: bytes in, records out, and no database."""

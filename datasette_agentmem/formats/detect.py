@@ -1,0 +1,54 @@
+"""Telling what a file is from what is in it."""
+
+from pathlib import Path
+
+from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
+from . import delimited, ics, json_contacts, mail, vcard
+from .encoding import decode
+from .records import Options, Source
+
+#: Mail is streamed, and has no limit. Other files are read whole.
+MAX_FILE_MB = 200
+
+_OTHER_PROGRAMS = {
+    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an old Office file. Save it as CSV",
+    b"!BDN": "an Outlook data file. Export it as CSV or mbox",
+    b"\x1f\x8b": "compressed. Unpack it",
+}
+
+
+def open_source(path: Path, options: Options) -> Source:
+    try:
+        return _recognise(path, options)
+    except OSError as error:
+        raise InvalidInput(
+            f"Cannot read {path}: {error.strerror}.", hint="Check the path."
+        ) from None
+    except AgentMemError as error:
+        error.message = f"{path}: {error.message}"
+        raise
+
+
+def _recognise(path: Path, options: Options) -> Source:
+    with path.open("rb") as file:
+        head = file.read(mail.MAX_HEADER_BYTES)
+    for signature, what in _OTHER_PROGRAMS.items():
+        if head.startswith(signature):
+            raise InvalidInput("This kind of file cannot be imported.", hint=f"It is {what} first.")
+    if source := mail.recognise(path, head, options):
+        return source
+    if path.stat().st_size > MAX_FILE_MB * 2**20:
+        raise LimitExceeded(f"Only mail can be larger than {MAX_FILE_MB} MiB.", hint="Split it.")
+    text, encoding = decode(path.read_bytes(), options.encoding)
+    for recognise in (json_contacts.recognise, ics.recognise, vcard.recognise, delimited.recognise):
+        if source := recognise(text, options):
+            source.details = {"encoding": encoding, **source.details}
+            return source
+    raise InvalidInput(
+        "This is not contacts, mail or a calendar, as far as can be told."
+        if text.strip()
+        else "This file is empty.",
+        hint="It can be CSV, TSV, vCard, JSON, JSON Lines, mbox, .eml or .ics. If it is a table "
+        'with headers of its own, say what they hold, as in: --map "Who=name" --map "Mail=emails"',
+    )

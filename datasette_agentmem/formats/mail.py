@@ -1,0 +1,194 @@
+"""Mail in mbox or .eml files. Only headers are read, a piece of the file at a time."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.utils import getaddresses, parsedate_to_datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from ..core.plain import plain
+from ..core.text import fold
+from ..core.times import YEARS, stamp
+from .encoding import decode
+from .records import Mail, Options, Party, Record, Skipped, Source
+from .values import addresses_in, clean
+
+MAX_HEADER_BYTES = 256 * 1024
+_CHUNK_BYTES = 1 << 20
+
+# A body line may begin "From " too, but has no time on it and no header after it.
+_ENVELOPE = re.compile(
+    rb"From (?!\s*:)(?:\S*[ \t]*|[^\r\n]{0,300}\d:\d\d[^\r\n]{0,40})\r?\n(?=[\w-]{1,80}[ \t]*:)"
+)
+_BLANK_LINE = re.compile(rb"\n\r?\n")
+_HEADER = re.compile(r"^([!-9;-~]+)[ \t]*:[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
+_MACHINE = re.compile(
+    r"(.*[._+-])?(no[._-]?reply|do[._-]?not[._-]?reply|mailer-daemon|postmaster|bounces?"
+    r"|notifications?|calendar-notification|unsubscribe)([._+-].*)?@|reply\+"
+)
+_AUTOMATIC_SUBJECT = re.compile(
+    r"(automatic reply|auto(matic)?[ -]?(reply|response)|out of (the )?office( auto ?reply)?"
+    r"|automatische antwort|abwesenheitsnotiz|reponse automatique|respuesta automatica)\s*:"
+)
+# Gmail translates its labels.
+_DRAFTS = {"drafts", "draft", "entwurfe", "entwurf", "brouillons", "brouillon", "borradores"}
+_DRAFTS |= {"borrador", "bozze", "concepten", "rascunhos", "utkast", "черновики", "下書き", "草稿"}
+_SPAM = {"spam", "junk", "pourriel", "спам", "迷惑メール", "垃圾邮件"}
+
+
+def recognise(path: Path, head: bytes, options: Options) -> Source | None:
+    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    is_mbox = bool(_ENVELOPE.match(start))
+    names = {name.lower() for name, _ in _HEADER.findall(decode(start)[0].partition("\n\n")[0])}
+    is_message = re.match(rb"[!-9;-~]+[ \t]*:", start) and (
+        {"received", "message-id", "dkim-signature"} & names
+        or ("from" in names and {"to", "date", "subject"} & names)
+    )
+    if not (is_mbox or is_message):
+        return None
+
+    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            heads = _heads(file) if is_mbox else iter([(1, file.read(MAX_HEADER_BYTES))])
+            for line, block in heads:
+                progress(file.tell() / size)
+                record = _message(block, fold(path.stem), options)
+                record.line, record.file = line, path.name
+                yield record
+
+    return Source("mail", "mbox" if is_mbox else "eml", read)
+
+
+def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """The line number and the first bytes of each message."""
+    buffer, line, position, ended = b"\n" + file.read(3).removeprefix(b"\xef\xbb\xbf"), 0, 0, False
+    while not ended:
+        more = file.read(_CHUNK_BYTES)
+        buffer, ended = buffer + more, not more
+        # Unless this is the end, leave room for the headers of a message that begins here.
+        safe = len(buffer) if ended else len(buffer) - MAX_HEADER_BYTES
+        counted = 0
+        while 0 <= (found := buffer.find(b"\nFrom ", position)) < safe:
+            position = found + 1
+            if _ENVELOPE.match(buffer, position):
+                line += buffer.count(b"\n", counted, position)
+                counted, limit = position, position + MAX_HEADER_BYTES
+                blank = _BLANK_LINE.search(buffer, position, limit)
+                yield line, buffer[position : blank.start() if blank else limit]
+        kept = max(safe, position, 0)
+        line += buffer.count(b"\n", counted, kept)
+        buffer, position = buffer[kept:], 0
+
+
+def _message(block: bytes, folder: str, options: Options) -> Record:
+    text = decode(block.lstrip())[0].partition("\n\n")[0]
+    headers: dict[str, str] = {}
+    for name, value in _HEADER.findall(text):
+        name, value = name.lower(), " ".join(value.split())
+        if name in ("to", "cc") and name in headers:
+            headers[name] += f", {value}"
+        headers.setdefault(name, value)
+    subject = _words(headers.get("subject", ""))[:1000]
+    senders = _parties(headers.get("from", ""))
+    if reason := _not_a_conversation(headers, subject, folder):
+        return Skipped(reason=reason)
+    if not senders:
+        return Skipped(reason="no sender's address")
+    if is_machine(senders[0].address):
+        return Skipped(reason="from a no-reply address")
+    envelope = text.partition("\n")[0] if text.startswith("From ") else ""
+    sent = _when(headers, envelope)
+    if sent is None or sent > options.now + timedelta(days=1):
+        return Skipped(reason="no believable date")
+    recipients = _parties(headers.get("to", "")) + _parties(headers.get("cc", ""))
+    identity = headers.get("message-id") or f"{senders[0].address} {sent} {subject}"
+    key = hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
+    at = stamp(min(sent, options.now))
+    return Mail(key=key, occurred_at=at, subject=subject, sender=senders[0], recipients=recipients)
+
+
+def is_machine(address: str) -> bool:
+    return bool(_MACHINE.match(address))
+
+
+def _not_a_conversation(headers: dict[str, str], subject: str, folder: str) -> str | None:
+    labels = {
+        folder,
+        *(fold(n).strip() for n in _words(headers.get("x-gmail-labels", "")).split(",")),
+    }
+    precedence = headers.get("precedence", "").lower()
+    if labels & _DRAFTS or headers.get("x-unsent") == "1" or "x-mozilla-draft-info" in headers:
+        return "a draft"
+    if labels & _SPAM or headers.get("x-spam-flag", "").lower() == "yes":
+        return "spam"
+    if (
+        not headers.get("auto-submitted", "no").lower().startswith("no")
+        or headers.keys() & {"x-autoreply", "x-autorespond"}
+        or precedence == "auto_reply"
+        or "multipart/report" in headers.get("content-type", "").lower()
+        or "calendar-notification@" in headers.get("sender", "")
+        or _AUTOMATIC_SUBJECT.match(fold(subject))
+    ):
+        return "an automatic message"
+    if precedence in ("bulk", "list", "junk") or headers.keys() & {"list-id", "list-unsubscribe"}:
+        return "a newsletter or mailing list"
+    return None
+
+
+def _when(headers: dict[str, str], envelope: str) -> datetime | None:
+    """The Date header, unless the receiving server's clock shows the sender's to be wrong."""
+    stamped = re.search(r"(\w{3}) +(\d\d?) (\d\d:\d\d(?::\d\d)?) (?:(\S+) )?(\d{4})", envelope)
+    arrived = _date(headers.get("received", "").rpartition(";")[2])
+    if stamped and not arrived:
+        month, day, clock, zone, year = stamped.groups()
+        arrived = _date(f"{day} {month} {year} {clock} {zone or '+0000'}")
+    claimed = _date(headers.get("date", ""))
+    if claimed and arrived and (claimed > arrived + timedelta(days=1) or claimed.year < 1980):
+        return arrived
+    return claimed or arrived
+
+
+def _date(text: str) -> datetime | None:
+    # Obsolete mail may have comments and spaces inside the time.
+    tidy = re.sub(
+        r"(?<=\d) ?: ?(?=\d)", ":", " ".join(re.sub(r"\([^()]*\)", " ", text[:200]).split())
+    )
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(tidy)
+        if moment.year in YEARS:
+            return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
+
+
+def _parties(header: str) -> list[Party]:
+    if not header:
+        return []
+    try:
+        pairs = getaddresses([header])
+    except RecursionError:
+        pairs = []
+    # Names are decoded only after splitting, as an encoded one may hold a comma.
+    parties = [Party(found, _words(name)) for name, text in pairs for found in addresses_in(text)]
+    return parties or [Party(address) for address in addresses_in(header)]
+
+
+def _words(text: str) -> str:
+    """A header's text, with its encoded words decoded."""
+
+    def decoded(match: re.Match[str]) -> str:
+        try:
+            return "".join(
+                data.decode(charset or "ascii", "replace") if isinstance(data, bytes) else data
+                for data, charset in decode_header(match[0])
+            )
+        except (LookupError, ValueError, HeaderParseError):
+            return match[0]
+
+    word = r"=\?[^?\s]+\?[BbQq]\?[^?]*\?="
+    return " ".join(clean(plain(re.sub(rf"{word}(?:\s+{word})*", decoded, text))).split())

@@ -1,0 +1,150 @@
+"""Reading one field of a contact. A bad value is a warning, and is kept among the extras."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date
+
+from ..core.text import visible
+from ..core.times import local_day, parse_time
+from .records import Options, Person, Record, Skipped
+
+MAX_VALUE_CHARS = 200_000
+
+_ADDRESS = re.compile(r"""(?<![^\s<>,;:()\[\]"])[^\s@<>,;:()\[\]"]+@[^\s@<>,;:()\[\]"]+""")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)\b(.*)")
+_NO_DATE = re.compile(r"[0/.-]+|n/?a|none|never|null", re.IGNORECASE)
+_NOT_TAGS = re.compile(
+    r"my ?contacts|starred( in android)?|imported (on )?[\d/.-]+.*", re.IGNORECASE
+)
+_RANGES = {"relationship_strength": 10, "keep_in_touch_days": 36_500}
+
+
+def clean(text: str) -> str:
+    return visible(_INVISIBLE.sub("", text[:MAX_VALUE_CHARS])).replace("\xa0", " ").strip()
+
+
+def addresses_in(text: str) -> list[str]:
+    found = (match.lower().strip(".'") for match in _ADDRESS.findall(clean(text)))
+    return [address for address in found if len(address) <= 254 and "@" in address[1:-1]]
+
+
+def date_order_of(values: Iterable[str]) -> str | None:
+    """Whether some dates put the day or the month first, if any of them shows it."""
+    orders = set()
+    for match in filter(None, map(_NUMERIC_DATE.match, values)):
+        first, second = int(match[1]), int(match[2])
+        if (first > 12) != (second > 12):
+            orders.add("dmy" if first > 12 else "mdy")
+    return orders.pop() if len(orders) == 1 else None
+
+
+def read_time(text: str, options: Options) -> str:
+    if match := _NUMERIC_DATE.match(text):
+        first, second, year, rest = int(match[1]), int(match[2]), match[3], match[4]
+        order = date_order_of([text]) or options.date_order or ("dmy" if first == second else None)
+        if order is None:
+            raise ValueError(f"{text!r} is ambiguous: import again with --dates dmy or --dates mdy")
+        day, month = (first, second) if order == "dmy" else (second, first)
+        text = f"{_full_year(year, options)}-{month:02}-{day:02}{rest}"
+    elif match := re.match(r"(\d\d?\.\d\d?\.|\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)(?![\d:])", text):
+        text = f"{match[1]}{_full_year(match[2], options)}{text[match.end() :]}"
+    elif re.fullmatch(r"[2-5]\d{4}", text):
+        # A spreadsheet's count of days.
+        text = str(date.fromordinal(date(1899, 12, 30).toordinal() + int(text)))
+    return parse_time(text, zone=options.zone, now=options.now)
+
+
+def _full_year(year: str, options: Options) -> int:
+    """A contact file's dates are in the past, which settles a two-digit year."""
+    if len(year) == 4:
+        return int(year)
+    return 2000 + int(year) - (100 if 2000 + int(year) > options.now.year else 0)
+
+
+def read_birthday(text: str, options: Options) -> str:
+    """As 1974-11-02, or as --11-02 where the year is not known."""
+    # Apple writes the year 1604 for none.
+    if match := re.fullmatch(r"(?:--|1604-?|0000-?)(\d\d)-?(\d\d)(?:T.*)?", text):
+        return f"--{date(2000, int(match[1]), int(match[2])):%m-%d}"
+    if re.fullmatch(r"[A-Za-z]+\.? \d\d?|\d\d?[ -][A-Za-z]+", text):
+        return "--" + read_birthday(f"{text} 2000", options)[5:]
+    day = re.sub(r"(?<=\d)[T ]\d\d?:?\d\d:.*|T\d{6}.*", "", text)
+    in_utc = Options(UTC, options.now, date_order=options.date_order)
+    return str(local_day(read_time(day, in_utc), UTC))
+
+
+def fill(person: Person, name: str, text: str, options: Options, *, label: str = "") -> None:
+    """Put a value in the field `name`. `label` is what the file calls it."""
+    text, label = clean(text), label or name
+    if not text:
+        return
+    try:
+        _fill(person, name, text, options, label)
+    except ValueError as problem:
+        person.warnings.append(f"{label}: {problem}")
+        keep(person, label, text)
+
+
+def _fill(person: Person, name: str, text: str, options: Options, label: str) -> None:
+    if name == "emails":
+        if not (found := addresses_in(text)):
+            raise ValueError(f"{text[:60]!r} is not an email address")
+        person.emails += found
+    elif name == "phones":
+        numbers = [part.strip() for part in re.split(r":::|\n|;(?!ext)|, (?=[+(\d])", text)]
+        if not all(re.search(r"\d", number) for number in numbers) or "E+" in text:
+            raise ValueError(f"{text[:60]!r} is not a phone number")
+        person.phones += [number.removeprefix("tel:")[:100] for number in numbers]
+    elif name == "tags":
+        tags = (" ".join(tag.split()).removeprefix("* ") for tag in re.split(r":::|[,;|\n]", text))
+        person.tags += [tag[:200] for tag in tags if tag and not _NOT_TAGS.fullmatch(tag)]
+    elif name == "uid":
+        person.uid = text.removeprefix("urn:uuid:")
+    elif name == "extra":
+        with suppress(ValueError, AttributeError, RecursionError):
+            person.extra.update({str(k): str(v) for k, v in json.loads(text).items()})
+            return
+        keep(person, label, text)
+    elif name in ("birthday", "snoozed_until"):
+        if not _NO_DATE.fullmatch(text):
+            person.fields[name] = (read_birthday if name == "birthday" else read_time)(
+                text, options
+            )
+    elif name in _RANGES:
+        whole = re.fullmatch(r"([0-9]{1,6})([.,]0+)?", text)
+        if not whole or not 1 <= int(whole[1]) <= _RANGES[name]:
+            raise ValueError(f"{text[:60]!r} is not a number from 1 to {_RANGES[name]}")
+        person.fields[name] = int(whole[1])
+    elif name in ("notes", "address"):
+        person.fields[name] = "\n\n".join(filter(None, [str(person.fields.get(name, "")), text]))
+    elif person.fields.setdefault(name, line := " ".join(text.split())[:1000]) != line:
+        keep(person, label, text)
+
+
+def is_no_date(text: str) -> bool:
+    return bool(_NO_DATE.fullmatch(text))
+
+
+def keep(person: Person, label: str, text: str) -> None:
+    """Keep a value that has no field of its own."""
+    person.extra[label] = f"{person.extra[label]}; {text}" if label in person.extra else text
+
+
+def place_in(address: str) -> str:
+    """The town and what follows it, from a postal address that is all one text."""
+    lines = [line for line in address.split("\n\n")[0].splitlines() if line.strip()]
+    return ", ".join(lines[1:] if len(lines) > 1 and re.search(r"\d", lines[0]) else lines)
+
+
+def finished(person: Person) -> Record:
+    """The person without repeats, or the reason that the record is nobody."""
+    for values in (person.emails, person.phones, person.tags):
+        values[:] = dict.fromkeys(values)
+    if "address" in person.fields and not (person.uid or "").startswith("agentmem-"):
+        person.fields.setdefault("location", place_in(str(person.fields["address"]))[:1000])
+    if person.emails or person.phones or person.fields.keys() & {"name", "company"}:
+        return person
+    return Skipped(line=person.line, reason="no name, address or phone", warnings=person.warnings)

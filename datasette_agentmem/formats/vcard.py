@@ -1,0 +1,137 @@
+"""vCard 2.1, 3.0 and 4.0, read as tolerantly as real phones and mail programs require."""
+
+import quopri
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import values
+from .columns import fill_place
+from .records import Options, Person, Record, Skipped, Source, listed
+
+_OWN_FIELDS = "location address relationship_strength keep_in_touch_days snoozed_until extra"
+#: Our own properties, for the fields that vCard has no place for.
+OWN_PROPERTIES = {
+    f"X-AGENTMEM-{name.upper().replace('_', '-')}": name for name in _OWN_FIELDS.split()
+}
+_FIELDS = {
+    "FN": "name",
+    "EMAIL": "emails",
+    "TEL": "phones",
+    "TITLE": "title",
+    "NOTE": "notes",
+    "BDAY": "birthday",
+    "CATEGORIES": "tags",
+    "UID": "uid",
+    **OWN_PROPERTIES,
+}
+_UNWANTED = re.compile(
+    r"VERSION|PRODID|REV|PHOTO|LOGO|SOUND|KEY|LABEL|CLASS|PROFILE|KIND|X-AB.*|X-MS-.*|X-IMAGE.*"
+    r"|X-EVOLUTION-FILE-AS|X-ADDRESSBOOKSERVER-KIND"
+)
+_PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*)?):(.*)', re.DOTALL)
+
+
+@dataclass
+class _Card:
+    line: int
+    properties: list[tuple[str, str]]
+
+    def all(self, *names: str) -> list[str]:
+        return [value for name, value in self.properties if name in names]
+
+    @property
+    def is_group(self) -> bool:
+        return "group" in (kind.lower() for kind in self.all("KIND", "X-ADDRESSBOOKSERVER-KIND"))
+
+
+def recognise(text: str, options: Options) -> Source | None:
+    if not re.search(r"^\s*BEGIN:VCARD\s*$", text[:5000], re.IGNORECASE | re.MULTILINE):
+        return None
+    cards = list(_cards(text))
+    groups: dict[str, list[str]] = {}
+    for card in (card for card in cards if card.is_group):
+        for member in card.all("MEMBER", "X-ADDRESSBOOKSERVER-MEMBER"):
+            groups.setdefault(member.removeprefix("urn:uuid:"), []).extend(card.all("FN")[:1])
+    return Source("contacts", "vcard", listed([_person(card, groups, options) for card in cards]))
+
+
+def _unfolded(text: str) -> Iterator[tuple[int, str]]:
+    start, parts, is_quoted = 0, [""], False
+    for number, line in enumerate(text.split("\n"), 1):
+        # In version 2.1 a quoted-printable line goes on after "=", with no space to mark it.
+        if is_quoted and parts[-1].endswith("=") and line.upper() != "END:VCARD":
+            parts[-1:] = [parts[-1][:-1], line]
+        elif line[:1] in (" ", "\t") and line.strip().upper() not in ("BEGIN:VCARD", "END:VCARD"):
+            parts.append(line[1:])
+        elif line.strip():
+            yield start, "".join(parts)
+            start, parts = number, [line.lstrip()]
+            is_quoted = "QUOTED-PRINTABLE" in line.partition(":")[0].upper()
+    yield start, "".join(parts)
+
+
+def _cards(text: str) -> Iterator[_Card]:
+    card = None
+    for line, content in _unfolded(text):
+        if not (match := _PROPERTY.match(content)):
+            continue
+        name, parameters, value = match[1].upper(), match[2].upper(), match[3]
+        if name in ("BEGIN", "END") and value.strip().upper() == "VCARD":
+            # A card that lacks its END still ends where the next begins.
+            if card:
+                yield card
+            card = _Card(line, []) if name == "BEGIN" else None
+        elif card:
+            card.properties.append((name, _decoded(value, parameters)))
+    if card:
+        yield card
+
+
+def _decoded(value: str, parameters: str) -> str:
+    if "QUOTED-PRINTABLE" not in parameters:
+        return value
+    data = quopri.decodestring(value.encode())
+    charset = re.search(r"CHARSET=([\w-]+)", parameters)
+    try:
+        text = data.decode(charset[1], errors="replace") if charset else data.decode()
+    except (LookupError, UnicodeDecodeError):
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n")
+
+
+def _unescaped(value: str) -> str:
+    return re.sub(r"\\([nN,;:\\\"])", lambda match: "\n" if match[1] in "nN" else match[1], value)
+
+
+def _parts(value: str, count: int) -> list[str]:
+    parts = [_unescaped(part).strip() for part in re.findall(r"((?:\\.|[^;])*)(?:;|$)", value)]
+    return (parts + [""] * count)[:count]
+
+
+def _person(card: _Card, groups: dict[str, list[str]], options: Options) -> Record:
+    if card.is_group:
+        return Skipped(line=card.line, reason="a group, which becomes a tag on its members")
+    person = Person(line=card.line)
+    is_ours = any(name in OWN_PROPERTIES for name, _ in card.properties)
+    for name, value in card.properties:
+        if name in _FIELDS:
+            values.fill(person, _FIELDS[name], _unescaped(value), options, label=name)
+        elif name == "ORG":
+            company, department = _parts(value, 2)
+            values.fill(person, "company", company, options, label=name)
+            if department:
+                values.keep(person, "Department", values.clean(department))
+        elif name == "ADR" and not is_ours:
+            box, extended, street, *rest = map(values.clean, _parts(value, 7))
+            place = dict(zip(("city", "region", "postcode", "country"), rest, strict=True))
+            lines = "\n".join(filter(None, [box, extended, street]))
+            fill_place(person, place | {"street": lines}, options)
+        elif name not in ("N", "ADR") and not _UNWANTED.fullmatch(name) and value.strip("; "):
+            values.keep(person, name, values.clean(_unescaped(value)))
+    for value in card.all("N")[: 0 if "name" in person.fields else 1]:
+        family, given, middle = _parts(value, 3)
+        values.fill(person, "name", f"{given} {middle} {family}", options)
+    for group in groups.get(person.uid or "", ()):
+        values.fill(person, "tags", _unescaped(group), options)
+    return values.finished(person)

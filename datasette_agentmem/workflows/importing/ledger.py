@@ -1,0 +1,57 @@
+"""What one import writes through: its journal, and its memory of what it has brought in before."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Literal
+
+from ...core.context import Context
+from ...core.journal import Journal
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Literal["added", "updated", "skipped"]
+    reason: str = ""
+
+
+ALREADY = Outcome("skipped", "already imported")
+
+
+class Ledger:
+    def __init__(self, ctx: Context, import_id: int, owner_emails: frozenset[str]) -> None:
+        self.ctx = ctx
+        self.journal = Journal(ctx.db, f"import {import_id}")
+        self.import_id = import_id
+        self._owner_emails = owner_emails
+        self.new_contacts = 0
+
+    def is_owner(self, address: str) -> bool:
+        return is_among(address, self._owner_emails)
+
+    def first_time(self, *key: object, row_id: int | None = None) -> bool:
+        """Note a key, and say whether it is new. So what a person removes stays removed."""
+        return bool(
+            self.ctx.db.run(
+                "insert into _import_keys values (:key, :import_id, :row_id) on conflict do nothing",
+                key=_hash(key),
+                import_id=self.import_id,
+                row_id=row_id,
+            )
+        )
+
+    def find(self, *key: object) -> tuple[int | None, bool] | None:
+        """The row noted with a key and whether this import noted it, or None for a new key."""
+        row = self.ctx.db.one(
+            "select row_id, import_id from _import_keys where key = :key", key=_hash(key)
+        )
+        return row and (row["row_id"], row["import_id"] == self.import_id)
+
+
+def is_among(address: str, addresses: frozenset[str]) -> bool:
+    """owner+notes@example.com is owner@example.com."""
+    local, _, domain = address.partition("@")
+    return bool(addresses & {address, f"{local.partition('+')[0]}@{domain}"})
+
+
+def _hash(key: tuple[object, ...]) -> bytes:
+    return hashlib.blake2b(repr(key).encode(), digest_size=12).digest()

@@ -1,0 +1,174 @@
+"""Importing a person: finding who they already are, and filling in only what is missing."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+from ...crm import index
+from ...crm.addresses import holders, surviving
+from ...crm.merging import suggest
+from ...crm.names import company_key, could_be_one_person, name_key
+from ...crm.phones import add_phone, read_phone
+from ...crm.tags import add_tags
+from ...formats.records import Person
+from .ledger import ALREADY, Ledger, Outcome
+
+_OUR_UID = "agentmem-"
+
+
+def import_person(ledger: Ledger, person: Person) -> Outcome:
+    ctx = ledger.ctx
+    if any(map(ledger.is_owner, person.emails)):
+        others = [address for address in person.emails if not ledger.is_owner(address)]
+        if others:
+            person.warnings.append(f"if {', '.join(others)} is yours too, add it to owner_emails")
+        return Outcome("skipped", "this is you")
+    content = replace(person, line=0, warnings=[])
+    repeats = 0
+    # Two rows of one file with nothing but the same name may still be two people.
+    only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
+    while only_a_name and (ledger.find("record", content, repeats) or (None, False))[1]:
+        repeats += 1
+    if not ledger.first_time("record", content, repeats):
+        return ALREADY
+    index.refresh(ctx.db)
+    contact, doubts = _match(ledger, person)
+    is_new = contact is None
+    if contact is None:
+        contact = _create(ledger, person)
+    changed = _fill(ledger, contact, person, is_new)
+    if person.uid:
+        ledger.first_time("uid", person.uid, row_id=contact["id"])
+    for other, reason in list(doubts.items())[:3]:
+        if other != contact["id"]:
+            suggest(ctx, contact["id"], other, reason)
+    index.refresh(ctx.db)
+    if is_new:
+        return Outcome("added")
+    return (
+        Outcome("updated") if changed else Outcome("skipped", "nothing new about a known contact")
+    )
+
+
+def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
+    """The contact that a record is, if any, and others that it just might be."""
+    ctx, name = ledger.ctx, str(person.fields.get("name", ""))
+
+    def load(where: str, **params: Any) -> list[Any]:
+        return ctx.db.rows(f"select * from contacts where {where} order by id limit 50", **params)
+
+    if person.uid:
+        noted = (ledger.find("uid", person.uid) or (None, False))[0]
+        if found := load(
+            "id = :id or uid = :uid", id=noted and surviving(ctx, noted), uid=person.uid
+        ):
+            return found[0], {}
+    ids = json.dumps([holder for email in person.emails for holder in holders(ctx, email)])
+    sharing = load("id in (select value from json_each(:ids))", ids=ids)
+    alike = [contact for contact in sharing if could_be_one_person(name, contact["name"])]
+    # An address is one person's, unless this very file gave it to someone clearly different.
+    unclaimed = [c for c in sharing if not (ledger.find("seen", c["id"], ledger.import_id))]
+    for contact in alike or unclaimed[: len(sharing) == 1]:
+        if not _is_told_apart(ledger, person, contact):
+            own = set(person.emails) - _addresses(ledger, contact)
+            bridged = [c["id"] for c in sharing if own & _addresses(ledger, c)]
+            return contact, dict.fromkeys(bridged, "one record has an address of each")
+
+    label = name or str(person.fields.get("company", ""))
+    if not label:
+        return None, {}
+    region = ctx.store.settings.phone_region
+    digits = json.dumps([read_phone(phone, region)[1] for phone in person.phones])
+    by_phone = (
+        "id in (select contact_id from json_each(:digits) "
+        "cross join contact_phones on digits = value)"
+    )
+    by_name = "id in (select contact_id from _contact_summaries where name_key = :key)"
+    keys = {"digits": digits, "key": name_key(label)}
+    namesakes = load(by_name, **keys)
+    company = company_key(str(person.fields.get("company", "")))
+    colleagues = [c for c in namesakes if company and company_key(c["company"]) == company]
+    for contact in load(f"{by_name} and {by_phone}", **keys) + colleagues:
+        if not _is_told_apart(ledger, person, contact):
+            return contact, {}
+    doubts = {c["id"]: "the same name" for c in namesakes}
+    for contact in load(by_phone, **keys):
+        if could_be_one_person(label, contact["name"]):
+            doubts[contact["id"]] = "the same phone and a similar name"
+    return None, doubts
+
+
+def _is_told_apart(ledger: Ledger, person: Person, contact: Any) -> bool:
+    """Two records of one of our own exports are two contacts, however alike."""
+    is_ours = (person.uid or "").startswith(_OUR_UID)
+    return is_ours and ledger.journal.made("contacts", contact["id"])
+
+
+def _addresses(ledger: Ledger, contact: Any) -> set[str]:
+    sql = "select lower(email) from contact_emails where contact_id = :id"
+    return set(ledger.ctx.db.column(sql, id=contact["id"]))
+
+
+def _create(ledger: Ledger, person: Person) -> Any:
+    ctx = ledger.ctx
+    names = [
+        person.fields.get("name"),
+        person.fields.get("company"),
+        *person.emails,
+        *person.phones,
+    ]
+    row = person.fields | {
+        "name": next(filter(None, names)),
+        "extra": json.dumps(person.extra, ensure_ascii=False),
+        "created_at": ctx.now,
+        "updated_at": ctx.now,
+    }
+    if person.uid and person.uid.startswith(_OUR_UID):
+        row["uid"] = person.uid
+    contact_id = ledger.journal.insert("contacts", **row)
+    return ctx.db.one("select * from contacts where id = :id", id=contact_id)
+
+
+def _fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
+    """Add what the contact lacks. Each value is offered once, so a person's own edits stand."""
+    ctx, journal, contact_id = ledger.ctx, ledger.journal, contact["id"]
+    ledger.first_time("seen", contact_id, ledger.import_id)
+
+    def unoffered(field: str, values: Any) -> list[Any]:
+        return [value for value in values if ledger.first_time(contact_id, field, value)]
+
+    known = _addresses(ledger, contact)
+    blanks = {"name": (contact["company"], *known), "relationship_strength": (5,)}
+    extra, fields = json.loads(contact["extra"]), {}
+    for name, value in person.fields.items():
+        if not unoffered(name, [value]) or value == contact[name]:
+            continue
+        if contact[name] in (None, *blanks.get(name, ())):
+            fields[name] = value
+        elif name == "notes":
+            fields[name] = (
+                contact[name] if str(value) in contact[name] else f"{contact[name]}\n\n{value}"
+            )
+        else:
+            extra.setdefault(f"{name} in an imported file", str(value))
+    for label, value in unoffered("extra", person.extra.items()):
+        extra.setdefault(label, value)
+    fields["extra"] = json.dumps(extra, ensure_ascii=False)
+    changes = {name: value for name, value in fields.items() if value != contact[name]}
+    if changes:
+        journal.update("contacts", contact_id, **changes, updated_at=ctx.now)
+    # A new contact shares an address only when its file says so; a known one takes nobody's.
+    emails = [
+        e
+        for e in unoffered("email", person.emails)
+        if e not in known and (is_new or not holders(ctx, e))
+    ]
+    for email in emails:
+        journal.insert("contact_emails", contact_id=contact_id, email=email)
+    added = sum(add_phone(ctx, journal, contact_id, p) for p in unoffered("phone", person.phones))
+    added += add_tags(ctx, journal, contact_id, unoffered("tag", person.tags))
+    for talk in unoffered("talk", person.talks):
+        added += bool(
+            journal.insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talk))
+        )
+    return bool(changes or emails or added)

@@ -163,7 +163,7 @@ def test_confidence_decays_by_category_unless_confirmed_or_pinned(agent, owner, 
 def test_pinned_and_the_owners_memories_change_only_with_a_yes(agent, owner, approve, pinned):
     tell(agent if pinned else owner, "Sam lives_in Oslo", pinned=pinned)
     assert tell(agent, "Sam lives_in Oslo", importance=10)["outcome"] == "reinforced"
-    assert agent.call("memory.update", id=1, text="changed")["pending"]
+    assert agent.call("memory.update", id=1, object="Bergen")["pending"]
     assert agent.remember("Sam is elsewhere", supersedes=[1])["pending"]
     waiting = tell(agent, "Sam lives_in Lima")
     assert known(agent, "Sam") == ["Sam lives in Oslo"]

@@ -88,7 +88,8 @@ def test_the_whole_scenario(load, agent, sql):
         for t in EXPECTED["files"][name]["interactions"]
     ]
     stored = sql(
-        "select type, contact_id, occurred_at, subject from interactions where type not in ('call', 'message')"
+        "select type, contact_id, occurred_at, subject from interactions "
+        "where type not in ('call', 'message')"
     )
     assert sorted(stored) == sorted(
         (
@@ -126,7 +127,10 @@ def test_contact_files_need_no_settings_and_mail_asks_for_them(load, home, agent
     # The thirty, and the owner's own card.
     assert len(everyone(agent)) == 31
     assert "are: owner@example.com" in refused("invalid_input", load, "takeout.mbox")
-    assert load("takeout.mbox", owner_emails=["Owner@example.com"])[0]["added"] == 9
+    mine = ["Owner@example.com", "robin@quist.example.org"]
+    mailbox = EXPECTED["files"]["takeout.mbox"]
+    conversations = {(talk["occurred_at"], talk["subject"]) for talk in mailbox["interactions"]}
+    assert load("takeout.mbox", owner_emails=mine)[0]["added"] == len(conversations)
 
 
 def test_dry_run_reports_the_same_and_changes_nothing(load, home, sql):
@@ -263,7 +267,8 @@ def test_unrecognised_file_is_an_error(load_text, text):
     [
         'name,email\nAna,a@example.com\n"Broken,x@example.com\nBo,b@example.com',
         '{"name": "Ana", "email": "a@example.com"}\n{oops\n{"name": "Bo", "phone": 5550100}',
-        "BEGIN:VCARD\nFN:Ana\nBDAY:soon\nBEGIN:VCARD\nno colon\nVERSION:4.0\nFN:Bo\nTEL;VALUE=uri:tel:+1-415-555-0100",
+        "BEGIN:VCARD\nFN:Ana\nBDAY:soon\n"
+        "BEGIN:VCARD\nno colon\nVERSION:4.0\nFN:Bo\nTEL;VALUE=uri:tel:+1-415-555-0100",
     ],
 )
 def test_one_bad_record_loses_no_other(load_text, agent, text):

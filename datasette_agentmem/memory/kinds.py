@@ -69,7 +69,7 @@ class Redacting(Input):
         # A triple's value may be known for a secret only by the predicate before it.
         said = f"{getattr(self, 'predicate', '')} {getattr(self, 'object', '')}"
         if redact(said) != said:
-            self.object = MARK
+            setattr(self, "object", MARK)  # noqa: B010
         return self
 
     def redactions(self) -> int:

@@ -32,7 +32,8 @@ class Ledger:
         """Note a key, and say whether it is new. So what a person removes stays removed."""
         return bool(
             self.ctx.db.run(
-                "insert into _import_keys values (:key, :import_id, :row_id) on conflict do nothing",
+                "insert into _import_keys values (:key, :import_id, :row_id) "
+                "on conflict do nothing",
                 key=_hash(key),
                 import_id=self.import_id,
                 row_id=row_id,

@@ -10,7 +10,7 @@ plugins:
 
 databases:
   agentmem:
-    description: What your agents know, who you know, and what the models cost.
+    description: What your agents know and have to do, who you know, and what the models cost.
 
     queries:
       cold_contacts:
@@ -40,6 +40,34 @@ databases:
         description: >-
           Dollars spent on each of your last days (30 if blank), by session type. Unpriced calls
           are counted, but add nothing to the total.
+      costs_by:
+        title: Where the money went
+        description: >-
+          Spending and cache savings in the last days (30 if blank), by model (if blank), day,
+          month, agent, session_type or task.
+      budget_status:
+        title: Budgets
+        description: How each budget stands. Set one with `agentmem costs budget set`.
+      heartbeat:
+        title: Heartbeat
+        description: >-
+          What to do next: tasks, proposals decided in the last days (3 if blank), health checks
+          and budgets. Each section shows up to limit rows (10 if blank).
+      task_queue:
+        title: Task queue
+        description: Unfinished tasks in the order of work, and why any is not ready.
+      system_health:
+        title: System health
+        description: Each check's last report. One that has missed two turns is silent.
+      content_published:
+        title: What went out
+        description: Uploads per channel in a month, written as 2026-03 (this one if blank).
+      content_stuck:
+        title: Stuck content
+        description: Unfinished items that have not moved for some days (7 if blank).
+      uncovered_topics:
+        title: Topics not covered yet
+        description: Topics on which nothing has been uploaded, to one channel or to any.
       facts_about:
         title: Facts over time
         description: Every triple with this name as subject or object, and when each held.
@@ -169,6 +197,39 @@ databases:
         columns:
           occurred_at: In UTC.
           cost_nanos: Stored as billionths of a dollar, and shown as dollars.
+          input_tokens: Includes the tokens read from and written to the cache.
+          saved_nanos: What the cache saved.
+      model_prices:
+        description: >-
+          Your own prices for a million tokens, stored as billionths of a dollar. Set them with
+          `agentmem costs price`.
+      budgets:
+        description: Daily and monthly limits. Set them with `agentmem costs budget set`.
+      tasks:
+        description: The agents' to-do list, and the workers' queue.
+        label_column: title
+        sort_desc: id
+        facets: [status, type, project]
+        columns:
+          priority: From 1, which goes first, to 10.
+          agent: Who added it.
+        column_types: {payload: json, result: json}
+      actions:
+        description: Tasks, without their payloads and leases.
+        sort_desc: id
+        facets: [status, skill]
+      task_dependencies:
+        description: Which task waits for which.
+      health_checks:
+        description: The last report of each check. The query System health also shows silence.
+      content_items:
+        description: Videos, posts and other pieces, from planned to uploaded.
+        label_column: title
+        sort_desc: id
+        facets: [status, channel]
+      content_topics:
+        description: Topics that should be covered.
+        label_column: topic
       agents:
         description: The agents, and the subjects each may read or write. Tokens are kept elsewhere.
       policies:

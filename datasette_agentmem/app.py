@@ -26,7 +26,11 @@ SUBJECTS = {
         "crm.merging",
     ],
     "imports": ["workflows.importing.history"],
-    "costs": ["costs.calls"],
+    "tasks": ["tasks.leases", "tasks.planning"],
+    "heartbeat": ["workflows.heartbeat"],
+    "health": ["health.checks"],
+    "content": ["content.items", "content.questions"],
+    "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],
     "scratch": ["scratch.read", "scratch.write"],
     "findings": ["scratch.findings"],
     "batch": ["core.batch"],
@@ -51,12 +55,19 @@ def open_gate(home: Home = None, *, clock: Clock | None = None) -> Gate:
 
 def reports() -> list[Report]:
     """Every report that is also a canned query."""
-    from .costs import calls
+    from .content import questions
+    from .costs import totals
     from .crm import queries
     from .memory import errors, reading, similar
+    from .workflows.heartbeat import HEARTBEAT
 
-    memory = (reading.FACTS_TO_RECHECK, errors.OPEN_ERRORS, similar.SIMILAR_MEMORIES)
-    return [*queries.REPORTS, *calls.REPORTS, *memory, *reading.BROWSING_REPORTS]
+    return [
+        *queries.REPORTS,
+        *(HEARTBEAT, *HEARTBEAT.parts, totals.DAILY_COSTS, totals.COSTS_BY),
+        *questions.REPORTS,
+        *(reading.FACTS_TO_RECHECK, errors.OPEN_ERRORS, similar.SIMILAR_MEMORIES),
+        *reading.BROWSING_REPORTS,
+    ]
 
 
 def _extensions() -> Iterator[AnyOperation]:

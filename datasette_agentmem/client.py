@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .core.batch import BatchResult
     from .core.proposals import Proposal
     from .core.results import Pending, Saved
-    from .costs.calls import DailyCosts
+    from .costs.budgets import Standing
+    from .costs.calls import Logged
+    from .costs.totals import DailyCosts
     from .crm.contacts import Added
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
@@ -26,7 +28,11 @@ if TYPE_CHECKING:
     from .memory.writing import Stored
     from .scratch.read import Rows
     from .scratch.write import Applied
+    from .tasks.leases import Claimed, Failed, Renewed
+    from .tasks.planning import Added as AddedTask
+    from .tasks.rows import Moved
     from .workflows.briefing import Briefing
+    from .workflows.heartbeat import Heartbeat
 
 When: TypeAlias = str | date | None
 Reply = TypeVar("Reply")
@@ -200,6 +206,63 @@ class AgentMem:
         """Find who has gone cold, one person's history, or contacts by words, tags and place."""
         return self._typed("crm.query", locals())
 
+    def add_task(
+        self,
+        title: str,
+        *,
+        type: str | None = None,
+        payload: Any = None,
+        priority: int | None = None,
+        skill: str | None = None,
+        project: str | None = None,
+        due_at: When = None,
+        not_before_at: When = None,
+        depends_on: Sequence[int] | None = None,
+        max_attempts: int | None = None,
+        dedupe_key: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> AddedTask | Pending:
+        """Add a task. Priority 1 goes first."""
+        return self._typed("tasks.add", locals())
+
+    def claim_task(
+        self,
+        *,
+        lease_seconds: float | None = None,
+        type: str | None = None,
+        skill: str | None = None,
+        project: str | None = None,
+        id: int | None = None,
+        idempotency_key: str | None = None,
+    ) -> Claimed:
+        """Take the next task that is ready. The reply's `task` is None if there is none."""
+        return self._typed("tasks.claim", locals())
+
+    def renew_task(self, id: int, lease: str, *, lease_seconds: float | None = None) -> Renewed:
+        """Keep a claimed task for longer."""
+        return self._typed("tasks.renew", locals())
+
+    def complete_task(
+        self,
+        id: int,
+        lease: str | None = None,
+        *,
+        result: Any = None,
+        idempotency_key: str | None = None,
+    ) -> Moved | Pending:
+        """Mark a task as done. One that nobody has claimed needs no lease."""
+        return self._typed("tasks.complete", locals())
+
+    def fail_task(
+        self, id: int, lease: str, error: str | None = None, *, retry: bool | None = None
+    ) -> Failed:
+        """Report that a claimed task went wrong."""
+        return self._typed("tasks.fail", locals())
+
+    def heartbeat(self, *, limit: int | None = None, days: int | None = None) -> Heartbeat:
+        """What to do next, what became of proposals, and how the system is."""
+        return self._typed("heartbeat", locals())
+
     def log_cost(
         self,
         model: str,
@@ -207,13 +270,22 @@ class AgentMem:
         input_tokens: int | None = None,
         output_tokens: int | None = None,
         cached_tokens: int | None = None,
+        cache_write_tokens: int | None = None,
+        cache_write_1h_tokens: int | None = None,
+        input_includes_cache: bool | None = None,
         session_type: str | None = None,
         cost_usd: float | None = None,
         occurred_at: When = None,
+        call_id: str | None = None,
+        task_id: int | None = None,
         idempotency_key: str | None = None,
-    ) -> Saved | Pending:
-        """Record one model call."""
+    ) -> Logged | Pending:
+        """Record one model call. `input_tokens` includes the cache's reads and writes."""
         return self._typed("costs.log", locals())
+
+    def budget(self, planned_usd: float | None = None) -> Standing:
+        """How the budgets stand, and whether spending this much more is `allowed`."""
+        return self._typed("costs.budget", locals())
 
     def daily_costs(self, days: int | None = None) -> DailyCosts:
         """Spending by day and session type, over the last 30 days by default."""

@@ -5,14 +5,17 @@ import click
 from . import (
     approvals,
     call,
+    content,
     costs,
     crm,
+    heartbeat,
     importing,
     memory,
     memory_kinds,
     owner,
     scratch,
     server,
+    tasks,
     upkeep,
 )
 from .session import shared_options
@@ -22,7 +25,7 @@ from .session import shared_options
 @click.version_option(package_name="datasette-agentmem")
 @shared_options(agent=True)
 def cli() -> None:
-    """Memory, contacts and costs for AI agents, in private SQLite files.
+    """Memory, contacts, tasks and costs for AI agents, in private SQLite files.
 
     Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for the owner's approval.
     """
@@ -32,6 +35,9 @@ for _module in (
     memory,
     memory_kinds,
     crm,
+    tasks,
+    heartbeat,
+    content,
     costs,
     scratch,
     call,

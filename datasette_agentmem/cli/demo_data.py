@@ -7,6 +7,7 @@ from typing import Any
 
 from ..client import AgentMem
 from ..core.text import fold
+from .demo_work import fill_work
 
 # Name, company, place, strength, tags, and days since the last contact.
 _PEOPLE = [
@@ -52,15 +53,14 @@ _TURNS = [
     ("user", "Book it, and check that they can do a menu without nuts."),
 ]
 _CITIES = ["Bristol", "Cardiff", "Leeds", "York"]
-# Model, session type, calls a day, and dollars per million tokens in and out.
-_USAGE = [("large-model", "main", 6, 3, 15), ("small-model", "cron", 4, 0.8, 4)]
 
 
 def fill(home: Path) -> None:
     chance = random.Random(7)
     with AgentMem(home, "main") as agent:
-        agent.batch([*_contacts(chance), *_facts(), *_costs(chance)])
+        agent.batch([*_contacts(chance), *_facts()])
         _remember_more(agent)
+    fill_work(home, chance)
     # Learnt long ago and never confirmed, so that it is due for a re-check.
     with AgentMem(home, "main", clock=lambda: datetime.now(UTC) - timedelta(days=200)) as earlier:
         earlier.remember("The guest wifi network is called Larder", category="infrastructure")
@@ -164,23 +164,3 @@ def _facts() -> list[dict[str, Any]]:
         _call("memory.remember", text=text, category=category, importance=importance)
         for text, category, importance in _FACTS
     ]
-
-
-def _costs(chance: random.Random) -> list[dict[str, Any]]:
-    calls = []
-    for day in range(30):
-        for model, session_type, most, price_in, price_out in _USAGE:
-            for _ in range(chance.randint(1, most)):
-                read, written = chance.randint(4_000, 60_000), chance.randint(200, 3_000)
-                calls.append(
-                    _call(
-                        "costs.log",
-                        model=model,
-                        session_type=session_type,
-                        input_tokens=read,
-                        output_tokens=written,
-                        cost_usd=(read * price_in + written * price_out) / 1e6,
-                        occurred_at=f"{day * 1440 + chance.randint(0, 600)} minutes ago",
-                    )
-                )
-    return calls

@@ -1,5 +1,6 @@
 """Printing stored text for a person, without letting it drive their terminal."""
 
+import json
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -50,6 +51,15 @@ def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> No
     # A pipe has no width, and wrapping would split the values that a script is looking for.
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
     more(reply)
+
+
+def fields(record: Mapping[str, Any]) -> None:
+    """Print what a record holds, a line for each field."""
+    for name, value in record.items():
+        if name != "ok" and value not in (None, "", [], {}):
+            nested = isinstance(value, dict)
+            text = json.dumps(value, ensure_ascii=False) if nested else one_line(value)
+            say(f"{name.replace('_', ' ')}: {text}")
 
 
 def more(reply: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .context import OWNER, OWNER_NAME, Caller
 from .database import Database
-from .errors import InvalidInput
+from .errors import InvalidInput, NotFound, did_you_mean
 
 ALL_SCOPES = ["*:write"]
 
@@ -33,6 +33,17 @@ def find_caller(db: Database, name: str) -> Caller | None:
         return OWNER
     scopes = db.value("select scopes from agents where name = :name", name=name)
     return None if scopes is None else _caller(name, scopes)
+
+
+def require_agent(db: Database, name: str) -> Caller:
+    caller = find_caller(db, name)
+    if caller is None:
+        raise NotFound(
+            f"There is no agent {name!r}.",
+            hint=did_you_mean(name, db.column("select name from agents"))
+            + f"`agentmem agents add {name}` creates it.",
+        )
+    return caller
 
 
 @lru_cache(maxsize=256)

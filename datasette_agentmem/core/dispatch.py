@@ -22,7 +22,10 @@ def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, An
     ctx.destructive |= operation.effect is DESTRUCTIVE
     outer, ctx.written = ctx.written, {}
     result = operation(ctx, args)
-    audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=_distinct(ctx.written))
+    # A worker that polls an empty queue must not fill the trail.
+    if ctx.written or not operation.routine:
+        written = _distinct(ctx.written)
+        audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=written)
     ctx.written = outer
     return {"ok": True, **result}
 

@@ -140,6 +140,11 @@ Name = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
     AfterValidator(_one_line),
 ]
+Title = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LINE_CHARS),
+    AfterValidator(_one_line),
+]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_CHARS)]
 #: An optional time in any usual spelling, held in the stored format.
 Time = Annotated[str | None, _time_reader(end_of_day=False)]

@@ -38,6 +38,15 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
     return rule
 
 
+def may_read(ctx: Context, name: str) -> bool:
+    """Whether the caller could call this read itself. A result that spans subjects asks this."""
+    try:
+        authorise(ctx, ctx.registry.get(name))
+    except Forbidden:
+        return False
+    return True
+
+
 def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bool:
     """Whether a write waits for the owner whatever its arguments are."""
     if ctx.caller.is_owner or not operation.scoped:

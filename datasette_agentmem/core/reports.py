@@ -6,8 +6,8 @@ use `:now`, which is the caller's clock in an operation and SQLite's in a canned
 """
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,12 @@ class Report:
     functions: tuple[Callable[..., Any], ...] = ()
     #: The parameters that hold whole numbers.
     numbers: tuple[str, ...] = ("limit",)
+    #: Other parameters that are not free text: the pattern that each must fit, and it in words.
+    forms: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    #: The parameters that only the operation gives. In the canned query they are blank.
+    internal: tuple[str, ...] = ()
+    #: Other reports, whose SQL goes where this one says {name}.
+    parts: tuple["Report", ...] = ()
 
     @property
     def name(self) -> str:
@@ -29,12 +35,15 @@ class Report:
 
     @cached_property
     def sql(self) -> str:
-        return self.path.read_text(encoding="utf-8")
+        sql = self.path.read_text(encoding="utf-8")
+        for part in self.parts:
+            sql = sql.replace(f"{{{part.name}}}", part.sql)
+        return sql
 
     @property
     def canned_sql(self) -> str:
         sql = re.sub(r":now\b", "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')", self.sql)
-        return re.sub(r":reader\b", "''", sql)
+        return re.sub(rf":({'|'.join(('reader', *self.internal))})\b", "''", sql)
 
     def rows(self, ctx: Context, **params: Any) -> list[Any]:
         for function in self.functions:

@@ -3,7 +3,7 @@
 Results are typed dicts: they cost nothing at run time, and describe themselves in OpenAPI.
 """
 
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -26,3 +26,8 @@ class Pending(Result):
     summary: str
     warnings: list[str]
     url: str
+
+
+def capped(rows: list[Any], limit: int) -> Any:
+    """The reply for a query that fetched at least one row more than the limit."""
+    return {"rows": rows[:limit], "truncated": len(rows) > limit}

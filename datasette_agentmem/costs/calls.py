@@ -1,88 +1,126 @@
-"""Logging model calls, and their daily totals."""
+"""Logging model calls."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field
-from typing_extensions import TypedDict
+from pydantic import AfterValidator, Field, model_validator
 
 from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Days, Input, Limit, Name, NotBoolean, Time
-from ..core.operations import READ, WRITE, operation
-from ..core.reports import Report
-from ..core.results import Result, Saved
+from ..core.errors import NotFound
+from ..core.inputs import Id, Input, Line, Name, NotBoolean, Time
+from ..core.operations import WRITE, operation
+from ..core.results import Saved
+from .money import NANOS_PER_DOLLAR, Dollars, nanos
+from .pricing import USAGE, Price, find_listed, price
 
-NANOS_PER_DOLLAR = 10**9
-
-DAILY_COSTS = Report(Path(__file__).parent / "reports/daily_costs.sql", numbers=("days", "limit"))
-REPORTS = (DAILY_COSTS,)
-
-Tokens = Annotated[int, Field(ge=0, le=10**10), NotBoolean]
-Dollars = Annotated[float, Field(ge=0, le=100_000), NotBoolean]
+Tokens = Annotated[int, Field(ge=0, le=10**9), NotBoolean]
 
 
 class LogCall(Input):
-    model: Name = Field(description="The model's name, as its provider gives it.")
-    input_tokens: Tokens = 0
-    output_tokens: Tokens = 0
+    model: Name = Field(description="As its provider names it, or provider/model.")
+    input_tokens: Tokens = Field(
+        0, description="All of the input, INCLUDING tokens read from or written to a cache."
+    )
+    output_tokens: Tokens = Field(0, description="All of the output, including reasoning.")
     cached_tokens: Tokens = Field(0, description="How many input tokens were read from a cache.")
+    cache_write_tokens: Tokens = Field(0, description="How many were written to a cache.")
+    cache_write_1h_tokens: Tokens = Field(
+        0, description="How many of those written are kept for an hour, at a higher price."
+    )
+    input_includes_cache: bool = Field(
+        True, description="False if your input_tokens leaves the cache out, as Anthropic's does."
+    )
     session_type: Annotated[Name, AfterValidator(str.lower)] = Field(
         "main", description="main, cron, subagent, or any other word."
     )
     cost_usd: Dollars | None = Field(
-        None, description="What the call cost. Without it, the call is counted as unpriced."
+        None, description="What the call cost. Without it, it is worked out from the tokens."
     )
     occurred_at: Time = Field(None, description="When the call was made. The default is now.")
+    call_id: Line | None = Field(
+        None, description="The provider's id for the call. Logging it again does not count twice."
+    )
+    task_id: Id | None = Field(None, description="The task that it was for.")
+
+    def needs_prices(self) -> bool:
+        cache = self.cached_tokens or self.cache_write_tokens or self.cache_write_1h_tokens
+        return bool(cache or (self.cost_usd is None and (self.input_tokens or self.output_tokens)))
+
+    @model_validator(mode="after")
+    def _load_prices(self) -> Self:
+        # The first look at the list takes a third of a second: better now than under the lock.
+        if self.needs_prices():
+            find_listed(self.model)
+        return self
 
 
-class Daily(Input):
-    days: Days = Field(30, ge=1, description="How many of the owner's days, ending with today.")
-    limit: Limit = MAX_ROWS
-
-
-class DayCost(TypedDict):
-    date: str
-    session_type: str
-    #: In dollars. It leaves out the unpriced calls.
-    total_cost: float
-    calls: int
-    unpriced_calls: int
-    input_tokens: int
-    output_tokens: int
-    cached_tokens: int
-
-
-class DailyCosts(Result):
-    rows: list[DayCost]
-    truncated: bool
+class Logged(Saved):
+    #: updated: the same call_id came again with more tokens, as the lines of a stream do.
+    outcome: Literal["created", "updated", "duplicate"]
+    #: Null when the call is unpriced.
+    cost_usd: float | None
+    warnings: list[str]
 
 
 @operation("costs.log", effect=WRITE, routine=True)
-def log(ctx: Context, args: LogCall) -> Saved:
-    """Record one model call."""
-    call_id = ctx.db.value(
+def log(ctx: Context, args: LogCall) -> Logged:
+    """Record one model call. If `cost_usd` is not given, it is priced here, offline."""
+    if args.task_id and not ctx.db.value("select 1 from tasks where id = :id", id=args.task_id):
+        raise NotFound(f"There is no task {args.task_id}.", hint="Leave task_id out.")
+    call, warnings = _read(ctx, args)
+    found = price(ctx.db, call) if args.needs_prices() else Price()
+    if args.cost_usd is not None:
+        found = Price(nanos(args.cost_usd), found.saved_nanos, "caller")
+    call |= found._asdict()
+    earlier = call["call_id"] and ctx.db.one(
         """
-        insert into api_calls (occurred_at, model, session_type, input_tokens, output_tokens,
-          cached_tokens, cost_nanos, agent)
-        values (:occurred_at, :model, :session_type, :input_tokens, :output_tokens,
-          :cached_tokens, :cost_nanos, :agent)
-        returning id
+        select id, agent, cost_nanos, input_tokens + output_tokens as tokens from api_calls
+        where call_id = :call_id and model = :model
         """,
-        occurred_at=args.occurred_at or ctx.asked_at,
-        model=args.model,
-        session_type=args.session_type,
-        input_tokens=args.input_tokens,
-        output_tokens=args.output_tokens,
-        cached_tokens=args.cached_tokens,
-        cost_nanos=None if args.cost_usd is None else round(args.cost_usd * NANOS_PER_DOLLAR),
-        agent=ctx.caller.name,
+        **call,
     )
-    ctx.wrote("api_calls", call_id)
-    return {"id": call_id}
+    outcome: Literal["created", "updated", "duplicate"] = "duplicate"
+    if not earlier:
+        values = ", ".join(f":{name}" for name in call)
+        sql = f"insert into api_calls ({', '.join(call)}) values ({values}) returning id"
+        outcome, stored = "created", call | {"id": ctx.db.value(sql, **call)}
+    elif _says_more(ctx, call, earlier):
+        changes = ", ".join(f"{name} = :{name}" for name in (*USAGE, *Price._fields))
+        outcome, stored = "updated", call | {"id": earlier["id"]}
+        ctx.db.run(f"update api_calls set {changes} where id = :id", **stored)
+    else:
+        stored = earlier
+    if outcome != "duplicate":
+        ctx.wrote("api_calls", stored["id"])
+    if stored["cost_nanos"] is None:
+        warnings.append(
+            f"No price is known for {args.model}, so the call is unpriced until the owner runs "
+            "`agentmem costs price`."
+            if args.needs_prices()
+            else "The call has neither tokens nor cost_usd, so it is unpriced."
+        )
+    cost = None if stored["cost_nanos"] is None else stored["cost_nanos"] / NANOS_PER_DOLLAR
+    return {"id": stored["id"], "outcome": outcome, "cost_usd": cost, "warnings": warnings}
 
 
-@operation("costs.daily", effect=READ)
-def daily(ctx: Context, args: Daily) -> DailyCosts:
-    """Total the spending for each of the owner's local days and each session type, newest first."""
-    rows = DAILY_COSTS.rows(ctx, days=args.days, limit=args.limit + 1)
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
+    call = {name: getattr(args, name) for name in (*USAGE, "model", "session_type", "task_id")}
+    call["cache_write_tokens"] = max(args.cache_write_tokens, args.cache_write_1h_tokens)
+    cache = args.cached_tokens + call["cache_write_tokens"]
+    warnings = []
+    if args.input_includes_cache and cache > args.input_tokens:
+        warnings.append(
+            "input_tokens is less than the cache's tokens, so they were added to it. "
+            "If your counts always leave the cache out, pass input_includes_cache=false."
+        )
+    if warnings or not args.input_includes_cache:
+        call["input_tokens"] += cache
+    call["occurred_at"] = args.occurred_at or ctx.asked_at
+    return call | {"call_id": args.call_id or None, "agent": ctx.caller.name}, warnings
+
+
+def _says_more(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> bool:
+    if earlier["agent"] != ctx.caller.name and not ctx.caller.is_owner:
+        return False
+    tokens = call["input_tokens"] + call["output_tokens"]
+    newly_priced = earlier["cost_nanos"] is None and call["cost_nanos"] is not None
+    return bool(tokens > earlier["tokens"] or (tokens == earlier["tokens"] and newly_priced))

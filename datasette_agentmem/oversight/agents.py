@@ -7,9 +7,9 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from ..core import proposals
-from ..core.agents import ALL_SCOPES, agent_name, create_agent, find_caller
+from ..core.agents import ALL_SCOPES, agent_name, create_agent, require_agent
 from ..core.context import Context
-from ..core.errors import Conflict, InvalidInput, NotFound, did_you_mean
+from ..core.errors import Conflict, InvalidInput, did_you_mean
 from ..core.inputs import MAX_ROWS, Input, Name, Words
 from ..core.operations import READ, WRITE, Audience, operation
 from ..core.results import Result
@@ -130,14 +130,7 @@ def list_agents(ctx: Context, args: Input) -> Agents:
 
 def scopes_of(ctx: Context, name: str) -> list[str]:
     """The scopes of an agent that must exist."""
-    caller = find_caller(ctx.db, name)
-    if caller is None:
-        raise NotFound(
-            f"There is no agent {name!r}.",
-            hint=did_you_mean(name, ctx.db.column("select name from agents"))
-            + f"`agentmem agents add {name}` creates it.",
-        )
-    return sorted(caller.scopes)
+    return sorted(require_agent(ctx.db, name).scopes)
 
 
 def _checked(ctx: Context, scopes: list[str]) -> list[str]:

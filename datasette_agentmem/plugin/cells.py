@@ -7,7 +7,7 @@ from typing import Any
 from ..memory.kinds import LIST_COLUMNS
 from .instance import DATABASE
 
-_WORD_LISTS = ("emails", "tags", "scopes", "aliases", "supported_by")
+_WORD_LISTS = ("emails", "tags", "scopes", "aliases", "supported_by", "media_paths")
 
 
 def render(database: str, column: str, value: Any) -> str | None:
@@ -16,7 +16,9 @@ def render(database: str, column: str, value: Any) -> str | None:
         return None
     if column == "cost_nanos":
         return "unpriced" if value is None else _dollars(value, 1e9)
-    if column == "total_cost":
+    if column.endswith("_nanos"):
+        return _dollars(value, 1e9)
+    if column in ("total_cost", "cache_savings") or column.endswith("_usd"):
         return _dollars(value, 1)
     if column in (*_WORD_LISTS, *LIST_COLUMNS) and isinstance(value, str):
         with suppress(ValueError, TypeError):
@@ -29,4 +31,6 @@ def _dollars(value: Any, per_dollar: float) -> str | None:
     if not isinstance(value, int | float):
         return None
     amount = value / per_dollar
-    return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.9f}".rstrip("0")
+    size = abs(amount)
+    digits = f"{size:,.2f}" if round(size, 2) == size or size >= 0.1 else f"{size:.9f}".rstrip("0")
+    return f"{'-' * (amount < 0)}${digits}"

@@ -22,7 +22,7 @@ class Middleware:
     def __init__(self, datasette: Any, app: Any) -> None:
         self._datasette = datasette
         self._app = app
-        self._numbers = {f"/{DATABASE}/{report.name}": report.numbers for report in reports()}
+        self._reports = {f"/{DATABASE}/{report.name}": report for report in reports()}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         response = await self._answer(Request(scope, receive)) if scope["type"] == "http" else None
@@ -61,12 +61,19 @@ class Middleware:
             if re.split("[/.]", path)[1] not in theirs:
                 return Response.error("Only the owner can open this.", 403)
         await attach_scratch(self._datasette)
-        return self._check_numbers(request, path)
+        return self._check_parameters(request, path)
 
-    def _check_numbers(self, request: Request, path: str) -> Response | None:
+    def _check_parameters(self, request: Request, path: str) -> Response | None:
         """SQL would read a canned query's "sixty" as 0, and give a wrong answer without a word."""
-        for name in self._numbers.get(path.partition(".")[0], ()):
-            if not re.fullmatch(r"( *[0-9]{1,18} *)?", request.args.get(name) or ""):
-                message = f"{name} must be a whole number, or blank for the default."
+        report = self._reports.get(path.partition(".")[0])
+        if report is None:
+            return None
+        number = (" *[0-9]{1,18} *", "a whole number")
+        for name, (pattern, wanted) in {
+            **dict.fromkeys(report.numbers, number),
+            **report.forms,
+        }.items():
+            if (given := request.args.get(name)) and not re.fullmatch(pattern, given):
+                message = f"{name} must be {wanted}, or blank for the default."
                 return Response.error(message) if "." in path else Response.text(message, 400)
         return None

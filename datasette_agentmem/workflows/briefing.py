@@ -9,6 +9,7 @@ from pydantic import Field
 from ..core.context import Context
 from ..core.inputs import Input, Line, NotBoolean
 from ..core.operations import READ, operation
+from ..core.policy import may_read
 from ..core.results import Result
 from ..core.text import quote
 from ..core.times import age, local_day, shift
@@ -17,6 +18,7 @@ from ..memory.filters import scope_of
 from ..memory.kinds import KIND_NAMES
 from ..memory.rows import Memory, load
 from ..memory.search.recall import Recall, recall
+from ..tasks.planning import ListTasks, list_tasks
 
 HEADER = (
     "# Memory briefing\n"
@@ -52,7 +54,8 @@ class _Section:
 def brief(ctx: Context, args: Brief) -> Briefing:
     """Get what you should know at the start of a conversation, most important first.
 
-    It has key facts, active projects, recent episodes, chronic errors and waiting approvals.
+    It has key facts, active projects, open tasks, recent episodes, chronic errors and waiting
+    approvals.
     """
     relevant = _relevant(ctx, args)
 
@@ -61,12 +64,13 @@ def brief(ctx: Context, args: Brief) -> Briefing:
         return [_line(ctx, memory) for memory in memories if memory["id"] not in told]
 
     sections = [
-        _Section("Relevant now", 0.25, [_line(ctx, memory) for memory in relevant]),
+        _Section("Relevant now", 0.22, [_line(ctx, memory) for memory in relevant]),
         _Section("Key facts", 0.3, lines(_key_facts(ctx, args))),
-        _Section("Active projects", 0.12, lines(_projects(ctx, args))),
-        _Section("Recent episodes", 0.15, lines(_episodes(ctx, args))),
+        _Section("Active projects", 0.1, lines(_projects(ctx, args))),
+        _Section("Open tasks", 0.1, list(_tasks(ctx, args))),
+        _Section("Recent episodes", 0.12, lines(_episodes(ctx, args))),
         _Section("Chronic errors", 0.08, lines(_errors(ctx, args))),
-        _Section("Waiting for approval", 0.1, list(_waiting(ctx))),
+        _Section("Waiting for approval", 0.08, list(_waiting(ctx))),
     ]
     return _fit([section for section in sections if section.lines], args.max_chars)
 
@@ -135,12 +139,12 @@ def _relevant(ctx: Context, args: Brief) -> list[Memory]:
     # Messages are left out: anyone may have said them, and a briefing is taken on trust.
     kinds = [kind for kind in KIND_NAMES if kind != "message"]
     found = recall(ctx, Recall.model_construct(query=args.query, kinds=kinds, limit=30))["rows"]
-    belonging: list[Memory] = [memory for memory in found if _belongs(memory, args)]
+    belonging: list[Memory] = [memory for memory in found if _belongs(memory["project"], args)]
     return belonging[:10]
 
 
-def _belongs(memory: Memory, args: Brief) -> bool:
-    return not args.project or (memory["project"] or args.project).lower() == args.project.lower()
+def _belongs(project: str | None, args: Brief) -> bool:
+    return not args.project or (project or args.project).lower() == args.project.lower()
 
 
 def _select(
@@ -184,7 +188,17 @@ def _episodes(ctx: Context, args: Brief) -> list[Memory]:
 
 def _errors(ctx: Context, args: Brief) -> list[Memory]:
     chronic = OPEN_ERRORS.rows(ctx, min_count=CHRONIC_COUNT, limit=30)
-    return [m for m in load(ctx, [row["id"] for row in chronic]) if _belongs(m, args)]
+    return [m for m in load(ctx, [row["id"] for row in chronic]) if _belongs(m["project"], args)]
+
+
+def _tasks(ctx: Context, args: Brief) -> Iterator[str]:
+    if not may_read(ctx, "tasks.list"):
+        return
+    for task in list_tasks(ctx, ListTasks.model_construct(limit=100))["rows"]:
+        if _belongs(task["project"], args):
+            due = f", due {local_day(task['due_at'], ctx.zone)}" if task["due_at"] else ""
+            notes = f"{task['status']}, priority {task['priority']}{due}"
+            yield f"- task {task['id']}: {quote(task['title'], 160)} ({notes})"
 
 
 def _waiting(ctx: Context) -> Iterator[str]:

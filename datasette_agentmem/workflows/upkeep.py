@@ -10,6 +10,7 @@ from ..core.errors import AgentMemError
 from ..core.gate import Gate
 from ..memory import consolidation
 from ..memory.semantic.embedding import fetch_model
+from ..tasks.leases import record_lapses
 from .reindex import reindex
 
 logger = logging.getLogger(__name__)
@@ -49,6 +50,15 @@ def _proposals(gate: Gate) -> str:
     return f"{gate.call(OWNER_NAME, 'approvals.list', {'limit': 1})['pending_count']} waiting"
 
 
+def _leases(gate: Gate) -> str:
+    with gate.owners_transaction() as ctx:
+        return f"{record_lapses(ctx)} ended"
+
+
+def _prices(gate: Gate) -> str:
+    return f"{gate.call(OWNER_NAME, 'costs.price_unpriced', {})['priced']} calls priced"
+
+
 def _sprawl(gate: Gate) -> str:
     return f"{gate.call(OWNER_NAME, 'findings.scan', {})['added']} new findings"
 
@@ -79,6 +89,8 @@ def _embeddings(gate: Gate) -> str:
 
 _JOBS: dict[str, Callable[[Gate], str]] = {
     "proposals": _proposals,
+    "leases": _leases,
+    "prices": _prices,
     "sprawl": _sprawl,
     "consolidation": _consolidation,
     "index": _index,

@@ -1,0 +1,200 @@
+"""Content items, and moving them from planned to uploaded."""
+
+import json
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import Field, StringConstraints
+
+from ..core.context import Context
+from ..core.errors import Conflict, InvalidInput, NotFound
+from ..core.inputs import Id, Input, Line, Many, Name, Page, Reasoned, Text, Time, Title
+from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
+from ..core.results import Result, Saved
+
+Status = Literal["planned", "scripted", "rendered", "uploaded"]
+STAGES: tuple[Status, ...] = get_args(Status)
+
+FilePath = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4096)]
+
+_COLUMNS = """
+  id, title, channel, status, topic, external_id, script_path, media_paths, notes,
+  planned_at, scripted_at, rendered_at, uploaded_at, agent
+"""
+_FIELDS = ("title", "channel", "topic", "external_id", "script_path", "media_paths", "notes")
+
+
+class OneItem(Input):
+    id: Id
+
+
+class Details(Input):
+    channel: Name = Field("main", description="Where it goes out.")
+    topic: Line | None = None
+    status: Status = Field("planned", description="It may skip stages.")
+    occurred_at: Time = Field(None, description="When it reached that status. The default is now.")
+    external_id: Line | None = Field(
+        None, description="Its id where it is published, such as a YouTube id. No two share one."
+    )
+    script_path: FilePath | None = None
+    media_paths: Many[FilePath] = Field([], max_length=100)
+    notes: Text | None = None
+
+
+class _Titled(Input):
+    title: Title
+
+
+class Add(Details, _Titled):
+    pass
+
+
+class Update(Reasoned, Details, OneItem):
+    title: Title | None = None
+
+
+class Delete(Reasoned, OneItem):
+    pass
+
+
+class ListItems(Page):
+    channel: Name | None = None
+    status: Status | None = None
+    external_id: Line | None = None
+
+
+class Item(Result):
+    id: int
+    title: str
+    channel: str
+    status: Status
+    topic: str | None
+    external_id: str | None
+    script_path: str | None
+    media_paths: list[str]
+    notes: str | None
+    planned_at: str
+    #: Null for a stage that it has not reached, or skipped.
+    scripted_at: str | None
+    rendered_at: str | None
+    uploaded_at: str | None
+    agent: str
+
+
+class Items(Result):
+    rows: list[Item]
+    next: str | None
+
+
+@operation("content.add", effect=WRITE)
+def add(ctx: Context, args: Add) -> Item:
+    """Add a video, post or other piece to the pipeline."""
+    item_id = ctx.db.value(
+        "insert into content_items (title, agent, planned_at) values (:title, :agent, :at) "
+        "returning id",
+        title=args.title,
+        agent=ctx.caller.name,
+        at=min(args.occurred_at or ctx.asked_at, ctx.asked_at),
+    )
+    return _change(ctx, _load(ctx, item_id), args)
+
+
+@operation("content.update", effect=WRITE)
+def update(ctx: Context, args: Update) -> Item:
+    """Move an item to another status, or change the fields that are given. '' clears one.
+
+    Moving it back, or replacing its external id, loses something and waits for the owner.
+    """
+    return _change(ctx, _load(ctx, args.id), args)
+
+
+@operation("content.get", effect=READ)
+def get(ctx: Context, args: OneItem) -> Item:
+    """Show one item."""
+    return _load(ctx, args.id)
+
+
+@operation("content.list", effect=READ)
+def list_items(ctx: Context, args: ListItems) -> Items:
+    """List items, newest first."""
+    rows = ctx.db.rows(
+        f"""
+        select {_COLUMNS} from content_items
+        where id < coalesce(:after, 1 << 62) and (:channel is null or channel = :channel)
+          and (:status is null or status = :status)
+          and (:external_id is null or external_id = :external_id)
+        order by id desc limit :limit + 1
+        """,
+        after=args.after(),
+        channel=args.channel,
+        status=args.status,
+        external_id=args.external_id or None,
+        limit=args.limit,
+    )
+    page: Items = args.cut([_decoded(row) for row in rows])
+    return page
+
+
+@operation("content.delete", effect=DESTRUCTIVE)
+def delete(ctx: Context, args: Delete) -> Saved:
+    """Remove an item for good. Its files are left alone."""
+    _load(ctx, args.id)
+    ctx.db.run("delete from content_items where id = :id", id=args.id)
+    ctx.wrote("content_items", args.id)
+    return {"id": args.id}
+
+
+def _change(ctx: Context, item: Item, args: Details) -> Item:
+    changes = {
+        name: getattr(args, name) or None for name in _FIELDS if name in args.model_fields_set
+    }
+    if "media_paths" in changes:
+        changes["media_paths"] = json.dumps([path for path in args.media_paths if path])
+    if "external_id" in changes:
+        _check_external_id(ctx, item, changes["external_id"])
+    changes |= _move(ctx, item, args)
+    if changes:
+        assignments = ", ".join(f"{name} = :{name}" for name in changes)
+        ctx.db.run(
+            f"update content_items set {assignments} where id = :id", id=item["id"], **changes
+        )
+    ctx.wrote("content_items", item["id"])
+    return _load(ctx, item["id"])
+
+
+def _move(ctx: Context, item: Item, args: Details) -> dict[str, str | None]:
+    status = args.status if "status" in args.model_fields_set else item["status"]
+    if args.occurred_at and args.occurred_at > ctx.now:
+        raise InvalidInput(
+            f"An item cannot have been {status} at {args.occurred_at}, which is in the future.",
+            hint="Record each status when it is reached. A task can hold a due date.",
+        )
+    if status == item["status"]:
+        return {f"{status}_at": args.occurred_at} if args.occurred_at else {}
+    later = STAGES[STAGES.index(status) + 1 :]
+    if item["status"] in later:
+        ctx.destroys(f"Item {item['id']} would go back from {item['status']} to {status}.")
+    changes: dict[str, str | None] = {f"{stage}_at": None for stage in later}
+    return changes | {"status": status, f"{status}_at": args.occurred_at or ctx.asked_at}
+
+
+def _check_external_id(ctx: Context, item: Item, external_id: str | None) -> None:
+    sql = "select id from content_items where external_id = :external_id and id != :id"
+    if other := ctx.db.value(sql, external_id=external_id, id=item["id"]):
+        raise Conflict(
+            f"Item {other} already has the external id {external_id!r}.",
+            hint="If it is the same piece, change that one with content.update.",
+        )
+    if item["external_id"] not in (None, external_id):
+        ctx.destroys(f"Item {item['id']} would lose its external id.")
+
+
+def _load(ctx: Context, item_id: int) -> Item:
+    row = ctx.db.one(f"select {_COLUMNS} from content_items where id = :id", id=item_id)
+    if row is None:
+        raise NotFound(f"There is no content item {item_id}.", hint="content.list shows them.")
+    return _decoded(row)
+
+
+def _decoded(row: Any) -> Item:
+    item: Item = row | {"media_paths": [str(path) for path in json.loads(row["media_paths"])]}
+    return item

@@ -1,0 +1,145 @@
+"""What went out, what is stuck, and which topics are still to cover."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.errors import NotFound
+from ..core.inputs import MAX_ROWS, Days, Input, Limit, Many, Name, Reasoned, Title
+from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
+from ..core.reports import Report
+from ..core.results import Result, capped
+from ..core.text import fold
+from .items import Status
+
+_FOLDER = Path(__file__).parent / "reports"
+_MONTH = "[0-9]{4}-(0[1-9]|1[0-2])"
+PUBLISHED = Report(_FOLDER / "content_published.sql", forms={"month": (_MONTH, "like 2026-03")})
+STUCK = Report(_FOLDER / "content_stuck.sql", numbers=("days", "limit"))
+UNCOVERED = Report(_FOLDER / "uncovered_topics.sql", (fold,), internal=("candidates",))
+REPORTS = (PUBLISHED, STUCK, UNCOVERED)
+
+
+class Month(Input):
+    month: str | None = Field(
+        None, pattern=f"^({_MONTH})?$", description="As 2026-03. Default: this one."
+    )
+
+
+class Stuck(Input):
+    days: Days = Field(7, description="How long without moving counts as stuck.")
+    channel: Name | None = None
+    limit: Limit = 50
+
+
+class Uncovered(Input):
+    channel: Name | None = Field(None, description="Count only what went out on this channel.")
+    topics: Many[Title] = Field(
+        [], max_length=MAX_ROWS, description="Check these, in place of the stored topics."
+    )
+    limit: Limit = 100
+
+
+class AddTopics(Input):
+    topics: Many[Title] = Field(min_length=1, max_length=MAX_ROWS)
+    channel: Name | None = Field(None, description="Where they are wanted. Default: anywhere.")
+
+
+class RemoveTopic(Reasoned):
+    topic: Title
+
+
+class ChannelMonth(TypedDict):
+    month: str
+    channel: str
+    uploaded: int
+    #: Items not uploaded yet, as of now.
+    in_progress: int
+
+
+class Published(Result):
+    rows: list[ChannelMonth]
+    truncated: bool
+
+
+class StuckItem(TypedDict):
+    id: int
+    title: str
+    channel: str
+    status: Status
+    since: str
+    days: int
+
+
+class StuckItems(Result):
+    rows: list[StuckItem]
+    truncated: bool
+
+
+class Topic(TypedDict):
+    topic: str
+    channel: str | None
+    #: How far the furthest item on it has come.
+    progress: Literal["not started", Status]
+
+
+class Topics(Result):
+    rows: list[Topic]
+    truncated: bool
+
+
+class Counted(Result):
+    topics: int
+
+
+@operation("content.published", effect=READ)
+def published(ctx: Context, args: Month) -> Published:
+    """Count what went out on each channel in one of the owner's months."""
+    found: Published = capped(PUBLISHED.rows(ctx, month=args.month), MAX_ROWS)
+    return found
+
+
+@operation("content.stuck", effect=READ)
+def stuck(ctx: Context, args: Stuck) -> StuckItems:
+    """List unfinished items that have not moved for some days, the longest first."""
+    rows = STUCK.rows(ctx, days=args.days, channel=args.channel, limit=args.limit + 1)
+    found: StuckItems = capped(rows, args.limit)
+    return found
+
+
+@operation("content.uncovered", effect=READ)
+def uncovered(ctx: Context, args: Uncovered) -> Topics:
+    """List the topics on which nothing has been uploaded, those not even started first."""
+    candidates = json.dumps(args.topics) if args.topics else None
+    rows = UNCOVERED.rows(ctx, channel=args.channel, candidates=candidates, limit=args.limit + 1)
+    found: Topics = capped(rows, args.limit)
+    return found
+
+
+@operation("content.add_topics", effect=WRITE)
+def add_topics(ctx: Context, args: AddTopics) -> Counted:
+    """Note topics that should be covered. It answers with how many were new."""
+    added = ctx.db.column(
+        """
+        insert into content_topics (topic, channel) select value, :channel from json_each(:topics)
+        where true on conflict do nothing returning id
+        """,
+        topics=json.dumps(args.topics),
+        channel=args.channel or "",
+    )
+    ctx.wrote("content_topics", *added)
+    return {"topics": len(added)}
+
+
+@operation("content.remove_topic", effect=DESTRUCTIVE)
+def remove_topic(ctx: Context, args: RemoveTopic) -> Counted:
+    """Take a topic off the list, for every channel."""
+    ids = ctx.db.column("delete from content_topics where topic = :t returning id", t=args.topic)
+    if not ids:
+        raise NotFound(f"{args.topic!r} is not a listed topic.", hint="See content.uncovered.")
+    ctx.wrote("content_topics", *ids)
+    return {"topics": len(ids)}

@@ -1,0 +1,94 @@
+"""Daily and monthly budgets. They inform: a call that has been made is always logged."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.agents import require_agent
+from ..core.context import Context
+from ..core.inputs import Input, Name
+from ..core.operations import READ, WRITE, Audience, operation
+from ..core.reports import Report
+from ..core.results import Result
+from .money import Dollars, nanos
+
+BUDGET_STATUS = Report(Path(__file__).parent / "reports/budget_status.sql")
+
+Period = Literal["day", "month"]
+Status = Literal["ok", "warning", "exceeded"]
+
+
+class Planned(Input):
+    planned_usd: Dollars = Field(default=0, description="What you are about to spend.")
+
+
+class OneBudget(Input):
+    period: Period
+    agent: Name = Field("*", description="An agent's name, or * for all of them together.")
+
+
+class SetBudget(OneBudget):
+    limit_usd: Dollars
+
+
+class Budget(TypedDict):
+    period: Period
+    agent: str
+    #: warning from 80% of the limit, and exceeded from 100%.
+    status: Status
+    limit_usd: float
+    spent_usd: float
+    remaining_usd: float
+    #: Calls in this period that are not counted in spent_usd.
+    unpriced_calls: int
+    resets_on: str
+
+
+class Standing(Result):
+    #: Whether planned_usd fits within every budget.
+    allowed: bool
+    #: The worst of the budgets'.
+    status: Status
+    #: The least that any of them has left, or null when there are none.
+    remaining_usd: float | None
+    rows: list[Budget]
+
+
+@operation("costs.budget", effect=READ)
+def budget(ctx: Context, args: Planned) -> Standing:
+    """Ask, before you spend, how the budgets that apply to you stand."""
+    rows = BUDGET_STATUS.rows(ctx)
+    worst: Status = max(
+        (row["status"] for row in rows), key=("ok", "warning", "exceeded").index, default="ok"
+    )
+    left = min((row["remaining_usd"] for row in rows), default=None)
+    allowed = left is None or (worst != "exceeded" and nanos(args.planned_usd) <= nanos(left))
+    return {"allowed": allowed, "status": worst, "remaining_usd": left, "rows": rows}
+
+
+@operation("costs.set_budget", effect=WRITE, audience=Audience.OWNER)
+def set_budget(ctx: Context, args: SetBudget) -> Standing:
+    """Set a daily or monthly budget."""
+    agent = args.agent if args.agent == "*" else require_agent(ctx.db, args.agent.lower()).name
+    ctx.db.run(
+        """
+        insert into budgets (period, agent, limit_nanos) values (:period, :agent, :limit)
+        on conflict (period, agent) do update set limit_nanos = :limit
+        """,
+        period=args.period,
+        agent=agent,
+        limit=nanos(args.limit_usd),
+    )
+    ctx.wrote("budgets", f"{args.period}/{agent}")
+    return budget(ctx, Planned())
+
+
+@operation("costs.remove_budget", effect=WRITE, audience=Audience.OWNER)
+def remove_budget(ctx: Context, args: OneBudget) -> Standing:
+    """Remove a budget, if there is one."""
+    sql = "delete from budgets where period = :period and agent = lower(:agent)"
+    ctx.db.run(sql, period=args.period, agent=args.agent)
+    ctx.wrote("budgets", f"{args.period}/{args.agent}")
+    return budget(ctx, Planned())

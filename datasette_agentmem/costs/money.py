@@ -1,0 +1,16 @@
+"""Money comes and goes as dollars, and is kept as whole billionths of one."""
+
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import Field
+
+from ..core.inputs import NotBoolean
+
+NANOS_PER_DOLLAR = 10**9
+
+Dollars = Annotated[float, Field(ge=0, le=100_000), NotBoolean]
+
+
+def nanos(dollars: float | Decimal) -> int:
+    return round(dollars * NANOS_PER_DOLLAR)

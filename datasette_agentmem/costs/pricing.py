@@ -1,0 +1,110 @@
+"""Working out what a call cost: from the owner's prices, or else from genai-prices' list."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from ..core.database import Database
+from .money import nanos
+
+USAGE = (
+    *("input_tokens", "output_tokens", "cached_tokens"),
+    *("cache_write_tokens", "cache_write_1h_tokens"),
+)
+
+# The list knows some of these by the name of a hosted model, whose price they do not have.
+_LOCAL = re.compile(r"^(ollama\w*|lm.?studio|llama.?cpp|vllm|mlx|local)[/:]|:(latest|[\d.x]+b)\b")
+_BEDROCK = re.compile(r"([a-z]+\.)?(anthropic|amazon|meta|mistral|cohere)\.")
+
+
+class Price(NamedTuple):
+    cost_nanos: int | None = None
+    saved_nanos: int = 0
+    priced_by: Literal["caller", "owner", "list"] | None = None
+
+
+def price(db: Database, call: dict[str, Any]) -> Price:
+    """The price of a call, given its model, occurred_at and `USAGE`."""
+    if rates := owners_rates(db, call["model"]):
+        return _at_rates(call, rates)
+    if listed := find_listed(call["model"]):
+        # The list refuses kinds of usage that it has no price for.
+        with suppress(ValueError):
+            return _at_list_price(call, *listed)
+    return Price()
+
+
+def owners_rates(db: Database, model: str) -> Any:
+    """The owner's row for a model: its very name, or else the longest pattern that fits."""
+    rows = db.rows(
+        """
+        select model, input_nanos, output_nanos, cached_nanos, cache_write_nanos from model_prices
+        where model = :model or instr(model, '*') order by model = :model desc, length(model) desc
+        """,
+        model=model,
+    )
+    return next((row for row in rows if fits(model, row["model"])), None)
+
+
+def fits(model: str, pattern: str) -> bool:
+    return fnmatchcase(model.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
+
+
+@lru_cache(maxsize=1000)
+def find_listed(model: str) -> tuple[str, str] | None:
+    """The provider and the name under which genai-prices lists a model."""
+    name = model.lower()
+    if _LOCAL.search(name):
+        return None
+    import genai_prices
+
+    first, _, rest = name.partition("/")
+    readings: list[tuple[str | None, str]] = [(None, name)]
+    if rest:
+        readings = [(first, rest), ("openrouter", name)]
+    elif _BEDROCK.match(name):
+        readings = [("aws", name)]
+    elif ":" in name:
+        readings = [(name.partition(":")[0], name.partition(":")[2]), *readings]
+    for provider, reference in readings:
+        with suppress(LookupError):
+            found = genai_prices.calc_price(genai_prices.Usage(), reference, provider_id=provider)
+            return found.provider.id, reference
+    return None
+
+
+def _at_rates(call: dict[str, Any], rates: dict[str, Any]) -> Price:
+    plain = call["input_tokens"] * rates["input_nanos"]
+    plain += call["output_tokens"] * rates["output_nanos"]
+    saved = sum(
+        call[f"{kind}_tokens"] * (rates["input_nanos"] - rates[f"{kind}_nanos"])
+        for kind in ("cached", "cache_write")
+        if rates[f"{kind}_nanos"] is not None
+    )
+    return Price(max(0, round((plain - saved) / 10**6)), round(saved / 10**6), "owner")
+
+
+def _at_list_price(call: dict[str, Any], provider: str, model: str) -> Price:
+    import genai_prices
+
+    def cost(**cache: int) -> int:
+        usage = genai_prices.Usage(
+            input_tokens=call["input_tokens"], output_tokens=call["output_tokens"], **cache
+        )
+        when = datetime.fromisoformat(call["occurred_at"])
+        found = genai_prices.calc_price(
+            usage, model, provider_id=provider, genai_request_timestamp=when
+        )
+        return nanos(found.total_price)
+
+    cache = {
+        "cache_read_tokens": call["cached_tokens"],
+        "cache_write_tokens": call["cache_write_tokens"],
+        "cache_write_1h_tokens": call["cache_write_1h_tokens"],
+    }
+    uncached = cost()
+    paid = cost(**cache) if any(cache.values()) else uncached
+    return Price(paid, uncached - paid, "list")

@@ -1,0 +1,82 @@
+"""What was spent, by the owner's local days."""
+
+from pathlib import Path
+from typing import Literal, get_args
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.inputs import MAX_ROWS, Days, Input, Limit
+from ..core.operations import READ, operation
+from ..core.policy import may_read
+from ..core.reports import Report
+from ..core.results import Result, capped
+
+Grouping = Literal["model", "day", "month", "agent", "session_type", "task"]
+
+_FOLDER = Path(__file__).parent / "reports"
+DAILY_COSTS = Report(_FOLDER / "daily_costs.sql", numbers=("days", "limit"))
+COSTS_BY = Report(
+    _FOLDER / "costs_by.sql",
+    numbers=("days", "limit"),
+    internal=("hide",),
+    forms={"by": ("|".join(get_args(Grouping)), f"one of {', '.join(get_args(Grouping))}")},
+)
+
+
+class Daily(Input):
+    days: Days = Field(30, ge=1, description="How many of the owner's days, ending with today.")
+    limit: Limit = MAX_ROWS
+
+
+class Breakdown(Daily):
+    by: Grouping = Field("model", description="By task, only calls that name a task are counted.")
+
+
+class Totals(TypedDict):
+    #: In dollars. It leaves out the unpriced calls.
+    total_cost: float
+    calls: int
+    unpriced_calls: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    #: In dollars: what reading from the cache saved, less what writing to it added.
+    cache_savings: float
+
+
+class DayCost(Totals):
+    date: str
+    session_type: str
+
+
+class GroupCost(Totals):
+    name: str
+
+
+class DailyCosts(Result):
+    rows: list[DayCost]
+    truncated: bool
+
+
+class GroupedCosts(Result):
+    rows: list[GroupCost]
+    truncated: bool
+
+
+@operation("costs.daily", effect=READ)
+def daily(ctx: Context, args: Daily) -> DailyCosts:
+    """Total the spending for each of the owner's local days and each session type, newest first."""
+    rows = DAILY_COSTS.rows(ctx, days=args.days, limit=args.limit + 1)
+    found: DailyCosts = capped(rows, args.limit)
+    return found
+
+
+@operation("costs.report", effect=READ)
+def report(ctx: Context, args: Breakdown) -> GroupedCosts:
+    """Total the spending by model, agent, session type or task, dearest first; or by date."""
+    hide = None if may_read(ctx, "tasks.list") else "titles"
+    rows = COSTS_BY.rows(ctx, by=args.by, days=args.days, limit=args.limit + 1, hide=hide)
+    found: GroupedCosts = capped(rows, args.limit)
+    return found

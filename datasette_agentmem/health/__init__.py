@@ -1,0 +1,1 @@
+"""Named health checks, which agents report and which can go silent."""

@@ -1,0 +1,118 @@
+"""Recording health checks, and reading them with silence worked out."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+from typing_extensions import TypedDict
+
+from ..core.context import Context
+from ..core.errors import LimitExceeded, NotFound
+from ..core.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned
+from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
+from ..core.reports import Report
+from ..core.results import Result
+from ..core.secrets import redact
+
+MAX_CHECKS = 200
+
+SYSTEM_HEALTH = Report(Path(__file__).parent / "reports/system_health.sql")
+
+Status = Literal["ok", "warning", "failing"]
+
+_OTHER_WORDS = {
+    **dict.fromkeys(("true", "healthy", "up", "pass"), "ok"),
+    **dict.fromkeys(("warn", "degraded"), "warning"),
+    **dict.fromkeys(("false", "fail", "failed", "error", "down", "critical"), "failing"),
+}
+
+
+def _status(value: Any) -> str:
+    word = str(value).strip().lower()
+    return _OTHER_WORDS.get(word, word)
+
+
+class Record(Input):
+    name: Name = Field(description="What was checked, such as disk or mail.")
+    status: Annotated[Status, BeforeValidator(_status)] = "ok"
+    detail: Annotated[Line, AfterValidator(redact)] | None = None
+    every_seconds: Annotated[int, Field(ge=1, le=366 * 86400), NotBoolean] | None = Field(
+        None,
+        description="How often you check; it is remembered, and is a day at first. "
+        "After twice this long with no report, the check shows as silent.",
+    )
+
+
+class Remove(Reasoned):
+    name: Name
+    agent: Name | None = Field(None, description="Whose check it is. The default is your own.")
+
+
+class Named(Result):
+    name: str
+
+
+class Check(TypedDict):
+    name: str
+    status: Literal[Status, "silent"]
+    detail: str | None
+    agent: str
+    checked_at: str
+    #: When its reports last changed status.
+    changed_at: str
+    every_seconds: int
+
+
+class Checks(Result):
+    rows: list[Check]
+    truncated: bool
+
+
+@operation("health.record", effect=WRITE, routine=True)
+def record(ctx: Context, args: Record) -> Named:
+    """Report the result of a named check. It takes the place of your last report of that name."""
+    ctx.db.run(
+        """
+        insert into health_checks (agent, name, status, detail, every_seconds,
+          checked_at, changed_at)
+        values (:agent, :name, :status, :detail, coalesce(:every, 86400), :now, :now)
+        on conflict (agent, name) do update set
+          status = :status, detail = :detail, every_seconds = coalesce(:every, every_seconds),
+          checked_at = :now, changed_at = iif(status = :status, changed_at, :now)
+        """,
+        agent=ctx.caller.name,
+        name=args.name,
+        status=args.status,
+        detail=args.detail or None,
+        every=args.every_seconds,
+        now=ctx.now,
+    )
+    held = "select count(*) from health_checks where agent = :agent"
+    if ctx.db.value(held, agent=ctx.caller.name) > MAX_CHECKS:
+        raise LimitExceeded(
+            f"An agent can have {MAX_CHECKS} health checks.",
+            hint="Use the same name each time, and put what varies in `detail`.",
+        )
+    ctx.wrote("health_checks", args.name)
+    return {"name": args.name}
+
+
+@operation("health.list", effect=READ)
+def list_checks(ctx: Context, args: Input) -> Checks:
+    """List every agent's checks, with the failing and the silent first."""
+    rows = SYSTEM_HEALTH.rows(ctx)
+    return {"rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
+
+
+@operation("health.remove", effect=DESTRUCTIVE)
+def remove(ctx: Context, args: Remove) -> Named:
+    """Stop expecting a check."""
+    agent = args.agent or ctx.caller.name
+    sql = "delete from health_checks where agent = :agent and name = :name"
+    if not ctx.db.run(sql, agent=agent, name=args.name):
+        raise NotFound(
+            f"{agent} has no health check named {args.name!r}.",
+            hint="health.list shows each check and its agent.",
+        )
+    ctx.wrote("health_checks", args.name)
+    return {"name": args.name}

@@ -1,0 +1,1 @@
+"""The task queue, which is also the to-do list."""

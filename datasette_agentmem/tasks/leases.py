@@ -1,0 +1,215 @@
+"""Handing tasks to workers, and taking their reports.
+
+A claim runs under the write lock, so it has one winner. A report must name a lease that is
+still live, so a worker that stalled cannot finish a task that has gone to another.
+"""
+
+import os
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from ..core import policy
+from ..core.context import Context
+from ..core.errors import Conflict
+from ..core.inputs import Id, Input, Line, NotBoolean, Text
+from ..core.operations import WRITE, operation
+from ..core.results import Result
+from ..core.secrets import redact
+from ..core.times import shift
+from .rows import (
+    ACTIVE,
+    AWAITED,
+    LAPSED,
+    LEASE_ENDED,
+    Json,
+    Moved,
+    OneTask,
+    Task,
+    load,
+    now_ms,
+    to_json,
+)
+
+FIRST_RETRY_SECONDS = 30
+LONGEST_RETRY_SECONDS = 3600
+
+LeaseSeconds = Annotated[
+    float,
+    Field(ge=0.001, le=7 * 86400, description="How long until the task goes back in the queue."),
+    NotBoolean,
+]
+_HELD = "id = :id and status = 'doing' and lease = :lease and lease_expires_ms > :now_ms"
+
+
+class Claim(Input):
+    lease_seconds: LeaseSeconds = 300
+    type: Line | None = Field(None, description="Only a task of this type.")
+    skill: Line | None = Field(None, description="Only a task that needs this skill.")
+    project: Line | None = Field(None, description="Only a task of this project.")
+    id: Id | None = Field(None, description="Only this task.")
+
+
+class Held(OneTask):
+    lease: Line = Field(description="The lease returned by tasks.claim.")
+
+
+class Renew(Held):
+    lease_seconds: LeaseSeconds = 300
+
+
+class Complete(OneTask):
+    lease: Line | None = Field(
+        None, description="The lease returned by tasks.claim. Leave it out if nobody claimed it."
+    )
+    result: Json = Field(None, description="Any JSON: what came of it.")
+
+
+class Fail(Held):
+    error: Annotated[Text, AfterValidator(redact)] | None = Field(
+        None, description="What went wrong."
+    )
+    retry: bool = Field(True, description="False if trying again cannot help.")
+
+
+class Leased(Task):
+    #: Give it back with each report on this task.
+    lease: str
+
+
+class Claimed(Result):
+    #: Null when nothing is ready.
+    task: Leased | None
+
+
+class Renewed(Result):
+    id: int
+    lease: str
+    lease_expires_at: str
+
+
+class Failed(Moved):
+    #: When it will next be handed out, or null if it has failed for good.
+    retry_at: str | None
+
+
+@operation("tasks.claim", effect=WRITE, routine=True)
+def claim(ctx: Context, args: Claim) -> Claimed:
+    """Take the next task that is ready. Nobody else gets it until your lease ends."""
+    only = {name: value for name, value in args if value and name != "lease_seconds"}
+    lease, moment = "l" + os.urandom(12).hex(), now_ms(ctx)
+    task_id = ctx.db.value(
+        f"""
+        update tasks set status = 'doing', attempts = attempts + 1, claimed_by = :agent,
+          started_at = :now, lease = :lease, lease_expires_ms = :until,
+          error = iif(status = 'doing', '{LEASE_ENDED}', error)
+        where id = (
+          select id from tasks
+          where {ACTIVE} {"".join(f"and {name} = :{name} " for name in only)}
+            and (status = 'open' or ({LAPSED} and attempts < max_attempts))
+            and coalesce(not_before_at <= :now, true) and not exists (select 1 {AWAITED})
+          order by priority, created_at, id limit 1
+        )
+        returning id
+        """,
+        agent=ctx.caller.name,
+        now=ctx.now,
+        now_ms=moment,
+        lease=lease,
+        until=moment + round(args.lease_seconds * 1000),
+        **only,
+    )
+    if task_id is None:
+        return {"task": None}
+    ctx.wrote("tasks", task_id)
+    return {"task": {**load(ctx, task_id), "lease": lease}}
+
+
+@operation("tasks.renew", effect=WRITE, routine=True)
+def renew(ctx: Context, args: Renew) -> Renewed:
+    """Keep a task that you hold for `lease_seconds` more, counted from now."""
+    until = now_ms(ctx) + round(args.lease_seconds * 1000)
+    _report(ctx, args.id, args.lease, "lease_expires_ms = :until", until=until)
+    expires_at = ctx.db.value("select lease_expires_at from tasks where id = :id", id=args.id)
+    return {"id": args.id, "lease": args.lease, "lease_expires_at": expires_at}
+
+
+@operation("tasks.complete", effect=WRITE, routine=True)
+def complete(ctx: Context, args: Complete) -> Moved:
+    """Mark a task as done."""
+    done = "status = 'done', finished_at = :now, result = :result, error = null"
+    result = to_json(args.result)
+    if args.lease:
+        _report(ctx, args.id, args.lease, done, result=result)
+    else:
+        _check_unclaimed(ctx, load(ctx, args.id))
+        ctx.db.run(
+            f"update tasks set {done} where id = :id", id=args.id, now=ctx.now, result=result
+        )
+        ctx.wrote("tasks", args.id)
+    return {"id": args.id, "status": "done"}
+
+
+@operation("tasks.fail", effect=WRITE, routine=True)
+def fail(ctx: Context, args: Fail) -> Failed:
+    """Report that a task you hold went wrong. It is tried again later, if it has attempts left."""
+    task = load(ctx, args.id)
+    if not args.retry or task["attempts"] >= task["max_attempts"]:
+        failed = "status = 'failed', finished_at = :now, error = :error"
+        _report(ctx, args.id, args.lease, failed, error=args.error)
+        return {"id": args.id, "status": "failed", "retry_at": None}
+    wait = min(FIRST_RETRY_SECONDS * 2 ** max(0, task["attempts"] - 1), LONGEST_RETRY_SECONDS)
+    retry_at = shift(ctx.now, seconds=wait)
+    again = "status = 'open', not_before_at = :retry_at, error = :error"
+    _report(ctx, args.id, args.lease, again, error=args.error, retry_at=retry_at)
+    return {"id": args.id, "status": "open", "retry_at": retry_at}
+
+
+@operation("tasks.release", effect=WRITE, routine=True)
+def release(ctx: Context, args: Held) -> Moved:
+    """Hand back a task that you hold, without using up an attempt."""
+    _report(ctx, args.id, args.lease, "status = 'open', attempts = max(0, attempts - 1)")
+    return {"id": args.id, "status": "open"}
+
+
+def record_lapses(ctx: Context) -> int:
+    """Store what reads already work out, for those who look at the table itself."""
+    return ctx.db.run(
+        f"""
+        update tasks set status = iif(attempts < max_attempts, 'open', 'failed'),
+          finished_at = iif(attempts < max_attempts, null, lease_expires_at),
+          error = '{LEASE_ENDED}'
+        where {ACTIVE} and {LAPSED}
+        """,
+        now_ms=now_ms(ctx),
+    )
+
+
+def _report(ctx: Context, task_id: int, lease: str, changes: str, **values: Any) -> None:
+    held = {"id": task_id, "lease": lease, "now_ms": now_ms(ctx), "now": ctx.now}
+    if not ctx.db.run(f"update tasks set {changes} where {_HELD}", **held, **values):
+        status = load(ctx, task_id)["status"]
+        why = {"open": "is back in the queue", "doing": "is held under another lease"}
+        raise Conflict(
+            f"You do not hold a live lease on task {task_id}, which "
+            f"{why.get(status, f'is already {status}')}.",
+            hint="Stop work on it, and call tasks.claim to get a task.",
+        )
+    ctx.wrote("tasks", task_id)
+
+
+def _check_unclaimed(ctx: Context, task: Task) -> None:
+    """Ticking off a to-do needs no lease, but must not be a way round one."""
+    if task["status"] in ("done", "cancelled"):
+        raise Conflict(
+            f"Task {task['id']} is already {task['status']}.", hint="tasks.retry reopens it."
+        )
+    if ctx.caller.is_owner:
+        return
+    if task["attempts"] or task["status"] == "doing":
+        raise Conflict(
+            f"Task {task['id']} has been claimed, so completing it takes a lease.",
+            hint="Give your `lease`, or claim it by its `id` when it is next ready.",
+        )
+    if policy.is_strict(ctx):
+        ctx.ask()

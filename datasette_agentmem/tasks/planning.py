@@ -1,0 +1,239 @@
+"""Adding tasks, reading them, and changing the plan."""
+
+import json
+import sqlite3
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ..core.context import Context
+from ..core.errors import Conflict
+from ..core.inputs import (
+    EndTime,
+    Id,
+    Input,
+    Line,
+    NotBoolean,
+    OneToTen,
+    Page,
+    Reasoned,
+    Time,
+    Title,
+    Words,
+)
+from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
+from ..core.results import Result, Saved
+from .rows import (
+    ACTIVE,
+    COLUMNS,
+    STATUS,
+    Json,
+    Listed,
+    Moved,
+    OneTask,
+    Status,
+    Task,
+    load,
+    now_ms,
+    to_json,
+)
+
+_LABELS = ("type", "skill", "project")
+
+
+class Details(Input):
+    type: Line | None = Field(None, description="What kind of work it is. Workers claim by it.")
+    payload: Json = Field(None, description="Any JSON that the worker needs.")
+    priority: OneToTen = Field(5, description="From 1, which goes first, to 10.")
+    skill: Line | None = Field(None, description="The skill that it needs. Workers claim by it.")
+    project: Line | None = None
+    due_at: EndTime = Field(None, description="After this it shows as overdue.")
+    not_before_at: Time = Field(None, description="It is not handed out before this.")
+    depends_on: Words[Id] = Field([], description="The ids of tasks that must be done first.")
+    max_attempts: Annotated[int, Field(ge=1, le=100), NotBoolean] = Field(
+        5, description="After this many failures or ended leases, it stays failed."
+    )
+
+
+class _Titled(Input):
+    title: Title = Field(description="What is to be done.")
+
+
+class Add(Details, _Titled):
+    dedupe_key: Line | None = Field(
+        None, description="If any task has this key, even a finished one, nothing is added."
+    )
+
+
+class Update(Details, OneTask):
+    title: Title | None = None
+
+
+class Delete(Reasoned, OneTask):
+    pass
+
+
+class ListTasks(Page):
+    status: Literal[Status, "active", "all"] = Field(
+        "active",
+        description="active is open and doing. Those come in the order of work, "
+        "and any others newest first.",
+    )
+    type: Line | None = None
+    skill: Line | None = None
+    project: Line | None = None
+
+
+class Added(Moved):
+    outcome: Literal["created", "duplicate"]
+
+
+class Tasks(Result):
+    rows: list[Listed]
+    next: str | None
+
+
+@operation("tasks.add", effect=WRITE)
+def add(ctx: Context, args: Add) -> Added:
+    """Add a task, for yourself or for any worker."""
+    key = args.dedupe_key or None
+    if key and (earlier := ctx.db.value("select id from tasks where dedupe_key = :key", key=key)):
+        return {"id": earlier, "status": load(ctx, earlier)["status"], "outcome": "duplicate"}
+    task_id = ctx.db.value(
+        """
+        insert into tasks (title, priority, type, skill, project, due_at, not_before_at, payload,
+          max_attempts, dedupe_key, agent, created_at)
+        values (:title, :priority, :type, :skill, :project, :due_at, :not_before_at, :payload,
+          :max_attempts, :key, :agent, :created_at)
+        returning id
+        """,
+        title=args.title,
+        priority=args.priority,
+        due_at=args.due_at,
+        not_before_at=args.not_before_at,
+        payload=to_json(args.payload),
+        max_attempts=args.max_attempts,
+        key=key,
+        agent=ctx.caller.name,
+        created_at=ctx.asked_at,
+        **{name: getattr(args, name) or None for name in _LABELS},
+    )
+    _depend(ctx, task_id, args.depends_on)
+    ctx.wrote("tasks", task_id)
+    return {"id": task_id, "status": "open", "outcome": "created"}
+
+
+@operation("tasks.get", effect=READ)
+def get(ctx: Context, args: OneTask) -> Task:
+    """Show one task, with its payload and result."""
+    return load(ctx, args.id)
+
+
+@operation("tasks.list", effect=READ)
+def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
+    """List tasks: by default those still to be done, in the order of work."""
+    if args.status in ("active", "open", "doing"):
+        line = "priority, created_at, id"
+        where = f"{ACTIVE} and {STATUS} != 'failed'"
+        if args.after():
+            where += f" and ({line}) > (select {line} from tasks where id = :after)"
+    else:
+        line, where = "id desc", "id < coalesce(:after, 1 << 62)"
+    if args.status == "failed":
+        where += f"""
+            and id in (
+              select id from tasks where status = 'failed' union select id from tasks where {ACTIVE}
+            )"""
+    labels = {name: getattr(args, name) for name in _LABELS if getattr(args, name)}
+    where += "".join(f" and {name} = :{name}" for name in labels)
+    rows = ctx.db.rows(
+        f"""
+        select {COLUMNS} from tasks
+        where {where} and :status in ('active', 'all', {STATUS})
+        order by {line} limit :limit + 1
+        """,
+        status=args.status,
+        after=args.after(),
+        limit=args.limit,
+        now_ms=now_ms(ctx),
+        **labels,
+    )
+    for row in rows:
+        row["waiting_for"] = json.loads(row["waiting_for"])
+    page: Tasks = args.cut(rows)
+    return page
+
+
+@operation("tasks.update", effect=WRITE)
+def update(ctx: Context, args: Update) -> Task:
+    """Change the fields that are given. '' clears one, and `depends_on` replaces the list."""
+    load(ctx, args.id)
+    for name in sorted(args.model_fields_set - {"id", "depends_on"}):
+        value = to_json(args.payload) if name == "payload" else getattr(args, name) or None
+        ctx.db.run(f"update tasks set {name} = :value where id = :id", id=args.id, value=value)
+    if "depends_on" in args.model_fields_set:
+        ctx.db.run("delete from task_dependencies where task_id = :id", id=args.id)
+        _depend(ctx, args.id, args.depends_on)
+    ctx.wrote("tasks", args.id)
+    return load(ctx, args.id)
+
+
+@operation("tasks.cancel", effect=WRITE)
+def cancel(ctx: Context, args: OneTask) -> Moved:
+    """Give up on a task. A worker that holds it has its report refused. tasks.retry undoes this."""
+    status = load(ctx, args.id)["status"]
+    if status == "done":
+        raise Conflict(f"Task {args.id} is already done.", hint="Nothing was changed.")
+    if status != "cancelled":
+        sql = "update tasks set status = 'cancelled', finished_at = :now where id = :id"
+        ctx.db.run(sql, id=args.id, now=ctx.now)
+        ctx.wrote("tasks", args.id)
+    return {"id": args.id, "status": "cancelled"}
+
+
+@operation("tasks.retry", effect=WRITE)
+def retry(ctx: Context, args: OneTask) -> Moved:
+    """Put a task back in the queue at once, with all of its attempts."""
+    task = load(ctx, args.id)
+    if task["status"] == "doing" and not ctx.caller.is_owner:
+        raise Conflict(
+            f"Task {args.id} is being done by {task['claimed_by'] or 'someone'}.",
+            hint="Wait for the lease to end, or cancel the task first.",
+        )
+    if task["status"] == "done":
+        ctx.destroys(f"Task {args.id} is done, and would be done again.")
+    ctx.db.run(
+        """
+        update tasks set status = 'open', attempts = 0, not_before_at = null, finished_at = null,
+          result = null
+        where id = :id
+        """,
+        id=args.id,
+    )
+    ctx.wrote("tasks", args.id)
+    return {"id": args.id, "status": "open"}
+
+
+@operation("tasks.delete", effect=DESTRUCTIVE)
+def delete(ctx: Context, args: Delete) -> Saved:
+    """Remove a task for good. Tasks that depended on it no longer wait for it."""
+    load(ctx, args.id)
+    ctx.db.run("delete from tasks where id = :id", id=args.id)
+    ctx.wrote("tasks", args.id)
+    return {"id": args.id}
+
+
+def _depend(ctx: Context, task_id: int, awaited: list[int]) -> None:
+    for other in dict.fromkeys(awaited):
+        load(ctx, other)
+        try:
+            ctx.db.run(
+                "insert into task_dependencies (task_id, depends_on_id) values (:id, :other)",
+                id=task_id,
+                other=other,
+            )
+        except sqlite3.IntegrityError:
+            raise Conflict(
+                f"Task {task_id} cannot depend on task {other}: that would make a cycle.",
+                hint="No task in a cycle could ever start. Remove one of its dependencies.",
+            ) from None

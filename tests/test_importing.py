@@ -4,55 +4,19 @@ import csv
 import io
 import json
 import os
-from datetime import datetime
 from pathlib import Path
 
+import importing_support
 import pytest
+from importing_support import CONTACT_FILES, EXPECTED, SETTINGS, by_name, everyone
 from support import column, refused, run
 
-from datasette_agentmem.app import open_gate
 from datasette_agentmem.core.tags import tag_key
 from datasette_agentmem.formats import mail
-from datasette_agentmem.formats.records import Options
 from datasette_agentmem.workflows.importing import run as running
 
-SAMPLES = Path(__file__).parent / "samples"
-EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
-CONTACT_FILES = [name for name, file in EXPECTED["files"].items() if "contacts" in file]
-SETTINGS = """
-timezone = "America/Los_Angeles"
-phone_region = "US"
-owner_emails = ["owner@example.com", "robin@quist.example.org"]
-"""
-
-
-@pytest.fixture
-def load(home, clock):
-    clock.now = datetime.fromisoformat(EXPECTED["as_of"])
-    (home / "config.toml").write_text(SETTINGS)
-    gate = open_gate(home, clock=clock)
-    yield lambda *names, options=None, **how: running.import_files(
-        gate, [SAMPLES / name for name in names], options or Options(), **how
-    )
-    gate.store.close()
-
-
-@pytest.fixture
-def load_text(load, tmp_path):
-    def load_text(text, encoding="utf-8", **options):
-        (tmp_path / "file").write_bytes(text.encode(encoding))
-        return load(tmp_path / "file", options=Options(**options))[0]
-
-    return load_text
-
-
-def everyone(agent):
-    return agent.call("crm.list_contacts", limit=1000)["rows"]
-
-
-def by_name(agent, name):
-    (found,) = [contact for contact in everyone(agent) if contact["name"] == name]
-    return found
+# Fixtures
+load, load_text = importing_support.load, importing_support.load_text
 
 
 @pytest.mark.parametrize("name", CONTACT_FILES)
@@ -305,6 +269,13 @@ def test_export_imports_again_unchanged(load, owner, home, tmp_path, suffix):
     owner.add_contact(
         "=cmd|' /C calc'!A0", notes="'=quoted; \\n, back\\slash", keep_in_touch_days=7
     )
+    owner.add_contact(
+        "x@example.com",
+        company="Unknown",
+        title="Dr",
+        tags=["a;b|c", "starred"],
+        phones=["5550100 / 5550101"],
+    )
     for _ in range(2):
         owner.add_contact("Twin", company="Same")
     owner.call("crm.snooze_contact", contact=1, until="2030-01-01")
@@ -325,7 +296,7 @@ def test_export_imports_again_unchanged(load, owner, home, tmp_path, suffix):
         return [{k: v for k, v in row.items() if k not in varying} for row in rows]
 
     assert essence(json.loads(listed.stdout)["rows"]) == essence(everyone(owner))
-    assert (load(file)[0]["added"], len(everyone(owner))) == (0, 33)
+    assert (load(file)[0]["added"], len(everyone(owner))) == (0, 34)
 
 
 PUBLIC = Path(os.environ.get("AGENTMEM_TEST_PUBLIC_DATA", "absent"))

@@ -192,6 +192,8 @@ def _show_contacts(reply: Reply) -> None:
         row["last"] = {None: "never", 0: "today", 1: "1 day ago"}.get(days, f"{days} days ago")
     columns = ["id", "name", "relationship_strength:strength", "last:last contact", "company"]
     table(reply, [*columns, "emails"], empty="Nobody matches.")
+    if reply["truncated"]:
+        say(f"At least {reply['matched']:,} match.", dim=True)
     if reply["mail_until"]:
         say(f"Imported mail goes up to {reply['mail_until'][:10]}.", dim=True)
 

@@ -88,6 +88,9 @@ def merge_contacts(ctx: Context, args: Merge) -> Merged:
                 journal.update(table, row["id"], contact_id=kept["id"])
     extra = json.loads(kept["extra"])
     differing = {name: other[name] for name in _FIELDS if kept[name] and other[name] != kept[name]}
+    # An address stands in for a name only until there is a real one.
+    if takes_name := "@" in kept["name"] and "@" not in other["name"]:
+        del differing["name"]
     for name, value in (json.loads(other["extra"]) | differing).items():
         if value and (name in differing or extra.setdefault(name, value) != value):
             extra[f"{name} of contact {other['id']}"] = str(value)
@@ -99,6 +102,8 @@ def merge_contacts(ctx: Context, args: Merge) -> Merged:
         # 5 is what a contact has when nobody has said.
         "relationship_strength": max(strengths - {5}, default=5),
     }
+    if takes_name:
+        fields["name"] = other["name"]
     if changed := {name: value for name, value in fields.items() if value != kept[name]}:
         journal.update("contacts", kept["id"], **changed)
     journal.delete("contacts", other["id"])

@@ -1,86 +1,23 @@
-"""Recognising what a column holds from its header, and making a person of a row."""
+"""Making a person of a row, given what each of its columns holds."""
 
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..core.errors import InvalidInput, did_you_mean
-from ..core.text import words
+from ..core.text import fold
 from . import values
+from .headers import ADDRESS_FIELDS, field_of, header_key, which_address
 from .records import Options, Person, Record, Talk
 
-_KIND = r"(?:(?:work|business|home|personal|private|primary|secondary|other|main|office|alternate"
-_KIND += r"|alternative|contact|mailing|company|car|direct|mobile|cell|addresses|address) )*"
-# Matched against a header's words, with digits left out. The first that matches wins.
-_HEADERS = {
-    "ignore": r"(e mail|email|phone|address|website|organization|im|relation|event) (type|label)"
-    r"|photo|file as",
-    "email_display_name": r"e mail display name",
-    "emails": rf"{_KIND}(e ?mails?|mail|courriel|correo( electronico)?|adresse e ?mail)"
-    r"( ?address(es)?| ?adresse| value| work| home)?",
-    "phones": rf"{_KIND}((tele)?phones?|tel|mobile|cell|telefono?|handy|mobil|portable|movil)"
-    r"( ?numbers?| no| ?nummer| value| work| home| mobile)?",
-    "given": r"(names? )?(first|given|fore) ?name|(name )?first|name given|vorname|prenom|nombre",
-    "middle": r"(names? )?(middle|additional) ?name",
-    "family": r"(names? )?(last|family|sur) ?name|(name )?last|name family|nachname"
-    r"|nom( de famille)?|apellidos?",
-    "name": r"(full|display|contact|customer|client|person|names display) ?name"
-    r"|name|fn|contact|person",
-    "company": r"(company|organi[sz]ations?|org|account|business)( name)?|employer|firm|firma"
-    r"|unternehmen|societe|entreprise|empresa",
-    "title": r"(job |organi[sz]ations? )?title|jobtitle|position"
-    r"|role|occupation|funktion|poste|cargo",
-    "city": rf"{_KIND}(city|town|locality|ort|stadt|wohnort|ville|ciudad)",
-    "region": rf"{_KIND}(state|region|province|state province|bundesland)",
-    "postcode": rf"{_KIND}(postal code|post ?code|p code|zip( code)?|plz|code postal)",
-    "country": rf"{_KIND}(country( region)?|land|pays|pais)",
-    "street": rf"{_KIND}(street( address)?|line|strasse|rue)",
-    "address": rf"{_KIND}(address|formatted( value)?|adresse|anschrift|direccion)",
-    "location": r"location|place|based in|standort",
-    "tags": r"tags?|labels?|categor(y|ies|ia)|groups?|group membership|kategorien?|gruppen?",
-    "notes": r"notes?|comments?|description|notiz(en)?|bemerkung(en)?|notas|remarques",
-    "birthday": r"birth ?day|birth ?date|date of birth|dob|geburts(tag|datum)|anniversaire",
-    "last_contact": r"(date )?last (contact(ed)?|interaction|talked|spoke|met)( date| at| on)?"
-    r"|letzter kontakt|dernier contact",
-    "relationship_strength": r"(relationship )?strength|closeness",
-    "keep_in_touch_days": r"keep in touch( days)?|cadence( days)?",
-    "snoozed_until": r"snoozed until",
-    "uid": r"uid|uuid",
-    "extra": r"extra",
-}
-_PATTERNS = {name: re.compile(pattern) for name, pattern in _HEADERS.items()}
-FIELDS = [name for name in _HEADERS if name != "email_display_name"]
-
 _NAME_PARTS = ("given", "middle", "family")
-_ADDRESS_PARTS = ("street", "city", "region", "postcode", "country")
-_HONORIFIC = re.compile(r"(mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|m|mme)\.?", re.IGNORECASE)
+_HONORIFIC = re.compile(
+    r"(mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|m|mme|mlle|sr|sra)\.?", re.IGNORECASE
+)
 # What Outlook writes in a column that nobody filled in.
-_FILLER = {"Unspecified", "Normal", "False", "0/0/00"}
-
-
-def header_key(header: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|\d", " ", header[:200])
-    return " ".join(words(spaced))
-
-
-def field_of(header: str, options: Options) -> str | None:
-    for named, chosen in options.mapping.items():
-        if chosen not in FIELDS:
-            hint = did_you_mean(chosen, FIELDS) + f"The fields are: {', '.join(FIELDS)}."
-            raise InvalidInput(f"{chosen!r} is not a contact's field.", hint=hint)
-        if named.strip().casefold() == header.strip().casefold():
-            return chosen
-    key = header_key(header)
-    return next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(key)), None)
-
-
-def is_about_people(fields: Iterable[str | None]) -> bool:
-    """A column called Name is not enough: products and files have names too."""
-    found = [field for field in fields if field != "ignore"]
-    if {"emails", "phones", "given", "family"} & set(found):
-        return True
-    personal = {"company", "title", "city", "birthday", "last_contact", "relationship_strength"}
-    return "name" in found and (len(found) == 1 or bool(personal & set(found)))
+_FILLER = re.compile(
+    r"Unspecified|Keine Angabe|Non spécifié|Sin especificar|Normale?|Fal(se|sch|so)|Faux"
+    r"|00?[/.-]00?[/.-]0+"
+)
 
 
 class Columns:
@@ -93,13 +30,14 @@ class Columns:
         for header, text in cells:
             if header not in self.fields:
                 self.fields[header] = field_of(header, options)
-            if text[:1].isdigit():
-                dates.append(text)
+            if self.fields[header] not in ("phones", *ADDRESS_FIELDS) and text[:20].strip():
+                dates.append(text[:40].strip())
         keys = {header: header_key(header) for header in self.fields}
         used = list(self.fields.values())
+        titles = {keys[header] for header, field in self.fields.items() if field == "title"}
         for header, field in self.fields.items():
             # Beside a job title, Title is Mr or Dr. Beside a first name alone, Name is the surname.
-            if keys[header] == "title" and used.count("title") > 1:
+            if keys[header] == "title" and titles - {"title", "role"}:
                 self.fields[header] = None
             elif field == "name" and "vorname" in keys.values() and "family" not in used:
                 self.fields[header] = "family"
@@ -115,14 +53,17 @@ class Columns:
         person = Person(line=line, talks=list(talks))
         parts: dict[str, str] = {}
         places: dict[str, dict[str, str]] = {}
-        for header, raw in cells:
+        # The id comes first, as it tells whether the other values are from our own export.
+        for header, raw in sorted(cells, key=lambda cell: self.fields.get(cell[0]) != "uid"):
             text, field = values.clean(raw), self.fields.get(header)
             if not text or field == "ignore" or text.startswith("/o="):
                 continue
-            if field in _NAME_PARTS:
+            if field in (*_NAME_PARTS, "birth_year", "birth_month"):
                 parts.setdefault(str(field), text)
-            elif field in (*_ADDRESS_PARTS, "address"):
-                which = re.findall(r"\d+(?= -)|home|business|other", header.lower())
+            elif field == "birthday" and re.fullmatch(r"\d\d?", text):
+                parts.setdefault("birth_day", text)
+            elif field in ADDRESS_FIELDS:
+                which = which_address(header)
                 # Google puts several addresses in each cell.
                 for number, one in enumerate(text.split(":::")):
                     place = places.setdefault(f"{which} {number}", {})
@@ -134,14 +75,30 @@ class Columns:
         if "name" not in person.fields:
             name = " ".join(parts[part] for part in _NAME_PARTS if part in parts)
             values.fill(person, "name", name, self._options)
+        self._fill_birthday(person, parts)
         for place in places.values():
             fill_place(person, place, self._options)
         return values.finished(person)
+
+    def _fill_birthday(self, person: Person, parts: dict[str, str]) -> None:
+        """Thunderbird and Google's JSON give the year, the month and the day apart."""
+        year, month, day = (
+            parts.get(f"birth_{x}", "").lstrip("0") for x in ("year", "month", "day")
+        )
+        if month and day:
+            text = f"{year or '-'}-{month:0>2}-{day:0>2}"
+            values.fill(person, "birthday", text, self._options)
+            return
+        for label, text in {"Birth year": year, "Birth month": month, "Birth day": day}.items():
+            if text:
+                values.keep(person, label, text)
 
     def _fill(self, person: Person, header: str, field: str | None, text: str) -> None:
         if field == "email_display_name":
             # Outlook hides an Exchange user's real address here.
             person.emails += values.addresses_in(text)
+        elif field == "name" and not person.is_ours and values.addresses_in(text) == [text.lower()]:
+            person.emails.append(text.lower())
         elif field == "last_contact":
             try:
                 if not values.is_no_date(text):
@@ -150,11 +107,12 @@ class Columns:
             except ValueError as problem:
                 person.warnings.append(f"{header}: {problem}")
                 values.keep(person, header, text)
-        elif field and not (field == "title" and _HONORIFIC.fullmatch(text)):
+        elif field and (person.is_ours or field != "title" or not _HONORIFIC.fullmatch(text)):
             values.fill(person, field, text, self._options, label=header)
-        elif text not in _FILLER:
+        elif not _FILLER.fullmatch(text):
             values.keep(person, header, text)
-            if re.fullmatch(r"https?://[^/]+/in/[^/\s]+/?", text):
+            is_own = re.fullmatch(r"((person|linked ?in|profile|url|link) ?)+", header_key(header))
+            if is_own and re.fullmatch(r"https?://[^/]+/in/[^/\s]+/?", text):
                 # A LinkedIn profile, which is the row's only lasting identity.
                 person.uid = person.uid or text.rstrip("/").partition("://")[2].removeprefix("www.")
 
@@ -165,7 +123,10 @@ def fill_place(person: Person, place: dict[str, str], options: Options) -> None:
     if place.get("city"):
         person.fields.setdefault("location", " ".join(town.split())[:1000])
     last_line = " ".join(filter(None, [town, place.get("postcode")]))
-    lines = [place.get("street"), last_line, place.get("country")]
-    whole = place.get("address") or "\n".join(filter(None, lines))
+    whole = place.get("address", "")
+    # Beside a town that it does not mention, "Address" is only the street.
+    if not whole or fold(place.get("city", "")) not in fold(whole):
+        lines = [whole, place.get("street"), last_line, place.get("country")]
+        whole = "\n".join(filter(None, lines))
     if whole != person.fields.get("location"):
         values.fill(person, "address", whole, options)

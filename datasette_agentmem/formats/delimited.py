@@ -5,13 +5,18 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .columns import Columns, field_of, is_about_people
+from ..core.errors import InvalidInput
+from .columns import Columns
+from .headers import field_of, is_about_people
 from .records import Options, Record, Skipped, Source, listed
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 #: How a cell is kept from being run as a formula, by us and by others.
 GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+# An address is data, and the rest is JSON.
+_NOT_A_HEADER = re.compile(r'@|^\s*\{|"\s*:|:\s*["[{]')
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt):?[\d\s.,]*", re.IGNORECASE)
 
 Row = tuple[int, list[str], bool]
 
@@ -25,12 +30,14 @@ def recognise(text: str, options: Options) -> Source | None:
             islice(_rows(lines[:500], delimiter), _TITLE_ROWS)
         ):
             fields = [field_of(cell, options) for cell in cells if cell.strip()]
-            if is_about_people(fields) and not any("@" in cell for cell in cells):
+            if is_about_people(fields) and not any(map(_NOT_A_HEADER.search, cells)):
                 candidates.append((sum(map(bool, fields)), -number, line, delimiter))
     if not candidates:
         return None
     _, _, header_line, delimiter = max(candidates, key=lambda candidate: candidate[:2])
     (_, header, _), *rows = (row for row in _rows(lines, delimiter) if row[0] >= header_line)
+    if not any(cell.strip() for _, cells, _ in rows for cell in cells):
+        raise InvalidInput("This table has a header and no rows.", hint="Export it again.")
     header = [cell.strip() or f"column {number}" for number, cell in enumerate(header, 1)]
     columns = Columns(_every_cell(header, rows), options)
     records = [_record(columns, header, row) for row in rows]
@@ -71,6 +78,8 @@ def _record(columns: Columns, header: list[str], row: Row) -> Record:
         return Skipped(line=line, reason="empty row")
     if [cell.strip() for cell in cells] == header:
         return Skipped(line=line, reason="the header again")
+    if _TOTAL.fullmatch(" ".join(cells).strip()):
+        return Skipped(line=line, reason="a row of totals")
     names = header + [f"column {number + 1}" for number in range(len(header), len(cells))]
     unguarded = (re.sub(r'^="(.*)"$', r"\1", GUARD.sub("", cell)) for cell in cells)
     record = columns.person(line, list(zip(names, unguarded, strict=False)))

@@ -1,5 +1,6 @@
 """Telling what a file is from what is in it."""
 
+import re
 from pathlib import Path
 
 from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
@@ -30,6 +31,14 @@ def open_source(path: Path, options: Options) -> Source:
         raise
 
 
+def is_mail(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return bool(mail.recognise(path, file.read(mail.MAX_HEADER_BYTES), Options()))
+    except OSError:
+        return False
+
+
 def _recognise(path: Path, options: Options) -> Source:
     with path.open("rb") as file:
         head = file.read(mail.MAX_HEADER_BYTES)
@@ -38,9 +47,17 @@ def _recognise(path: Path, options: Options) -> Source:
             raise InvalidInput("This kind of file cannot be imported.", hint=f"It is {what} first.")
     if source := mail.recognise(path, head, options):
         return source
+    if head.startswith(b"From ") and mail.recognise(path, head.replace(b"\r", b"\n"), options):
+        raise InvalidInput(
+            "This mailbox's lines end in a bare carriage return.",
+            hint="Convert it first: tr '\\r' '\\n' < OLD > NEW",
+        )
     if path.stat().st_size > MAX_FILE_MB * 2**20:
         raise LimitExceeded(f"Only mail can be larger than {MAX_FILE_MB} MiB.", hint="Split it.")
     text, encoding = decode(path.read_bytes(), options.encoding)
+    # Text copied from a chat comes in a Markdown fence. Its lines stay, to keep the numbering.
+    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1] + fenced[2]
     for recognise in (json_contacts.recognise, ics.recognise, vcard.recognise, delimited.recognise):
         if source := recognise(text, options):
             source.details = {"encoding": encoding, **source.details}

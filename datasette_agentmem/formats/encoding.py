@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 
 from ..core.errors import InvalidInput
 
@@ -15,12 +16,20 @@ _MARKS = (
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, with every line ending as a newline, and the encoding that was used."""
+    if re.match(rb"(\xef\xbb\xbf)?\s*BEGIN:V", data, re.IGNORECASE):
+        data = _rejoined(data)
     encoding = encoding or _choose(data)
     try:
         text = data.decode(encoding, errors="replace")
     except LookupError:
         raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
     return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").replace("\0", ""), encoding
+
+
+def _rejoined(data: bytes) -> bytes:
+    """Cards and calendars may fold a line in the middle of a UTF-8 character."""
+    moved = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
+    return moved if moved != data and _choose(moved).startswith("utf-8") else data
 
 
 def _choose(data: bytes) -> str:
@@ -34,4 +43,11 @@ def _choose(data: bytes) -> str:
     broken = text.count("\ufffd") - data.count("\ufffd".encode())
     # A few stray bytes do not make a UTF-8 file another kind.
     sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
-    return "utf-8" if broken <= sound else "cp1252"
+    if broken <= sound:
+        return "utf-8"
+    # A version 2.1 vCard names its encoding on each line that needs it.
+    if named := re.search(rb";CHARSET=(?!utf)([\w-]+)[^\n]*[\x80-\xff]", data, re.IGNORECASE):
+        with suppress(LookupError, UnicodeError):
+            b"a".decode(named[1].decode(), errors="replace")
+            return named[1].decode().lower()
+    return "cp1252"

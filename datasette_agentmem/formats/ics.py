@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, tzinfo
+from functools import lru_cache
 from typing import Any
 
+from ..core.text import fold
 from ..core.times import stamp
 from ..core.zones import find_zone
 from .records import Meeting, Options, Party, Record, Skipped, Source
@@ -16,6 +18,20 @@ _BLOCK = re.compile(
     r"^BEGIN:(VEVENT|VTIMEZONE)[ \t]*\n(?:(?!BEGIN:\1|END:\1|END:VCALENDAR).*\n)*",
     re.MULTILINE | re.IGNORECASE,
 )
+_ALARM = re.compile(
+    r"^BEGIN:VALARM.*?^END:VALARM[ \t]*\n", re.MULTILINE | re.IGNORECASE | re.DOTALL
+)
+# Only these are parsed, so that a fault in any other cannot lose the meeting.
+_NEEDED = re.compile(
+    r"^(?:UID|DTSTART|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE|STATUS|SUMMARY|ORGANIZER|ATTENDEE)"
+    r"[;:].*",
+    re.MULTILINE | re.IGNORECASE,
+)
+_CAPTIONED = re.compile(
+    r""";TZID=(?:"(\((?:UTC|GMT)[^"]{0,200})"|(\((?:UTC|GMT)[^)\n]{0,10}\)[^:;\n]*))"""
+)
+# Outlook keeps a cancelled meeting, and says so only in its title.
+_CANCELLED = re.compile(r"(cancell?ed|abgesagt|annulee?|cancelad[oa])\s*:")
 
 
 def recognise(text: str, options: Options) -> Source | None:
@@ -31,13 +47,18 @@ def _read(text: str, options: Options, progress: Callable[[float], None]) -> Ite
     icalendar.use_zoneinfo()
     named = re.search(r"^X-WR-TIMEZONE[^:\n]*:(.*)", text, re.MULTILINE)
     zone = (named and find_zone(named[1].strip())) or options.zone
+    is_cancellation = re.search(r"^METHOD:CANCEL", text, re.MULTILINE | re.IGNORECASE)
+    text = _with_known_zones(text)
     # Each series is parsed on its own, so that a broken one cannot lose the others.
     series: dict[str, list[tuple[int, str]]] = {}
     line, counted = 1, 0
     for block in _BLOCK.finditer(text):
         line, counted = line + text.count("\n", counted, block.start()), block.start()
-        content = re.sub(r"\n[ \t]", "", block[0]) + f"END:{block[1]}\n"
+        lines = re.sub(r"\n[ \t]", "", block[0]).split("\n")
+        content = "\n".join(map(str.rstrip, lines)) + f"END:{block[1]}\n"
         if block[1].upper() == "VEVENT":
+            needed = _NEEDED.findall(_ALARM.sub("", content))
+            content = "\n".join(["BEGIN:VEVENT", *needed, "END:VEVENT\n"])
             given = re.search(r"^UID[^:\n]*:(.+)", content, re.MULTILINE | re.IGNORECASE)
             series.setdefault(given[1].strip() if given else content, []).append((line, content))
             continue
@@ -48,6 +69,9 @@ def _read(text: str, options: Options, progress: Callable[[float], None]) -> Ite
     for number, (uid, events) in enumerate(series.items(), 1):
         progress(number / len(series))
         content = "".join(event for _, event in events)
+        if is_cancellation:
+            yield Skipped(line=events[0][0], reason="cancelled")
+            continue
         try:
             records = list(_occurrences(uid, content, zone, options))
         except Exception as error:  # noqa: BLE001 - as above
@@ -55,6 +79,33 @@ def _read(text: str, options: Options, progress: Callable[[float], None]) -> Ite
         for record in records:
             record.line = events[0][0]
             yield record
+
+
+def _with_known_zones(text: str) -> str:
+    """Outlook may name a zone by a caption, "(UTC+01:00) Amsterdam", and not define it."""
+    text_unfolded = re.sub(r"\n[ \t]", "", text)
+    defined = re.findall(r"^TZID[^:\n]*:(.*)", text_unfolded.replace("\\", ""), re.MULTILINE)
+
+    def renamed(match: re.Match[str]) -> str:
+        caption = re.sub(r"\n[ \t]", "", match[1] or match[2])
+        if caption in defined or not (name := _zone_captioned(caption)):
+            return match[0]
+        # Folds stand in for any that were in the caption, which keeps the lines' numbers.
+        return f";TZID={name}" + "\n " * match[0].count("\n")
+
+    return _CAPTIONED.sub(renamed, text)
+
+
+@lru_cache(maxsize=64)
+def _zone_captioned(caption: str) -> str | None:
+    places = caption.partition(")")[2].strip()
+    if american := re.match(r"(Eastern|Central|Mountain|Pacific|Alaska|Hawaii)( Time|$)", places):
+        return f"US/{american[1]}"
+    for city in places.split(","):
+        for continent in ("Europe", "America", "Asia", "Australia", "Africa", "Pacific"):
+            if zone := find_zone(f"{continent}/{city.strip().replace(' ', '_')}"):
+                return zone.key
+    return None
 
 
 def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iterator[Record]:
@@ -83,13 +134,14 @@ def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iter
         if (past := past + 1) > MAX_OCCURRENCES:
             yield Skipped(reason=f"occurrences after the first {MAX_OCCURRENCES:,}")
             break
-        if str(event.get("STATUS", "")).upper() == "CANCELLED":
+        subject = " ".join(clean(str(event.get("SUMMARY", ""))).split())[:1000]
+        if str(event.get("STATUS", "")).upper() == "CANCELLED" or _CANCELLED.match(fold(subject)):
             yield Skipped(reason="cancelled")
             continue
         yield Meeting(
             key=f"{uid} {stamp(start)}",
             occurred_at=stamp(start),
-            subject=" ".join(clean(str(event.get("SUMMARY", ""))).split())[:1000],
+            subject=subject,
             parties=_parties(event),
             warnings=warnings if past == 1 else [],
         )
@@ -109,7 +161,8 @@ def _parties(event: Any) -> list[Party]:
         listed = event.get(name, [])
         for entry in listed if isinstance(listed, list) else [listed]:
             said = {key.upper(): str(value) for key, value in entry.params.items()}
-            if said.get("CUTYPE", "").upper() in ("ROOM", "RESOURCE"):
+            kinds = {said.get("CUTYPE", "").upper(), said.get("ROLE", "").upper()}
+            if kinds & {"ROOM", "RESOURCE", "NON-PARTICIPANT"}:
                 continue
             for address in (addresses_in(str(entry)) or addresses_in(said.get("EMAIL", "")))[:1]:
                 declined = said.get("PARTSTAT", "").upper() in ("DECLINED", "DELEGATED")

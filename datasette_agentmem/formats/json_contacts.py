@@ -3,6 +3,7 @@
 import json
 import json.decoder
 import json.scanner
+import re
 from bisect import bisect
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from ..core.errors import InvalidInput
 from ..core.plain import plain
 from . import values
-from .columns import Columns, field_of, is_about_people
+from .columns import Columns
+from .headers import field_of, is_about_people
 from .records import Options, Record, Skipped, Source, Talk, listed
 
 _TYPES = ("email_sent", "email_received", "meeting", "call", "message")
@@ -18,7 +20,10 @@ _WRAPPED = ("value", "email", "address", "number")
 
 
 def recognise(text: str, options: Options) -> Source | None:
-    if text.lstrip()[:1] not in ("[", "{"):
+    # No JSON string runs over a line, so one that starts like this is a comment.
+    text = re.sub(r"(?m)^[ \t]*(//|#).*", "", text)
+    # A table may start with a bracket too, in a title or a header.
+    if not re.match(r'\s*(\{|\[\s*([\[\]{"]|null|$))', text):
         return None
     try:
         name, items = "json", _document(text, options)
@@ -54,7 +59,7 @@ def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def _line(line: str) -> Any:
     try:
-        return json.loads(line)
+        return json.loads(re.sub(r",\s*(\}?)\s*$", r"\1", line))
     except (ValueError, RecursionError):
         return None
 
@@ -101,16 +106,18 @@ def _cells(
 ) -> Iterator[tuple[str, str]]:
     for key, value in item.items() if isinstance(item, dict) else ():
         header = plain(f"{prefix} {key}".strip())
-        for one in (
-            () if header == "interactions" else value if isinstance(value, list) else [value]
-        ):
+        if header == "interactions":
+            continue
+        for number, one in enumerate(value if isinstance(value, list) else [value], 1):
             if isinstance(one, dict) and field_of(header, options) in ("emails", "phones", "tags"):
                 inner = [one[name] for name in (*_WRAPPED, "name") if name in one][
                     :1
                 ] or one.values()
                 yield from ((header, plain(str(text))) for text in inner if text)
             elif isinstance(one, dict) and depth < 3:
-                yield from _cells(one, options, header, depth + 1)
+                # Numbered, so that the parts of two addresses are not mixed.
+                within = header if number == 1 else f"{header} {number}"
+                yield from _cells(one, options, within, depth + 1)
             elif one is not None:
                 yield header, plain(one if isinstance(one, str) else json.dumps(one))
 

@@ -33,16 +33,26 @@ _MACHINE = re.compile(
 )
 _AUTOMATIC_SUBJECT = re.compile(
     r"(automatic reply|auto(matic)?[ -]?(reply|response)|out of (the )?office( auto ?reply)?"
-    r"|automatische antwort|abwesenheitsnotiz|reponse automatique|respuesta automatica)\s*:"
+    r"|automatische antwort|abwesenheitsnotiz|reponse automatique|respuesta automatica"
+    # What a calendar or a mail program sends at the press of a button.
+    r"|accepted|declined|tentative(ly accepted)?|cancell?ed( event)?|(not )?read|undeliverable"
+    r"|zugesagt|abgelehnt|abgesagt|gelesen|acceptee?|refusee?|aceptad[oa]|rechazad[oa])\s*:"
 )
 # Gmail translates its labels.
 _DRAFTS = {"drafts", "draft", "entwurfe", "entwurf", "brouillons", "brouillon", "borradores"}
 _DRAFTS |= {"borrador", "bozze", "concepten", "rascunhos", "utkast", "черновики", "下書き", "草稿"}
-_SPAM = {"spam", "junk", "pourriel", "спам", "迷惑メール", "垃圾邮件"}
+_DRAFTS |= {"outbox", "unsent messages", "templates", "postausgang"}
+_SPAM = {"spam", "junk", "pourriel", "спам", "迷惑メール", "垃圾邮件", "junk email", "junk e-mail"}
+_SPAM |= {"junk-e-mail", "bulk mail", "courrier indesirable", "correo no deseado"}
+_SENT = {"sent", "sent items", "sent mail", "sent messages", "gesendet", "envoye", "enviados"}
+_DRAFT_HEADERS = {"x-mozilla-draft-info", "x-apple-auto-saved"}
+_BULK_HEADERS = {"list-id", "list-unsubscribe", "x-campaign", "x-campaignid", "x-campaign-id"}
+# Apple Mail puts a message's length before it, in an .emlx file.
+_PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?\s*(\d+ *\n)?")
 
 
 def recognise(path: Path, head: bytes, options: Options) -> Source | None:
-    start = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = _PREAMBLE.sub(b"", head, count=1)
     is_mbox = bool(_ENVELOPE.match(start))
     names = {name.lower() for name, _ in _HEADER.findall(decode(start)[0].partition("\n\n")[0])}
     is_message = re.match(rb"[!-9;-~]+[ \t]*:", start) and (
@@ -53,16 +63,34 @@ def recognise(path: Path, head: bytes, options: Options) -> Source | None:
         return None
 
     def read(progress: Callable[[float], None]) -> Iterator[Record]:
-        size = path.stat().st_size
+        size, folder = path.stat().st_size, _folder(path, is_mbox)
         with path.open("rb") as file:
-            heads = _heads(file) if is_mbox else iter([(1, file.read(MAX_HEADER_BYTES))])
+            heads = _heads(file) if is_mbox else iter([(1, _first_bytes(file))])
             for line, block in heads:
                 progress(file.tell() / size)
-                record = _message(block, fold(path.stem), options)
-                record.line, record.file = line, path.name
+                record = _message(block, folder, options)
+                record.line, record.file = (
+                    line,
+                    path.parent.name if path.name == "mbox" else path.name,
+                )
                 yield record
 
     return Source("mail", "mbox" if is_mbox else "eml", read)
+
+
+def _folder(path: Path, is_mbox: bool) -> str:
+    """The name of the mail folder that a file is, or is in."""
+    path = path.absolute()
+    # Apple Mail has Drafts.mbox/mbox, or messages deep inside it. A Maildir has .Drafts/cur.
+    if path.name == "mbox" or path.suffix == ".emlx":
+        path = next((above for above in path.parents if above.suffix == ".mbox"), path)
+    elif not is_mbox:
+        path = path.parent.parent if path.parent.name in ("cur", "new") else path.parent
+    return fold(path.name).removesuffix(".mbox").removesuffix(".mbx").rpartition(".")[2]
+
+
+def _first_bytes(file: BinaryIO) -> bytes:
+    return _PREAMBLE.sub(b"", file.read(MAX_HEADER_BYTES), count=1)
 
 
 def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
@@ -96,7 +124,9 @@ def _message(block: bytes, folder: str, options: Options) -> Record:
         headers.setdefault(name, value)
     subject = _words(headers.get("subject", ""))[:1000]
     senders = _parties(headers.get("from", ""))
-    if reason := _not_a_conversation(headers, subject, folder):
+    gmail_labels = _words(headers.get("x-gmail-labels", "")).split(",")
+    labels = {folder, *(fold(label).strip() for label in gmail_labels)}
+    if reason := _not_a_conversation(headers, subject, labels):
         return Skipped(reason=reason)
     if not senders:
         return Skipped(reason="no sender's address")
@@ -110,20 +140,23 @@ def _message(block: bytes, folder: str, options: Options) -> Record:
     identity = headers.get("message-id") or f"{senders[0].address} {sent} {subject}"
     key = hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
     at = stamp(min(sent, options.now))
-    return Mail(key=key, occurred_at=at, subject=subject, sender=senders[0], recipients=recipients)
+    return Mail(
+        key=key,
+        occurred_at=at,
+        subject=subject,
+        sender=senders[0],
+        recipients=recipients,
+        is_in_sent=bool(labels & _SENT),
+    )
 
 
 def is_machine(address: str) -> bool:
     return bool(_MACHINE.match(address))
 
 
-def _not_a_conversation(headers: dict[str, str], subject: str, folder: str) -> str | None:
-    labels = {
-        folder,
-        *(fold(n).strip() for n in _words(headers.get("x-gmail-labels", "")).split(",")),
-    }
+def _not_a_conversation(headers: dict[str, str], subject: str, labels: set[str]) -> str | None:
     precedence = headers.get("precedence", "").lower()
-    if labels & _DRAFTS or headers.get("x-unsent") == "1" or "x-mozilla-draft-info" in headers:
+    if labels & _DRAFTS or headers.get("x-unsent") == "1" or headers.keys() & _DRAFT_HEADERS:
         return "a draft"
     if labels & _SPAM or headers.get("x-spam-flag", "").lower() == "yes":
         return "spam"
@@ -136,7 +169,7 @@ def _not_a_conversation(headers: dict[str, str], subject: str, folder: str) -> s
         or _AUTOMATIC_SUBJECT.match(fold(subject))
     ):
         return "an automatic message"
-    if precedence in ("bulk", "list", "junk") or headers.keys() & {"list-id", "list-unsubscribe"}:
+    if precedence in ("bulk", "list", "junk") or headers.keys() & _BULK_HEADERS:
         return "a newsletter or mailing list"
     return None
 
@@ -145,7 +178,8 @@ def _when(headers: dict[str, str], envelope: str) -> datetime | None:
     """The Date header, unless the receiving server's clock shows the sender's to be wrong."""
     stamped = re.search(r"(\w{3}) +(\d\d?) (\d\d:\d\d(?::\d\d)?) (?:(\S+) )?(\d{4})", envelope)
     arrived = _date(headers.get("received", "").rpartition(";")[2])
-    if stamped and not arrived:
+    # Git writes one made-up date on every envelope, and other programs write 1970.
+    if stamped and not arrived and not re.search(r"Sep 17 00:00:00 2001| 19[67]\d\b", envelope):
         month, day, clock, zone, year = stamped.groups()
         arrived = _date(f"{day} {month} {year} {clock} {zone or '+0000'}")
     claimed = _date(headers.get("date", ""))

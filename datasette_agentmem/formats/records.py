@@ -55,6 +55,11 @@ class Person(Record):
     #: Whatever else the file said, by its own names.
     extra: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_ours(self) -> bool:
+        """Whether it is from our own export, whose values need no tidying."""
+        return (self.uid or "").startswith("agentmem-")
+
 
 @dataclass(frozen=True)
 class Party:
@@ -70,6 +75,7 @@ class Mail(Record):
     subject: str
     sender: Party
     recipients: list[Party]
+    is_in_sent: bool = False
 
 
 @dataclass(kw_only=True)

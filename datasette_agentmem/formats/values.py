@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date
@@ -12,13 +13,17 @@ from .records import Options, Person, Record, Skipped
 
 MAX_VALUE_CHARS = 200_000
 
-_ADDRESS = re.compile(r"""(?<![^\s<>,;:()\[\]"])[^\s@<>,;:()\[\]"]+@[^\s@<>,;:()\[\]"]+""")
-_INVISIBLE = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)\b(.*)")
+_ADDRESS = re.compile(r"""(?<![^\s<>,;:()\[\]"])[^\s@<>,;:()\[\]"]+@[^\s@<>,;:()\[\]"?]+""")
+_INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_NUMERIC_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4}|\d\d)\b(?![/-])(.*)")
+_PLACEHOLDER = re.compile(r"[-–—?.]+|#?n/a|null|none|unknown|\(no value\)", re.IGNORECASE)
+# Notion follows a linked page's title with its URL.
+_LINK = re.compile(r" \(https?://[^\s()]+\)")
 _NO_DATE = re.compile(r"[0/.-]+|n/?a|none|never|null", re.IGNORECASE)
 _NOT_TAGS = re.compile(
     r"my ?contacts|starred( in android)?|imported (on )?[\d/.-]+.*", re.IGNORECASE
 )
+_NEVER_PLACEHOLDERS = ("company", "title", "location", "emails", "phones")
 _RANGES = {"relationship_strength": 10, "keep_in_touch_days": 36_500}
 
 
@@ -27,7 +32,8 @@ def clean(text: str) -> str:
 
 
 def addresses_in(text: str) -> list[str]:
-    found = (match.lower().strip(".'") for match in _ADDRESS.findall(clean(text)))
+    apart = re.sub(r"(@[\w.-]+)[/|]", r"\1 ", clean(text))
+    found = (match.lower().strip(".'") for match in _ADDRESS.findall(apart))
     return [address for address in found if len(address) <= 254 and "@" in address[1:-1]]
 
 
@@ -79,6 +85,8 @@ def read_birthday(text: str, options: Options) -> str:
 def fill(person: Person, name: str, text: str, options: Options, *, label: str = "") -> None:
     """Put a value in the field `name`. `label` is what the file calls it."""
     text, label = clean(text), label or name
+    if not person.is_ours:
+        text = _tidied(name, text)
     if not text:
         return
     try:
@@ -88,16 +96,25 @@ def fill(person: Person, name: str, text: str, options: Options, *, label: str =
         keep(person, label, text)
 
 
+def _tidied(name: str, text: str) -> str:
+    if name in _NEVER_PLACEHOLDERS and _PLACEHOLDER.fullmatch(text):
+        return ""
+    if name in ("phones", *_RANGES):
+        return unicodedata.normalize("NFKC", text)
+    return _LINK.sub("", text) if name in ("company", "tags") else text
+
+
 def _fill(person: Person, name: str, text: str, options: Options, label: str) -> None:
-    if name == "emails":
+    if person.is_ours and name == "tags":
+        person.tags += filter(None, (tag.strip()[:200] for tag in text.split(",")))
+    elif person.is_ours and name == "phones":
+        person.phones += filter(None, (number.strip()[:100] for number in text.split(":::")))
+    elif name == "emails":
         if not (found := addresses_in(text)):
             raise ValueError(f"{text[:60]!r} is not an email address")
         person.emails += found
     elif name == "phones":
-        numbers = [part.strip() for part in re.split(r":::|\n|;(?!ext)|, (?=[+(\d])", text)]
-        if not all(re.search(r"\d", number) for number in numbers) or "E+" in text:
-            raise ValueError(f"{text[:60]!r} is not a phone number")
-        person.phones += [number.removeprefix("tel:")[:100] for number in numbers]
+        person.phones += _phones_in(text)
     elif name == "tags":
         tags = (" ".join(tag.split()).removeprefix("* ") for tag in re.split(r":::|[,;|\n]", text))
         person.tags += [tag[:200] for tag in tags if tag and not _NOT_TAGS.fullmatch(tag)]
@@ -124,6 +141,19 @@ def _fill(person: Person, name: str, text: str, options: Options, label: str) ->
         keep(person, label, text)
 
 
+def _phones_in(text: str) -> list[str]:
+    numbers: list[str] = []
+    for part in re.split(r":::|\n|;(?!ext|phone-context|isub)", text):
+        # A slash or a comma may also set off an area code or an extension.
+        pieces = re.split(r"[/,|]| or ", part)
+        is_list = all(len(re.findall(r"\d", piece)) >= 7 for piece in pieces)
+        numbers += filter(None, map(str.strip, pieces if is_list else [part]))
+    if not all(re.search(r"\d", number) for number in numbers) or "E+" in text.upper()[-5:]:
+        raise ValueError(f"{text[:60]!r} is not a phone number")
+    # A column of numbers may have been saved as decimals.
+    return [re.sub(r"^tel:|(?<=\d{7})\.0$", "", number)[:100] for number in numbers]
+
+
 def is_no_date(text: str) -> bool:
     return bool(_NO_DATE.fullmatch(text))
 
@@ -143,7 +173,7 @@ def finished(person: Person) -> Record:
     """The person without repeats, or the reason that the record is nobody."""
     for values in (person.emails, person.phones, person.tags):
         values[:] = dict.fromkeys(values)
-    if "address" in person.fields and not (person.uid or "").startswith("agentmem-"):
+    if "address" in person.fields and not person.is_ours:
         person.fields.setdefault("location", place_in(str(person.fields["address"]))[:1000])
     if person.emails or person.phones or person.fields.keys() & {"name", "company"}:
         return person

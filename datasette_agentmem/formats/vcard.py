@@ -26,8 +26,8 @@ _FIELDS = {
     **OWN_PROPERTIES,
 }
 _UNWANTED = re.compile(
-    r"VERSION|PRODID|REV|PHOTO|LOGO|SOUND|KEY|LABEL|CLASS|PROFILE|KIND|X-AB.*|X-MS-.*|X-IMAGE.*"
-    r"|X-EVOLUTION-FILE-AS|X-ADDRESSBOOKSERVER-KIND"
+    r"VERSION|PRODID|REV|PHOTO|LOGO|SOUND|KEY|LABEL|CLASS|PROFILE|KIND|X-MS-.*|X-IMAGE.*"
+    r"|X-AB(?!RELATEDNAMES|DATE).*|X-EVOLUTION-FILE-AS|X-ADDRESSBOOKSERVER-KIND"
 )
 _PROPERTY = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*)?):(.*)', re.DOTALL)
 
@@ -60,8 +60,8 @@ def _unfolded(text: str) -> Iterator[tuple[int, str]]:
     start, parts, is_quoted = 0, [""], False
     for number, line in enumerate(text.split("\n"), 1):
         # In version 2.1 a quoted-printable line goes on after "=", with no space to mark it.
-        if is_quoted and parts[-1].endswith("=") and line.upper() != "END:VCARD":
-            parts[-1:] = [parts[-1][:-1], line]
+        if is_quoted and parts[-1].rstrip().endswith("=") and line.strip().upper() != "END:VCARD":
+            parts[-1:] = [parts[-1].rstrip()[:-1], line]
         elif line[:1] in (" ", "\t") and line.strip().upper() not in ("BEGIN:VCARD", "END:VCARD"):
             parts.append(line[1:])
         elif line.strip():
@@ -83,6 +83,8 @@ def _cards(text: str) -> Iterator[_Card]:
                 yield card
             card = _Card(line, []) if name == "BEGIN" else None
         elif card:
+            if omitted := re.search(r"X-APPLE-OMIT-YEAR=(\d{4})", parameters):
+                value = re.sub(f"^{omitted[1]}-?", "--", value)
             card.properties.append((name, _decoded(value, parameters)))
     if card:
         yield card
@@ -114,7 +116,8 @@ def _person(card: _Card, groups: dict[str, list[str]], options: Options) -> Reco
         return Skipped(line=card.line, reason="a group, which becomes a tag on its members")
     person = Person(line=card.line)
     is_ours = any(name in OWN_PROPERTIES for name, _ in card.properties)
-    for name, value in card.properties:
+    # The id comes first, as it tells whether the other values are from our own export.
+    for name, value in sorted(card.properties, key=lambda item: item[0] != "UID"):
         if name in _FIELDS:
             values.fill(person, _FIELDS[name], _unescaped(value), options, label=name)
         elif name == "ORG":

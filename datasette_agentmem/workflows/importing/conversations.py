@@ -10,7 +10,7 @@ from pathlib import Path
 from ...crm import index
 from ...crm.addresses import holders
 from ...crm.merging import suggest_namesakes
-from ...crm.names import could_be_one_person
+from ...crm.names import could_be_one_person, given_name_first
 from ...formats.mail import is_machine
 from ...formats.records import Mail, Meeting, Party, Record
 from .ledger import ALREADY, Ledger, Outcome, is_among
@@ -49,14 +49,16 @@ def likely_owners(records: Iterable[Record]) -> list[str]:
 
 
 def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
-    if not ledger.is_owner(mail.sender.address):
-        return _log(
-            ledger, mail, "email_received", [mail.sender], "from a stranger you never wrote to"
-        )
+    sender = mail.sender.address
     others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
     people = [party for party in others if not is_machine(party.address)]
-    if len(people) > MOST_RECIPIENTS:
+    if len({party.address for party in people}) > MOST_RECIPIENTS:
         return Outcome("skipped", f"sent to more than {MOST_RECIPIENTS} people")
+    if not ledger.is_owner(sender):
+        nobody = "from a stranger you never wrote to"
+        if mail.is_in_sent:
+            nobody = f"in Sent, but from {sender}; if that is you, add it to owner_emails"
+        return _log(ledger, mail, "email_received", [mail.sender], nobody)
     if not people:
         return Outcome(
             "skipped", "to no person" if others or not mail.recipients else "to yourself"
@@ -80,8 +82,7 @@ def import_meeting(ledger: Ledger, meeting: Meeting) -> Outcome:
 
 
 def _add_contact(ledger: Ledger, party: Party) -> None:
-    family, comma, given = party.name.strip("'\" ").partition(", ")
-    name = (f"{given} {family}" if comma else family)[:1000] or party.address
+    name = given_name_first(party.name.strip("'\" "))[:1000] or party.address
     now = ledger.ctx.now
     contact_id = ledger.journal.insert("contacts", name=name, created_at=now, updated_at=now)
     ledger.journal.insert("contact_emails", contact_id=contact_id, email=party.address)

@@ -93,6 +93,18 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     """Take back what an import added and filled in. Rows that have changed since are kept."""
     if report(ctx, args.id)["state"] == "undone":
         raise Conflict(f"Import {args.id} has already been undone.", hint="Nothing was changed.")
+    # A later file that only repeated this one's people must be able to bring them back.
+    ctx.db.run(
+        """
+        delete from _import_keys
+        where import_id in (select id from imports where id > :id and kind = 'contacts')
+          and row_id in (
+            select row_id from _import_keys join contacts on contacts.id = row_id
+            where import_id = (select id from imports where id = :id and kind = 'contacts')
+          )
+        """,
+        id=args.id,
+    )
     undone, spared = Journal(ctx.db, f"import {args.id}").revert(parts=_PARTS)
     ctx.db.run("delete from _import_keys where import_id = :id", id=args.id)
     ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)

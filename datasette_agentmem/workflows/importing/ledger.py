@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from ...core.context import Context
@@ -49,9 +50,21 @@ class Ledger:
 
 
 def is_among(address: str, addresses: frozenset[str]) -> bool:
-    """owner+notes@example.com is owner@example.com."""
+    """owner+notes@example.com is owner@example.com, and Gmail ignores dots as well."""
+    return address in addresses or _mailbox(address) in _mailboxes(addresses)
+
+
+@lru_cache(maxsize=8)
+def _mailboxes(addresses: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(_mailbox, addresses))
+
+
+def _mailbox(address: str) -> str:
     local, _, domain = address.partition("@")
-    return bool(addresses & {address, f"{local.partition('+')[0]}@{domain}"})
+    local = local.partition("+")[0]
+    if domain in ("gmail.com", "googlemail.com"):
+        return f"{local.replace('.', '')}@gmail.com"
+    return f"{local}@{domain}"
 
 
 def _hash(key: tuple[object, ...]) -> bytes:

@@ -7,13 +7,14 @@ from typing import Any
 from ...crm import index
 from ...crm.addresses import holders, surviving
 from ...crm.merging import suggest
-from ...crm.names import company_key, could_be_one_person, name_key
+from ...crm.names import are_two_generations, company_key, could_be_one_person, name_key
 from ...crm.phones import add_phone, read_phone
 from ...crm.tags import add_tags
 from ...formats.records import Person
 from .ledger import ALREADY, Ledger, Outcome
 
-_OUR_UID = "agentmem-"
+#: A shorter id may be a row number, which another file gives to somebody else.
+_UNIQUE_UID_CHARS = 16
 
 
 def import_person(ledger: Ledger, person: Person) -> Outcome:
@@ -29,13 +30,14 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
     while only_a_name and (ledger.find("record", content, repeats) or (None, False))[1]:
         repeats += 1
-    if not ledger.first_time("record", content, repeats):
+    if ledger.find("record", content, repeats):
         return ALREADY
     index.refresh(ctx.db)
     contact, doubts = _match(ledger, person)
     is_new = contact is None
     if contact is None:
         contact = _create(ledger, person)
+    ledger.first_time("record", content, repeats, row_id=contact["id"])
     changed = _fill(ledger, contact, person, is_new)
     if person.uid:
         ledger.first_time("uid", person.uid, row_id=contact["id"])
@@ -59,10 +61,11 @@ def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
 
     if person.uid:
         noted = (ledger.find("uid", person.uid) or (None, False))[0]
-        if found := load(
+        for contact in load(
             "id = :id or uid = :uid", id=noted and surviving(ctx, noted), uid=person.uid
         ):
-            return found[0], {}
+            if len(person.uid) >= _UNIQUE_UID_CHARS or name_key(name) == name_key(contact["name"]):
+                return contact, {}
     ids = json.dumps([holder for email in person.emails for holder in holders(ctx, email)])
     sharing = load("id in (select value from json_each(:ids))", ids=ids)
     alike = [contact for contact in sharing if could_be_one_person(name, contact["name"])]
@@ -89,8 +92,13 @@ def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
     company = company_key(str(person.fields.get("company", "")))
     colleagues = [c for c in namesakes if company and company_key(c["company"]) == company]
     for contact in load(f"{by_name} and {by_phone}", **keys) + colleagues:
-        if not _is_told_apart(ledger, person, contact):
+        # With no name, two addresses at one company are two of its people.
+        is_colleague = not name and person.emails and _addresses(ledger, contact)
+        is_relative = are_two_generations(name, contact["name"])
+        if not (is_colleague or is_relative or _is_told_apart(ledger, person, contact)):
             return contact, {}
+    if not name:
+        return None, {}
     doubts = {c["id"]: "the same name" for c in namesakes}
     for contact in load(by_phone, **keys):
         if could_be_one_person(label, contact["name"]):
@@ -100,8 +108,7 @@ def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
 
 def _is_told_apart(ledger: Ledger, person: Person, contact: Any) -> bool:
     """Two records of one of our own exports are two contacts, however alike."""
-    is_ours = (person.uid or "").startswith(_OUR_UID)
-    return is_ours and ledger.journal.made("contacts", contact["id"])
+    return person.is_ours and ledger.journal.made("contacts", contact["id"])
 
 
 def _addresses(ledger: Ledger, contact: Any) -> set[str]:
@@ -123,7 +130,7 @@ def _create(ledger: Ledger, person: Person) -> Any:
         "created_at": ctx.now,
         "updated_at": ctx.now,
     }
-    if person.uid and person.uid.startswith(_OUR_UID):
+    if person.uid and person.is_ours:
         row["uid"] = person.uid
     contact_id = ledger.journal.insert("contacts", **row)
     return ctx.db.one("select * from contacts where id = :id", id=contact_id)
@@ -138,7 +145,7 @@ def _fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
         return [value for value in values if ledger.first_time(contact_id, field, value)]
 
     known = _addresses(ledger, contact)
-    blanks = {"name": (contact["company"], *known), "relationship_strength": (5,)}
+    blanks = {"name": (contact["company"], *known, *person.phones), "relationship_strength": (5,)}
     extra, fields = json.loads(contact["extra"]), {}
     for name, value in person.fields.items():
         if not unoffered(name, [value]) or value == contact[name]:

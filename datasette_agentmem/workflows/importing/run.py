@@ -19,7 +19,7 @@ from ...core.context import Context
 from ...core.errors import InvalidInput
 from ...core.gate import Gate
 from ...core.store import Store
-from ...formats.detect import open_source
+from ...formats.detect import is_mail, open_source
 from ...formats.records import Mail, Meeting, Options, Person, Record, Skipped, Source, listed
 from .conversations import import_mail, import_meeting, likely_owners, sent_first
 from .history import Report, report
@@ -30,7 +30,8 @@ CHUNK_RECORDS = 200
 #: Every record is counted, but only this many are listed with their lines.
 MOST_NOTES = 1000
 
-_SUFFIXES = (".csv", ".tsv", ".vcf", ".json", ".jsonl", ".mbox", ".eml", ".ics")
+_SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".vcf", ".json", ".jsonl", ".mbox", ".eml", ".ics")
+_SUFFIXES += (".vcard", ".ndjson", ".ical")
 _ORDER = ("contacts", "mail", "calendar")
 _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
     Person: import_person,
@@ -89,8 +90,8 @@ def _jobs(paths: Sequence[Path], options: Options) -> list[_Job]:
             continue
         before = len(jobs)
         for file in sorted(f for f in path.rglob("[!.]*") if f.is_file()):
-            # An export's folder holds pictures and pages too.
-            if file.suffix.lower() in _SUFFIXES or file.name == "mbox":
+            # An export's folder holds pictures and pages too, and mail under any name.
+            if file.suffix.lower() in _SUFFIXES or is_mail(file):
                 try:
                     jobs.append(_Job([file], open_source(file, options)))
                 except InvalidInput as error:

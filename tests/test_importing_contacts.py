@@ -179,3 +179,24 @@ def test_merge_prefers_a_name_to_an_address(load_text, owner):
     assert by_name(owner, "Ana")["emails"] == ["a@example.com", "b@example.com"]
     owner.call("crm.unmerge_contacts", id=2)
     assert everyone(owner) == before
+
+
+def test_changed_record_still_finds_a_contact_that_was_renamed_or_deleted(load_text, owner):
+    rows = "name,email,phone,title\nNana,,4155550100,{0}\nBo,b@example.com,,{0}"
+    load_text(rows.format(""))
+    owner.call("crm.update_contact", contact=1, name="Rose Ash")
+    owner.call("crm.delete_contact", contact=2)
+    assert load_text(rows.format("Chair"))["reasons"] == {"a contact that you deleted": 1}
+    assert [(c["name"], c["title"]) for c in everyone(owner)] == [("Rose Ash", "Chair")]
+
+
+def test_contact_taken_by_undoing_mail_does_not_count_as_deleted(load_text, owner):
+    load_text("From: owner@example.com\nTo: Ana <a@example.com>\nDate: 13 Jul 2026 16:05 +0000\n")
+    load_text("name,email\nAna,a@example.com")
+    owner.call("imports.undo", id=1)
+    assert (everyone(owner), load_text("name,email\nAna,a@example.com")["added"]) == ([], 1)
+
+
+def test_accents_are_joined_to_their_letters(load_text, agent):
+    load_text("name,email\nZoe\u0308,z@example.com")
+    assert by_name(agent, "Zo\xeb")

@@ -101,6 +101,8 @@ def _tidied(name: str, text: str) -> str:
         return ""
     if name in ("phones", *_RANGES):
         return unicodedata.normalize("NFKC", text)
+    # macOS writes an accent apart from its letter.
+    text = unicodedata.normalize("NFC", text)
     return _LINK.sub("", text) if name in ("company", "tags") else text
 
 

@@ -101,6 +101,9 @@ def undo(ctx: Context, args: OneImport) -> Undone:
           and row_id in (
             select row_id from _import_keys join contacts on contacts.id = row_id
             where import_id = (select id from imports where id = :id and kind = 'contacts')
+            union all
+            select row_id from _journal join contacts on contacts.id = row_id
+            where _journal.name = 'import ' || :id and table_name = 'contacts'
           )
         """,
         id=args.id,

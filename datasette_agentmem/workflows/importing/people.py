@@ -1,9 +1,11 @@
 """Importing a person: finding who they already are, and filling in only what is missing."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
+from ...core.text import fold
 from ...crm import index
 from ...crm.addresses import holders, surviving
 from ...crm.merging import suggest
@@ -34,11 +36,18 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
         return ALREADY
     index.refresh(ctx.db)
     contact, doubts = _match(ledger, person)
+    marks = _marks(person)
+    if contact is None and not person.is_ours and (earlier := _imported_as(ledger, marks)):
+        contact, doubts = ctx.db.one("select * from contacts where id = :id", id=earlier), {}
+        if contact is None:
+            return Outcome("skipped", "a contact that you deleted")
     is_new = contact is None
     if contact is None:
         contact = _create(ledger, person)
     ledger.first_time("record", content, repeats, row_id=contact["id"])
     changed = _fill(ledger, contact, person, is_new)
+    for mark in marks:
+        ledger.first_time("mark", mark, row_id=contact["id"])
     if person.uid:
         ledger.first_time("uid", person.uid, row_id=contact["id"])
     for other, reason in list(doubts.items())[:3]:
@@ -104,6 +113,25 @@ def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
         if could_be_one_person(label, contact["name"]):
             doubts[contact["id"]] = "the same phone and a similar name"
     return None, doubts
+
+
+def _marks(person: Person) -> list[tuple[str, str]]:
+    """What a newer export's record shares with this one, whatever the contact has become."""
+    name = str(person.fields.get("name", ""))
+    evidence = list(person.emails)
+    if name:
+        evidence += [re.sub(r"\D", "", phone) for phone in person.phones]
+        evidence.append(company_key(str(person.fields.get("company", ""))))
+    return [(fold(name), one) for one in evidence if one]
+
+
+def _imported_as(ledger: Ledger, marks: list[tuple[str, str]]) -> int | None:
+    """The id of the contact, since edited, merged or deleted, that had one of these marks."""
+    for mark in marks:
+        contact_id, is_from_this_file = ledger.find("mark", mark) or (None, False)
+        if contact_id and not is_from_this_file:
+            return surviving(ledger.ctx, contact_id)
+    return None
 
 
 def _is_told_apart(ledger: Ledger, person: Person, contact: Any) -> bool:

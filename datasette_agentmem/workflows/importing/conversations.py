@@ -50,15 +50,15 @@ def likely_owners(records: Iterable[Record]) -> list[str]:
 
 def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
     sender = mail.sender.address
-    others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
-    people = [party for party in others if not is_machine(party.address)]
-    if len({party.address for party in people}) > MOST_RECIPIENTS:
+    if len({party.address for party in mail.recipients}) > MOST_RECIPIENTS:
         return Outcome("skipped", f"sent to more than {MOST_RECIPIENTS} people")
     if not ledger.is_owner(sender):
         nobody = "from a stranger you never wrote to"
         if mail.is_in_sent:
             nobody = f"in Sent, but from {sender}; if that is you, add it to owner_emails"
         return _log(ledger, mail, "email_received", [mail.sender], nobody)
+    others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
+    people = [party for party in others if not is_machine(party.address)]
     if not people:
         return Outcome(
             "skipped", "to no person" if others or not mail.recipients else "to yourself"

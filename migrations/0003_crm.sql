@@ -74,7 +74,9 @@ create table _contact_suggestions (
 
 create table _merged_contacts (
   merged_id integer primary key,
-  contact_id integer not null
+  contact_id integer not null,
+  -- Set if an import made the merge, so that undoing the import reverses it.
+  import_id integer
 ) strict;
 
 create table tags (

@@ -5,6 +5,7 @@ import io
 import json
 import os
 from pathlib import Path
+from random import Random
 
 import importing_support
 import pytest
@@ -330,3 +331,17 @@ def test_other_projects_mail_and_calendars(load, path):
     assert report["format"] == path.suffix[1:]
     assert report["added"] + report["skipped"] > 0
     assert not any("unreadable" in reason for reason in report["reasons"])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_order_of_the_files_does_not_change_the_answer(load, agent, owner, seed):
+    names = sorted(CONTACT_FILES) if seed == 0 else Random(seed).sample(CONTACT_FILES, 8)
+    reports = load(*names, "takeout.mbox", "calendar.ics")
+    combined = EXPECTED["combined"]
+    assert len(everyone(agent)) == combined["people_after_everything"]
+    asked = {"tags": ["investors"], "location": "San Francisco", "days_threshold": 90}
+    found = column(agent.crm_query("cold_contacts", **asked), "name")
+    assert sorted(found) == sorted(person["name"] for person in combined["answer"])
+    for report in reversed(reports):
+        assert owner.call("imports.undo", id=report["id"])["kept"] == []
+    assert everyone(agent) == []

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.utils import getaddresses, parsedate_to_datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,6 +26,8 @@ _CHUNK_BYTES = 1 << 20
 _ENVELOPE = re.compile(
     rb"From (?!\s*:)(?:\S*[ \t]*|[^\r\n]{0,300}\d:\d\d[^\r\n]{0,40})\r?\n(?=[\w-]{1,80}[ \t]*:)"
 )
+_COMMENT = re.compile(r"\([^()]*\)")
+_ENVELOPE_TIME = re.compile(r"(\w{3}) +(\d\d?) (\d\d:\d\d(?::\d\d)?) (?:(\S+) )?(\d{4})")
 _BLANK_LINE = re.compile(rb"\n\r?\n")
 _HEADER = re.compile(r"^([!-9;-~]+)[ \t]*:[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILINE)
 _MACHINE = re.compile(
@@ -118,7 +121,13 @@ def _message(block: bytes, folder: str, options: Options) -> Record:
     text = decode(block.lstrip())[0].partition("\n\n")[0]
     headers: dict[str, str] = {}
     for name, value in _HEADER.findall(text):
-        name, value = name.lower(), " ".join(value.split())
+        name = name.lower()
+        # Signatures are most of a real message's headers, and only the last hop matters.
+        if name.startswith(("arc-", "dkim-", "x-google-")) or (
+            name == "received" and name in headers
+        ):
+            continue
+        value = " ".join(value.split())
         if name in ("to", "cc") and name in headers:
             headers[name] += f", {value}"
         headers.setdefault(name, value)
@@ -176,10 +185,10 @@ def _not_a_conversation(headers: dict[str, str], subject: str, labels: set[str])
 
 def _when(headers: dict[str, str], envelope: str) -> datetime | None:
     """The Date header, unless the receiving server's clock shows the sender's to be wrong."""
-    stamped = re.search(r"(\w{3}) +(\d\d?) (\d\d:\d\d(?::\d\d)?) (?:(\S+) )?(\d{4})", envelope)
     arrived = _date(headers.get("received", "").rpartition(";")[2])
+    stamped = not arrived and _ENVELOPE_TIME.search(envelope)
     # Git writes one made-up date on every envelope, and other programs write 1970.
-    if stamped and not arrived and not re.search(r"Sep 17 00:00:00 2001| 19[67]\d\b", envelope):
+    if stamped and not re.search(r"Sep 17 00:00:00 2001| 19[67]\d\b", envelope):
         month, day, clock, zone, year = stamped.groups()
         arrived = _date(f"{day} {month} {year} {clock} {zone or '+0000'}")
     claimed = _date(headers.get("date", ""))
@@ -190,9 +199,7 @@ def _when(headers: dict[str, str], envelope: str) -> datetime | None:
 
 def _date(text: str) -> datetime | None:
     # Obsolete mail may have comments and spaces inside the time.
-    tidy = re.sub(
-        r"(?<=\d) ?: ?(?=\d)", ":", " ".join(re.sub(r"\([^()]*\)", " ", text[:200]).split())
-    )
+    tidy = " ".join(_COMMENT.sub(" ", text[:200]).split()).replace(" :", ":").replace(": ", ":")
     with suppress(ValueError, OverflowError):
         moment = parsedate_to_datetime(tidy)
         if moment.year in YEARS:
@@ -201,8 +208,11 @@ def _date(text: str) -> datetime | None:
 
 
 def _parties(header: str) -> list[Party]:
-    if not header:
-        return []
+    # A mailbox names the same few people over and over.
+    return list(_remembered_parties(header) if len(header) < 500 else _read_parties(header))
+
+
+def _read_parties(header: str) -> list[Party]:
     try:
         pairs = getaddresses([header])
     except RecursionError:
@@ -212,8 +222,13 @@ def _parties(header: str) -> list[Party]:
     return parties or [Party(address) for address in addresses_in(header)]
 
 
+_remembered_parties = lru_cache(maxsize=4096)(_read_parties)
+
+
 def _words(text: str) -> str:
     """A header's text, with its encoded words decoded."""
+    if text.isascii() and text.isprintable() and "=?" not in text:
+        return " ".join(text.split())
 
     def decoded(match: re.Match[str]) -> str:
         try:

@@ -11,6 +11,7 @@ from ...core.inputs import Id, Input, Page
 from ...core.journal import Journal
 from ...core.operations import DESTRUCTIVE, READ, Audience, operation
 from ...core.results import Result, Saved
+from ...crm.merging import Unmerge, unmerge_contacts
 from ..reindex import reindex
 
 # A contact that is spared keeps its addresses, phones and tags.
@@ -109,6 +110,12 @@ def undo(ctx: Context, args: OneImport) -> Undone:
         id=args.id,
     )
     undone, spared = Journal(ctx.db, f"import {args.id}").revert(parts=_PARTS)
+    for merged_id in ctx.db.column(
+        "select merged_id from _merged_contacts join contacts on id = contact_id "
+        "where import_id = :id",
+        id=args.id,
+    ):
+        unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
     ctx.db.run("delete from _import_keys where import_id = :id", id=args.id)
     ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)
     reindex(ctx.db)

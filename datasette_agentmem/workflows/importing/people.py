@@ -8,7 +8,7 @@ from typing import Any
 from ...core.text import fold
 from ...crm import index
 from ...crm.addresses import holders, surviving
-from ...crm.merging import suggest
+from ...crm.merging import Merge, merge_contacts, suggest
 from ...crm.names import are_two_generations, company_key, could_be_one_person, name_key
 from ...crm.phones import add_phone, read_phone
 from ...crm.tags import add_tags
@@ -42,6 +42,8 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
         if contact is None:
             return Outcome("skipped", "a contact that you deleted")
     is_new = contact is None
+    if contact is not None and not person.is_ours:
+        contact = _join_twins(ledger, person, contact)
     if contact is None:
         contact = _create(ledger, person)
     ledger.first_time("record", content, repeats, row_id=contact["id"])
@@ -51,7 +53,7 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     if person.uid:
         ledger.first_time("uid", person.uid, row_id=contact["id"])
     for other, reason in list(doubts.items())[:3]:
-        if other != contact["id"]:
+        if surviving(ctx, other) != contact["id"]:
             suggest(ctx, contact["id"], other, reason)
     index.refresh(ctx.db)
     if is_new:
@@ -113,6 +115,51 @@ def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
         if could_be_one_person(label, contact["name"]):
             doubts[contact["id"]] = "the same phone and a similar name"
     return None, doubts
+
+
+def _join_twins(ledger: Ledger, person: Person, contact: Any) -> Any:
+    """Merge the namesakes that this record shows to be one person.
+
+    Without this, who is who would depend on the order in which files are imported.
+    """
+    ctx, name = ledger.ctx, str(person.fields.get("name", ""))
+    digits = [read_phone(phone, ctx.store.settings.phone_region)[1] for phone in person.phones]
+    for twin in ctx.db.rows(
+        """
+        select id, name from _contact_summaries join contacts on id = contact_id
+        where name_key = :key and id != :id and (
+          id in (select contact_id from json_each(:emails) join contact_emails on email = value)
+          or id in (select contact_id from json_each(:digits) join contact_phones on digits = value)
+        ) and not exists (
+          select 1 from _contact_suggestions as pair
+          where (pair.contact_id, other_id) = (min(id, :id), max(id, :id)) and dismissed
+        )
+        """,
+        id=contact["id"],
+        key=name_key(name),
+        emails=json.dumps(person.emails),
+        digits=json.dumps(digits),
+    ):
+        pair = sorted((contact["id"], twin["id"]))
+        if (
+            name_key(contact["name"]) == name_key(name)
+            and not are_two_generations(contact["name"], twin["name"])
+            and not any(ledger.journal.made("contacts", one) for one in pair)
+            # Once only, so that a merge which the owner has reversed stays reversed.
+            and ledger.first_time("joined", *pair)
+        ):
+            both = Merge.model_construct(contact=str(contact["id"]), other=str(twin["id"]))
+            merge_contacts(ctx, both)
+            ctx.db.run(
+                "update _merged_contacts set import_id = :import_id where merged_id = :id",
+                import_id=ledger.import_id,
+                id=twin["id"],
+            )
+            person.warnings.append(
+                f"contacts {contact['id']} and {twin['id']} are both this person, and were merged; "
+                f"`agentmem contacts unmerge {twin['id']}` reverses that"
+            )
+    return ctx.db.one("select * from contacts where id = :id", id=contact["id"])
 
 
 def _marks(person: Person) -> list[tuple[str, str]]:

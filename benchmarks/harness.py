@@ -1,6 +1,7 @@
 """What the benchmarks share: timing in turns, a filled store, a server, and the report."""
 
 import json
+import os
 import random
 import re
 import sqlite3
@@ -48,6 +49,21 @@ def report(
         f"{ratio:8.2f}x  (target {target}: {'met' if met else 'MISSED'})",
         flush=True,
     )
+
+
+def measured(
+    *arguments: object, meanwhile: Callable[[], None] = lambda: None
+) -> tuple[float, float]:
+    """The seconds and peak megabytes of an agentmem command, which must succeed."""
+    start = time.perf_counter()
+    process = subprocess.Popen([BIN / "agentmem", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+        meanwhile()
+        time.sleep(0.01)
+    process.returncode = ended[1]
+    assert process.returncode == 0
+    megabytes = ended[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - start, megabytes
 
 
 def fill(home: Path, scale: int = 1) -> None:

@@ -5,8 +5,6 @@ import email.policy
 import mailbox
 import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from base64 import encodebytes
@@ -14,7 +12,7 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from pathlib import Path
 
-from harness import BIN, report
+from harness import measured, report
 
 from datasette_agentmem import AgentMem
 
@@ -65,20 +63,18 @@ def multipart(kind: str, *parts: bytes) -> bytes:
 def timed_import(folder: Path, file: Path) -> tuple[float, float, float]:
     """Its seconds and peak megabytes, and the longest that another writer had to wait."""
     home = Path(tempfile.mkdtemp(dir=folder))
+    waits = []
+
+    def write() -> None:
+        before = time.perf_counter()
+        other.log_cost("m")
+        waits.append(time.perf_counter() - before)
+        time.sleep(0.04)
+
     with AgentMem(home) as other:
         other.log_cost("m")
-        start, longest = time.perf_counter(), 0.0
-        command = [BIN / "agentmem", "--home", home, "import", file, "--me", "me@example.com"]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            before = time.perf_counter()
-            other.log_cost("m")
-            longest = max(longest, time.perf_counter() - before)
-            time.sleep(0.05)
-        process.returncode = ended[1]
-        assert process.returncode == 0
-    megabytes = ended[2].ru_maxrss / (2**20 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - start, megabytes, longest
+        command = ("--home", home, "import", file, "--me", "me@example.com")
+        return *measured(*command, meanwhile=write), max(waits)
 
 
 def mail(folder: Path, *, mime: bool) -> None:

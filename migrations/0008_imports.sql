@@ -47,6 +47,13 @@ create table _import_keys (
   row_id integer
 ) strict, without rowid;
 
+-- The same for the records of an export, apart because these keys are not exported themselves.
+create table _export_rows (
+  key blob primary key,
+  import_id integer not null,
+  row_id integer not null
+) strict, without rowid;
+
 -- The changes of each import and merge, by which it can be taken back.
 create table _journal (
   seq integer primary key,

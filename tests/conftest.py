@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from support import FORTY_LEADS, CheckedClient, Clock, Server
 
 from datasette_agentmem import AgentMem
+from datasette_agentmem.app import open_gate
 
 ROOT = Path(__file__).parent.parent
 
@@ -78,6 +79,13 @@ def agent(connect):
 @pytest.fixture
 def owner(connect):
     return connect()
+
+
+@pytest.fixture
+def gate(home, clock):
+    opened = open_gate(home, clock=clock)
+    yield opened
+    opened.store.close()
 
 
 @pytest.fixture

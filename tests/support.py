@@ -4,12 +4,15 @@ import functools
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -112,6 +115,62 @@ def together(script, count, *args):
         (0, "")
     ] * count
     return [out.strip() for out, _ in outputs]
+
+
+def tool(name):
+    """The path of an outside program. Without it the test skips, except under .ci/run."""
+    if not (found := shutil.which(name)):
+        (pytest.fail if os.environ.get("AGENTMEM_TEST_REQUIRE_TOOLS") else pytest.skip)(
+            f"This needs {name}."
+        )
+    return found
+
+
+def eventually(condition, seconds=60):
+    """Waits for something that another process does, and returns it."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.05)
+    return found
+
+
+class Receiver:
+    """A local HTTP server. `answer(request)` gives a status, a JSON body and perhaps headers."""
+
+    def __init__(self, answer=lambda request: (200, {})):
+        self.answer, self.requests = answer, []
+        receiver = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                self.json = json.loads(body) if body else None
+                receiver.requests.append(self)
+                status, reply, *headers = receiver.answer(self)
+                data = json.dumps(reply).encode()
+                with suppress(ConnectionError):
+                    self.send_response(status)
+                    for name, value in {"Content-Length": len(data), **dict(*headers)}.items():
+                        self.send_header(name, str(value))
+                    self.end_headers()
+                    self.wfile.write(data)
+
+            do_GET = do_POST
+
+            def log_message(self, *args):
+                pass
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self._server.server_port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=(0.01,)).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._server.shutdown()
+        self._server.server_close()
 
 
 def free_port():

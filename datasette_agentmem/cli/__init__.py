@@ -4,6 +4,7 @@ import click
 
 from . import (
     approvals,
+    backup,
     call,
     content,
     costs,
@@ -15,6 +16,7 @@ from . import (
     owner,
     scratch,
     server,
+    service,
     tasks,
     upkeep,
 )
@@ -46,6 +48,8 @@ for _module in (
     owner,
     approvals,
     upkeep,
+    backup,
+    service,
 ):
     for _command in _module.COMMANDS:
         cli.add_command(_command)

@@ -31,7 +31,7 @@ _WARNINGS_SHOWN = 20
 def import_(
     session: Session, paths: tuple[Path, ...], dry_run: bool, mapped: tuple[str, ...], **how: Any
 ) -> None:
-    """Import contacts, mail and calendars. The format is told from the content."""
+    """Import contacts, mail, calendars or an export. The format is told from the content."""
     from rich.console import Console
     from rich.progress import Progress
 

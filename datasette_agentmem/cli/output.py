@@ -48,8 +48,14 @@ def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> No
         )
     for row in reply["rows"]:
         grid.add_row(*(Text(printable(one_line(row[key]))) for key in keys))
-    # A pipe has no width, and wrapping would split the values that a script is looking for.
-    Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+    if sys.stdout.isatty():
+        Console().print(grid)
+    else:
+        # Wrapping would split the values that a script looks for, and padding costs a model tokens.
+        grid.box = None
+        with (console := Console(width=10_000)).capture() as drawn:
+            console.print(grid)
+        click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
     more(reply)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..core.store import Store
 
 
-_server_options = with_options(
+server_options = with_options(
     click.option("--host", default="127.0.0.1", show_default=True),
     click.option("-p", "--port", type=click.IntRange(0, 65535), default=8001, show_default=True),
     click.option("--base-url", default="/", help="Serve under this path, behind a proxy."),
@@ -27,17 +27,24 @@ _server_options = with_options(
 
 
 @click.command()
-@_server_options
+@server_options
+@click.option("--link/--no-link", default=True, help="Leave it out where the output is logged.")
 @as_owner
-def serve(session: Session, **options: Any) -> None:
+def serve(session: Session, link: bool, **options: Any) -> None:
     """Start the private Datasette and the agents' API."""
     from ..plugin.server import serve
 
-    serve(session.home, on_ready=lambda store: _announce(session, store), **options)
+    def ready(store: Store) -> None:
+        if link:
+            _announce(session, store)
+        else:
+            say(f"Serving {store.home} at {store.url()}")
+
+    serve(session.home, on_ready=ready, **options)
 
 
 @click.command()
-@_server_options
+@server_options
 @as_owner
 def demo(session: Session, **options: Any) -> None:
     """Serve a throwaway store full of invented data. It is deleted when the server stops."""

@@ -1,13 +1,14 @@
 """The owner's commands for upkeep."""
 
 import sys
+from collections.abc import Callable
 from contextlib import closing
 
 import click
 
 from ..core.errors import Unavailable
 from .output import say, table
-from .session import EXIT_FAILED, Session, as_owner
+from .session import EXIT_FAILED, Reply, Session, as_owner
 
 _WHY_NOT = {
     "not installed": "Install the extra: run `pip install '.[semantic]'` in a clone.",
@@ -16,18 +17,66 @@ _WHY_NOT = {
 
 
 @click.command()
+@click.option("--all", "force", is_flag=True, help="Run every job, whether it is due or not.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only failures, as cron wants.")
 @as_owner
-def tick(session: Session) -> None:
-    """Run the upkeep jobs once. The server runs them by itself."""
+def tick(session: Session, force: bool, quiet: bool) -> None:
+    """Run the upkeep jobs that are due. The server runs them by itself."""
     from ..app import open_gate
     from ..workflows import upkeep
 
+    def show(reply: Reply) -> None:
+        rows = [row for row in reply["rows"] if not (quiet and row["ok"])]
+        if rows:
+            marked = [row | {"status": "ok" if row["ok"] else "FAILED"} for row in rows]
+            table({"rows": marked}, ["job", "status", "result"], empty="")
+
     gate = open_gate(session.home)
     with closing(gate.store):
-        rows = upkeep.tick(gate)
-    reply = {"ok": all(row["ok"] for row in rows), "rows": rows}
-    session.show(reply, lambda reply: table(reply, ["job", "result"], empty=""))
-    if not reply["ok"]:
+        rows = upkeep.tick(gate, force=force)
+    _conclude(session, all(row["ok"] for row in rows), rows, show)
+
+
+@click.command()
+@click.option("--repair", is_flag=True, help="First rebuild whatever is derived. Writers wait.")
+@as_owner
+def doctor(session: Session, repair: bool) -> None:
+    """Check the databases, the search index, the permissions and the age of the last backup."""
+    from ..core.store import Store
+    from ..workflows.doctor import checks
+
+    with closing(Store(session.home)) as store:
+        if repair:
+            checks.repair(store)
+        rows = checks.examine(store)
+    ok = all(row["status"] != "error" for row in rows)
+    _conclude(session, ok, rows, lambda r: table(r, ["check", "status", "detail"], empty=""))
+
+
+@click.group()
+def notify() -> None:
+    """Alerts to your phone."""
+
+
+@notify.command()
+@as_owner
+def test(session: Session) -> None:
+    """Send a test to each of notify_urls."""
+    from ..core.store import Store
+    from ..workflows.alerts.outbox import send_test
+
+    def show(reply: Reply) -> None:
+        for row in reply["rows"]:
+            say(f"{row['destination']}: {row['problem'] or 'sent'}")
+
+    with closing(Store(session.home)) as store:
+        rows = send_test(store)
+    _conclude(session, all(row["ok"] for row in rows), rows, show)
+
+
+def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], None]) -> None:
+    session.show({"ok": ok, "rows": rows}, show)
+    if not ok:
         raise click.exceptions.Exit(EXIT_FAILED)
 
 
@@ -55,4 +104,4 @@ def embed(session: Session) -> None:
     session.show({"ok": True, "embedded": done}, lambda _: say(f"Embedded {done:,} memories."))
 
 
-COMMANDS = (tick, embed)
+COMMANDS = (tick, doctor, notify, embed)

@@ -92,18 +92,22 @@ class Credentials:
             value = self._read(select, name=name)
         return str(value)
 
+    def set_secret(self, name: str, value: str) -> None:
+        self._write(
+            """
+            insert into _state (key, value) values (:name, :value)
+            on conflict (key) do update set value = :value
+            """,
+            name=name,
+            value=value,
+        )
+
     def server_url(self) -> str | None:
         """Where the server last listened, for the links that other processes print."""
         return self._read("select value from _state where key = 'server_url'")
 
     def set_server_url(self, url: str) -> None:
-        self._write(
-            """
-            insert into _state (key, value) values ('server_url', :url)
-            on conflict (key) do update set value = :url
-            """,
-            url=url,
-        )
+        self.set_secret("server_url", url)
 
     def _issue_sign_in(self, kind: str, **lifetime: int) -> str:
         secret = _new_secret()

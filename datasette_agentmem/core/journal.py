@@ -134,6 +134,8 @@ class Journal:
                 """
                 select name as child, "from" as "column", "table" as parent
                 from sqlite_master, pragma_foreign_key_list(name) where type = 'table'
+                  -- A table with no id of its own is part of the row that it refers to.
+                  and 'id' in (select name from pragma_table_info(sqlite_master.name))
                 """
             )
         return self._keys
@@ -167,5 +169,10 @@ class Journal:
 
 def _digest(row: dict[str, Any]) -> str:
     # Without empty columns, so that a later migration can add one and not disturb it.
-    filled = sorted((name, value) for name, value in row.items() if value is not None)
+    # RETURNING gives a whole REAL as an integer, where SELECT gives a float.
+    filled = sorted(
+        (name, int(value) if isinstance(value, float) and value.is_integer() else value)
+        for name, value in row.items()
+        if value is not None
+    )
     return hashlib.blake2b(repr(filled).encode(), digest_size=8).hexdigest()

@@ -24,6 +24,14 @@ TEMPLATE = """\
 # The address in sign-in and approval links, if not the one the server listens on.
 # public_url = "https://agentmem.example.com/"
 
+# Where alerts go, as apprise URLs. `agentmem notify test` tries them.
+# notify_urls = ["ntfy://your-secret-topic", "tgram://BOT_TOKEN/CHAT_ID"]
+
+# Daily backups. The default folder is backups/ in the home; another disk is safer.
+# daily_backup = true
+# backup_folder = "/mnt/usb/agentmem"
+# backup_keep_days = 30
+
 # How long a proposal waits for you, and how many each agent may have waiting.
 # proposal_expiry_days = 7
 # max_pending_proposals = 50
@@ -44,6 +52,10 @@ class Settings:
     owner_emails: tuple[str, ...] = ()
     phone_region: str = ""
     public_url: str = ""
+    notify_urls: tuple[str, ...] = ()
+    daily_backup: bool = True
+    backup_folder: str = ""
+    backup_keep_days: int = 30
     proposal_expiry_days: int = 7
     max_pending_proposals: int = 50
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
@@ -72,15 +84,18 @@ def read_settings(path: Path) -> Settings:
             raise refuse(f"unknown setting {name!r}", did_you_mean(name, defaults) + known)
         if isinstance(defaults[name], str) and not isinstance(value, str):
             raise refuse(f"{name} must be text", "Put the value in double quotes.")
-        if isinstance(defaults[name], int) and not (type(value) is int and 1 <= value <= 10_000):
+        if type(defaults[name]) is int and not (type(value) is int and 1 <= value <= 10_000):
             raise refuse(f"{name} must be a whole number from 1 to 10000", "Use no quotes.")
+        if type(defaults[name]) is bool and type(value) is not bool:
+            raise refuse(f"{name} must be true or false", "Use no quotes.")
+        if isinstance(defaults[name], tuple):
+            values[name] = tuple(value) if isinstance(value, list) else (value,)
+            if not all(isinstance(item, str) for item in values[name]):
+                raise refuse(f"{name} must be a list of text", 'Write ["one", "another"].')
 
-    addresses = values.get("owner_emails", [])
-    addresses = addresses if isinstance(addresses, list) else [addresses]
-    if not all(isinstance(address, str) and address.count("@") == 1 for address in addresses):
-        raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
-    values["owner_emails"] = tuple(addresses)
     settings = Settings(**values)
+    if not all(address.count("@") == 1 for address in settings.owner_emails):
+        raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
     if settings.phone_region and not re.fullmatch("[A-Za-z]{2}", settings.phone_region):
         raise refuse("phone_region is not a country's code", 'Use two letters, such as "GB".')
     if settings.timezone and not find_zone(settings.timezone):

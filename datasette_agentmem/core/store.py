@@ -2,20 +2,25 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
+from . import locks
 from .afterthoughts import Afterthoughts
 from .bundled import bundled
 from .credentials import Credentials
 from .database import Database, create_private
-from .errors import StorageError
+from .errors import StorageError, Unavailable
 from .pool import Pool
 from .settings import TEMPLATE, Settings, read_settings
 from .times import Clock, system_clock
 from .zones import adopt_zone
+
+#: This file is in the home while a restore moves its files.
+RESTORING = "restore-in-progress"
 
 Home = str | os.PathLike[str] | None
 
@@ -64,11 +69,13 @@ class Store:
                 self.afterthoughts.save(db, now=True)
         self._pool.close()
         self.credentials.close()
+        self._release()
 
     def _create_home(self) -> None:
         try:
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._hold_home()
             if not self.path.exists():
-                self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
                 # A folder that holds other things is not ours to lock; our files are private.
                 if {entry.name for entry in self.home.iterdir()} <= {self.config_path.name}:
                     self.home.chmod(0o700)
@@ -79,6 +86,18 @@ class Store:
                 f"Cannot use {self.home} as the home folder: {error.strerror}.",
                 hint="Choose a folder you can write to, with --home or $AGENTMEM_HOME.",
             ) from error
+
+    def _hold_home(self) -> None:
+        """Keep a restore from replacing the files while we have them."""
+        if (held := locks.take(self.home, shared=True)) is None:
+            raise Unavailable(f"{self.home} is being restored.", hint="Try again in a moment.")
+        self._release = weakref.finalize(self, os.close, held)
+        if (self.home / RESTORING).exists():
+            self._release()
+            raise StorageError(
+                f"A restore into {self.home} was interrupted.",
+                hint="Run `agentmem restore` again. What it replaced is in backups/.",
+            )
 
     def _follow_settings(self, db: Database) -> None:
         try:

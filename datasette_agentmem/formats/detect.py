@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
-from . import delimited, ics, json_contacts, mail, vcard
+from . import delimited, ics, json_contacts, mail, portable, vcard
 from .encoding import decode
 from .records import Options, Source
 
@@ -12,7 +12,8 @@ from .records import Options, Source
 MAX_FILE_MB = 200
 
 _OTHER_PROGRAMS = {
-    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or save it as CSV",
+    b"PK\x03\x04": "a backup (use `agentmem restore`), a zip archive or an Excel workbook. "
+    "Unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "an old Office file. Save it as CSV",
     b"!BDN": "an Outlook data file. Export it as CSV or mbox",
     b"\x1f\x8b": "compressed. Unpack it",
@@ -45,7 +46,7 @@ def _recognise(path: Path, options: Options) -> Source:
     for signature, what in _OTHER_PROGRAMS.items():
         if head.startswith(signature):
             raise InvalidInput("This kind of file cannot be imported.", hint=f"It is {what} first.")
-    if source := mail.recognise(path, head, options):
+    if source := portable.recognise(path, head) or mail.recognise(path, head, options):
         return source
     if head.startswith(b"From ") and mail.recognise(path, head.replace(b"\r", b"\n"), options):
         raise InvalidInput(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from typing import Literal
+from typing import Any, Literal
 
 from ..core.times import system_clock
 
@@ -30,6 +30,18 @@ class Record:
 @dataclass(kw_only=True)
 class Skipped(Record):
     reason: str
+
+
+@dataclass(kw_only=True)
+class Settled(Record):
+    """Stands for something that has been added on the way, so that it is counted."""
+
+
+@dataclass(kw_only=True)
+class Entry(Record):
+    """A record of one of our own exports."""
+
+    data: Any
 
 
 @dataclass(frozen=True)
@@ -90,7 +102,7 @@ class Meeting(Record):
 class Source:
     """A recognised file, ready to be read."""
 
-    kind: Literal["contacts", "mail", "calendar"]
+    kind: Literal["export", "contacts", "mail", "calendar"]
     format: str
     #: Reads the records, and reports the share of the file done so far.
     read: Callable[[Callable[[float], None]], Iterator[Record]]

@@ -5,14 +5,12 @@ import logging
 from functools import partial
 from typing import Any
 
-from ..workflows.upkeep import tick
+from ..workflows.upkeep import JOBS, Job, tick
 from .address import note_datasettes_address
 from .catalogue import publish
 from .instance import instance
 
 UPKEEP_SECONDS = 60
-# A job that failed, such as a download, is not tried again every minute.
-_RETRY_TICKS = 30
 
 logger = logging.getLogger(__name__)
 
@@ -23,17 +21,16 @@ async def start(datasette: Any) -> None:
     # Any look at the proposals finishes an approval that a crash cut short.
     await plugin.as_owner("approvals.list", limit=1)
     await publish(datasette)
-    datasette.add_background_task(_keep_up, name="agentmem-upkeep")
+    # Apart, so that no alert waits for a backup or for a model to download.
+    for name, is_slow in [("agentmem-upkeep", False), ("agentmem-slow-upkeep", True)]:
+        jobs = [job for job in JOBS if job.is_slow == is_slow]
+        datasette.add_background_task(partial(_keep_up, jobs), name=name)
 
 
-async def _keep_up(datasette: Any) -> None:
+async def _keep_up(jobs: list[Job], datasette: Any) -> None:
     plugin = instance(datasette)
-    resting: dict[str, int] = {}
     while True:
         await asyncio.sleep(UPKEEP_SECONDS)
-        results = await plugin.in_thread(partial(tick, plugin.gate, skip=resting), slow=True)
-        resting = {job: ticks - 1 for job, ticks in resting.items() if ticks > 1}
-        for result in results:
-            if not result["ok"]:
-                logger.warning("Upkeep of %s failed: %s", result["job"], result["result"])
-                resting[result["job"]] = _RETRY_TICKS
+        for ran in await plugin.in_thread(partial(tick, plugin.gate, jobs), slow=True):
+            if not ran["ok"]:
+                logger.warning("Upkeep of %s failed: %s", ran["job"], ran["result"])

@@ -16,6 +16,8 @@ from ..core.store import Store
 
 #: Starts every name that is ours rather than the agent's.
 RESERVED = "_agentmem"
+#: Litestream adds tables of its own to any file that it replicates.
+NOT_THE_AGENTS = (RESERVED, "_litestream")
 RECEIPTS = f"{RESERVED}_receipts"
 
 # A deadline cannot stop a single function call, so no call may be given much to work on.
@@ -73,7 +75,7 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
 
 
 def is_agents_own(name: str) -> bool:
-    return not name.lower().startswith((RESERVED, "sqlite_"))
+    return not name.lower().startswith((*NOT_THE_AGENTS, "sqlite_"))
 
 
 def own_objects(db: Database, *types: str) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 from ..core.database import Database, error_code
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from .budget import Budget, too_large
-from .files import MAX_VALUE_BYTES, RECEIPTS, RESERVED, ROOMY_BYTES
+from .files import MAX_VALUE_BYTES, NOT_THE_AGENTS, RECEIPTS, ROOMY_BYTES
 
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?"""
@@ -36,7 +36,7 @@ _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer", "sqlite_log"}
 _UNSAFE_TABLES = {"dbstat", "sqlite_dbpage", "sqlite_stmt", "bytecode", "tables_used"}
 
 _OUTSIDE = "A scratch database cannot reach any other file."
-_BOOKKEEPING = f"Names that start with {RESERVED} are not yours to use."
+_BOOKKEEPING = f"Names that start with {' or '.join(NOT_THE_AGENTS)} are not yours to use."
 _READ_ONLY = "scratch.query only reads. Use scratch.write to propose a change."
 _REFUSALS = {
     sqlite3.SQLITE_ATTACH: _OUTSIDE,
@@ -118,7 +118,7 @@ class Sandbox:
         """Why an action is refused, or None. Whatever is not listed here is refused."""
         name, may_write = first.lower(), self._trusted_prefix is not None
         of_column = action in (sqlite3.SQLITE_READ, sqlite3.SQLITE_UPDATE)
-        if name.startswith(RESERVED) or (not of_column and second.lower().startswith(RESERVED)):
+        if any(n.startswith(NOT_THE_AGENTS) for n in (name, "" if of_column else second.lower())):
             return _BOOKKEEPING
         if action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE):
             self._plan.reads = True

@@ -194,7 +194,12 @@ def _errors(ctx: Context, args: Brief) -> list[Memory]:
 def _tasks(ctx: Context, args: Brief) -> Iterator[str]:
     if not may_read(ctx, "tasks.list"):
         return
-    for task in list_tasks(ctx, ListTasks.model_construct(limit=100))["rows"]:
+    tasks = {
+        task["id"]: task
+        for project in dict.fromkeys((args.project, None))
+        for task in list_tasks(ctx, ListTasks.model_construct(limit=100, project=project))["rows"]
+    }
+    for task in tasks.values():
         if _belongs(task["project"], args):
             due = f", due {local_day(task['due_at'], ctx.zone)}" if task["due_at"] else ""
             notes = f"{task['status']}, priority {task['priority']}{due}"

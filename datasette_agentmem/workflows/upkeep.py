@@ -1,35 +1,104 @@
 """Housekeeping that nothing awaits. Each job finds its own work, so any may run at any time."""
 
 import logging
-from collections.abc import Callable, Container, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, TypedDict
 
-from ..core import proposals
+from ..core import locks, proposals
 from ..core.context import OWNER, OWNER_NAME, Context
-from ..core.errors import AgentMemError
+from ..core.errors import AgentMemError, Unavailable
 from ..core.gate import Gate
+from ..core.times import shift, stamp
 from ..memory import consolidation
 from ..memory.semantic.embedding import fetch_model
 from ..tasks.leases import record_lapses
-from .reindex import reindex
+from .alerts import outbox
+from .backup.archive import back_up_daily
+from .reindex import merge_segments, reindex
+
+KEEP_IDEMPOTENCY_DAYS = 30
+
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 
 logger = logging.getLogger(__name__)
 
 
-def tick(gate: Gate, *, skip: Container[str] = ()) -> list[dict[str, Any]]:
-    """Run every job, and say how each went. One that fails does not stop the others."""
-    results = []
-    for name, job in _JOBS.items():
-        if name in skip:
-            continue
+@dataclass(frozen=True)
+class Job:
+    name: str
+    run: Callable[[Gate], str]
+    #: The least time between runs. With none, it runs at every tick.
+    every: timedelta = timedelta()
+    #: How long it is left alone after a failure.
+    rests: timedelta = timedelta(minutes=30)
+    #: It may take minutes, so the server runs it apart from the others.
+    is_slow: bool = False
+
+
+class Ran(TypedDict):
+    job: str
+    ok: bool
+    result: str
+
+
+def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) -> list[Ran]:
+    """Run the jobs that are due, and say how each went. One that fails does not stop the others."""
+    results: list[Ran] = []
+    for job in JOBS if jobs is None else jobs:
+        if gate.store.closed.is_set():
+            break
         try:
-            results.append({"job": name, "ok": True, "result": job(gate)})
-        except AgentMemError as error:
-            results.append({"job": name, "ok": False, "result": str(error)})
+            if (result := _run_if_due(gate, job, force)) is not None:
+                results.append({"job": job.name, "ok": True, "result": result})
+        except (AgentMemError, OSError) as error:
+            results.append({"job": job.name, "ok": False, "result": str(error)})
         except Exception as error:
-            logger.exception("The upkeep job %s failed", name)
-            results.append({"job": name, "ok": False, "result": repr(error)})
+            logger.exception("The upkeep job %s failed", job.name)
+            results.append({"job": job.name, "ok": False, "result": repr(error)})
     return results
+
+
+def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
+    (gate.store.home / "locks").mkdir(mode=0o700, exist_ok=True)
+    with locks.if_free(gate.store.home / "locks" / job.name) as free:
+        if not free:
+            return "already running"
+        with gate.store.connect() as db:
+            last = db.one("select ran_at, error from _jobs where name = :name", name=job.name)
+        now = gate.store.now()
+
+        def within(span: timedelta) -> bool:
+            # A run that seems to be in the future means that the clock has been put back.
+            return bool(last and stamp(now - span) < last["ran_at"] <= stamp(now))
+
+        if not force and within(job.rests if last and last["error"] else job.every):
+            return None
+        try:
+            result = job.run(gate)
+        except Exception as error:
+            _record(gate, job, str(error) or repr(error))
+            raise
+        # Noting every uneventful minute would only wear the disk.
+        if job.every or not within(_HOUR) or last["error"]:
+            _record(gate, job, None)
+        return result
+
+
+def _record(gate: Gate, job: Job, error: str | None) -> None:
+    with gate.owners_transaction() as ctx:
+        ctx.db.run(
+            """
+            insert into _jobs (name, ran_at, succeeded_at, error)
+            values (:name, :now, iif(:error is null, :now, null), :error)
+            on conflict (name) do update set ran_at = :now, error = :error,
+              succeeded_at = coalesce(excluded.succeeded_at, succeeded_at)
+            """,
+            name=job.name,
+            now=ctx.now,
+            error=error,
+        )
 
 
 def embed_all(gate: Gate) -> Iterator[dict[str, Any]]:
@@ -56,7 +125,12 @@ def _leases(gate: Gate) -> str:
 
 
 def _prices(gate: Gate) -> str:
-    return f"{gate.call(OWNER_NAME, 'costs.price_unpriced', {})['priced']} calls priced"
+    priced = 0
+    while True:
+        done = gate.call(OWNER_NAME, "costs.price_unpriced", {})
+        priced += done["priced"]
+        if not done["truncated"]:
+            return f"{priced} calls priced"
 
 
 def _sprawl(gate: Gate) -> str:
@@ -80,6 +154,45 @@ def _index(gate: Gate) -> str:
     return "up to date" if erased else "forgotten text is still in the log, which is in use"
 
 
+def _tidying(gate: Gate) -> str:
+    with gate.store.connect() as db:
+        merge_segments(db)
+    pruned = 0
+    while True:
+        with gate.owners_transaction() as ctx:
+            removed = ctx.db.run(
+                """
+                delete from _idempotency_keys where rowid in (
+                  select rowid from _idempotency_keys where created_at < :before limit 5000
+                )
+                """,
+                before=shift(ctx.now, days=-KEEP_IDEMPOTENCY_DAYS),
+            )
+        pruned += removed
+        if not removed:
+            return f"{pruned} idempotency keys pruned"
+
+
+def _backup(gate: Gate) -> str:
+    if not gate.store.settings.daily_backup:
+        return "off"
+    made = back_up_daily(gate.store)
+    return made["path"] if made else "today's is done"
+
+
+def _alerts(gate: Gate) -> str:
+    if gate.store.settings.notify_urls:
+        with gate.owners_transaction() as ctx:
+            outbox.queue_news(ctx)
+    sent, failures = outbox.deliver(gate)
+    if failures:
+        raise Unavailable(
+            " ".join(f"{failure['destination']}: {failure['problem']}" for failure in failures),
+            hint="It will be tried again. `agentmem notify test` checks the set-up.",
+        )
+    return f"{sent} sent" if gate.store.settings.notify_urls else "no notify_urls are set"
+
+
 def _embeddings(gate: Gate) -> str:
     steps = list(embed_all(gate))
     if steps[-1]["semantic"] != "on":
@@ -87,12 +200,16 @@ def _embeddings(gate: Gate) -> str:
     return f"{sum(step['embedded'] for step in steps)} embedded"
 
 
-_JOBS: dict[str, Callable[[Gate], str]] = {
-    "proposals": _proposals,
-    "leases": _leases,
-    "prices": _prices,
-    "sprawl": _sprawl,
-    "consolidation": _consolidation,
-    "index": _index,
-    "embeddings": _embeddings,
-}
+JOBS = (
+    Job("proposals", _proposals, rests=timedelta()),
+    Job("leases", _leases, rests=timedelta()),
+    Job("prices", _prices, every=_DAY, is_slow=True),
+    Job("sprawl", _sprawl),
+    Job("consolidation", _consolidation, is_slow=True),
+    Job("index", _index),
+    Job("tidying", _tidying, every=_DAY, is_slow=True),
+    Job("backup", _backup, is_slow=True),
+    # After what it reports on. The outbox has its own back-off.
+    Job("alerts", _alerts, rests=timedelta()),
+    Job("embeddings", _embeddings, is_slow=True),
+)

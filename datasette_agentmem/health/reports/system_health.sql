@@ -4,5 +4,9 @@ select * from (
       as status,
     detail, agent, checked_at, changed_at, every_seconds
   from health_checks
+  union all
+  select 'upkeep: ' || name, 'failing', 'The owner can run `agentmem doctor` to see why.', 'owner',
+    ran_at, coalesce(succeeded_at, ran_at), 60
+  from _jobs where error is not null
 )
 order by status = 'ok', status = 'warning', name, agent

@@ -116,7 +116,8 @@ def undo(ctx: Context, args: OneImport) -> Undone:
         id=args.id,
     ):
         unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
-    ctx.db.run("delete from _import_keys where import_id = :id", id=args.id)
+    for keys in ("_import_keys", "_export_rows"):
+        ctx.db.run(f"delete from {keys} where import_id = :id", id=args.id)
     ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)
     reindex(ctx.db)
     ctx.wrote("imports", args.id)

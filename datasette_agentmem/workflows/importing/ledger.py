@@ -35,7 +35,7 @@ class Ledger:
             self.ctx.db.run(
                 "insert into _import_keys values (:key, :import_id, :row_id) "
                 "on conflict do nothing",
-                key=_hash(key),
+                key=digest(key),
                 import_id=self.import_id,
                 row_id=row_id,
             )
@@ -44,7 +44,7 @@ class Ledger:
     def find(self, *key: object) -> tuple[int | None, bool] | None:
         """The row noted with a key and whether this import noted it, or None for a new key."""
         row = self.ctx.db.one(
-            "select row_id, import_id from _import_keys where key = :key", key=_hash(key)
+            "select row_id, import_id from _import_keys where key = :key", key=digest(key)
         )
         return row and (row["row_id"], row["import_id"] == self.import_id)
 
@@ -67,5 +67,5 @@ def _mailbox(address: str) -> str:
     return f"{local}@{domain}"
 
 
-def _hash(key: tuple[object, ...]) -> bytes:
+def digest(key: tuple[object, ...]) -> bytes:
     return hashlib.blake2b(repr(key).encode(), digest_size=12).digest()

@@ -47,7 +47,7 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     if contact is None:
         contact = _create(ledger, person)
     ledger.first_time("record", content, repeats, row_id=contact["id"])
-    changed = _fill(ledger, contact, person, is_new)
+    changed = fill(ledger, contact, person, is_new)
     for mark in marks:
         ledger.first_time("mark", mark, row_id=contact["id"])
     if person.uid:
@@ -124,11 +124,13 @@ def _join_twins(ledger: Ledger, person: Person, contact: Any) -> Any:
     """
     ctx, name = ledger.ctx, str(person.fields.get("name", ""))
     digits = [read_phone(phone, ctx.store.settings.phone_region)[1] for phone in person.phones]
+    ctx.db.define(company_key)
     for twin in ctx.db.rows(
         """
         select id, name from _contact_summaries join contacts on id = contact_id
         where name_key = :key and id != :id and (
-          id in (select contact_id from json_each(:emails) join contact_emails on email = value)
+          company_key(company) = nullif(:company, '')
+          or id in (select contact_id from json_each(:emails) join contact_emails on email = value)
           or id in (select contact_id from json_each(:digits) join contact_phones on digits = value)
         ) and not exists (
           select 1 from _contact_suggestions as pair
@@ -137,6 +139,7 @@ def _join_twins(ledger: Ledger, person: Person, contact: Any) -> Any:
         """,
         id=contact["id"],
         key=name_key(name),
+        company=company_key(str(person.fields.get("company", ""))),
         emails=json.dumps(person.emails),
         digits=json.dumps(digits),
     ):
@@ -211,7 +214,7 @@ def _create(ledger: Ledger, person: Person) -> Any:
     return ctx.db.one("select * from contacts where id = :id", id=contact_id)
 
 
-def _fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
+def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
     """Add what the contact lacks. Each value is offered once, so a person's own edits stand."""
     ctx, journal, contact_id = ledger.ctx, ledger.journal, contact["id"]
     ledger.first_time("seen", contact_id, ledger.import_id)

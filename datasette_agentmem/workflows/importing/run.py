@@ -17,10 +17,26 @@ from typing import Any
 from ...core import audit
 from ...core.context import Context
 from ...core.errors import InvalidInput
+from ...core.files import PARTIAL
 from ...core.gate import Gate
 from ...core.store import Store
 from ...formats.detect import is_mail, open_source
-from ...formats.records import Mail, Meeting, Options, Person, Record, Skipped, Source, listed
+from ...formats.records import (
+    Entry,
+    Mail,
+    Meeting,
+    Options,
+    Person,
+    Record,
+    Settled,
+    Skipped,
+    Source,
+    listed,
+)
+from ..backup.snapshot import copy_home
+from ..portable.reading import import_entry
+from ..portable.scratch import taken_aside
+from ..reindex import reindex
 from .conversations import import_mail, import_meeting, likely_owners, sent_first
 from .history import Report, report
 from .ledger import Ledger, Outcome
@@ -32,8 +48,10 @@ MOST_NOTES = 1000
 
 _SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".vcf", ".json", ".jsonl", ".mbox", ".eml", ".ics")
 _SUFFIXES += (".vcard", ".ndjson", ".ical")
-_ORDER = ("contacts", "mail", "calendar")
+_ORDER = ("export", "contacts", "mail", "calendar")
 _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
+    Entry: import_entry,
+    Settled: lambda *_: Outcome("added"),
     Person: import_person,
     Mail: import_mail,
     Meeting: import_meeting,
@@ -47,6 +65,10 @@ Progress = Callable[[str, float], None]
 class _Job:
     paths: list[Path]
     source: Source
+
+    @property
+    def audited_as(self) -> str:
+        return "import.export" if self.source.kind == "export" else "import"
 
     @property
     def label(self) -> str:
@@ -70,7 +92,7 @@ def import_files(
     )
     jobs = _jobs(paths, options)
     for job in jobs:
-        if job.source.kind != "contacts" and not owners:
+        if job.source.kind in ("mail", "calendar") and not owners:
             likely = ", ".join(likely_owners(job.source.read(lambda share: None))) or "none"
             raise InvalidInput(
                 f"To tell who you talked to, {job.label} needs your own addresses. "
@@ -122,11 +144,8 @@ def _joined(jobs: list[_Job]) -> _Job:
 @contextmanager
 def _rehearsal(gate: Gate) -> Iterator[Gate]:
     """A throwaway copy of the store, on which a dry run gives the true counts and locks nothing."""
-    with tempfile.TemporaryDirectory(dir=gate.store.home, prefix="dry-run-") as folder:
-        with gate.store.connect() as db, closing(sqlite3.connect(f"{folder}/agentmem.db")) as copy:
-            db.connection.backup(copy)
-        if gate.store.config_path.exists():
-            Path(folder, "config.toml").write_bytes(gate.store.config_path.read_bytes())
+    with tempfile.TemporaryDirectory(dir=gate.store.home, prefix=PARTIAL) as folder:
+        copy_home(gate.store, Path(folder))
         with closing(Store(folder, clock=gate.store.now)) as store:
             yield Gate(store, gate.registry)
 
@@ -137,10 +156,13 @@ def _run(
     with gate.owners_transaction() as ctx:
         import_id, position = _begin(ctx, job, options, owners)
     records = job.source.read(lambda share: progress(job.label, share))
-    records = islice(sent_first(records, owners, gate.store.home), position, None)
+    records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
+    records = islice(records, position, None)
     while chunk := list(islice(records, CHUNK_RECORDS)):
         with gate.owners_transaction() as ctx:
+            reindex(ctx.db)
             _write(Ledger(ctx, import_id, owners), chunk)
+            reindex(ctx.db)
         # Other writers poll for the lock every few milliseconds, and must find it free.
         time.sleep(0.006)
     with gate.owners_transaction() as ctx:
@@ -149,7 +171,7 @@ def _run(
             id=import_id,
             now=ctx.now,
         )
-        audit.record(ctx, "import", details={"imports": [import_id]})
+        audit.record(ctx, job.audited_as, details={"imports": [import_id]})
         return report(ctx, import_id) | {"resumed": position > 0}
 
 
@@ -177,7 +199,7 @@ def _begin(ctx: Context, job: _Job, options: Options, owners: frozenset[str]) ->
         identity=identity,
         now=ctx.now,
     )
-    audit.record(ctx, "import", "started", details={"imports": [import_id]})
+    audit.record(ctx, job.audited_as, "started", details={"imports": [import_id]})
     return import_id, 0
 
 

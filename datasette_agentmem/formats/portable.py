@@ -1,0 +1,122 @@
+"""The export file: one JSON object, whose `records` are written and read one at a time."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from ..core.errors import InvalidInput
+from .records import Entry, Record, Source
+
+FORMAT, VERSION = "agentmem-export", 1
+MAX_RECORD_CHARS = 64 * 2**20
+
+_SIGNATURE = re.compile(rf'\s*\{{\s*("version"\s*:\s*\d+\s*,\s*)?"format"\s*:\s*"{FORMAT}"')
+_SPACE = re.compile(r"\s*")
+_CHUNK_CHARS = 2**18
+
+
+def write(file: TextIO, records: Iterable[dict[str, Any]]) -> None:
+    file.write(f'{{"format": "{FORMAT}", "version": {VERSION}, "records": [')
+    for number, record in enumerate(records):
+        file.write(",\n" if number else "\n")
+        file.write(json.dumps(record, ensure_ascii=False))
+    file.write("\n]}\n")
+
+
+def recognise(path: Path, head: bytes) -> Source | None:
+    if not _SIGNATURE.match(head[:1000].decode("utf-8-sig", errors="replace")):
+        return None
+
+    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+        size = path.stat().st_size
+        with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig") as file:
+            try:
+                yield from _entries(_Reader(file, lambda: progress(raw.tell() / size)))
+            except UnicodeDecodeError:
+                raise _damaged("it is not UTF-8") from None
+
+    # All of it is read once first, so that a file that was cut short imports nothing.
+    count = sum(1 for _ in read(lambda share: None))
+    return Source("export", FORMAT, read, {"records": count})
+
+
+class _Reader:
+    """Takes JSON values from a stream, holding little more than one in memory."""
+
+    def __init__(self, file: TextIO, on_read: Callable[[], None]) -> None:
+        self._file, self._on_read = file, on_read
+        self._text, self._at = "", 0
+        self._decode = json.JSONDecoder().raw_decode
+        self.line = 1
+
+    def take(self, marks: str) -> str:
+        """The next character, which must be one of these."""
+        if not (mark := self.peek()) or mark not in marks:
+            raise _damaged(f"line {self.line} should go on with {' or '.join(marks)}")
+        self._at += 1
+        return mark
+
+    def peek(self) -> str:
+        while True:
+            self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
+            if self._at < len(self._text) or not self._fill():
+                return self._text[self._at : self._at + 1]
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = self._decode(self._text, self._at)
+            except (ValueError, RecursionError):
+                end = None
+            # A number at the very end of what has been read may have more digits to come.
+            if end is not None and end < len(self._text):
+                self._move(end)
+                return value
+            if len(self._text) > MAX_RECORD_CHARS or not self._fill():
+                raise _damaged(f"line {self.line} is not whole JSON")
+
+    def _move(self, end: int) -> None:
+        self.line += self._text.count("\n", self._at, end)
+        self._at = end
+
+    def _fill(self) -> bool:
+        more = self._file.read(max(_CHUNK_CHARS, len(self._text) - self._at))
+        self._text, self._at = self._text[self._at :] + more, 0
+        self._on_read()
+        return bool(more)
+
+
+def _entries(reader: _Reader) -> Iterator[Entry]:
+    mark, version = reader.take("{"), None
+    while mark != "}":
+        name = reader.value()
+        reader.take(":")
+        if name == "records":
+            mark = reader.take("[")
+            if reader.peek() == "]":
+                mark = reader.take("]")
+            while mark != "]":
+                reader.peek()
+                yield Entry(line=reader.line, data=reader.value())
+                mark = reader.take(",]")
+        elif (value := reader.value()) != VERSION and name == "version":
+            raise InvalidInput(
+                f"This export is of version {value}, and this release reads version {VERSION}.",
+                hint="Upgrade datasette-agentmem.",
+            )
+        else:
+            version = value if name == "version" else version
+        mark = reader.take(",}")
+    if version is None or reader.peek():
+        raise _damaged("something follows its end" if version else "it has no version")
+
+
+def _damaged(why: str) -> InvalidInput:
+    return InvalidInput(
+        f"This export is damaged or cut short: {why}.",
+        hint="Export it again. Nothing was imported.",
+    )

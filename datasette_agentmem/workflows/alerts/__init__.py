@@ -1,0 +1,1 @@
+"""Alerts: noticing what the owner should hear of, and telling them once."""

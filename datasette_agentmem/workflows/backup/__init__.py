@@ -1,0 +1,1 @@
+"""Backups: whole copies of a home, and putting one back."""

@@ -1,0 +1,1 @@
+"""The portable export: everything as JSON, and reading it back."""

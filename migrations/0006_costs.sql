@@ -27,7 +27,8 @@ create table api_calls (
 create index api_calls_by_time on api_calls (occurred_at);
 create index api_calls_by_task on api_calls (task_id) where task_id is not null;
 create index api_calls_unpriced on api_calls (model) where cost_nanos is null;
-create unique index api_calls_by_call_id on api_calls (call_id, model) where call_id is not null;
+create unique index api_calls_by_call_id on api_calls (call_id, model collate nocase)
+  where call_id is not null;
 
 create table model_prices (
   -- A model's name, in which * stands for anything.

@@ -1,10 +1,13 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import genai_prices
 import pytest
-from support import column, refused
+from genai_prices.data_snapshot import get_snapshot
+from support import column, refused, run
 
 from datasette_agentmem.core.times import stamp
+from datasette_agentmem.costs.pricing import find_listed
 
 
 def totals(agent, days=None):
@@ -178,3 +181,54 @@ def test_budgets(agent, owner, connect, clock):
 )
 def test_absurd_numbers_are_refused(agent, args):
     refused("invalid_input", agent.log_cost, "m", **args)
+
+
+@pytest.mark.parametrize(("read", "written", "hour"), [(0, 0, 0), (200_000, 30_000, 10_000)])
+def test_every_listed_model_costs_what_the_list_says(agent, clock, read, written, hour):
+    counts = {"input_tokens": 300_000, "output_tokens": 700}
+    counts |= {"cache_write_tokens": written, "cache_write_1h_tokens": hour}
+    usage = genai_prices.Usage(cache_read_tokens=read, **counts)
+    listed = {
+        name: model.calc_price(usage, provider, genai_request_timestamp=clock()).total_price
+        for provider in get_snapshot().providers
+        for model in provider.models
+        if find_listed(name := f"{provider.id}/{model.id}") is model
+    }
+    assert len(listed) > 500
+    for name, dollars in listed.items():
+        logged = agent.log_cost(name, cached_tokens=read, **counts)
+        assert logged["cost_usd"] == pytest.approx(float(dollars), abs=1e-9), name
+
+
+@pytest.mark.parametrize("model", ["whisper-1", "tts-1"])
+def test_model_that_is_not_paid_for_by_the_token_is_unpriced(agent, model):
+    assert agent.log_cost(model, input_tokens=1000)["cost_usd"] is None
+
+
+@pytest.mark.parametrize("model", ["text-embedding-3-small", "models/gemini-2.5-pro"])
+def test_models_are_priced_as_their_providers_name_them(agent, model):
+    assert agent.log_cost(model, input_tokens=1000)["cost_usd"] > 0
+
+
+def test_repeat_can_bring_the_true_cost_and_never_loses_it(agent):
+    agent.log_cost("gpt-4o", input_tokens=1000, call_id="a")
+    outcomes = [agent.log_cost("GPT-4o", cost_usd=2, call_id="a")["outcome"] for _ in range(2)]
+    assert outcomes == ["updated", "duplicate"]
+    agent.log_cost("mystery", input_tokens=5, cost_usd=3, call_id="b")
+    assert agent.log_cost("mystery", input_tokens=9, call_id="b")["cost_usd"] == 3
+    (row,) = agent.daily_costs()["rows"]
+    assert (row["calls"], row["input_tokens"], row["total_cost"]) == (2, 1009, 5)
+
+
+def test_absurd_cost_is_refused_when_it_is_worked_out_too(agent):
+    refused("invalid_input", agent.log_cost, "o1-pro", output_tokens=10**9)
+
+
+def test_call_in_the_future_is_logged_with_a_warning(agent):
+    assert not agent.log_cost("m", cost_usd=1, occurred_at="in 1 minute")["warnings"]
+    assert "future" in agent.log_cost("m", cost_usd=1, occurred_at="in 2 days")["warnings"][0]
+
+
+def test_command_does_not_round_a_small_cost_to_nothing(home):
+    done = run("agentmem", "--home", home, "costs", "log", "m", "--cost-usd", "0.000012")
+    assert done.stdout == "Call 1 logged: $0.00001.\n"

@@ -26,6 +26,7 @@ def costs() -> None:
 @click.option("--output-tokens", type=int)
 @click.option("--cached-tokens", type=int, help="Read from a cache.")
 @click.option("--cache-write-tokens", type=int)
+@click.option("--cache-write-1h-tokens", type=int, help="The part of those kept for an hour.")
 @click.option(
     "--input-includes-cache/--input-excludes-cache",
     default=True,
@@ -132,7 +133,12 @@ def remove(session: Session, **args: Any) -> None:
 
 
 def _dollars(amount: float | None, places: int = 4) -> str:
-    return "unpriced" if amount is None else f"{'-' * (amount < 0)}${abs(amount):,.{places}f}"
+    if amount is None:
+        return "unpriced"
+    # Only what is free may look free.
+    while amount and not round(amount, places):
+        places += 1
+    return f"{'-' * (amount < 0)}${abs(amount):,.{places}f}"
 
 
 def _show_totals(reply: Reply, *names: str) -> None:

@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ..core.context import Context
-from ..core.errors import NotFound
+from ..core.errors import InvalidInput, NotFound
 from ..core.inputs import Id, Input, Line, Name, NotBoolean, Time
 from ..core.operations import WRITE, operation
 from ..core.results import Saved
-from .money import NANOS_PER_DOLLAR, Dollars, nanos
+from ..core.times import shift
+from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
+
+_CLOCK_SKEW_SECONDS = 600
 
 Tokens = Annotated[int, Field(ge=0, le=10**9), NotBoolean]
 
@@ -54,7 +57,7 @@ class LogCall(Input):
 
 
 class Logged(Saved):
-    #: updated: the same call_id came again with more tokens, as the lines of a stream do.
+    #: updated: the same call_id came again with more tokens, or with what it cost.
     outcome: Literal["created", "updated", "duplicate"]
     #: Null when the call is unpriced.
     cost_usd: float | None
@@ -70,11 +73,16 @@ def log(ctx: Context, args: LogCall) -> Logged:
     found = price(ctx.db, call) if args.needs_prices() else Price()
     if args.cost_usd is not None:
         found = Price(nanos(args.cost_usd), found.saved_nanos, "caller")
+    if (found.cost_nanos or 0) > nanos(MAX_DOLLARS):
+        raise InvalidInput(
+            f"Those tokens of {args.model} would cost more than ${MAX_DOLLARS:,}.",
+            hint="Check the counts: they are for one call.",
+        )
     call |= found._asdict()
     earlier = call["call_id"] and ctx.db.one(
         """
-        select id, agent, cost_nanos, input_tokens + output_tokens as tokens from api_calls
-        where call_id = :call_id and model = :model
+        select id, agent, cost_nanos, priced_by, input_tokens + output_tokens as tokens
+        from api_calls where call_id = :call_id and model = :model collate nocase
         """,
         **call,
     )
@@ -83,9 +91,9 @@ def log(ctx: Context, args: LogCall) -> Logged:
         values = ", ".join(f":{name}" for name in call)
         sql = f"insert into api_calls ({', '.join(call)}) values ({values}) returning id"
         outcome, stored = "created", call | {"id": ctx.db.value(sql, **call)}
-    elif _says_more(ctx, call, earlier):
-        changes = ", ".join(f"{name} = :{name}" for name in (*USAGE, *Price._fields))
-        outcome, stored = "updated", call | {"id": earlier["id"]}
+    elif news := _news(ctx, call, earlier):
+        changes = ", ".join(f"{name} = :{name}" for name in news)
+        outcome, stored = "updated", earlier | {name: call[name] for name in news}
         ctx.db.run(f"update api_calls set {changes} where id = :id", **stored)
     else:
         stored = earlier
@@ -115,12 +123,24 @@ def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
     if warnings or not args.input_includes_cache:
         call["input_tokens"] += cache
     call["occurred_at"] = args.occurred_at or ctx.asked_at
+    if args.occurred_at and args.occurred_at > shift(ctx.now, seconds=_CLOCK_SKEW_SECONDS):
+        warnings.append(
+            f"{args.occurred_at} is in the future, so today's reports and budgets may miss the "
+            "call. A time without a zone is read as the owner's."
+        )
     return call | {"call_id": args.call_id or None, "agent": ctx.caller.name}, warnings
 
 
-def _says_more(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> bool:
+def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[str, ...]:
+    """The columns in which a repeat knows better than the call that is stored."""
     if earlier["agent"] != ctx.caller.name and not ctx.caller.is_owner:
-        return False
+        return ()
     tokens = call["input_tokens"] + call["output_tokens"]
-    newly_priced = earlier["cost_nanos"] is None and call["cost_nanos"] is not None
-    return bool(tokens > earlier["tokens"] or (tokens == earlier["tokens"] and newly_priced))
+    priced = call["cost_nanos"] is not None
+    if tokens > earlier["tokens"]:
+        return (*USAGE, *Price._fields) if priced else USAGE
+    if priced and tokens == earlier["tokens"] and earlier["cost_nanos"] is None:
+        return (*USAGE, *Price._fields)
+    # Some providers tell the true cost afterwards, with no counts.
+    told = call["priced_by"] == "caller" and earlier["priced_by"] != "caller"
+    return ("cost_nanos", "priced_by") if told and tokens in (0, earlier["tokens"]) else ()

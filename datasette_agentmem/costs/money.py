@@ -8,8 +8,9 @@ from pydantic import Field
 from ..core.inputs import NotBoolean
 
 NANOS_PER_DOLLAR = 10**9
+MAX_DOLLARS = 100_000
 
-Dollars = Annotated[float, Field(ge=0, le=100_000), NotBoolean]
+Dollars = Annotated[float, Field(ge=0, le=MAX_DOLLARS), NotBoolean]
 
 
 def nanos(dollars: float | Decimal) -> int:

@@ -23,7 +23,16 @@ class OneModel(Input):
     model: Name = Field(description="A model's name as it is logged. * stands for anything.")
 
 
-class SetPrice(OneModel):
+class Unpriced(Input):
+    @model_validator(mode="after")
+    def _load_prices(self, info: ValidationInfo) -> Self:
+        # As in costs.log: the list is loaded before the write lock is taken.
+        for model in _unpriced_models(info.context):  # type: ignore[arg-type]
+            find_listed(model)
+        return self
+
+
+class SetPrice(Unpriced, OneModel):
     input_usd: Dollars = Field(description="Dollars for a million input tokens.")
     output_usd: Dollars = Field(description="Dollars for a million output tokens.")
     cached_usd: Dollars | None = Field(None, description="For those read from a cache.")
@@ -33,15 +42,6 @@ class SetPrice(OneModel):
         description="Also redo the calls that were priced from the list or an earlier price. "
         "A cost that the caller gave always stands.",
     )
-
-
-class Unpriced(Input):
-    @model_validator(mode="after")
-    def _load_prices(self, info: ValidationInfo) -> Self:
-        # As in costs.log: the list is loaded before the write lock is taken.
-        for model in _unpriced_models(info.context):  # type: ignore[arg-type]
-            find_listed(model)
-        return self
 
 
 class Priced(Result):
@@ -87,7 +87,7 @@ def set_price(ctx: Context, args: SetPrice) -> Priced:
             pattern=args.model,
         )
     ctx.wrote("model_prices", args.model)
-    return price_unpriced(ctx, Unpriced.model_construct())
+    return price_unpriced(ctx, args)
 
 
 @operation("costs.remove_price", effect=WRITE, audience=Audience.OWNER)

@@ -5,10 +5,13 @@ from contextlib import suppress
 from datetime import datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from ..core.database import Database
 from .money import nanos
+
+if TYPE_CHECKING:
+    from genai_prices.types import ModelInfo, ModelPrice
 
 USAGE = (
     *("input_tokens", "output_tokens", "cached_tokens"),
@@ -31,9 +34,9 @@ def price(db: Database, call: dict[str, Any]) -> Price:
     if rates := owners_rates(db, call["model"]):
         return _at_rates(call, rates)
     if listed := find_listed(call["model"]):
-        # The list refuses kinds of usage that it has no price for.
+        # The list refuses counts that do not add up, as those edited by hand may not.
         with suppress(ValueError):
-            return _at_list_price(call, *listed)
+            return _at_list_price(call, listed)
     return Price()
 
 
@@ -54,15 +57,15 @@ def fits(model: str, pattern: str) -> bool:
 
 
 @lru_cache(maxsize=1000)
-def find_listed(model: str) -> tuple[str, str] | None:
-    """The provider and the name under which genai-prices lists a model."""
-    name = model.lower()
+def find_listed(model: str) -> "ModelInfo | None":
+    """genai-prices' entry for a model, if a call can be priced from it."""
+    name = model.lower().removeprefix("models/")
     if _LOCAL.search(name):
         return None
     import genai_prices
 
     first, _, rest = name.partition("/")
-    readings: list[tuple[str | None, str]] = [(None, name)]
+    readings: list[tuple[str | None, str]] = [(None, name), ("openai", name)]
     if rest:
         readings = [(first, rest), ("openrouter", name)]
     elif _BEDROCK.match(name):
@@ -72,7 +75,7 @@ def find_listed(model: str) -> tuple[str, str] | None:
     for provider, reference in readings:
         with suppress(LookupError):
             found = genai_prices.calc_price(genai_prices.Usage(), reference, provider_id=provider)
-            return found.provider.id, reference
+            return None if _charges_otherwise(found.model_price) else found.model
     return None
 
 
@@ -87,24 +90,29 @@ def _at_rates(call: dict[str, Any], rates: dict[str, Any]) -> Price:
     return Price(max(0, round((plain - saved) / 10**6)), round(saved / 10**6), "owner")
 
 
-def _at_list_price(call: dict[str, Any], provider: str, model: str) -> Price:
-    import genai_prices
+def _at_list_price(call: dict[str, Any], model: "ModelInfo") -> Price:
+    from genai_prices.types import ModelPrice, Usage
 
-    def cost(**cache: int) -> int:
-        usage = genai_prices.Usage(
-            input_tokens=call["input_tokens"], output_tokens=call["output_tokens"], **cache
-        )
-        when = datetime.fromisoformat(call["occurred_at"])
-        found = genai_prices.calc_price(
-            usage, model, provider_id=provider, genai_request_timestamp=when
-        )
-        return nanos(found.total_price)
+    listed = model.get_prices(datetime.fromisoformat(call["occurred_at"]))
 
+    def cost(**tokens: int) -> int:
+        # Most of the list's time goes on things that are not logged, such as searches and audio.
+        names = ["requests_kcount", *(name.replace("_tokens", "_mtok") for name in tokens)]
+        prices = ModelPrice(**{name: getattr(listed, name) for name in names})
+        return nanos(prices.calc_price(Usage(**tokens))["total_price"])
+
+    tokens = {name: call[name] for name in ("input_tokens", "output_tokens")}
     cache = {
         "cache_read_tokens": call["cached_tokens"],
         "cache_write_tokens": call["cache_write_tokens"],
         "cache_write_1h_tokens": call["cache_write_1h_tokens"],
     }
-    uncached = cost()
-    paid = cost(**cache) if any(cache.values()) else uncached
+    uncached = cost(**tokens)
+    paid = cost(**tokens, **cache) if any(cache.values()) else uncached
     return Price(paid, uncached - paid, "list")
+
+
+def _charges_otherwise(prices: "ModelPrice") -> bool:
+    """Whether a model is paid for by the minute, say, so that its tokens would come to $0."""
+    by_token = prices.input_mtok or prices.output_mtok or prices.requests_kcount
+    return not by_token and any(vars(prices).values())

@@ -42,13 +42,34 @@ create table tasks (
 ) strict;
 
 -- Finished tasks leave these indexes, so a claim costs the same however many there are.
-create index tasks_in_line on tasks (priority, created_at) where status in ('open', 'doing');
-create index tasks_in_line_by_type on tasks (type, priority, created_at)
+-- They hold not_before_at so that a claim passes over scheduled tasks without reading them.
+create index tasks_in_line on tasks (priority, created_at, id, not_before_at)
+  where status in ('open', 'doing');
+create index tasks_in_line_by_type on tasks (type, priority, created_at, id, not_before_at)
   where status in ('open', 'doing') and type is not null;
-create index tasks_in_line_by_skill on tasks (skill, priority, created_at)
+create index tasks_in_line_by_skill on tasks (skill, priority, created_at, id, not_before_at)
   where status in ('open', 'doing') and skill is not null;
-create index tasks_failed on tasks (finished_at) where status = 'failed';
+create index tasks_in_line_by_project on tasks (project, priority, created_at, id, not_before_at)
+  where status in ('open', 'doing') and project is not null;
+create index tasks_failed on tasks (id) where status = 'failed';
+create index tasks_cancelled on tasks (id) where status = 'cancelled';
 create unique index tasks_by_dedupe_key on tasks (dedupe_key) where dedupe_key is not null;
+
+-- A status that is set by hand brings back no old lease, and keeps finished_at true.
+create trigger tasks_moved_by_hand after update of status on tasks
+when new.status != old.status and (
+  (new.status = 'doing' and new.lease = old.lease)
+  or (new.status in ('open', 'doing')) != (new.finished_at is null)
+)
+begin
+  update tasks set
+    lease = iif(lease = old.lease, null, lease),
+    lease_expires_ms = iif(lease = old.lease, null, lease_expires_ms),
+    finished_at = iif(
+      status in ('open', 'doing'), null, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')
+    )
+  where id = new.id;
+end;
 
 create table task_dependencies (
   task_id integer not null references tasks (id) on delete cascade,

@@ -69,3 +69,23 @@ def test_heartbeat_and_briefing_hold_only_what_the_agent_may_read(agent, owner):
     assert "secret plan" not in agent.brief()["text"]
     owner.call("agents.set_scopes", name="main", scopes=["memory:read"])
     assert agent.heartbeat()["rows"] == []
+
+
+def test_task_behind_one_that_lost_its_last_lease_is_stuck_before_upkeep(agent, clock):
+    agent.add_task("first", max_attempts=1)
+    agent.add_task("second", depends_on=[1])
+    agent.claim_task(lease_seconds=60)
+    clock.advance(minutes=2)
+    assert sections(agent.heartbeat()) == {"stuck": [("first", "failed"), ("second", "blocked")]}
+
+
+def test_task_that_waits_for_a_retry_says_what_went_wrong(agent):
+    agent.add_task("sync")
+    agent.fail_task(1, agent.claim_task()["task"]["lease"], "401")
+    assert column(agent.heartbeat(), "note") == ["not before 2026-06-15T12:00:30Z; 401"]
+
+
+def test_checks_of_one_name_say_whose_they_are(agent, connect):
+    agent.call("health.record", name="disk")
+    connect("other").call("health.record", name="Disk", status="failing")
+    assert column(agent.heartbeat(), "title") == ["Disk of other", "disk of main"]

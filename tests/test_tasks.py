@@ -3,9 +3,10 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
-from support import column, refused, together
+from support import column, refused, run, together
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.app import open_gate
@@ -232,3 +233,58 @@ def test_eight_workers_drain_two_thousand_tasks_though_some_are_killed(home, sql
     assert sorted(int(n) for w in workers for n in w.stdout.split()) == list(range(1, 2001))
     assert sql("select count(*) from audit_log where operation = 'tasks.complete'") == [(2000,)]
     assert sql("select count(*) from tasks where attempts > 1")[0][0] >= 3
+
+
+@pytest.mark.parametrize("change", ["delete from tasks", "update tasks set priority = 1"])
+def test_paging_goes_on_when_the_last_task_shown_has_moved_or_gone(agent, sql, change):
+    for title in "abc":
+        agent.add_task(title)
+    marker = agent.call("tasks.list", limit=2)["next"]
+    sql(f"{change} where title = 'b'")
+    assert column(agent.call("tasks.list", next=marker), "title") == ["c"]
+    refused("invalid_input", agent.call, "tasks.list", next="2")
+    refused("invalid_input", agent.call, "tasks.list", next=marker, status="all")
+
+
+def test_status_set_by_hand_revives_no_lease(agent, sql):
+    agent.add_task("a")
+    lease = take(agent)["lease"]
+    for status, finished in [("done", True), ("doing", False)]:
+        sql("update tasks set status = ?", status)
+        assert bool(agent.call("tasks.get", id=1)["finished_at"]) == finished
+    refused("conflict", agent.complete_task, 1, lease)
+
+
+def test_task_marked_as_doing_by_hand_can_be_ticked_off(agent, sql):
+    sql("insert into tasks (title, status) values ('a', 'doing')")
+    assert take(agent) is None
+    assert agent.complete_task(1)["status"] == "done"
+
+
+def test_commands_show_a_payload_exactly_and_ask_before_deleting(home, agent):
+    agent.add_task("a", payload=["x,  y", {"z": None}])
+    claimed = run("agentmem", "--home", home, "tasks", "claim")
+    assert 'payload: ["x,  y", {"z": null}]\n' in claimed.stdout
+    assert run("agentmem", "--home", home, "tasks", "delete", 1).returncode == 3
+
+
+@pytest.mark.parametrize(
+    ("operation", "args"),
+    [
+        ("tasks.claim", {}),
+        ("heartbeat", {}),
+        ("memory.brief", {}),
+        *(("tasks.list", {"status": status}) for status in ("active", "failed", "cancelled")),
+    ],
+)
+def test_finished_tasks_are_not_read(home, agent, sql, operation, args):
+    sql(
+        "with recursive n (i) as (select 1 union all select i + 1 from n where i < 20000) "
+        "insert into tasks (title, status) select 't', iif(i < 20000, 'done', 'open') from n"
+    )
+    gate, steps = open_gate(home), []
+    with closing(gate.store):
+        with gate.store.connect() as db:
+            db.connection.set_progress_handler(lambda: steps.append(1), 1)
+        gate.call("main", operation, args)
+    assert 0 < len(steps) < 10_000

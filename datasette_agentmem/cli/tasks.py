@@ -1,5 +1,6 @@
 """Everyday commands for tasks."""
 
+import json
 from typing import Any
 
 import click
@@ -67,7 +68,7 @@ def list_(session: Session, **args: Any) -> None:
 @as_agent
 def show(session: Session, **args: Any) -> None:
     """Show one task."""
-    session.run("tasks.get", fields, **args)
+    session.run("tasks.get", _show_task, **args)
 
 
 @tasks.command()
@@ -77,7 +78,7 @@ def show(session: Session, **args: Any) -> None:
 @as_agent
 def update(session: Session, **args: Any) -> None:
     """Change a task. An empty value clears a field."""
-    session.run("tasks.update", fields, **args)
+    session.run("tasks.update", _show_task, **args)
 
 
 @tasks.command()
@@ -90,9 +91,9 @@ def claim(session: Session, **args: Any) -> None:
 
     def show(reply: Reply) -> None:
         if reply["task"]:
-            fields(reply["task"])
+            _show_task(reply["task"])
         else:
-            say("No such task is ready.")
+            say("No such task is ready." if any(args.values()) else "No task is ready.")
 
     session.run("tasks.claim", show, **args)
 
@@ -153,6 +154,23 @@ def cancel(session: Session, **args: Any) -> None:
 def retry(session: Session, **args: Any) -> None:
     """Put a failed or cancelled task back in the queue."""
     session.run("tasks.retry", _moved, **args)
+
+
+@tasks.command()
+@_id
+@click.option("--reason", help="For the owner to read.")
+@as_agent
+def delete(session: Session, **args: Any) -> None:
+    """Remove a task for good."""
+    session.run("tasks.delete", lambda reply: say(f"Task {reply['id']} deleted."), **args)
+
+
+def _show_task(task: Reply) -> None:
+    # As JSON, so that a worker which reads this gets a list or a text exactly.
+    fields(task | {"payload": None, "result": None})
+    for name in ("payload", "result"):
+        if task[name] is not None:
+            say(f"{name}: {json.dumps(task[name], ensure_ascii=False)}")
 
 
 def _show_list(reply: Reply) -> None:

@@ -206,7 +206,7 @@ def _check_unclaimed(ctx: Context, task: Task) -> None:
         )
     if ctx.caller.is_owner:
         return
-    if task["attempts"] or task["status"] == "doing":
+    if task["attempts"]:
         raise Conflict(
             f"Task {task['id']} has been claimed, so completing it takes a lease.",
             hint="Give your `lease`, or claim it by its `id` when it is next ready.",

@@ -1,13 +1,14 @@
 """Adding tasks, reading them, and changing the plan."""
 
 import json
+import re
 import sqlite3
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from ..core.context import Context
-from ..core.errors import Conflict
+from ..core.errors import Conflict, InvalidInput
 from ..core.inputs import (
     EndTime,
     Id,
@@ -83,6 +84,17 @@ class ListTasks(Page):
     skill: Line | None = None
     project: Line | None = None
 
+    def place(self) -> dict[str, object]:
+        """Where in the line the last page ended. The task that was there may have moved or gone."""
+        if not self.next:
+            return {}
+        if not (found := re.fullmatch(r"([0-9]{1,2})_([0-9TZ:-]{20})_([0-9]{1,18})", self.next)):
+            raise InvalidInput(
+                f"{self.next!r} is not a page marker of this list.",
+                hint="Pass the previous reply's `next` unchanged, or leave it out.",
+            )
+        return {"priority": int(found[1]), "created_at": found[2], "id": int(found[3])}
+
 
 class Added(Moved):
     outcome: Literal["created", "duplicate"]
@@ -132,14 +144,18 @@ def get(ctx: Context, args: OneTask) -> Task:
 @operation("tasks.list", effect=READ)
 def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
     """List tasks: by default those still to be done, in the order of work."""
-    if args.status in ("active", "open", "doing"):
-        line = "priority, created_at, id"
+    in_line = args.status in ("active", "open", "doing")
+    if in_line:
+        line, marker = "priority, created_at, id", args.place()
         where = f"{ACTIVE} and {STATUS} != 'failed'"
-        if args.after():
-            where += f" and ({line}) > (select {line} from tasks where id = :after)"
+        if marker:
+            where += f" and ({line}) > (:priority, :created_at, :id)"
     else:
-        line, where = "id desc", "id < coalesce(:after, 1 << 62)"
-    if args.status == "failed":
+        line, marker = "id desc", {"id": args.after()}
+        where = "id < coalesce(:id, 1 << 62)"
+    if args.status == "cancelled":
+        where += " and status = 'cancelled'"
+    elif args.status == "failed":
         where += f"""
             and id in (
               select id from tasks where status = 'failed' union select id from tasks where {ACTIVE}
@@ -153,14 +169,16 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
         order by {line} limit :limit + 1
         """,
         status=args.status,
-        after=args.after(),
         limit=args.limit,
         now_ms=now_ms(ctx),
+        **marker,
         **labels,
     )
     for row in rows:
         row["waiting_for"] = json.loads(row["waiting_for"])
     page: Tasks = args.cut(rows)
+    if in_line and page["next"]:
+        page["next"] = "{priority}_{created_at}_{id}".format(**page["rows"][-1])
     return page
 
 

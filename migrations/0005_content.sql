@@ -28,14 +28,22 @@ create table content_items (
 
 create index content_items_by_status on content_items (status, uploaded_at);
 
--- A status that is set by hand gets its time too.
+-- A status that is set by hand gets its time too, and loses those of later stages.
 create trigger content_items_moved after update of status on content_items
 when new.status != old.status
 begin
   update content_items set
-    scripted_at = iif(status = 'scripted', coalesce(scripted_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), scripted_at),
-    rendered_at = iif(status = 'rendered', coalesce(rendered_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), rendered_at),
-    uploaded_at = iif(status = 'uploaded', coalesce(uploaded_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now')), uploaded_at)
+    scripted_at = case status
+      when 'scripted' then coalesce(scripted_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+      when 'planned' then null else scripted_at
+    end,
+    rendered_at = case status
+      when 'rendered' then coalesce(rendered_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+      when 'uploaded' then rendered_at
+    end,
+    uploaded_at = case status
+      when 'uploaded' then coalesce(uploaded_at, strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
+    end
   where id = new.id;
 end;
 

@@ -66,3 +66,24 @@ def test_uncovered_topics(agent):
     assert uncovered() == [("tax", "not started"), ("pay", "scripted"), ("unlisted", "planned")]
     assert ("Café", "not started") in uncovered(channel="main")
     assert uncovered(topics=["café", "new"]) == [("new", "not started")]
+
+
+def test_moving_back_by_hand_clears_the_later_times(agent, sql):
+    add(agent, "a", status="scripted")
+    assert agent.call("content.update", id=1, status="Published")["status"] == "uploaded"
+    sql("update content_items set status = 'scripted'")
+    assert sql("select scripted_at, uploaded_at from content_items") == [
+        ("2026-06-15T12:00:00Z", None)
+    ]
+
+
+def test_topic_noted_for_another_channel_hides_no_unfinished_item(agent):
+    agent.call("content.add_topics", topics=["tax"], channel="blog")
+    add(agent, "a", topic="tax", channel="youtube")
+    assert column(agent.call("content.uncovered", channel="YouTube"), "topic") == ["tax"]
+
+
+def test_removing_a_topic_removes_each_spelling(agent, owner):
+    agent.call("content.add_topics", topics=["Café", "cafe"])
+    owner.call("content.remove_topic", topic="CAFÉ")
+    assert agent.call("content.uncovered")["rows"] == []

@@ -8,6 +8,7 @@ from support import column, refused, run
 
 from datasette_agentmem.core.times import stamp
 from datasette_agentmem.costs.pricing import find_listed
+from datasette_agentmem.plugin.cells import render
 
 
 def totals(agent, days=None):
@@ -232,3 +233,8 @@ def test_call_in_the_future_is_logged_with_a_warning(agent):
 def test_command_does_not_round_a_small_cost_to_nothing(home):
     done = run("agentmem", "--home", home, "costs", "log", "m", "--cost-usd", "0.000012")
     assert done.stdout == "Call 1 logged: $0.00001.\n"
+
+
+@pytest.mark.parametrize(("unpriced", "shown"), [(2, "unpriced"), (1, "$0.00")])
+def test_total_of_unpriced_calls_is_not_shown_as_free(unpriced, shown):
+    assert render("agentmem", "total_cost", 0.0, {"calls": 2, "unpriced_calls": unpriced}) == shown

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from support import column, refused, run, together
+from support import ROOT_ACTOR, column, refused, run, together
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.app import open_gate
@@ -288,3 +288,20 @@ def test_finished_tasks_are_not_read(home, agent, sql, operation, args):
             db.connection.set_progress_handler(lambda: steps.append(1), 1)
         gate.call("main", operation, args)
     assert 0 < len(steps) < 10_000
+
+
+def test_list_understands_other_words_for_a_status(agent):
+    agent.add_task("a")
+    agent.complete_task(1)
+    assert column(agent.call("tasks.list", status="Completed"), "title") == ["a"]
+
+
+async def test_owner_can_add_and_edit_a_task_in_datasette(ds, agent):
+    for path, body in [
+        ("-/insert", {"row": {"title": "a", "payload": '{"n": 1}'}}),
+        ("1/-/update", {"update": {"status": "done"}, "return": True}),
+    ]:
+        response = await ds.client.post(f"/agentmem/tasks/{path}", json=body, actor=ROOT_ACTOR)
+        assert response.is_success, response.text
+    task = agent.call("tasks.get", id=1)
+    assert (task["payload"], bool(task["finished_at"])) == ({"n": 1}, True)

@@ -58,6 +58,15 @@ def show(session: Session, **args: Any) -> None:
     session.run("content.get", fields, **args)
 
 
+@content.command()
+@click.argument("id", type=int)
+@click.option("--reason", help="For the owner to read.")
+@as_agent
+def delete(session: Session, **args: Any) -> None:
+    """Remove an item for good. Its files are left alone."""
+    session.run("content.delete", lambda reply: say(f"Item {reply['id']} deleted."), **args)
+
+
 @content.command("list")
 @with_options(_channel, _status, _limit)
 @as_agent

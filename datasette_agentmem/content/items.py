@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, StringConstraints
+from pydantic import BeforeValidator, Field, StringConstraints
 
 from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput, NotFound
@@ -14,6 +14,13 @@ from ..core.results import Result, Saved
 Status = Literal["planned", "scripted", "rendered", "uploaded"]
 STAGES: tuple[Status, ...] = get_args(Status)
 
+
+def _status(value: Any) -> str:
+    word = str(value).strip().lower()
+    return "uploaded" if word in ("published", "posted") else word
+
+
+GivenStatus = Annotated[Status, BeforeValidator(_status)]
 FilePath = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4096)]
 
 _COLUMNS = """
@@ -30,7 +37,7 @@ class OneItem(Input):
 class Details(Input):
     channel: Name = Field("main", description="Where it goes out.")
     topic: Line | None = None
-    status: Status = Field("planned", description="It may skip stages.")
+    status: GivenStatus = Field("planned", description="It may skip stages.")
     occurred_at: Time = Field(None, description="When it reached that status. The default is now.")
     external_id: Line | None = Field(
         None, description="Its id where it is published, such as a YouTube id. No two share one."
@@ -58,7 +65,7 @@ class Delete(Reasoned, OneItem):
 
 class ListItems(Page):
     channel: Name | None = None
-    status: Status | None = None
+    status: GivenStatus | None = None
     external_id: Line | None = None
 
 

@@ -138,7 +138,9 @@ def add_topics(ctx: Context, args: AddTopics) -> Counted:
 @operation("content.remove_topic", effect=DESTRUCTIVE)
 def remove_topic(ctx: Context, args: RemoveTopic) -> Counted:
     """Take a topic off the list, for every channel."""
-    ids = ctx.db.column("delete from content_topics where topic = :t returning id", t=args.topic)
+    ctx.db.define(fold)
+    sql = "delete from content_topics where fold(topic) = fold(:topic) returning id"
+    ids = ctx.db.column(sql, topic=args.topic)
     if not ids:
         raise NotFound(f"{args.topic!r} is not a listed topic.", hint="See content.uncovered.")
     ctx.wrote("content_topics", *ids)

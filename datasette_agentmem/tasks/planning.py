@@ -5,7 +5,7 @@ import re
 import sqlite3
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput
@@ -40,6 +40,13 @@ from .rows import (
 )
 
 _LABELS = ("type", "skill", "project")
+_OTHER_WORDS = {
+    "pending": "open",
+    "todo": "open",
+    "in_progress": "doing",
+    "completed": "done",
+    "canceled": "cancelled",
+}
 
 
 class Details(Input):
@@ -74,8 +81,13 @@ class Delete(Reasoned, OneTask):
     pass
 
 
+def _status(value: object) -> str:
+    word = str(value).strip().lower()
+    return _OTHER_WORDS.get(word, word)
+
+
 class ListTasks(Page):
-    status: Literal[Status, "active", "all"] = Field(
+    status: Annotated[Literal[Status, "active", "all"], BeforeValidator(_status)] = Field(
         "active",
         description="active is open and doing. Those come in the order of work, "
         "and any others newest first.",

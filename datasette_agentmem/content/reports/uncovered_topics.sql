@@ -2,14 +2,16 @@ with items as materialized (
   select fold(topic) as key, topic, channel, status from content_items
   where topic is not null and (:channel = '' or channel = :channel)
 ),
+noted as (
+  select topic, channel from content_topics where :channel = '' or channel in ('', :channel)
+),
 wanted as (
   select cast(value as text) as topic, '' as channel from json_each(nullif(:candidates, ''))
   union all
-  select topic, channel from content_topics
-  where :candidates = '' and (:channel = '' or channel = '' or channel = :channel)
+  select topic, channel from noted where :candidates = ''
   union all
   select topic, '' from items where :candidates = '' and status != 'uploaded'
-    and key not in (select fold(topic) from content_topics)
+    and key not in (select fold(topic) from noted)
 )
 select min(wanted.topic) as topic, nullif(wanted.channel, '') as channel, case
     when sum(status = 'rendered') then 'rendered'

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from .output import one_line, say, table
+from ..core.text import quote
+from .output import say, table
 from .session import Reply, Session, as_agent
 
 _HEADINGS = {"doing": "In hand", "later": "Not ready yet", "proposals": "Your proposals"}
@@ -23,7 +24,7 @@ def heartbeat(session: Session, **args: Any) -> None:
             count = f" ({len(rows)} of {total:,})" if total > len(rows) else ""
             say(_HEADINGS.get(section, section.capitalize()) + count, bold=True)
             for row in rows:
-                say(f"  {one_line(_describe(row))}")
+                say(f"  {_describe(row)}")
         if "next" not in reply["totals"]:
             say("No task is ready to start.")
 
@@ -37,7 +38,9 @@ def _describe(row: Reply) -> str:
         skill, due = row["skill"] and f"skill {row['skill']}", row["at"] and f"due {row['at']}"
         notes = [f"priority {row['priority']}", skill, due, row["note"]]
     label = f"[{row['id']}] " if row["id"] else ""
-    return f"{label}{row['title']} ({'; '.join(filter(None, notes))})"
+    # This goes into an agent's prompt, and titles and errors may have come from anywhere.
+    details = quote("; ".join(filter(None, notes)), 500)[1:-1]
+    return f"{label}{quote(row['title'])} ({details})"
 
 
 @click.group(invoke_without_command=True)

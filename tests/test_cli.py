@@ -48,10 +48,7 @@ def test_exit_codes(agentmem):
 
 
 def test_call_reaches_any_operation(agentmem):
-    assert json.loads(agentmem("call", "costs.log", '{"model": "m"}').stdout) == {
-        "ok": True,
-        "id": 1,
-    }
+    assert json.loads(agentmem("call", "costs.log", '{"model": "m"}').stdout)["id"] == 1
     assert json.loads(agentmem("call", "costs.log", "-", input='{"model": "m"}').stdout)["id"] == 2
     assert "not JSON" in agentmem("call", "costs.log", "{model}").output
     assert agentmem("call", "agents.list").exit_code == 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .database import Database
 from .store import Store
@@ -64,13 +64,15 @@ class Context:
     erased: dict[str, list[str]] = field(default_factory=dict)
     #: Whether the policy lets the running operation destroy without asking.
     may_destroy: bool = False
+    #: The policy as it was read at `now`, so that a batch need not read it for every call.
+    rules: dict[str, Any] = field(init=False)
     now: str = field(init=False)
 
     def __post_init__(self) -> None:
         self.set_time(self.moment)
 
     def set_time(self, moment: datetime) -> None:
-        self.moment, self.now = moment, stamp(moment)
+        self.moment, self.now, self.rules = moment, stamp(moment), {}
         if self.proposal_id is None:
             self.asked_at = self.now
 

@@ -29,7 +29,9 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
             f"{operation.name} needs the scope {scope}, which {caller.name} does not have.",
             hint=f"The owner can change that with `agentmem agents scopes {caller.name}`.",
         )
-    rule = _rule(ctx, operation)
+    if operation.name not in ctx.rules:
+        ctx.rules[operation.name] = _rule(ctx, operation)
+    rule: Decision | None = ctx.rules[operation.name]
     if rule == "deny":
         raise Forbidden(
             f"The owner's policy denies {operation.name} to {caller.name}.",

@@ -122,9 +122,9 @@ def top_homepage(datasette: Any, request: Any) -> Any:
 
 
 @hookimpl
-def render_cell(value: Any, column: str, database: str, datasette: Any) -> Any:
+def render_cell(row: Any, value: Any, column: str, database: str, datasette: Any) -> Any:
     if not is_configured(datasette):
         return None
     from .cells import render
 
-    return render(database, column, value)
+    return render(database, column, value, row)

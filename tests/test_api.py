@@ -63,7 +63,7 @@ async def test_idempotency_header(ds, token, sql):
     headers = bearer(token) | {"Idempotency-Key": "once"}
     for _ in range(2):
         reply = await ds.client.post(API + "costs.log", json={"model": "m"}, headers=headers)
-        assert reply.json() == {"ok": True, "id": 1}
+        assert (reply.json()["id"], reply.json()["outcome"]) == (1, "created")
     assert sql("select count(*) from api_calls") == [(1,)]
 
 

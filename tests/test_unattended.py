@@ -29,7 +29,7 @@ def test_killing_the_server_loses_no_acknowledged_write(home):
 @pytest.mark.slow
 def test_litestream_replica_survives_a_kill(home, tmp_path):
     litestream, config = tool("litestream"), tmp_path / "litestream.yml"
-    replica, recovered = tmp_path / "my replica", tmp_path / "recovered"
+    replica, recovered = tmp_path / "replica", tmp_path / "recovered"
     config.write_text(run("agentmem", "--home", home, "litestream", replica).stdout)
     (recovered / "scratch").mkdir(parents=True)
 

@@ -15,7 +15,7 @@ SUBJECTS = {
         *("memory.search.recall", "memory.adding", "memory.reading", "memory.messages"),
         *("workflows.briefing", "memory.editing", "memory.errors", "memory.forgetting"),
         *("memory.graph", "memory.similar", "memory.consolidation", "memory.rules"),
-        "memory.semantic.embedding",
+        *("memory.sessions", "memory.semantic.embedding"),
     ],
     "crm": [
         "crm.queries",
@@ -28,6 +28,8 @@ SUBJECTS = {
     "imports": ["workflows.importing.history"],
     "tasks": ["tasks.leases", "tasks.planning"],
     "heartbeat": ["workflows.heartbeat"],
+    "journal": ["workflows.journal"],
+    "whoami": ["oversight.whoami"],
     "health": ["health.checks"],
     "content": ["content.items", "content.questions"],
     "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],

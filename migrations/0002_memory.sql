@@ -55,8 +55,12 @@ create table memory_episodes (
   lessons text not null default '[]' check (json_type(lessons) = 'array'),
   -- Set on a summary: the month (2026-03) or the ISO week (2026-W09) that it covers.
   period text,
-  consolidated integer not null default 0 check (consolidated in (0, 1))
+  consolidated integer not null default 0 check (consolidated in (0, 1)),
+  -- Set on the episode that stands for a conversation.
+  session text
 ) strict;
+
+create index memory_episodes_by_session on memory_episodes (session) where session is not null;
 
 create table memory_procedures (
   memory_id integer primary key references memories (id) on delete cascade,
@@ -136,6 +140,9 @@ create table memory_history (
 ) strict;
 
 create index memory_history_by_memory on memory_history (memory_id);
+-- So that an import knows a line which has been edited since it was first imported.
+create index memory_history_by_text on memory_history (json_extract(before, '$.text'))
+  where json_extract(before, '$.text') is not null;
 
 -- A subject has one object at a time for these, so a new one supersedes the old.
 create table single_valued_predicates (

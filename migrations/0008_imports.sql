@@ -54,6 +54,14 @@ create table _export_rows (
   row_id integer not null
 ) strict, without rowid;
 
+-- How far each file has been read, so that only what is new is read the next time.
+create table _bookmarks (
+  path text primary key,
+  version text not null,
+  format text not null,
+  state text not null
+) strict;
+
 -- The changes of each import and merge, by which it can be taken back.
 create table _journal (
   seq integer primary key,
@@ -68,3 +76,9 @@ create table _journal (
 
 create index _journal_by_name on _journal (name);
 create index _journal_by_row on _journal (table_name, row_id, name);
+
+-- An update's entry holds text, which must not outlive a memory that is forgotten.
+create trigger memories_leave_journal after delete on memories begin
+  delete from _journal where row_id = old.id and action = 'update'
+    and table_name in ('memories', 'memory_errors', 'memory_procedures');
+end;

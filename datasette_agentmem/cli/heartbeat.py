@@ -1,4 +1,4 @@
-"""The heartbeat, and the health checks that it shows."""
+"""How things stand: the heartbeat, its health checks, and the journal."""
 
 from typing import Any
 
@@ -72,4 +72,12 @@ def remove(session: Session, **args: Any) -> None:
     session.run("health.remove", lambda reply: say(f"Removed {reply['name']}."), **args)
 
 
-COMMANDS = (heartbeat, health)
+@click.command()
+@click.argument("date", required=False)
+@as_agent
+def journal(session: Session, **args: Any) -> None:
+    """Print a day's activity as Markdown. The default is today."""
+    session.run("journal", lambda reply: say(reply["text"].rstrip()), **args)
+
+
+COMMANDS = (heartbeat, health, journal)

@@ -26,12 +26,16 @@ _WARNINGS_SHOWN = 20
 )
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2026.")
 @click.option("--encoding", help="Such as cp1251. Default: UTF-8 or UTF-16, or else cp1252.")
+@click.option("--table", help="The table to read, in a SQLite file of facts.")
+@click.option(
+    "--for", "agent", metavar="AGENT", help="Whose history it is. Default: its host, or main."
+)
 @click.option("--me", multiple=True, metavar="ADDRESS", help="One of your own addresses.")
 @as_owner
 def import_(
     session: Session, paths: tuple[Path, ...], dry_run: bool, mapped: tuple[str, ...], **how: Any
 ) -> None:
-    """Import contacts, mail, calendars or an export. The format is told from the content."""
+    """Import contacts, mail, calendars, an agent's history or an export, in any format we know."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -42,7 +46,9 @@ def import_(
     if not all("=" in pair for pair in mapped):
         raise click.UsageError('Write each --map as "COLUMN=FIELD".')
     mapping = {pair.rpartition("=")[0]: pair.rpartition("=")[2].strip() for pair in mapped}
-    options = Options(mapping=mapping, date_order=how["dates"], encoding=how["encoding"])
+    options = Options(
+        mapping=mapping, date_order=how["dates"], encoding=how["encoding"], table=how["table"]
+    )
     gate = open_gate(session.home)
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     task = bar.add_task("Importing", total=1)
@@ -52,6 +58,7 @@ def import_(
             paths,
             options,
             owner_emails=how["me"],
+            agent=how["agent"],
             dry_run=dry_run,
             progress=lambda _, share: bar.update(task, completed=share),
         )

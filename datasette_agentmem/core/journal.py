@@ -19,12 +19,21 @@ class Journal:
         marks = ", ".join(f":{name}" for name in row)
         sql = f"insert into {table} ({', '.join(row)}) values ({marks}) returning *"
         stored = self._db.one(sql, **row)
-        self._note("insert", table, stored["id"], None, _digest(stored))
+        self.note_insert(table, stored)
         return int(stored["id"])
 
     def update(self, table: str, row_id: int, /, **fields: Any) -> None:
         before = self._row(table, row_id)
         self._set(table, row_id, fields)
+        self.note_update(table, row_id, before)
+
+    def note_insert(self, table: str, row: dict[str, Any]) -> None:
+        self._note("insert", table, row["id"], None, _digest(row))
+
+    def note_update(self, table: str, row_id: int, before: dict[str, Any]) -> None:
+        """Note a change that has been made, given the whole row as it was."""
+        after = self._row(table, row_id) or before
+        fields = {name: value for name, value in after.items() if value != before[name]}
         is_ours = self._db.run(
             """
             update _journal set after = :digest
@@ -34,9 +43,9 @@ class Journal:
             id=row_id,
             name=self._name,
             was=_digest(before),
-            digest=_digest(before | fields),
+            digest=_digest(after),
         )
-        if not is_ours:
+        if fields and not is_ours:
             was = json.dumps({name: before[name] for name in fields})
             self._note("update", table, row_id, was, json.dumps(fields))
 
@@ -150,11 +159,11 @@ class Journal:
         )
 
     def _row(self, table: str, row_id: int) -> Any:
-        return self._db.one(f"select * from {table} where id = :id", id=row_id)
+        return self._db.one(f"select * from {table} where rowid = :id", id=row_id)
 
     def _set(self, table: str, row_id: int, fields: dict[str, Any]) -> None:
         assignments = ", ".join(f"{name} = :{name}" for name in fields)
-        self._db.run(f"update {table} set {assignments} where id = :_id", _id=row_id, **fields)
+        self._db.run(f"update {table} set {assignments} where rowid = :_id", _id=row_id, **fields)
 
     def _note(
         self, action: str, table: str, row_id: int, before: str | None, after: str | None

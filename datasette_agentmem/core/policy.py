@@ -40,8 +40,8 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
     return rule
 
 
-def may_read(ctx: Context, name: str) -> bool:
-    """Whether the caller could call this read itself. A result that spans subjects asks this."""
+def may_call(ctx: Context, name: str) -> bool:
+    """Whether the caller may call an operation. A result that spans subjects asks this of each."""
     try:
         authorise(ctx, ctx.registry.get(name))
     except Forbidden:

@@ -27,6 +27,9 @@ TEMPLATE = """\
 # Where alerts go, as apprise URLs. `agentmem notify test` tries them.
 # notify_urls = ["ntfy://your-secret-topic", "tgram://BOT_TOKEN/CHAT_ID"]
 
+# Files and folders that upkeep imports whatever is new from, every quarter of an hour.
+# sources = ["~/.claude/projects", "~/.openclaw", "~/.hermes"]
+
 # Daily backups. The default folder is backups/ in the home; another disk is safer.
 # daily_backup = true
 # backup_folder = "/mnt/usb/agentmem"
@@ -53,6 +56,7 @@ class Settings:
     phone_region: str = ""
     public_url: str = ""
     notify_urls: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
     daily_backup: bool = True
     backup_folder: str = ""
     backup_keep_days: int = 30

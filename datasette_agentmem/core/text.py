@@ -8,6 +8,10 @@ import json
 import re
 import unicodedata
 
+#: By these, our own writing is known when it turns up in a transcript or a file.
+BRIEFING_TITLE = "# Memory briefing"
+JOURNAL_MARK = "<!-- written by agentmem journal -->"
+
 _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
     | {"’": "'", "‘": "'"}

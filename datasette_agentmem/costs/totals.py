@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from ..core.context import Context
 from ..core.inputs import MAX_ROWS, Days, Input, Limit
 from ..core.operations import READ, operation
-from ..core.policy import may_read
+from ..core.policy import may_call
 from ..core.reports import Report
 from ..core.results import Result, capped
 
@@ -76,7 +76,7 @@ def daily(ctx: Context, args: Daily) -> DailyCosts:
 @operation("costs.report", effect=READ)
 def report(ctx: Context, args: Breakdown) -> GroupedCosts:
     """Total the spending by model, agent, session type or task, dearest first; or by date."""
-    hide = None if may_read(ctx, "tasks.list") else "titles"
+    hide = None if may_call(ctx, "tasks.list") else "titles"
     rows = COSTS_BY.rows(ctx, by=args.by, days=args.days, limit=args.limit + 1, hide=hide)
     found: GroupedCosts = capped(rows, args.limit)
     return found

@@ -90,6 +90,10 @@ def field_of(header: str, options: Options) -> str | None:
             raise InvalidInput(f"{chosen!r} is not a contact's field.", hint=hint)
         if named.strip().casefold() == header.strip().casefold():
             return chosen
+    return known_field(header)
+
+
+def known_field(header: str) -> str | None:
     return _recognised(header_key(header))
 
 

@@ -19,16 +19,17 @@ _TYPES = ("email_sent", "email_received", "meeting", "call", "message")
 _WRAPPED = ("value", "email", "address", "number")
 
 
-def recognise(text: str, options: Options) -> Source | None:
+def json_records(text: str, options: Options) -> list[tuple[int, Any]] | None:
+    """The records of a JSON document or of JSON Lines, each with its line; None for other text."""
     # No JSON string runs over a line, so one that starts like this is a comment.
     text = re.sub(r"(?m)^[ \t]*(//|#).*", "", text)
     # A table may start with a bracket too, in a title or a header.
     if not re.match(r'\s*(\{|\[\s*([\[\]{"]|null|$))', text):
         return None
     try:
-        name, items = "json", _document(text, options)
+        return _document(text, options)
     except (ValueError, RecursionError) as error:
-        name, items = "jsonl", [(n, _line(line)) for n, line in _filled_lines(text)]
+        items = [(n, _line(line)) for n, line in _filled_lines(text)]
         if (
             not isinstance(items[0][1], dict)
             and sum(type(i) is dict for _, i in items) < len(items) / 2
@@ -36,6 +37,13 @@ def recognise(text: str, options: Options) -> Source | None:
             raise InvalidInput(
                 f"The JSON cannot be read: {error}.", hint="Mend it there."
             ) from None
+        return items
+
+
+def recognise(text: str, options: Options) -> Source | None:
+    if (items := json_records(text, options)) is None:
+        return None
+    name = "jsonl" if text.lstrip().startswith("{") and "\n{" in text.strip() else "json"
     rows = [(line, item, list(_cells(item, options))) for line, item in items]
     columns = Columns((cell for _, _, cells in rows for cell in cells), options)
     if not is_about_people(columns.fields.values()):

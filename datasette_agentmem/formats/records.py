@@ -17,6 +17,10 @@ class Options:
     #: How to read 01/02/2026 where the file itself does not settle it.
     date_order: Literal["dmy", "mdy"] | None = None
     encoding: str | None = None
+    #: The table to read, in a database of facts.
+    table: str | None = None
+    #: What this file's reader noted when it last read it.
+    state: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)
@@ -98,11 +102,93 @@ class Meeting(Record):
     parties: list[Party]
 
 
+@dataclass(kw_only=True)
+class Turn(Record):
+    session: str
+    speaker: str
+    text: str
+    source: str
+    occurred_at: str | None
+    project: str | None = None
+    #: The same in each copy of the turn, where a fork has copied it into another session.
+    key: str | None = None
+
+    def conversation(self) -> dict[str, Any]:
+        return {"session": self.session, "project": self.project}
+
+    def message(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("speaker", "text", "source", "occurred_at")}
+
+
+@dataclass(kw_only=True)
+class Usage(Record):
+    """One call to a model, as its file has it. The input leaves out the cache's tokens."""
+
+    call_id: str
+    model: str
+    session_type: str
+    occurred_at: str | None
+    input_tokens: Any = None
+    output_tokens: Any = None
+    cached_tokens: Any = None
+    cache_write_tokens: Any = None
+    cache_write_1h_tokens: Any = None
+    cost_usd: Any = None
+
+    @property
+    def tokens(self) -> int:
+        return sum(
+            n for name, n in vars(self).items() if name.endswith("tokens") and type(n) is int
+        )
+
+    def arguments(self) -> dict[str, Any]:
+        own = {name: value for name, value in vars(self).items() if name in Usage.__annotations__}
+        return own | {"input_includes_cache": False}
+
+
+@dataclass(kw_only=True)
+class Ended(Record):
+    """The end, for now, of a conversation's turns."""
+
+    session: str
+    title: str | None = None
+
+
+@dataclass(kw_only=True)
+class Note(Record):
+    kind: Literal["fact", "episode", "entity"]
+    text: str
+    #: The text without the headings that were put before it.
+    bare: str = ""
+    #: Its other arguments, as the file has them.
+    fields: dict[str, Any]
+    #: The file says that it no longer holds.
+    is_over: bool = False
+
+
+@dataclass(kw_only=True)
+class Todo(Record):
+    title: str
+    text: str
+    source: str
+    status: str
+
+
+@dataclass(kw_only=True)
+class Bookmark(Record):
+    """A file has been read, as it was at this version."""
+
+    path: str
+    version: str
+    format: str
+    state: dict[str, Any]
+
+
 @dataclass
 class Source:
     """A recognised file, ready to be read."""
 
-    kind: Literal["export", "contacts", "mail", "calendar"]
+    kind: Literal["export", "contacts", "mail", "calendar", "history"]
     format: str
     #: Reads the records, and reports the share of the file done so far.
     read: Callable[[Callable[[float], None]], Iterator[Record]]
@@ -110,6 +196,8 @@ class Source:
     details: dict[str, str | int] = field(default_factory=dict)
     #: Each column, and the field that it fills.
     columns: dict[str, str] = field(default_factory=dict)
+    #: What `read` notes as it goes, so that the next one can start where it ended.
+    state: dict[str, Any] = field(default_factory=dict)
 
 
 def listed(records: list[Record]) -> Callable[[Callable[[float], None]], Iterator[Record]]:

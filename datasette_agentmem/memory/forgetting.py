@@ -119,6 +119,8 @@ def _remove(ctx: Context, memory: Memory) -> None:
         "select turn_key from memory_messages where memory_id = :id", id=memory_id
     ):
         tombstones.add_turn(key)
+    if memory["kind"] == "episode" and (session := memory["details"].get("session")):
+        tombstones.add_turn(f"episode {session}")
     summaries = consolidation.summaries_of(ctx, memory_id)
     ctx.db.run("delete from memories where id = :id", id=memory_id)
     ctx.wrote("memories", memory_id)

@@ -156,7 +156,7 @@ class Details:
 
 DETAILS = {
     "fact": Details(Triple, "memory_triples"),
-    "episode": Details(EpisodeDetails, "memory_episodes", ("period",)),
+    "episode": Details(EpisodeDetails, "memory_episodes", ("period", "session")),
     "procedure": Details(ProcedureDetails, "memory_procedures"),
     "insight": Details(InsightDetails, None),
     "error": Details(

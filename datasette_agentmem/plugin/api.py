@@ -86,15 +86,19 @@ def _credential(plugin: Instance, request: Request) -> str | None:
     """The token still to be checked, or None for the signed-in owner."""
     token = bearer_token(request)
     if token is None and not plugin.is_owner(request.actor):
-        error = Unauthenticated(
-            "This needs an agent's token.",
-            hint="Send the header `Authorization: Bearer <token>`. "
-            "The owner creates a token with `agentmem agents add NAME`.",
-        )
-        # Like every other page here; 401 is kept for a token that was sent and is no good.
-        error.status = 403
-        raise error
+        raise token_needed()
     return token
+
+
+def token_needed() -> Unauthenticated:
+    error = Unauthenticated(
+        "This needs an agent's token.",
+        hint="Send the header `Authorization: Bearer <token>`. "
+        "The owner creates a token with `agentmem agents add NAME`.",
+    )
+    # Like every other page here; 401 is kept for a token that was sent and is no good.
+    error.status = 403
+    return error
 
 
 async def _body(request: Request) -> bytes:

@@ -10,7 +10,7 @@ from datasette.utils import await_me_maybe
 from ..app import reports
 from ..core.credentials import TOKEN_PREFIX
 from ..core.errors import Forbidden
-from . import api
+from . import api, mcp
 from .instance import DATABASE, instance
 from .scratch import attach_scratch
 
@@ -25,8 +25,11 @@ class Middleware:
         self._reports = {f"/{DATABASE}/{report.name}": report for report in reports()}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        response = await self._answer(Request(scope, receive)) if scope["type"] == "http" else None
-        if response is None:
+        request = Request(scope, receive) if scope["type"] == "http" else None
+        if request and self._path(request).rstrip("/") == mcp.PATH:
+            token = api.bearer_token(request)
+            await mcp.serve(instance(self._datasette), token, scope, receive, send)
+        elif (response := request and await self._answer(request)) is None:
             await self._app(scope, receive, send)
         else:
             await response.asgi_send(send)

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from ..core.context import Context
 from ..core.inputs import Days, Input, NotBoolean
 from ..core.operations import READ, operation
-from ..core.policy import may_read
+from ..core.policy import may_call
 from ..core.reports import Report
 from ..core.results import Result
 from ..costs.budgets import BUDGET_STATUS
@@ -61,7 +61,7 @@ def heartbeat(ctx: Context, args: Wake) -> Heartbeat:
     or not ready yet, what became of your proposals, health checks and budgets.
     """
     hidden = [
-        name for name in ("tasks.list", "health.list", "costs.budget") if not may_read(ctx, name)
+        name for name in ("tasks.list", "health.list", "costs.budget") if not may_call(ctx, name)
     ]
     rows = HEARTBEAT.rows(ctx, limit=args.limit, days=args.days, hide=" ".join(hidden))
     totals = {row["section"]: row.pop("total") for row in rows}

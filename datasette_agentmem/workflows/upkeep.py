@@ -4,13 +4,15 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, TypedDict
 
 from ..core import locks, proposals
 from ..core.context import OWNER, OWNER_NAME, Context
-from ..core.errors import AgentMemError, Unavailable
+from ..core.errors import AgentMemError, InvalidInput, Unavailable
 from ..core.gate import Gate
 from ..core.times import shift, stamp
+from ..formats.records import Options
 from ..memory import consolidation
 from ..memory.semantic.embedding import fetch_model
 from ..tasks.leases import record_lapses
@@ -173,6 +175,22 @@ def _tidying(gate: Gate) -> str:
             return f"{pruned} idempotency keys pruned"
 
 
+def _sources(gate: Gate) -> str:
+    added, problems = 0, []
+    for source in gate.store.settings.sources:
+        from .importing.run import import_files
+
+        try:
+            path = gate.store.home / Path(source).expanduser()
+            reports = import_files(gate, [path], Options(), only_changed=True)
+            added += sum(report["added"] for report in reports)
+        except InvalidInput as error:
+            problems.append(str(error))
+    if problems:
+        raise InvalidInput(" ".join(problems), hint="")
+    return f"{added} added" if gate.store.settings.sources else "no sources are set"
+
+
 def _backup(gate: Gate) -> str:
     if not gate.store.settings.daily_backup:
         return "off"
@@ -203,6 +221,7 @@ def _embeddings(gate: Gate) -> str:
 JOBS = (
     Job("proposals", _proposals, rests=timedelta()),
     Job("leases", _leases, rests=timedelta()),
+    Job("sources", _sources, every=timedelta(minutes=14), is_slow=True),
     Job("prices", _prices, every=_DAY, is_slow=True),
     Job("sprawl", _sprawl),
     Job("consolidation", _consolidation, is_slow=True),

@@ -32,7 +32,7 @@ class Listed(TypedDict):
     format: str
     state: Literal["running", "done", "undone"]
     started_at: str
-    #: Counts of records: contacts, messages or meetings.
+    #: Counts of records, such as contacts, messages or facts.
     added: int
     updated: int
     skipped: int
@@ -116,6 +116,8 @@ def undo(ctx: Context, args: OneImport) -> Undone:
         id=args.id,
     ):
         unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
+    # Every file is read afresh after this. What is still here is known again by its own keys.
+    ctx.db.run("delete from _bookmarks")
     for keys in ("_import_keys", "_export_rows"):
         ctx.db.run(f"delete from {keys} where import_id = :id", id=args.id)
     ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
-from ...core.context import Context
+from ...core.context import Caller, Context
 from ...core.journal import Journal
 
 
 @dataclass(frozen=True)
 class Outcome:
-    result: Literal["added", "updated", "skipped"]
+    result: Literal["added", "updated", "skipped", "uncounted"]
     reason: str = ""
 
 
@@ -19,8 +19,12 @@ ALREADY = Outcome("skipped", "already imported")
 
 
 class Ledger:
-    def __init__(self, ctx: Context, import_id: int, owner_emails: frozenset[str]) -> None:
+    def __init__(
+        self, ctx: Context, import_id: int, owner_emails: frozenset[str], agent: str
+    ) -> None:
         self.ctx = ctx
+        #: For history, which belongs to an agent: it may then change it without asking the owner.
+        self.as_agent = Context(ctx.store, ctx.registry, ctx.db, Caller(agent), ctx.moment)
         self.journal = Journal(ctx.db, f"import {import_id}")
         self.import_id = import_id
         self._owner_emails = owner_emails

@@ -8,37 +8,30 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...core import audit
-from ...core.context import Context
-from ...core.errors import InvalidInput
+from ...core.agents import agent_name
+from ...core.capture import captured
+from ...core.context import Context, NeedsApproval
+from ...core.errors import Conflict, InvalidInput, LimitExceeded
 from ...core.files import PARTIAL
 from ...core.gate import Gate
+from ...core.secrets import redact
 from ...core.store import Store
-from ...formats.detect import is_mail, open_source
-from ...formats.records import (
-    Entry,
-    Mail,
-    Meeting,
-    Options,
-    Person,
-    Record,
-    Settled,
-    Skipped,
-    Source,
-    listed,
-)
+from ...formats import records as kinds
+from ...formats.records import Options, Record
 from ..backup.snapshot import copy_home
 from ..portable.reading import import_entry
 from ..portable.scratch import taken_aside
 from ..reindex import reindex
+from . import memories
 from .conversations import import_mail, import_meeting, likely_owners, sent_first
 from .history import Report, report
+from .jobs import Job, find_jobs, read_bookmarks
 from .ledger import Ledger, Outcome
 from .people import import_person
 
@@ -46,33 +39,22 @@ CHUNK_RECORDS = 200
 #: Every record is counted, but only this many are listed with their lines.
 MOST_NOTES = 1000
 
-_SUFFIXES: tuple[str, ...] = (".csv", ".tsv", ".vcf", ".json", ".jsonl", ".mbox", ".eml", ".ics")
-_SUFFIXES += (".vcard", ".ndjson", ".ical")
-_ORDER = ("export", "contacts", "mail", "calendar")
 _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
-    Entry: import_entry,
-    Settled: lambda *_: Outcome("added"),
-    Person: import_person,
-    Mail: import_mail,
-    Meeting: import_meeting,
-    Skipped: lambda _, record: Outcome("skipped", record.reason),
+    kinds.Entry: import_entry,
+    kinds.Person: import_person,
+    kinds.Mail: import_mail,
+    kinds.Meeting: import_meeting,
+    kinds.Turn: memories.import_turn,
+    kinds.Usage: memories.import_usage,
+    kinds.Ended: memories.import_ended,
+    kinds.Note: memories.import_note,
+    kinds.Todo: memories.import_todo,
+    kinds.Bookmark: memories.import_bookmark,
+    kinds.Settled: lambda *_: Outcome("added"),
+    kinds.Skipped: lambda _, record: Outcome("skipped", record.reason),
 }
 
 Progress = Callable[[str, float], None]
-
-
-@dataclass
-class _Job:
-    paths: list[Path]
-    source: Source
-
-    @property
-    def audited_as(self) -> str:
-        return "import.export" if self.source.kind == "export" else "import"
-
-    @property
-    def label(self) -> str:
-        return str(self.paths[0]) + (f" and {len(self.paths) - 1} more" if self.paths[1:] else "")
 
 
 def import_files(
@@ -81,16 +63,20 @@ def import_files(
     options: Options,
     *,
     owner_emails: Sequence[str] = (),
+    agent: str | None = None,
     dry_run: bool = False,
+    only_changed: bool = False,
     progress: Progress = lambda label, share: None,
 ) -> list[Report]:
-    """Import contacts, then mail, then calendars. Nothing starts unless all are recognised."""
-    with gate.store.connect():
+    """Import contacts, mail, calendars, then history. None starts unless all are recognised."""
+    with gate.store.connect() as db:
         options = replace(options, zone=gate.store.zone, now=gate.store.now())
+        bookmarks = read_bookmarks(db)
     owners = frozenset(
         a.strip().lower() for a in (*owner_emails, *gate.store.settings.owner_emails)
     )
-    jobs = _jobs(paths, options)
+    agent = agent and agent_name(agent)
+    jobs = find_jobs(paths, options, bookmarks, only_changed=only_changed)
     for job in jobs:
         if job.source.kind in ("mail", "calendar") and not owners:
             likely = ", ".join(likely_owners(job.source.read(lambda share: None))) or "none"
@@ -101,44 +87,7 @@ def import_files(
                 "or pass --me ADDRESS.",
             )
     with _rehearsal(gate) if dry_run else nullcontext(gate) as target:
-        return [_run(target, job, options, owners, progress) for job in jobs]
-
-
-def _jobs(paths: Sequence[Path], options: Options) -> list[_Job]:
-    jobs = []
-    for path in paths:
-        if not path.is_dir():
-            jobs.append(_Job([path], open_source(path, options)))
-            continue
-        before = len(jobs)
-        for file in sorted(f for f in path.rglob("[!.]*") if f.is_file()):
-            # An export's folder holds pictures and pages too, and mail under any name.
-            if file.suffix.lower() in _SUFFIXES or is_mail(file):
-                try:
-                    jobs.append(_Job([file], open_source(file, options)))
-                except InvalidInput as error:
-                    unread = Skipped(
-                        reason="not a file that can be imported", warnings=[str(error)]
-                    )
-                    jobs.append(_Job([file], Source("contacts", "unknown", listed([unread]))))
-        if all(job.source.format == "unknown" for job in jobs[before:]):
-            raise InvalidInput(f"{path} has no file to import.", hint="Name the files themselves.")
-    # All the mail is one import, so that Sent can vouch for Inbox whichever comes first.
-    mail = [job for job in jobs if job.source.kind == "mail"]
-    if len(mail) > 1:
-        jobs = [job for job in jobs if job.source.kind != "mail"] + [_joined(mail)]
-    return sorted(jobs, key=lambda job: _ORDER.index(job.source.kind))
-
-
-def _joined(jobs: list[_Job]) -> _Job:
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
-        for done, job in enumerate(jobs):
-            yield from job.source.read(partial(overall, progress, done))
-
-    def overall(progress: Callable[[float], None], done: int, share: float) -> None:
-        progress((done + share) / len(jobs))
-
-    return _Job([job.paths[0] for job in jobs], replace(jobs[0].source, read=read))
+        return [_run(target, job, options, owners, agent or job.agent, progress) for job in jobs]
 
 
 @contextmanager
@@ -151,7 +100,7 @@ def _rehearsal(gate: Gate) -> Iterator[Gate]:
 
 
 def _run(
-    gate: Gate, job: _Job, options: Options, owners: frozenset[str], progress: Progress
+    gate: Gate, job: Job, options: Options, owners: frozenset[str], agent: str, progress: Progress
 ) -> Report:
     with gate.owners_transaction() as ctx:
         import_id, position = _begin(ctx, job, options, owners)
@@ -161,11 +110,18 @@ def _run(
     while chunk := list(islice(records, CHUNK_RECORDS)):
         with gate.owners_transaction() as ctx:
             reindex(ctx.db)
-            _write(Ledger(ctx, import_id, owners), chunk)
+            ledger = Ledger(ctx, import_id, owners, agent)
+            # Other importers write through the journal themselves.
+            with captured(
+                ctx.db, ledger.journal, memories.WRITTEN * (job.source.kind == "history")
+            ):
+                _write(ledger, chunk)
             reindex(ctx.db)
         # Other writers poll for the lock every few milliseconds, and must find it free.
         time.sleep(0.006)
     with gate.owners_transaction() as ctx:
+        for mark in job.bookmarks:
+            memories.import_bookmark(Ledger(ctx, import_id, owners, agent), mark)
         ctx.db.run(
             "update imports set state = 'done', finished_at = :now where id = :id",
             id=import_id,
@@ -175,7 +131,7 @@ def _run(
         return report(ctx, import_id) | {"resumed": position > 0}
 
 
-def _begin(ctx: Context, job: _Job, options: Options, owners: frozenset[str]) -> tuple[int, int]:
+def _begin(ctx: Context, job: Job, options: Options, owners: frozenset[str]) -> tuple[int, int]:
     """The import's id, and how many records it has done if it is one that was interrupted."""
     files = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in job.paths]
     same = (files, options.mapping, options.date_order, options.encoding, sorted(owners))
@@ -185,8 +141,9 @@ def _begin(ctx: Context, job: _Job, options: Options, owners: frozenset[str]) ->
         identity=identity,
     )
     if found:
-        # A calendar gains past meetings as time goes by, so its positions do not hold.
-        return found["id"], 0 if job.source.kind == "calendar" else found["position"]
+        # Positions do not hold for these: a calendar gains past meetings as time goes by, and
+        # history goes on from its bookmarks.
+        return found["id"], 0 if job.source.kind in ("calendar", "history") else found["position"]
     import_id = ctx.db.value(
         """
         insert into imports (path, kind, format, reading, identity, started_at)
@@ -214,12 +171,14 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
         try:
             with db.attempt():
                 outcome = _IMPORTERS[type(record)](ledger, record)
-        except sqlite3.IntegrityError as error:
+        except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
             outcome = Outcome("skipped", "could not be stored")
-            record.warnings.append(str(error))
+            record.warnings.append(getattr(error, "message", str(error)))
+        except NeedsApproval:
+            outcome = Outcome("skipped", "would change a memory that is pinned, or that you wrote")
         results[outcome.result] += 1
         where = {"import_id": import_id, "file": record.file, "line": record.line}
-        notes += [where | {"level": "warning", "message": text} for text in record.warnings]
+        notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]
         if outcome.result == "skipped":
             reasons[outcome.reason] += 1
             if reasons[outcome.reason] <= MOST_NOTES / 10:
@@ -242,6 +201,6 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
         reasons=json.dumps(reasons),
         warnings=sum(len(record.warnings) for record in chunk),
         new_contacts=ledger.new_contacts,
-        newest_at=max(getattr(record, "occurred_at", "") for record in chunk),
+        newest_at=max(getattr(record, "occurred_at", "") or "" for record in chunk),
         **{name: results[name] for name in ("added", "updated", "skipped")},
     )

@@ -69,7 +69,7 @@ DETAILS = {
     shape.type: shape
     for shape in (
         Shape("fact", "memory_triples", "subject predicate object"),
-        Shape("episode", "memory_episodes", "mood decisions lessons period consolidated"),
+        Shape("episode", "memory_episodes", "mood decisions lessons period consolidated session"),
         Shape("procedure", "memory_procedures", "steps gotchas prerequisites"),
         Shape("error", "memory_errors", "error_type count last_seen resolved_at resolution"),
         Shape("project", "memory_projects", "description status priority blockers"),

@@ -1,0 +1,164 @@
+"""Other systems' memories: the MCP memory server's, mem0's, and any table of facts."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InvalidInput, did_you_mean
+from ..core.plain import plain
+from .foreign_db import columns_of, opened, rows_of
+from .headers import is_about_people, known_field
+from .json_contacts import json_records
+from .records import Note, Options, Record, Skipped, Source, listed
+from .transcripts.speech import part, time_of
+
+#: Each field of a fact, and the names that other programs give it, the likeliest first.
+_NAMES = {
+    "text": "text memory fact content statement",
+    "subject": "subject",
+    "predicate": "predicate relation",
+    "object": "object",
+    "category": "category",
+    "tags": "tags categories labels",
+    "importance": "importance",
+    "confidence": "confidence trustscore",
+    "project": "project",
+    "source": "source",
+    "occurred_at": "occurredat updatedat createdat timestamp date",
+    "expires_at": "expiresat expirationdate",
+}
+_TABLES = ("facts", "memories")
+_MAP_IT = 'Say which column holds them, as in: --map "body=text"'
+
+
+def recognise_json(path: Path, text: str, options: Options) -> Source | None:
+    items = json_records(text, replace(options, mapping={}))
+    rows = [item for _, item in items or () if isinstance(item, dict)]
+    if not items or not rows:
+        return None
+    if _is_graph(rows[0]):
+        return Source("history", "mcp-memory", listed(list(_graph(path, items))))
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    is_mem0 = "memory" in names
+    if not (is_mem0 or _is_asked_for(options)):
+        is_chat = {"role", "speaker", "author", "sender"} & set(names)
+        if options.mapping or is_chat or is_about_people(map(known_field, names)):
+            return None
+    if not (columns := _columns(names, options)):
+        return None
+    records = list(_notes(path.name, items, columns))
+    if is_mem0 and re.search(r'"next"\s*:\s*"http', text):
+        records[0].warnings.append("this is one page of a longer list; export the others too")
+    described = dict.fromkeys(names, "ignore") | columns
+    return Source("history", "mem0" if is_mem0 else "facts", listed(records), columns=described)
+
+
+def read_table(path: Path, tables: list[str], options: Options) -> Source:
+    usual = [name for name in tables if name.lower() in _TABLES or len(tables) == 1]
+    table = options.table or next(iter(usual), None)
+    if table not in tables:
+        raise InvalidInput(
+            f"It has no table {table!r}." if table else "Which of its tables holds the facts?",
+            hint=f"Name one with --table. They are: {', '.join(tables[:50]) or 'none'}.",
+        )
+    with opened(path) as db:
+        names = columns_of(db, table)
+    if not (columns := _columns(names, options)):
+        raise InvalidInput(f"Which of {', '.join(names)} holds the facts?", hint=_MAP_IT)
+
+    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+        with opened(path) as db:
+            rows = enumerate(rows_of(db, table, list(columns)), 1)
+            yield from _notes(f"{path.name}/{table}", rows, columns)
+
+    described = dict.fromkeys(names, "ignore") | columns
+    return Source("history", "facts", read, {"table": table}, described)
+
+
+def _is_asked_for(options: Options) -> bool:
+    return bool({"text", "predicate"} & set(options.mapping.values()))
+
+
+def _columns(names: list[str], options: Options) -> dict[str, str]:
+    """The field that each useful column fills, or nothing if no fact can be made from them."""
+    spelled = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
+    columns = {}
+    for named, field in options.mapping.items():
+        if field not in (*_NAMES, "ignore"):
+            hint = did_you_mean(field, _NAMES) + f"The fields are: {', '.join(_NAMES)}."
+            raise InvalidInput(f"{field!r} is not a fact's field.", hint=hint)
+        if (name := spelled.get(re.sub(r"[\W_]", "", named.lower()))) is None:
+            raise InvalidInput(f"It has no column {named!r}.", hint=f"It has: {', '.join(names)}.")
+        columns[name] = field
+    chosen = set(columns.values())
+    for field, usual in _NAMES.items():
+        for name in (spelled[key] for key in usual.split() if key in spelled):
+            if field not in chosen:
+                columns.setdefault(name, field)
+    filled = set(columns.values())
+    has_facts = "text" in filled or {"subject", "predicate", "object"} <= filled
+    return {name: f for name, f in columns.items() if f != "ignore"} if has_facts else {}
+
+
+def _notes(name: str, rows: Iterable[tuple[int, Any]], columns: dict[str, str]) -> Iterator[Record]:
+    for line, row in rows:
+        if not isinstance(row, dict):
+            yield Skipped(line=line, reason="not a JSON object")
+            continue
+        fields: dict[str, Any] = {}
+        for column, field in columns.items():
+            if (value := row.get(column)) not in (None, "", []):
+                fields.setdefault(
+                    field, value.decode(errors="replace") if type(value) is bytes else value
+                )
+        if not {"subject", "predicate", "object"} <= fields.keys():
+            fields = {
+                k: v for k, v in fields.items() if k not in ("subject", "predicate", "object")
+            }
+        # A database's time with no zone is UTC, as SQLite writes it. A bare date is the owner's.
+        for field in {"occurred_at", "expires_at"} & fields.keys():
+            if len(str(fields[field])) > 10:
+                fields[field] = time_of(fields[field]) or fields[field]
+        if isinstance(share := fields.get("importance"), float):
+            fields["importance"] = max(1, round(share * 10 if share <= 1 else min(share, 10)))
+        labels = {**part(row, "metadata"), **row}
+        if isinstance(labels.get("category"), str):
+            fields.setdefault("category", labels["category"])
+        text = fields.pop("text", "")
+        if isinstance(text, dict | list):
+            text = json.dumps(text, ensure_ascii=False)
+        if str(text).strip() or "predicate" in fields:
+            about = f" (user {row['user_id']})" if row.get("user_id") else ""
+            fields.setdefault("source", f"{name}:{line}{about}")
+            yield Note(line=line, kind="fact", text=plain(str(text)), fields=fields)
+        else:
+            yield Skipped(line=line, reason="no text")
+
+
+def _is_graph(row: dict[str, Any]) -> bool:
+    return row.get("type") in ("entity", "relation") and bool(
+        row.keys() & {"entityType", "relationType"}
+    )
+
+
+def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
+    for line, item in items:
+        source = {"source": f"{path.name}:{line}"}
+        if not (isinstance(item, dict) and _is_graph(item)):
+            yield Skipped(line=line, reason="neither an entity nor a relation")
+        elif item["type"] == "relation":
+            triple = {"subject": "from", "predicate": "relationType", "object": "to"}
+            fields = {field: item.get(key) for field, key in triple.items()}
+            yield Note(line=line, kind="fact", text="", fields=fields | source)
+        else:
+            name, observed = plain(str(item.get("name") or "")), item.get("observations") or []
+            fields = {"entity_type": item.get("entityType")} | source
+            yield Note(line=line, kind="entity", text=name, fields=fields)
+            for said in plain(
+                [str(o) for o in (observed if type(observed) is list else [observed])]
+            ):
+                text = said if said.startswith(name) else f"{name}: {said}"
+                yield Note(line=line, kind="fact", text=text, fields=dict(source))

@@ -1,0 +1,51 @@
+"""Another program's SQLite file: never changed, and read only by the names of its columns."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..core.database import Database, quoted
+from ..core.errors import InvalidInput
+
+SIGNATURE = b"SQLite format 3\0"
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[Database]:
+    path = path.resolve()
+    # With no log or journal nobody is writing, and opening it the usual way would create a log.
+    in_use = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
+    uri = f"{path.as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
+    try:
+        with closing(sqlite3.connect(uri, uri=True, isolation_level=None)) as connection:
+            connection.text_factory = lambda data: data.decode(errors="replace")
+            connection.execute("begin")
+            yield Database(connection)
+    except sqlite3.Error as error:
+        raise InvalidInput(
+            f"{path.name} cannot be read: {error}.",
+            hint="If its program was busy, try again. What was read before this has been kept.",
+        ) from error
+
+
+def tables_of(db: Database) -> list[str]:
+    return db.column(
+        "select name from sqlite_master where type = 'table' and name not like 'sqlite%' order by 1"
+    )
+
+
+def columns_of(db: Database, table: str) -> list[str]:
+    return db.column("select name from pragma_table_info(:table)", table=table)
+
+
+def rows_of(
+    db: Database, table: str, columns: str | list[str], rest: str = "", **params: Any
+) -> Iterator[dict[str, Any]]:
+    """A column that this release of the program does not have is None, and a table has no rows."""
+    wanted = columns.split() if isinstance(columns, str) else columns
+    if present := columns_of(db, table):
+        listed = ", ".join(quoted(name) if name in present else "null" for name in wanted)
+        for row in db.connection.execute(f"select {listed} from {quoted(table)} {rest}", params):
+            yield dict(zip(wanted, row, strict=True))

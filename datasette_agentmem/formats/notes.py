@@ -1,0 +1,212 @@
+"""An agent's Markdown: MEMORY.md and USER.md, daily notes, and the HEARTBEAT.md list."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Any, Literal
+
+from ..core.text import BRIEFING_TITLE, JOURNAL_MARK
+from ..core.times import YEARS, stamp
+from .records import Note, Options, Record, Skipped, Source, Todo, listed
+
+Role = Literal["facts", "day", "tasks", "instructions"]
+
+_NAMED: dict[str, Role] = {
+    **dict.fromkeys(("memory", "user"), "facts"),
+    "heartbeat": "tasks",
+    **dict.fromkeys(
+        ("soul", "agents", "identity", "tools", "bootstrap", "boot", "claude", "dreams", "skill"),
+        "instructions",
+    ),
+}
+_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
+_GENERATED = re.compile(r"<!--\s*openclaw:dreaming:\S*:start.*?(:end\s*-->|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:[\w-]+:.*\n|[ -].*\n|\n)*?---\n")
+_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[([ xX-])\] )?")
+_CLOCK = re.compile(r"[\W_]*(\d\d?):(\d\d)\s*([ap]m)?\b", re.IGNORECASE)
+# A title that only says what the file is.
+_PLAIN_TITLE = re.compile(
+    r"(\W|\d|\b(md|memory|memories|long|term|user|about|your|human|profile|heartbeat|checklist"
+    r"|daily|notes?|log|journal|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march"
+    r"|april|may|june|july|august|september|october|november|december)\b)*",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class _Block:
+    line: int
+    text: str
+    headings: tuple[str, ...] = ()
+    #: What the comments in it, and just before it, say.
+    hints: str = ""
+    is_item: bool = False
+    ticked: str | None = None
+
+
+def role_of(path: Path) -> Role | None:
+    """Markdown says nothing of its purpose, so this goes by where a file is and its name."""
+    if path.suffix.lower() not in (".md", ".markdown"):
+        return None
+    folders = [part.lower() for part in path.absolute().parts[-4:-1]]
+    if any("dreaming" in folder or folder == ".dreams" for folder in folders):
+        return "instructions"
+    is_kept = {"memory", "memories"} & set(folders)
+    return "day" if _day(path) else _NAMED.get(path.stem.lower(), "facts" if is_kept else None)
+
+
+def read(path: Path, role: Role, text: str, options: Options) -> Source:
+    records: list[Record]
+    if role == "instructions":
+        records = [Skipped(line=1, reason="instructions or a report, which stay in Markdown")]
+    elif JOURNAL_MARK in text:
+        records = [Skipped(line=1, reason="one of our own journals")]
+    else:
+        name = "/".join(path.absolute().parts[-2:] if role == "day" else [path.name])
+        records = [_record(block, role, path, name, options) for block in _blocks(text)]
+    return Source("history", "markdown", listed(records or [Skipped(line=1, reason="empty")]))
+
+
+def _record(block: _Block, role: Role, path: Path, name: str, options: Options) -> Record:
+    source, line = f"{name}:{block.line}", block.line
+    if BRIEFING_TITLE.lstrip("# ") in block.headings:
+        return Skipped(line=line, reason="one of our own briefings")
+    # A template's blank, such as "**Name:**" or "_(optional)_".
+    if re.fullmatch(r"(\*\*[^*\n]*:\*\*|[^:\n]{0,30}:)?\s*([_*]\(.*\)[_*]|\W*)", block.text):
+        return Skipped(line=line, reason="empty")
+    text = " › ".join(block.headings) + ": " * bool(block.headings) + block.text
+    if role == "tasks":
+        if not block.is_item:
+            return Skipped(line=line, reason="not an item in a list")
+        title = block.text.partition("\n")[0].removeprefix("name:").strip()
+        status = {"x": "done", "X": "done", "-": "cancelled"}.get(block.ticked or "", "open")
+        return Todo(line=line, title=title, text=text, source=source, status=status)
+    hints = dict(re.findall(r"(\w+):\s*([^|\n]*[^|\s])", block.hints))
+    fields: dict[str, Any] = {key: hints[key] for key in ("importance", "project") if key in hints}
+    fields["source"] = source
+    if day := _day(path):
+        fields["occurred_at"] = stamp(min(_moment(day, block, options), options.now))
+    elif "observed" in hints:
+        fields["occurred_at"] = hints["observed"]
+    is_struck = bool(re.fullmatch(r"~~.*~~", block.text, re.DOTALL))
+    return Note(
+        line=line,
+        kind="episode" if day else "fact",
+        text=text,
+        bare=block.text,
+        fields=fields,
+        is_over=is_struck or hints.get("status") == "superseded",
+    )
+
+
+def _day(path: Path) -> date | None:
+    with suppress(ValueError):
+        if re.match(r"\d{4}-\d\d-\d\d(\D|$)", path.stem) and int(path.stem[:4]) in YEARS:
+            return date.fromisoformat(path.stem[:10])
+    return None
+
+
+def _moment(day: date, block: _Block, options: Options) -> datetime:
+    for text in (block.text, *reversed(block.headings)):
+        if found := _CLOCK.match(text):
+            half = (found[3] or "").lower()
+            hour = int(found[1]) % 12 + 12 * (half == "pm") if half else int(found[1])
+            with suppress(ValueError):
+                return datetime.combine(day, time(hour, int(found[2])), options.zone)
+    return datetime.combine(day, time(12), options.zone)
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    for pattern in (_FRONT_MATTER, _GENERATED):
+        text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
+    if not re.search(r"(?m)^§\s*$", text):
+        yield from _markdown(text)
+        return
+    # Hermes puts this sign on a line between its entries.
+    line = 1
+    for entry in re.split(r"(?m)^§[ \t]*$", text):
+        if entry.strip():
+            yield _Block(line + entry[: -len(entry.lstrip())].count("\n"), entry.strip())
+        line += entry.count("\n")
+
+
+def _markdown(text: str) -> list[_Block]:
+    from markdown_it import MarkdownIt
+    from markdown_it.tree import SyntaxTreeNode
+
+    # With HTML on, a comment or a tag would swallow the lines that follow it.
+    prose = re.split(r"(?ms)(^ *```.*?^ *```|`[^`\n]*`)", text)
+    hints: dict[int, str] = {}
+    for number, piece in enumerate(prose):
+        if number % 2 == 0 and "<!--" in piece:
+            prose[number] = _take_comments(piece, "".join(prose[:number]), hints)
+    lines = "".join(prose).split("\n")
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    blocks: list[_Block] = []
+    headings: dict[int, str] = {}
+    lead = ""
+    nodes = SyntaxTreeNode(parser.parse("\n".join(lines))).children
+    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        start, end = node.map or (0, 0)
+        written = "\n".join(lines[start:end]).strip("\n").rstrip()
+        context = tuple(filter(None, (*headings.values(), lead)))
+        lead = ""
+        if node.type == "heading":
+            level, title = int(node.tag[1]), node.children[0].content.strip("*_: ")
+            headings = {above: name for above, name in headings.items() if above < level}
+            is_title = level == 1 and title != BRIEFING_TITLE[2:] and _PLAIN_TITLE.fullmatch(title)
+            headings[level] = "" if is_title else title
+        elif node.type.endswith("_list"):
+            blocks += [_item(lines, *(item.map or (0, 0)), context) for item in node.children]
+        elif node.type == "table":
+            blocks += _rows(node, context)
+        elif node.type in ("fence", "code_block") and blocks and blocks[-1].headings == context:
+            blocks[-1].text += f"\n{written}"
+        elif following and following.type.endswith("_list") and _is_label(written):
+            lead = written.strip("*_: ")
+        elif node.type != "hr":
+            blocks.append(_Block(start + 1, written, context))
+    for line, hint in hints.items():
+        if owner := next((block for block in reversed(blocks) if block.line <= line), None):
+            owner.hints += f"\n{hint}"
+    return blocks
+
+
+def _take_comments(piece: str, before: str, hints: dict[int, str]) -> str:
+    """The text without its comments. Each is noted for its line, or if alone for the next."""
+
+    def take(found: re.Match[str]) -> str:
+        above = before + piece[: found.start()]
+        line = above.count("\n") + 1
+        if not above.rpartition("\n")[2].strip():
+            gap = piece[found.end() :]
+            line += found[0].count("\n") + gap[: len(gap) - len(gap.lstrip())].count("\n")
+        hints[line] = f"{hints.get(line, '')}\n{found[1]}"
+        return "\n" * found[0].count("\n")
+
+    return _COMMENT.sub(take, piece)
+
+
+def _is_label(text: str) -> bool:
+    return "\n" not in text and len(text) < 200 and bool(re.search(r":\W*$|^\*\*[^*]+\*\*$", text))
+
+
+def _item(lines: list[str], start: int, end: int, context: tuple[str, ...]) -> _Block:
+    marker = _MARKER.match(lines[start])
+    first = lines[start][marker.end() if marker else 0 :].rstrip()
+    rest = textwrap.dedent("\n".join(lines[start + 1 : end]))
+    ticked = marker[1] if marker else None
+    return _Block(start + 1, f"{first}\n{rest}".strip(), context, is_item=True, ticked=ticked)
+
+
+def _rows(table: Any, context: tuple[str, ...]) -> Iterator[_Block]:
+    header, *rows = (row for section in table.children for row in section.children)
+    names = [cell.children[0].content for cell in header.children]
+    for row in rows:
+        cells = zip(names, (cell.children[0].content for cell in row.children), strict=False)
+        text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
+        yield _Block(row.map[0] + 1, text, context)

@@ -1,0 +1,1 @@
+"""Agents' transcripts: what was said, and what each call to a model used."""

@@ -1,0 +1,74 @@
+"""Reading JSON Lines from where the last read ended, in a file that may still be written to."""
+
+import hashlib
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+MAX_LINE_BYTES = 32 * 2**20
+ZSTD = b"\x28\xb5\x2f\xfd"
+
+_MARK_BYTES = 512
+
+
+def unzstd(raw: IO[bytes]) -> IO[bytes]:
+    import zstandard
+
+    reader = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
+    return io.BufferedReader(reader)
+
+
+def first_objects(path: Path, head: bytes) -> Iterator[dict[str, Any]]:
+    """The objects on a file's first lines, by which to tell whose it is."""
+    if not (head.startswith(ZSTD) or re.match(rb"(\xef\xbb\xbf)?\s*\{", head)):
+        return
+    with path.open("rb") as raw:
+        file = unzstd(raw) if head.startswith(ZSTD) else raw
+        for _ in range(50):
+            if isinstance(found := parse(file.readline(MAX_LINE_BYTES)), dict):
+                yield found
+
+
+def read_lines(
+    path: Path, state: dict[str, Any], progress: Callable[[float], None]
+) -> Iterator[tuple[int, Any]]:
+    """Each new line's number and value, or None for one that is not JSON. It updates `state`."""
+    size = path.stat().st_size or 1
+    with path.open("rb") as raw:
+        is_packed = raw.read(4) == ZSTD
+        # A file that has been rewritten is read again from its start.
+        if is_packed or state.get("mark") != _mark(raw, state.get("offset", 0)):
+            state.update(offset=0, line=0)
+        raw.seek(state["offset"])
+        file = unzstd(raw) if is_packed else raw
+        while data := file.readline(MAX_LINE_BYTES):
+            value, length, is_blank = parse(data), len(data), data.isspace()
+            while len(data) == MAX_LINE_BYTES and not data.endswith(b"\n"):
+                length += len(data := file.readline(MAX_LINE_BYTES))
+            is_ended = data.endswith(b"\n")
+            if value is None and not is_ended:
+                break
+            if not is_blank:
+                progress(raw.tell() / size)
+                yield state["line"] + 1, value
+            state["offset"] += length
+            state["line"] += is_ended
+        state["mark"] = _mark(raw, state["offset"])
+
+
+def parse(data: bytes | str) -> Any:
+    try:
+        return json.loads(data if isinstance(data, str) else data.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _mark(file: IO[bytes], offset: int) -> str:
+    digest = hashlib.blake2b(digest_size=8)
+    for start in (0, max(0, offset - _MARK_BYTES)):
+        file.seek(start)
+        digest.update(file.read(min(offset, _MARK_BYTES)))
+    return digest.hexdigest()

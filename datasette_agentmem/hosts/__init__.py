@@ -1,0 +1,1 @@
+"""Plugging into the programs that run agents: their configuration, and their hooks."""

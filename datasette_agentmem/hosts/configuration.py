@@ -1,0 +1,116 @@
+"""What each host needs to be told, in its own format."""
+
+import json
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+from ..core.agents import agent_name
+from ..core.store import find_home
+
+NAME = "agentmem"
+HOOKS = {"SessionStart": "session-start", "SessionEnd": "session-end"}
+
+_TOKEN = "${AGENTMEM_TOKEN}"
+_SKILL_FOLDERS = {"claude-code": "~/.claude", "openclaw": "~/.openclaw", "hermes": "~/.hermes"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """Which store, and as whom: the files in `home`, or the server at `url`."""
+
+    agent: str
+    home: Path
+    url: str | None
+
+    @property
+    def env(self) -> dict[str, str]:
+        where = {"AGENTMEM_URL": self.url} if self.url else {"AGENTMEM_HOME": str(self.home)}
+        return {"AGENTMEM_AGENT": self.agent, **where}
+
+    @property
+    def server(self) -> dict[str, Any]:
+        """Hosts pass few variables on, so the token is named here. It is never written down."""
+        command, *args = (*program(), "mcp")
+        env = self.env | ({"AGENTMEM_TOKEN": _TOKEN} if self.url else {})
+        return {"command": command, "args": args, "env": env}
+
+    def hook(self, event: str) -> dict[str, Any]:
+        env = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
+        command = " ".join([*env, shlex.join([*program(), "hook", HOOKS[event]])])
+        return {"type": "command", "command": command, "timeout": 15}
+
+
+def target_of(agent: str | None, home: str | None, url: str | None, default: str) -> Target:
+    """As the options say, or else the environment. It does not open the store."""
+    url = url or (None if home else os.environ.get("AGENTMEM_URL"))
+    name = agent_name(agent or os.environ.get("AGENTMEM_AGENT") or default)
+    return Target(name, find_home(home), url.rstrip("/") if url else None)
+
+
+class Piece(TypedDict):
+    #: What to do with it.
+    step: str
+    text: str
+
+
+def program() -> list[str]:
+    """By its whole path, as a host's PATH seldom has our virtual environment."""
+    script = Path(sys.executable).with_name(NAME)
+    return [str(script)] if script.exists() else [sys.executable, "-m", "datasette_agentmem"]
+
+
+def skill() -> str:
+    return Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
+
+
+def pieces(host: str, target: Target) -> list[Piece]:
+    server = target.server
+    command = [server["command"], *server["args"]]
+    env = [f"{name}={value}" for name, value in server["env"].items()]
+
+    def each(flag: str, values: list[str]) -> list[str]:
+        return [word for value in values for word in (flag, value)]
+
+    steps: dict[str, Any]
+    if host == "claude-code":
+        add = ["claude", "mcp", "add", NAME, "--scope", "user", *each("--env", env), "--", *command]
+        hooks = {event: [{"hooks": [target.hook(event)]}] for event in HOOKS}
+        steps = {
+            "Run this": shlex.join(add),
+            "Or merge this into ~/.claude.json": {
+                "mcpServers": {NAME: {"type": "stdio", **server}}
+            },
+            "Merge this into ~/.claude/settings.json": {"env": target.env, "hooks": hooks},
+        }
+    elif host == "openclaw":
+        add = ["openclaw", "mcp", "add", NAME, "--command", command[0], *each("--arg", command[1:])]
+        steps = {
+            "Run this": shlex.join([*add, *each("--env", env)]),
+            "Or merge this into ~/.openclaw/openclaw.json": {"mcp": {"servers": {NAME: server}}},
+        }
+    elif host == "hermes":
+        import yaml
+
+        add = ["hermes", "mcp", "add", NAME, "--command", command[0], "--env", *env]
+        config = yaml.safe_dump({"mcp_servers": {NAME: server}}, sort_keys=False).rstrip()
+        steps = {
+            "Run this": shlex.join([*add, "--args", *command[1:]]),
+            "Or merge this into ~/.hermes/config.yaml": config,
+        }
+    else:
+        steps = {"Merge this into the host's MCP settings": {"mcpServers": {NAME: server}}}
+        if target.url:
+            headers = {"Authorization": f"Bearer {_TOKEN}"}
+            direct = {"type": "http", "url": f"{target.url}/-/agentmem/mcp", "headers": headers}
+            steps["Or, with nothing installed beside the host"] = {"mcpServers": {NAME: direct}}
+    folder = _SKILL_FOLDERS.get(host)
+    where = f"as {folder}/skills/{NAME}/SKILL.md" if folder else "among the agent's instructions"
+    steps[f"Save this {where}"] = skill().rstrip()
+    return [
+        {"step": step, "text": text if isinstance(text, str) else json.dumps(text, indent=2)}
+        for step, text in steps.items()
+    ]

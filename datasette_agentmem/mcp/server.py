@@ -1,0 +1,72 @@
+"""The MCP server, over stdio and over streamable HTTP."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.shared.exceptions import MCPError
+
+from ..core.errors import AgentMemError
+from .calling import Call, as_text, call_tool
+from .schemas import describe_tools
+from .tools import INSTRUCTIONS
+
+InThread = Callable[[Callable[[], Any]], Awaitable[Any]]
+
+_VERSION = version("datasette-agentmem")
+
+
+def build_server(call: Call, in_thread: InThread = asyncio.to_thread) -> Server[Any]:
+    async def list_tools(ctx: Any, params: Any) -> types.ListToolsResult:
+        try:
+            tools = await in_thread(lambda: describe_tools(call("whoami", {})["operations"]))
+        except AgentMemError as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from error
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
+
+    async def run_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
+        reply = await in_thread(lambda: call_tool(call, params.name, params.arguments or {}))
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=as_text(reply))],
+            structured_content=reply,
+            is_error=not reply["ok"],
+        )
+
+    return Server(
+        "agentmem",
+        version=_VERSION,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=run_tool,
+        # No tool mirrors an argument in a header, so a call need not list the tools first.
+        get_tool_input_schema=lambda name: None,
+    )
+
+
+async def serve_stdio(call: Call) -> None:
+    server = build_server(call)
+    async with stdio_server() as (reading, writing):
+        # The SDK has moved the real stdout aside. What plugins have printed, or will, must not
+        # sit in Python's buffer until it is put back.
+        sys.stdout.flush()
+        with redirect_stdout(sys.stderr):
+            await server.run(reading, writing, server.create_initialization_options())
+
+
+async def serve_request(call: Call, in_thread: InThread, *asgi: Any, max_bytes: int) -> None:
+    """Answer one HTTP request. There are no sessions, so each stands on its own token."""
+    manager = StreamableHTTPSessionManager(
+        build_server(call, in_thread),
+        json_response=True,
+        stateless=True,
+        max_request_body_size=max_bytes,
+    )
+    async with manager.run():
+        await manager.handle_request(*asgi)

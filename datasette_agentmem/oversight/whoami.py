@@ -1,0 +1,21 @@
+"""`whoami`: who a caller is taken for, and what they may call."""
+
+from ..core.context import Context
+from ..core.inputs import Input
+from ..core.operations import READ, operation
+from ..core.policy import may_call
+from ..core.results import Result
+
+
+class Identity(Result):
+    name: str
+    scopes: list[str]
+    #: Those that the scopes and the policy let through. A write may still wait for the owner.
+    operations: list[str]
+
+
+@operation("whoami", effect=READ, scoped=False)
+def whoami(ctx: Context, args: Input) -> Identity:
+    """Get your name, your scopes and the operations that you may call."""
+    allowed = [one.name for one in ctx.registry if may_call(ctx, one.name)]
+    return {"name": ctx.caller.name, "scopes": sorted(ctx.caller.scopes), "operations": allowed}

@@ -1,0 +1,158 @@
+"""Finding the files to import, and grouping them into imports."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from ...core.database import Database
+from ...core.errors import InvalidInput
+from ...formats import notes
+from ...formats.detect import is_mail, open_source
+from ...formats.records import Bookmark, Options, Record, Skipped, Source, listed
+
+UNCHANGED = "a file that has not changed"
+
+_SUFFIXES = re.compile(
+    r".*\.(csv|tsv|vcf|vcard|json|ndjson|mbox|eml|ics|ical|jsonl(\.(zst|reset\..*))?)"
+    r"|state\.db|memory_store\.db|openclaw-agent\.sqlite"
+)
+_NOT_DATA = {".git", "node_modules", ".venv", "venv", "__pycache__", "skills", "plugins"}
+_ORDER = ("export", "contacts", "mail", "calendar", "history")
+_HOSTS = ("claude-code", "hermes", "openclaw")
+
+Progress = Callable[[float], None]
+
+
+@dataclass
+class Job:
+    paths: list[Path]
+    source: Source
+    #: How far each file will have been read, once the job is done.
+    bookmarks: list[Bookmark]
+
+    @property
+    def audited_as(self) -> str:
+        return "import.export" if self.source.kind == "export" else "import"
+
+    @property
+    def label(self) -> str:
+        return str(self.paths[0]) + (f" and {len(self.paths) - 1} more" if self.paths[1:] else "")
+
+    @property
+    def agent(self) -> str:
+        """Whose history it is, unless the owner says."""
+        return self.source.format if self.source.format in _HOSTS else "main"
+
+
+def read_bookmarks(db: Database) -> dict[str, dict[str, str]]:
+    return {
+        row["path"]: row for row in db.rows("select path, version, format, state from _bookmarks")
+    }
+
+
+def find_jobs(
+    paths: Sequence[Path],
+    options: Options,
+    bookmarks: Mapping[str, Mapping[str, str]],
+    *,
+    only_changed: bool,
+) -> list[Job]:
+    """Transcripts are read from where they were left. With `only_changed`, so is every file."""
+
+    def job_for(path: Path, *, is_named: bool) -> Job | None:
+        name, version = _text(os.path.abspath(path)), _version(path)  # noqa: PTH100
+        earlier = bookmarks.get(name, {})
+        if earlier.get("version") == version and (only_changed or earlier["format"] in _HOSTS):
+            same = listed([Skipped(line=1, reason=UNCHANGED)])
+            return (
+                None
+                if only_changed
+                else Job([path], Source("history", earlier["format"], same), [])
+            )
+        try:
+            source = open_source(
+                path, replace(options, state=json.loads(earlier.get("state", "{}")))
+            )
+        except InvalidInput as error:
+            if is_named:
+                raise
+            unread = Skipped(reason="not a file that can be imported", warnings=[str(error)])
+            source = Source("contacts", "unknown", listed([unread]))
+        mark = Bookmark(path=name, version=version, format=source.format, state=source.state)
+        return Job([path], source, [mark])
+
+    jobs = []
+    for path in paths:
+        files = _walk(path) if path.is_dir() else [path]
+        found = list(filter(None, (job_for(file, is_named=file is path) for file in files)))
+        has_history = any(
+            job.source.kind == "history" and job.source.format != "facts" for job in found
+        ) or (only_changed and any(name.startswith(f"{path.absolute()}/") for name in bookmarks))
+        # An agent's folder is full of settings and state in JSON, which may well hold an address.
+        if path.is_dir() and has_history:
+            found = [job for job in found if job.source.format not in ("json", "jsonl", "unknown")]
+        if not only_changed and all(job.source.format == "unknown" for job in found):
+            raise InvalidInput(f"{path} has no file to import.", hint="Name the files themselves.")
+        jobs += [job for job in found if not (only_changed and job.source.format == "unknown")]
+    return _grouped(jobs)
+
+
+def _walk(folder: Path) -> list[Path]:
+    """An export's folder holds pictures and pages too, and mail under any name."""
+    found = []
+    for above, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - _NOT_DATA)
+        for name in sorted(names):
+            path = Path(above, name)
+            if name.startswith(".") or name.endswith(".trajectory.jsonl") or not path.is_file():
+                continue
+            if _SUFFIXES.fullmatch(name.lower()) or notes.role_of(path) or is_mail(path):
+                found.append(path)
+    return found
+
+
+def _version(path: Path) -> str:
+    """Changes whenever the file does, or the log of a database."""
+    found = []
+    for name in (str(path), f"{path}-wal"):
+        try:
+            status = os.stat(name)  # noqa: PTH116
+        except OSError:
+            break
+        found += [status.st_size, status.st_mtime_ns]
+    return str(found)
+
+
+def _text(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
+def _grouped(jobs: list[Job]) -> list[Job]:
+    """All the mail is one import, so that Sent can vouch for Inbox. So is each kind of history."""
+    groups: dict[object, list[Job]] = {}
+    for number, job in enumerate(jobs):
+        kind, name = job.source.kind, job.source.format
+        key = kind if kind == "mail" else name if name in (*_HOSTS, "markdown") else number
+        groups.setdefault(key, []).append(job)
+    return sorted(map(_joined, groups.values()), key=lambda job: _ORDER.index(job.source.kind))
+
+
+def _joined(jobs: list[Job]) -> Job:
+    def read(progress: Progress) -> Iterator[Record]:
+        for done, job in enumerate(jobs):
+            for record in job.source.read(partial(overall, progress, done)):
+                record.file = record.file or _text(job.paths[0].name)
+                yield record
+            # So that an interrupted run goes on from the next file.
+            if job.source.kind == "history":
+                yield from job.bookmarks
+
+    def overall(progress: Progress, done: int, share: float) -> None:
+        progress((done + share) / len(jobs))
+
+    paths, marks = [job.paths[0] for job in jobs], [m for job in jobs for m in job.bookmarks]
+    return Job(paths, replace(jobs[0].source, read=read), marks)

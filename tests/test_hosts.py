@@ -1,0 +1,132 @@
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+from support import Server, eventually, free_port, run
+from transcripts import KEY, append, claude, reply
+
+
+def settings():
+    return json.loads((Path.home() / ".claude/settings.json").read_text())
+
+
+def fire(event, env=None, **given):
+    """Runs our hook as Claude Code would."""
+    command = settings()["hooks"][event][-1]["hooks"][0]["command"]
+    options = {"capture_output": True, "text": True, "timeout": 60, "env": os.environ | (env or {})}
+    done = subprocess.run(command, shell=True, input=json.dumps(given), **options)
+    assert done.returncode == 0
+    return done
+
+
+def all_sent():
+    return not list(Path.home().glob(".local/state/agentmem/*/*.todo"))
+
+
+@pytest.mark.parametrize("host", ["claude-code", "openclaw", "hermes", "generic"])
+def test_connect_prints_configuration_and_touches_nothing(tmp_path, host):
+    home = tmp_path / "it's a home"
+    done = run("agentmem", "--home", home, "connect", host, "--agent", "Bot", "--json")
+    texts = [row["text"] for row in json.loads(done.stdout)["rows"]]
+    if host != "generic":
+        assert f"AGENTMEM_HOME={home}" in shlex.split(texts.pop(0))
+    config = yaml.safe_load(texts[0])
+    servers = config.get("mcpServers") or config.get("mcp_servers") or config["mcp"]["servers"]
+    assert servers["agentmem"]["env"] == {"AGENTMEM_AGENT": "bot", "AGENTMEM_HOME": str(home)}
+    assert Path(servers["agentmem"]["command"]).is_file()
+    assert yaml.safe_load(texts[-1].split("---")[1])["name"] == "agentmem"
+    assert (list(Path.home().iterdir()), home.exists()) == ([], False)
+
+
+def test_write_merges_keeps_a_backup_and_is_safe_to_repeat(home, tmp_path):
+    theirs = {"hooks": [{"type": "command", "command": "say hello"}]}
+    original = json.dumps({"model": "opus", "hooks": {"SessionStart": [theirs]}})
+    (Path.home() / ".claude").mkdir()
+    (tmp_path / "dotfile").write_text(original)
+    (Path.home() / ".claude/settings.json").symlink_to(tmp_path / "dotfile")
+    (Path.home() / ".claude.json").write_text("{oops")
+
+    def write(*more):
+        return run("agentmem", "--home", home, "connect", "claude-code", "--write", *more)
+
+    assert (write().returncode, json.dumps(settings())) == (1, original)
+    (Path.home() / ".claude.json").write_text('{"mcpServers": {"other": {}}, "cut": "\\ud83d"}')
+    assert ["Wrote" in write().stdout for _ in range(2)] == [True, False]
+    assert [p.read_text() for p in Path.home().glob(".claude/*.bak")] == [original]
+    write("--agent", "other")
+    assert (settings()["model"], settings()["hooks"]["SessionStart"][0]) == ("opus", theirs)
+    assert [len(groups) for groups in settings()["hooks"].values()] == [2, 1]
+    assert "AGENTMEM_AGENT=other" in (tmp_path / "dotfile").read_text()
+    state = json.loads((Path.home() / ".claude.json").read_text())
+    assert (list(state["mcpServers"]), state["cut"]) == (["other", "agentmem"], "\ud83d")
+
+
+def test_start_hook_gives_a_briefing_that_fits(home, owner):
+    owner.batch(
+        [
+            {"operation": "memory.remember", "args": {"text": f"{n} " + "🌰" * 200}}
+            for n in range(80)
+        ]
+    )
+    run("agentmem", "--home", home, "connect", "claude-code", "--write")
+    output = json.loads(fire("SessionStart").stdout)["hookSpecificOutput"]
+    assert output["hookEventName"] == "SessionStart"
+    assert 5000 < len(output["additionalContext"].encode("utf-16-le")) / 2 < 10_000
+
+
+def test_end_hook_returns_before_the_transcript_is_read(home, tmp_path, sql):
+    padding = claude("user", [{"type": "tool_result", "content": "x" * 500_000}])
+    path = append(
+        tmp_path / "s1.jsonl", *[padding] * 100, claude("user", "Bye"), reply("Bye!", "m")
+    )
+    append(tmp_path / "s1/subagents/agent-1.jsonl", reply("Found it", "m2"))
+    run("agentmem", "--home", home, "connect", "claude-code", "--write")
+    # Nothing can be stored while this lock is held, so a hook that tried would not return.
+    sql("begin immediate")
+    assert (fire("SessionEnd", transcript_path=str(path)).stderr, all_sent()) == ("", False)
+    sql("rollback")
+    eventually(all_sent)
+    assert sql("select kind, count(*) from memories group by 1") == [("episode", 1), ("message", 2)]
+    assert sql("select session_type from api_calls") == [("main",), ("subagent",)]
+    imported = json.loads(run("agentmem", "--home", home, "import", path, "--json").stdout)
+    assert imported["rows"][0]["added"] == 0
+
+
+def test_transcript_waits_for_a_server_that_is_down(home, tmp_path, token, sql):
+    port, env = free_port(), {"AGENTMEM_TOKEN": token}
+    run(
+        "agentmem",
+        "connect",
+        "claude-code",
+        "--write",
+        "--url",
+        f"http://127.0.0.1:{port}",
+        env=env,
+    )
+    assert token not in (Path.home() / ".claude.json").read_text() + str(settings())
+    bad = reply("Noted", "m2", output=-1)
+    path = append(tmp_path / "s1.jsonl", claude("user", f"Use {KEY}"), reply("OK", "m1"), bad)
+    fire("SessionEnd", env, transcript_path=str(path))
+    (log,) = Path.home().glob(".local/state/agentmem/*/last-run.log")
+    eventually(lambda: "No reply" in log.read_text())
+    with Server("agentmem", "--home", home, "serve", "--port", port):
+        assert "Memory briefing" in fire("SessionStart", env).stdout
+        eventually(all_sent)
+    assert sql("select text from messages order by id") == [
+        ("Use [redacted]",),
+        ("OK",),
+        ("Noted",),
+    ]
+    assert sql("select call_id, agent from api_calls") == [("m1", "main")]
+
+
+@pytest.mark.parametrize(
+    "args", [[], ["nonsense", "--what"], ["session-end"], ["session-start", "--agent", "../x"]]
+)
+def test_a_hook_that_goes_wrong_never_blocks_the_host(args):
+    done = run("agentmem", "hook", *args, input="not json")
+    assert (done.returncode, done.stdout, done.stderr[:9]) == (0, "", "agentmem:")

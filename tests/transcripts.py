@@ -35,7 +35,7 @@ def reply(text, call, output=5, usage=None, **more):
 def append(path, *lines):
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
-        file.writelines(json.dumps(line) + "\n" for line in lines)
+        file.writelines(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
     return path
 
 

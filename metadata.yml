@@ -230,6 +230,17 @@ databases:
       content_topics:
         description: Topics that should be covered.
         label_column: topic
+      reflections:
+        description: Each cycle of reflection. `agentmem reflections undo ID` takes one back.
+        sort_desc: id
+        column_types: {reasons: json}
+      suggestions:
+        description: What reflection has suggested. Each is also a task.
+        label_column: title
+        sort_desc: id
+      github_issues:
+        description: Suggestions that you approved for GitHub. One with no url is not filed yet.
+        label_column: title
       agents:
         description: The agents, and the subjects each may read or write. Tokens are kept elsewhere.
       policies:

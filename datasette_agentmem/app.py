@@ -30,6 +30,10 @@ SUBJECTS = {
     "heartbeat": ["workflows.heartbeat"],
     "journal": ["workflows.journal"],
     "whoami": ["oversight.whoami"],
+    "reflection": [
+        f"workflows.reflection.{name}"
+        for name in ("gathering", "submitting", "cycles", "suggestions")
+    ],
     "health": ["health.checks"],
     "content": ["content.items", "content.questions"],
     "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],

@@ -15,6 +15,7 @@ from . import (
     memory,
     memory_kinds,
     owner,
+    reflection,
     scratch,
     server,
     service,
@@ -50,6 +51,7 @@ for _module in (
     owner,
     approvals,
     upkeep,
+    reflection,
     backup,
     service,
 ):

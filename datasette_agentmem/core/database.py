@@ -191,7 +191,7 @@ def explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             return StorageError(
                 f"{where} is damaged or is not a SQLite database ({error}).",
-                hint="Move it aside and put a backup in its place.",
+                hint="Stop everything, and run `agentmem restore` with your last backup.",
             )
         case (
             sqlite3.SQLITE_FULL

@@ -30,6 +30,17 @@ TEMPLATE = """\
 # Files and folders that upkeep imports whatever is new from, every quarter of an hour.
 # sources = ["~/.claude/projects", "~/.openclaw", "~/.hermes"]
 
+# Reflection by a model at an OpenAI-compatible endpoint. Its key is read from the variable.
+# reflection_url = "http://127.0.0.1:11434/v1"
+# reflection_model = "qwen3:8b"
+# reflection_key_variable = "AGENTMEM_REFLECTION_KEY"
+# reflection_timeout_seconds = 180
+
+# Git repositories whose commits reflection reads, and where it may file the issues you approve.
+# repositories = ["~/code/shop"]
+# github_repository = "you/agent-setup"
+# github_api_url = "https://api.github.com"
+
 # Daily backups. The default folder is backups/ in the home; another disk is safer.
 # daily_backup = true
 # backup_folder = "/mnt/usb/agentmem"
@@ -57,6 +68,13 @@ class Settings:
     public_url: str = ""
     notify_urls: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
+    reflection_url: str = ""
+    reflection_model: str = ""
+    reflection_key_variable: str = "AGENTMEM_REFLECTION_KEY"
+    reflection_timeout_seconds: int = 180
+    repositories: tuple[str, ...] = ()
+    github_repository: str = ""
+    github_api_url: str = "https://api.github.com"
     daily_backup: bool = True
     backup_folder: str = ""
     backup_keep_days: int = 30
@@ -107,6 +125,9 @@ def read_settings(path: Path) -> Settings:
             f"unknown time zone {settings.timezone!r}",
             'Use a name from the IANA database, such as "America/Los_Angeles".',
         )
-    if settings.public_url and not settings.public_url.startswith(("http://", "https://")):
-        raise refuse("public_url is not a web address", "Start it with https:// or http://.")
+    for name in ("public_url", "reflection_url", "github_api_url"):
+        if (url := getattr(settings, name)) and not url.startswith(("http://", "https://")):
+            raise refuse(f"{name} is not a web address", "Start it with https:// or http://.")
+    if not re.fullmatch(r"([\w-]+/[\w.-]+)?", settings.github_repository):
+        raise refuse("github_repository is not a repository's name", 'Write it as "owner/name".')
     return settings

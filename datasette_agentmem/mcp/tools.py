@@ -163,6 +163,7 @@ TOOLS = (
             "costs.budget": "planned_usd",
             "approvals.get": "id",
             "journal": "date",
+            "reflection.gather": "",
         },
     ),
     _passing_on(
@@ -181,6 +182,7 @@ TOOLS = (
             "content.update": "id, status, external_id",
             "costs.log": "model, input_tokens, output_tokens",
             "health.record": "name, status, detail",
+            "reflection.submit": "bundle, candidates, suggestions",
         },
         destructive=True,
     ),

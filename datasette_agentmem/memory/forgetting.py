@@ -1,6 +1,7 @@
 """Forgetting: the text goes from every table at once, and from the file's bytes at upkeep."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ from ..core.context import Context
 from ..core.inputs import Id, Input, Reasoned
 from ..core.operations import DESTRUCTIVE, WRITE, Audience, operation
 from ..core.results import Result, Saved
+from ..core.scrub import GONE
 from ..core.text import fts_term
 from . import consolidation, index
 from .filters import visible
@@ -121,12 +123,39 @@ def _remove(ctx: Context, memory: Memory) -> None:
         tombstones.add_turn(key)
     if memory["kind"] == "episode" and (session := memory["details"].get("session")):
         tombstones.add_turn(f"episode {session}")
+    if memory["kind"] == "message":
+        _unquote(ctx, memory)
     summaries = consolidation.summaries_of(ctx, memory_id)
     ctx.db.run("delete from memories where id = :id", id=memory_id)
     ctx.wrote("memories", memory_id)
     ctx.erases("memories", memory_id, [*wordings, *_points(memory["details"])])
     for summary_id in summaries:
         consolidation.rewrite_without_trace(ctx, summary_id)
+
+
+def _unquote(ctx: Context, message: Memory) -> None:
+    """Take a message's words out of where we quoted them: citations, and its episode."""
+    cited = f"message {message['id']}"
+    for table in ("memories", "memory_history"):
+        sql = f"update {table} set source = :cited where source like :cited || ': “%'"
+        ctx.db.run(sql, cited=cited)
+    start = re.escape(" ".join(message["text"].split())[:_QUOTED_CHARS])
+    for episode in ctx.db.rows(
+        "select id, text from memory_episodes join memories on id = memory_id "
+        "where session = :session",
+        session=message["details"].get("session"),
+    ):
+        if (text := re.sub(f"“{start}…?”", GONE, episode["text"])) != episode["text"]:
+            ctx.db.run(
+                "update memories set text = :text where id = :id", id=episode["id"], text=text
+            )
+            ctx.db.run(
+                "delete from _journal where table_name = 'memories' and row_id = :id "
+                "and action = 'update'",
+                id=episode["id"],
+            )
+            for summary_id in consolidation.summaries_of(ctx, episode["id"]):
+                consolidation.rewrite_without_trace(ctx, summary_id)
 
 
 def _points(details: dict[str, Any]) -> Iterator[str]:

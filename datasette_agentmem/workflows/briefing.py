@@ -182,7 +182,9 @@ def _projects(ctx: Context, args: Brief) -> list[Memory]:
 
 
 def _episodes(ctx: Context, args: Brief) -> list[Memory]:
-    where = "kind = 'episode' and valid_from >= :since"
+    # Reflection notes each of its cycles, which would crowd out what really happened.
+    where = "kind = 'episode' and valid_from >= :since "
+    where += "and (select source from memories where id = memory_id) is not 'reflection'"
     return _select(ctx, args, "_memory_index as i", where, "valid_from desc, memory_id desc", 20)
 
 

@@ -55,6 +55,13 @@ def recall(ctx: Context, args: Recall) -> Recalled:
     Names and days in the question count, as in "what did Sam say last Tuesday?". Long texts come
     back as snippets; memory.get gives one whole.
     """
+    found = search(ctx, args)
+    touch(ctx, found["rows"])
+    return found
+
+
+def search(ctx: Context, args: Recall) -> Recalled:
+    """Recall, for our own purposes: it does not count as an access."""
     scope = scope_of(ctx, args)
     question = read_question(ctx, args.query, scope)
     found = Finder(ctx, question, scope, args.limit).find()
@@ -76,7 +83,6 @@ def recall(ctx: Context, args: Recall) -> Recalled:
     elif not question.is_only_a_time:
         matched = max([matched, *(postings.count for postings in found)])
     rows = bounded(load(ctx, list(scores)[: args.limit], at=args.as_of), looking_for)
-    touch(ctx, rows)
     return {
         "rows": [{**row, "score": round(scores[row["id"]], 3)} for row in rows],
         "truncated": matched > len(rows),

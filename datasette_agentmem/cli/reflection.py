@@ -1,0 +1,106 @@
+"""The owner's commands for reflection."""
+
+from contextlib import closing
+
+import click
+
+from ..core.errors import Unavailable
+from .output import one_line, say, table
+from .session import Reply, Session, as_owner
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing.")
+@as_owner
+def reflect(session: Session, dry_run: bool) -> None:
+    """Have the configured model look over recent activity, and keep what it can point to."""
+    from ..app import open_gate
+    from ..core import locks
+    from ..workflows.reflection import running
+
+    gate = open_gate(session.home)
+    with closing(gate.store):
+        if dry_run:
+            session.show({"ok": True, **running.rehearse(gate)}, _show_requests)
+            return
+        (gate.store.home / "locks").mkdir(mode=0o700, exist_ok=True)
+        with locks.if_free(gate.store.home / "locks" / "reflection") as free:
+            if not free:
+                raise Unavailable(
+                    "A cycle is already running.", hint="Try again when it has ended."
+                )
+            reply = running.reflect(gate)
+    session.finish({"ok": True, **reply}, _show_cycle)
+
+
+@click.group(invoke_without_command=True)
+@as_owner
+def reflections(session: Session) -> None:
+    """List past cycles of reflection."""
+
+    def show(reply: Reply) -> None:
+        for row in reply["rows"]:
+            row["note"] = "undone" if row["undone_at"] else None
+        counts = ["messages", "commits", "kept", "dropped", "suggested", "set_aside"]
+        table(reply, ["id", "created_at:when", "agent", *counts, "note"], empty="No cycles yet.")
+        if reply["given_up"]:
+            say(f"Given up on messages {one_line(reply['given_up'])}; see `reflections restart`.")
+
+    if click.get_current_context().invoked_subcommand is None:
+        session.run("reflection.list", show)
+
+
+@reflections.command()
+@click.argument("id", type=int)
+@as_owner
+def undo(session: Session, id: int) -> None:
+    """Take a cycle back. Rows that have changed since are kept, and listed."""
+
+    def show(reply: Reply) -> None:
+        say(f"Cycle {id}: {reply['undone']:,} changes undone.")
+        for kept in reply["kept"]:
+            say(f"  Kept {kept['table']} {kept['id']}, which has changed since.")
+
+    session.run("reflection.undo", show, id=id)
+
+
+@reflections.command()
+@click.option("--since", metavar="WHEN", help="Go on from the messages of this time.")
+@click.option("--retry", is_flag=True, help="Try again the messages that were given up on.")
+@as_owner
+def restart(session: Session, since: str | None, retry: bool) -> None:
+    """Choose where the next cycle starts."""
+    if not (since or retry):
+        raise click.UsageError("Give --since, --retry or both.")
+    session.run("reflection.restart", lambda _: say("Done."), since=since, retry=retry)
+
+
+def _show_requests(reply: Reply) -> None:
+    for number, request in enumerate(reply["requests"], 1):
+        for message in request:
+            say(f"Request {number}, {message['role']}:", bold=True)
+            say(f"{message['content']}\n")
+    say(f"About {reply['tokens']:,} tokens in {len(reply['requests'])} requests. Nothing was sent.")
+    _show_rest(reply)
+
+
+def _show_cycle(reply: Reply) -> None:
+    say(reply["message"])
+    for row in reply.get("rows", ()):
+        given = reply["candidates"][row["candidate"]]
+        text = one_line(given.get("text") if isinstance(given, dict) else given)[:120]
+        verdict = (
+            f"Memory {row['id']} {row['outcome']}" if row["id"] else f"Dropped, as {row['outcome']}"
+        )
+        say(f"  {verdict}: {text}")
+    _show_rest(reply)
+
+
+def _show_rest(reply: Reply) -> None:
+    for warning in reply["warnings"]:
+        say(warning, fg="yellow")
+    if reply.get("truncated"):
+        say("More is waiting for the next cycle.")
+
+
+COMMANDS = (reflect, reflections)

@@ -1,0 +1,1 @@
+"""Reflection: turning recent activity into memories that each point to their source."""

@@ -1,0 +1,91 @@
+"""Suggestions for improvement: each becomes a task, and with the owner's yes an issue."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from pydantic import Field
+
+from ...core.context import Context
+from ...core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from ...core.inputs import Line, Name, Reasoned, Text
+from ...core.operations import WRITE, operation
+from ...core.results import Result
+from ...core.text import visible
+from .guard import likeness, terms
+from .keeping import call
+
+MOST_IN_A_CYCLE = 2
+BODY_CHARS = 2000
+
+_PRIORITY = 8
+_ALIKE = 0.6
+
+
+class FileIssue(Reasoned):
+    key: Name = Field(description="The suggestion's key.")
+    repository: Line
+    title: Line
+    body: Text
+
+
+def make_tasks(ctx: Context, given: list[Any]) -> list[int]:
+    earlier, tasks = ctx.db.column("select title from suggestions"), list[int]()
+    for one in (one if isinstance(one, dict) else {"title": one} for one in given):
+        title, body = (
+            visible(text).strip() if isinstance(text := one.get(name), str) else ""
+            for name in ("title", "body")
+        )
+        title, body = " ".join(title.split())[:200], body[:BODY_CHARS]
+        if len(terms(title)) < 2 or any(likeness(title, old) >= _ALIKE for old in earlier):
+            continue
+        key = f"suggestion-{os.urandom(8).hex()}"
+        with suppress(Forbidden):
+            task = {"type": "suggestion", "priority": _PRIORITY, "payload": {"body": body}}
+            tasks.append(call(ctx, "tasks.add", title=title, dedupe_key=key, **task)["id"])
+            ctx.db.run(
+                "insert into suggestions (title, body, key, created_at) "
+                "values (:title, :body, :key, :now)",
+                title=title,
+                body=body,
+                key=key,
+                now=ctx.asked_at,
+            )
+            earlier.append(title)
+        if len(tasks) == MOST_IN_A_CYCLE:
+            break
+    return tasks
+
+
+def mark(key: str) -> str:
+    """GitHub has no idempotency key, so an issue is known again by this in its body."""
+    return f"<!-- agentmem {key} -->"
+
+
+@operation("reflection.file_issue", effect=WRITE, asks=True)
+def file_issue(ctx: Context, args: FileIssue) -> Result:
+    """Ask to publish a suggestion as a GitHub issue. It always waits, whatever the policy."""
+    if not ctx.db.value("select 1 from suggestions where key = :key", key=args.key):
+        raise NotFound(
+            f"There is no suggestion {args.key}.", hint="Its cycle may have been undone."
+        )
+    if args.repository != ctx.store.settings.github_repository or mark(args.key) not in args.body:
+        raise InvalidInput(
+            "That is not the configured repository, or the body lacks the suggestion's mark.",
+            hint="Upkeep proposes issues by itself.",
+        )
+    if not ctx.caller.is_owner:
+        ctx.ask()
+    # As a warning, since that is never shortened, and is never approved in bulk.
+    ctx.losses.append(f"Publishes this at {args.repository}:\n\n{args.title}\n\n{args.body}")
+    if not ctx.db.run(
+        """
+        insert into github_issues (key, repository, title, body, approved_at)
+        values (:key, :repository, :title, :body, :now) on conflict do nothing
+        """,
+        now=ctx.now,
+        **args.model_dump(exclude={"reason"}),
+    ):
+        raise Conflict("This suggestion has already been approved.", hint="It is filed only once.")
+    ctx.wrote("github_issues", args.key)
+    return {}

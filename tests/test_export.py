@@ -160,7 +160,7 @@ def test_reformatted_file_is_read_and_a_bad_record_loses_nothing_else(
         {"record": "scratch_table", "agent": "a", "name": "t", "sql": "create temp table t (a)"},
     ]
     path = tmp_path / "edited.json"
-    text = json.dumps(data, indent=2, sort_keys=True).replace("\n", "\r\n")
+    text = json.dumps(dict(reversed(data.items())), indent=2).replace("\n", "\r\n")
     path.write_text(text, encoding="utf-8-sig")
     assert into(tmp_path / "other", path)[0]["skipped"] == 6
     assert "Kept ★" in out(tmp_path / "other").read_text()
@@ -171,6 +171,7 @@ def test_reformatted_file_is_read_and_a_bad_record_loses_nothing_else(
     [
         (lambda text: text[:-4], "cut short"),
         (lambda text: text[:-40], "cut short"),
+        (lambda text: f"// Monday\n{text}", "line 1"),
         (lambda text: text + text, "follows its end"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
     ],
@@ -195,3 +196,118 @@ def test_every_column_is_exported_and_documented(home):
     manual = (Path(__file__).parent.parent / "docs/export.md").read_text()
     for shape in every:
         assert ", ".join(f"`{name}`" for name in shape.fields) in manual
+
+
+def stored(home, query):
+    with closing(sqlite3.connect(home / "agentmem.db")) as db:
+        return sorted(row[0] for row in db.execute(query))
+
+
+@pytest.fixture
+def away(tmp_path):
+    return tmp_path / "away"
+
+
+@pytest.fixture
+def there(away, clock):
+    """The owner of a second home, whose first ids are taken."""
+    with AgentMem(away, owner=True, clock=clock) as owner:
+        owner.remember("Theirs")
+        owner.add_task("theirs")
+        yield owner
+
+
+def test_there_and_back_doubles_nothing_and_says_what_differs(home, owner, away, there, clock):
+    owner.batch([{"operation": "tasks.add", "args": {"title": "mine"}}] * 2)
+    for text in ("Edited here", "Edited there"):
+        owner.remember(text)
+    into(away, out(home))
+    clock.advance(days=1)
+    owner.call("memory.update", id=1, text="Changed here")
+    there.call("memory.update", id=3, text="Changed there")
+    for target, source in [(home, away), (away, home), (home, away)]:
+        (report,) = into(target, out(source))
+        assert stored(target, "select title from tasks") == ["mine", "mine", "theirs"]
+        assert len(stored(target, "select text from memories")) == 3
+        assert report["reasons"]["differs from this home's, which is kept"] == 2
+
+
+def test_identical_rows_are_matched_one_to_one(home, owner, away, there):
+    there.log_cost("m", cost_usd=1)
+    for count in (2, 3):
+        while len(stored(home, "select id from api_calls")) < count:
+            owner.log_cost("m", cost_usd=1)
+        into(away, out(home))
+        assert len(stored(away, "select id from api_calls")) == count
+
+
+def test_a_merge_in_one_home_doubles_nothing_in_either(home, owner, away, there):
+    for name, kind in [("Ana Silva", "call"), ("Ana", "meeting")]:
+        owner.log_interaction(owner.add_contact(name)["id"], kind)
+    into(away, out(home))
+    owner.call("crm.merge_contacts", contact=1, other=2)
+    for target, source, contacts in [(away, home, 2), (home, away, 1)]:
+        into(target, out(source))
+        assert stored(target, "select type from interactions") == ["call", "meeting"]
+        assert len(stored(target, "select id from contacts")) == contacts
+
+
+@pytest.mark.parametrize("case", ["forgotten", "summarised", "shared", "grown"])
+def test_a_month_has_one_summary_of_all_but_what_was_forgotten(home, owner, away, there, case):
+    def episode(client, text):
+        args = {"text": text, "lessons": [text], "occurred_at": "2020-01-05"}
+        return client.call("memory.add_episode", **args)["id"]
+
+    texts = ["One", "Two", "Three"]
+    for text in texts:
+        episode(owner, text)
+    if case == "forgotten":
+        there.forget(episode(there, texts.pop()))
+    elif case == "summarised":
+        texts += ["Four", "Five"]
+        episode(there, "Four"), episode(there, "Five")
+        there.call("memory.consolidate")
+    elif case == "shared":
+        into(away, out(home))
+    else:
+        owner.call("memory.consolidate")
+        into(away, out(home))
+        texts.append("Four")
+        episode(owner, "Four")
+    owner.call("memory.consolidate")
+    into(away, out(home))
+    there.call("memory.consolidate")
+    (lessons,) = stored(away, "select lessons from memory_episodes where period is not null")
+    assert sorted(json.loads(lessons)) == sorted(texts)
+
+
+def test_odd_scratch_tables_survive_the_trip(home, owner, agent, away):
+    agent.call("memory.stats")
+    owner.scratch_write(
+        [
+            "create table z (id integer primary key autoincrement, name text)",
+            "create table a (k text primary key, z_id references z, n as (z_id + 1)) without rowid",
+            "insert into z (name) values (hex(zeroblob(49000))), ('gone')",
+            "insert into a values ('k', 1)",
+            "delete from z where id = 2",
+            "create view y as select * from a",
+            "create view b as select n from y",
+            "create unique index by_name on z (length(name))",
+        ]
+    )
+    assert_round_trip(home, away)
+    with AgentMem(away, owner=True) as moved:
+        moved.scratch_write(["insert into z (name) values ('new')"])
+        assert moved.scratch_query("select max(id) as id, n from z, b")["rows"] == [
+            {"id": 3, "n": 2}
+        ]
+
+
+def test_index_is_not_put_on_another_table_of_the_same_name(home, owner, agent, away, there):
+    agent.call("memory.stats")
+    owner.scratch_write(["create table t (a)", "create unique index once on t (a)"])
+    with AgentMem(away) as other:
+        other.call("memory.stats")
+    there.scratch_write(["create table t (a, b)"])
+    into(away, out(home))
+    there.scratch_write(["insert into t values (1, 1), (1, 2)"])

@@ -13,7 +13,10 @@ from .records import Entry, Record, Source
 FORMAT, VERSION = "agentmem-export", 1
 MAX_RECORD_CHARS = 64 * 2**20
 
-_SIGNATURE = re.compile(rf'\s*\{{\s*("version"\s*:\s*\d+\s*,\s*)?"format"\s*:\s*"{FORMAT}"')
+# Loose, so that an export that has been reordered or wrapped is not taken for a list of contacts.
+_SIGNATURE = re.compile(
+    rf'"format"\s*:\s*"{FORMAT}"|"records"\s*:\s*\[\s*\{{[^{{}}]*"record"\s*:\s*"home"'
+)
 _SPACE = re.compile(r"\s*")
 _CHUNK_CHARS = 2**18
 
@@ -27,7 +30,7 @@ def write(file: TextIO, records: Iterable[dict[str, Any]]) -> None:
 
 
 def recognise(path: Path, head: bytes) -> Source | None:
-    if not _SIGNATURE.match(head[:1000].decode("utf-8-sig", errors="replace")):
+    if not _SIGNATURE.search(head[:1000].decode("utf-8-sig", errors="replace")):
         return None
 
     def read(progress: Callable[[float], None]) -> Iterator[Record]:
@@ -105,7 +108,7 @@ def _entries(reader: _Reader) -> Iterator[Entry]:
                 mark = reader.take(",]")
         elif (value := reader.value()) != VERSION and name == "version":
             raise InvalidInput(
-                f"This export is of version {value}, and this release reads version {VERSION}.",
+                f"This export is of version {value!r:.20}, and this release reads {VERSION}.",
                 hint="Upgrade datasette-agentmem.",
             )
         else:

@@ -33,7 +33,9 @@ from .shapes import (
 
 Data = dict[str, Any]
 
-ADDED, KNOWN = Outcome("added"), Outcome("skipped", "already here")
+ADDED, UPDATED = Outcome("added"), Outcome("updated")
+KNOWN = Outcome("skipped", "already here")
+DIFFERENT = Outcome("skipped", "differs from this home's, which is kept")
 
 _BY_TYPE = {shape.type: shape for shape in SHAPES}
 _REFERRED_TO = {kind for shape in SHAPES for kind in shape.refers.values()}
@@ -44,6 +46,15 @@ _UNIQUE = {
     "content_item": ["external_id"],
     "model_call": ["call_id", "model"],
 }
+#: Fields whose difference between two homes is worth a line in the report.
+_TELLING = {
+    "memory": ["text"],
+    "task": ["status", "payload"],
+    "content_item": ["status", "notes"],
+    "contact": ["name", "company", "title", "location", "notes"],
+}
+#: In place of a row id, on the notes that an import needs only until it ends.
+_MATCHED = -1
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
@@ -62,6 +73,11 @@ def import_entry(ledger: Ledger, entry: Entry) -> Outcome:
 def _home(ledger: Ledger, data: Data) -> Outcome:
     """The first record. It notes what the home held before, which a resumed import needs too."""
     db = ledger.ctx.db
+    db.run(
+        "delete from _export_rows where row_id = :matched "
+        "and import_id in (select id from imports where state = 'done')",
+        matched=_MATCHED,
+    )
     used = "select coalesce(max(seq), 0) from sqlite_sequence where name = :table"
     highest = {table: db.value(used, table=table) for table in _COUNTED}
     for table, row_id in highest.items():
@@ -100,6 +116,10 @@ def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
     else:
         row_id, outcome = 0, _keyed(ledger, shape, row)
     _note(ledger, key, row_id)
+    if shape.has_id and outcome in (ALREADY, KNOWN, UPDATED):
+        _note(ledger, ("matched", ledger.import_id, shape.type, row_id), _MATCHED)
+        if outcome is not UPDATED and _differs(ledger, shape, row | {"id": row_id}):
+            outcome = DIFFERENT
     if shape.type in _REFERRED_TO:
         current = surviving(ledger.ctx, row_id) if shape is CONTACT else row_id
         _note(ledger, ("id", ledger.import_id, shape.type, data["id"]), current)
@@ -109,21 +129,45 @@ def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
 def _identity(shape: Shape, row: Data, data: Data) -> list[Any]:
     values = [row.get(name) for name in shape.identity.split() or row]
     if shape is MEMORY:
-        # As it was first said, so that a memory that has been edited since is known again.
-        earlier = [event["before"].get("text") for event in data.get("history", ())]
-        values.append(next(filter(None, earlier), data["text"]))
+        values.append(_first_text(data))
     return values
+
+
+def _first_text(memory: Data) -> Any:
+    """As it was first said, by which a memory that has been edited since is known again."""
+    earlier = [event["before"].get("text") for event in memory.get("history", ())]
+    return next(filter(None, earlier), memory["text"])
+
+
+def _differs(ledger: Ledger, shape: Shape, row: Data) -> bool:
+    if not (names := [name for name in _TELLING.get(shape.type, ()) if row.get(name)]):
+        return False
+    sql = f"select {', '.join(names)} from {shape.table} where id = :id"
+    ours = ledger.ctx.db.one(sql, id=row["id"]) or row
+    read = {name: json.loads if is_json(name) else str for name in names}
+    return any(not ours[n] or read[n](ours[n]) != read[n](row[n]) for n in names)
+
+
+def _before(ledger: Ledger, shape: Shape) -> int:
+    """The highest id that the home had used when the import began."""
+    return _noted(ledger, ("before", ledger.import_id, shape.table)) or 0
+
+
+def _is_matched(ledger: Ledger, kind: str, row_id: int) -> bool:
+    return _noted(ledger, ("matched", ledger.import_id, kind, row_id)) is not None
 
 
 def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int, Outcome]:
     db = ledger.ctx.db
-    if before := _noted(ledger, ("before", ledger.import_id, shape.table)):
+    if before := _before(ledger, shape):
         find = {"contact": _same_contact, "memory": _same_memory}.get(shape.type, _same_row)
         if same := find(ledger, shape, row | {"before": before}, data):
             is_filled = shape is CONTACT and _fill_contact(ledger, same, row, data)
-            return same, Outcome("updated") if is_filled else KNOWN
+            return same, UPDATED if is_filled else KNOWN
     if shape is MEMORY and _was_forgotten(ledger, data):
         return 0, Outcome("skipped", "forgotten")
+    if shape is MEMORY and before and _is_unwanted_summary(ledger, data):
+        return 0, Outcome("skipped", "a summary, which this home makes from the episodes")
     used = db.value("select seq from sqlite_sequence where name = :table", table=shape.table)
     if row["id"] <= (used or 0):
         del row["id"]
@@ -144,12 +188,38 @@ def _keyed(ledger: Ledger, shape: Shape, row: Data) -> Outcome:
     # Its receipt is not in the export, so nothing could tell whether it had been applied.
     if shape.type == "proposal" and row["state"] == "approved":
         row["state"] = "expired"
+    if shape.type == "memory_link" and not is_empty and not _summarise(ledger, row):
+        return KNOWN
     if shape.type == "tag":
         is_known = ledger.ctx.db.value("select 1 from tags where name = :name", **row)
         return KNOWN if is_known or not ledger.journal.insert("tags", **row) else ADDED
     changes = ", ".join(f"{name} = excluded.{name}" for name in row)
     otherwise = f"update set {changes}" if is_empty and not shape.is_history else "nothing"
     return ADDED if _insert(ledger, shape.table, row, f"on conflict do {otherwise}") else KNOWN
+
+
+def _is_unwanted_summary(ledger: Ledger, data: Data) -> bool:
+    """It may quote an episode that this home has forgotten, or double a summary that it has."""
+    period = (data.get("details") or {}).get("period")
+    sql = """
+        select 1 from _forgotten union all
+        select 1 from memory_episodes cross join _memory_index using (memory_id)
+        where period = :period and project is :project and memory_id <= :before limit 1
+        """
+    before = _before(ledger, MEMORY)
+    where = {"period": period, "project": data.get("project"), "before": before}
+    return bool(period and ledger.ctx.db.value(sql, **where))
+
+
+def _summarise(ledger: Ledger, link: Data) -> bool:
+    """Whether to keep a link. Consolidation, and not an import, adds to this home's summaries."""
+    db = ledger.ctx.db
+    if not db.value("select period from memory_episodes where memory_id = :memory_id", **link):
+        return True
+    if link["memory_id"] <= _before(ledger, MEMORY):
+        return False
+    db.run("update memory_episodes set consolidated = 1 where memory_id = :linked_id", **link)
+    return True
 
 
 def _supersede(ledger: Ledger, row: Data) -> Outcome:
@@ -161,15 +231,38 @@ def _supersede(ledger: Ledger, row: Data) -> Outcome:
 
 
 def _same_row(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
-    unique = _UNIQUE.get(shape.type, [])
+    db, unique = ledger.ctx.db, _UNIQUE.get(shape.type, [])
+    row = dict.fromkeys(shape.fields) | row
     if unique and row.get(unique[0]) is not None:
         where = " and ".join(f"{name} = :{name}" for name in unique)
-    else:
-        where = " and ".join(f"{name} is :{name}" for name in shape.identity.split())
-        where += " and +id <= :before"
-    sql = f"select id from {shape.table} where {where} order by +id != :id limit 1"
-    found: int | None = ledger.ctx.db.value(sql, **dict.fromkeys(shape.fields) | row)
-    return found
+        found: int | None = db.value(f"select id from {shape.table} where {where}", **row)
+        return found
+    where = " and ".join(f"{name} is :{name}" for name in shape.identity.split())
+    sql = f"select id from {shape.table} where {where} and +id <= :before order by +id != :id, +id"
+    # Rows can be alike in every field, so each stands for one record only.
+    alike = (one for one in db.column(sql, **row) if not _is_matched(ledger, shape.type, one))
+    return next(alike, None) or (_moved(ledger, row) if shape.type == "interaction" else None)
+
+
+def _moved(ledger: Ledger, row: Data) -> int | None:
+    """The same interaction, on a contact that the other home has merged away."""
+    if not _is_matched(ledger, "contact", row["contact_id"]):
+        return None
+    for ours in ledger.ctx.db.rows(
+        """
+        select i.id, contact_id, name, (select name from contacts where id = :contact_id) as theirs
+        from interactions as i cross join contacts on contacts.id = contact_id
+        where occurred_at = :occurred_at and i.created_at = :created_at and type = :type
+          and subject is :subject and summary is :summary and +i.id <= :before
+        """,
+        **row,
+    ):
+        if could_be_one_person(ours["name"], ours["theirs"]) and not (
+            _is_matched(ledger, "contact", ours["contact_id"])
+            or _is_matched(ledger, "interaction", ours["id"])
+        ):
+            return int(ours["id"])
+    return None
 
 
 def _same_contact(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
@@ -181,17 +274,24 @@ def _same_contact(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | 
         for one in sharing
         if one <= row["before"] and could_be_one_person(row["name"], db.value(name_of, id=one))
     )
-    return db.value("select id from contacts where uid = :uid", **row) or next(alike, None)
+    merged = """
+        select merged_id from _merged_contacts cross join _journal on row_id = merged_id
+        where table_name = 'contacts' and action = 'delete' and json_extract(before, '$.uid') = :uid
+        """
+    found = db.value("select id from contacts where uid = :uid", **row) or db.value(merged, **row)
+    return found or next(alike, None)
 
 
 def _same_memory(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
     found: int | None = ledger.ctx.db.value(
         """
-        select id from memories where id = :id and id <= :before and created_at = :created_at
-          and exists (
-            select 1 from memory_history
-            where memory_id = :id and json_extract(before, '$.text') = :text
+        select id from memories
+        where id in (
+            select memory_id from _memory_index where text_key = :first_key and :first != :text
+            union all
+            select memory_id from memory_history where json_extract(before, '$.text') = :first
           )
+          and +id <= :before and created_at = :created_at and +kind = :kind and agent is :agent
         union all
         select * from (
           select id from _memory_index as i indexed by _memory_index_by_key
@@ -207,6 +307,8 @@ def _same_memory(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | N
         """,
         **dict.fromkeys(shape.fields) | row,
         key=text_key(row["text"]),
+        first=_first_text(data),
+        first_key=text_key(_first_text(data)),
         session=(data.get("details") or {}).get("session"),
         now=ledger.ctx.now,
     )
@@ -230,7 +332,8 @@ def _fill_contact(ledger: Ledger, contact_id: int, row: Data, data: Data) -> boo
         tags=data.get("tags", []),
         extra=data.get("extra", {}),
     )
-    return contact["uid"] != row["uid"] and fill(ledger, contact, person, is_new=False)
+    is_another = contact is not None and contact["uid"] != row["uid"]
+    return is_another and fill(ledger, contact, person, is_new=False)
 
 
 def _add_to_contact(ledger: Ledger, contact_id: int, data: Data) -> None:
@@ -244,7 +347,11 @@ def _add_to_contact(ledger: Ledger, contact_id: int, data: Data) -> None:
 def _add_to_memory(ledger: Ledger, memory_id: int, data: Data) -> None:
     if data.get("details"):
         shape = DETAILS[data["kind"]]
-        _insert(ledger, shape.table, {"memory_id": memory_id, **_row(shape, data["details"])})
+        details = _row(shape, data["details"])
+        # In a used home it counts as summarised only if its summary comes in too.
+        if details.get("consolidated") and _before(ledger, MEMORY):
+            details["consolidated"] = False
+        _insert(ledger, shape.table, {"memory_id": memory_id, **details})
     for shape in MEMORY_LISTS:
         for item in data.get(shape.type, ()):
             ledger.journal.insert(shape.table, memory_id=memory_id, **_row(shape, item))

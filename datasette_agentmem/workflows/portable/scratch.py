@@ -26,7 +26,8 @@ def records(db: Database, agent: str) -> Iterator[dict[str, Any]]:
     )
     for made in (made for made in objects if is_agents_own(made["tbl_name"])):
         name, kind = made["name"], made["type"]
-        yield {"record": f"scratch_{kind}", "agent": agent, "name": name, "sql": made["sql"]}
+        record = {"record": f"scratch_{kind}", "agent": agent, "name": name, "sql": made["sql"]}
+        yield record | _last_id(db, name)
         if kind == "table":
             columns = db.column("select name from pragma_table_info(:name)", name=name)
             listed = ", ".join(map(quoted, columns))
@@ -35,19 +36,29 @@ def records(db: Database, agent: str) -> Iterator[dict[str, Any]]:
                 yield {"record": "scratch_row", "agent": agent, "table": name, "values": values}
 
 
+def _last_id(db: Database, table: str) -> dict[str, int]:
+    """AUTOINCREMENT promises never to give out a deleted row's id again."""
+    if not db.value("select 1 from sqlite_master where name = 'sqlite_sequence'"):
+        return {}
+    return db.one("select seq as last_id from sqlite_sequence where name = :t", t=table) or {}
+
+
 def taken_aside(store: Store, entries: Iterable[Record]) -> Iterator[Record]:
     """The records, with each scratch table stored on the way and replaced by what came of that.
 
     They go to other files, so this is done between the main file's transactions.
     """
+    tables: dict[tuple[str, str], Any] = {}
     for key, group in groupby(entries, _scratch_object):
         if key is None:
             yield from group
             continue
         pieces: Iterator[Any] = iter(group)
         first = next(pieces)
+        if first.data["record"] == "scratch_table":
+            tables[key] = first.data.get("sql")
         try:
-            if _add(store, first.data, (entry.data for entry in pieces)):
+            if _add(store, first.data, (entry.data for entry in pieces), tables):
                 yield Settled(line=first.line)
             else:
                 yield Skipped(
@@ -71,7 +82,7 @@ def _scratch_object(entry: Any) -> tuple[str, str] | None:
     return str(data.get("agent")), str(data.get("name", data.get("table")))
 
 
-def _add(store: Store, made: Any, rows: Iterable[Any]) -> bool:
+def _add(store: Store, made: Any, rows: Iterable[Any], tables: dict[tuple[str, str], Any]) -> bool:
     with open_scratch(store, agent_name(made["agent"]), create=True) as db:
         # Tables come in the order of their names, so a row may come before the one it refers to.
         db.run("pragma foreign_keys = off")
@@ -84,6 +95,15 @@ def _add(store: Store, made: Any, rows: Iterable[Any]) -> bool:
             budget = Budget(seconds=600, file_mb=store.settings.scratch_max_mb)
             with Sandbox(db, budget, trusted_prefix=RESERVED).run(made["sql"], {}):
                 pass
+            indexed = db.one(
+                "select name, sql from sqlite_master where name = "
+                "(select tbl_name from sqlite_master where name = :name and type = 'index')",
+                name=made["name"],
+            )
+            if indexed and tables.get((made["agent"], indexed["name"])) != indexed["sql"]:
+                raise InvalidInput(f"{made['name']} is for another {indexed['name']}.", hint="")
+            if "last_id" in made:
+                db.run("insert into sqlite_sequence values (:name, :last_id)", **made)
             for row in rows:
                 names, values = row["values"].keys(), row["values"].values()
                 db.connection.execute(

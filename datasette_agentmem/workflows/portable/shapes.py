@@ -141,7 +141,7 @@ SHAPES = (
         "id title status priority type skill project due_at not_before_at payload result error "
         "attempts max_attempts dedupe_key agent created_at claimed_by started_at finished_at "
         "lease_expires_ms",
-        identity="id title agent created_at",
+        identity="title agent created_at",
     ),
     Shape(
         "task_dependency",

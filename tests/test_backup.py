@@ -1,7 +1,9 @@
 import json
+import os
 import resource
 import sqlite3
 import threading
+import time
 import zipfile
 from contextlib import closing
 
@@ -9,7 +11,7 @@ import pytest
 from support import FORTY_LEADS, column, refused, run
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.core import proposals
+from datasette_agentmem.core import files, proposals
 from datasette_agentmem.core.store import Store
 from datasette_agentmem.scratch.write import _LockedScratch
 from datasette_agentmem.workflows.backup import archive, restoring
@@ -158,8 +160,8 @@ def test_damaged_backup_changes_nothing(home, path, spoil):
 
 def test_backup_cannot_write_outside_the_home(home, path, tmp_path):
     with zipfile.ZipFile(path, "w") as zipped:
-        files = {"../outside": "", "agentmem.db": ""}
-        manifest = {"format": archive.FORMAT, "version": 1, "created_at": "", "files": files}
+        names = {"../outside": "", "agentmem.db": ""}
+        manifest = {"format": archive.FORMAT, "version": 1, "created_at": "", "files": names}
         zipped.writestr("manifest.json", json.dumps(manifest))
     assert "does not belong" in refused("storage_error", restoring.restore, home, path)
 
@@ -198,3 +200,39 @@ def test_daily_backups_are_pruned_but_never_the_last_good_one(home, gate, clock)
     (home / "auth.db").write_text("rubbish" * 999)
     refused("storage_error", archive.back_up_daily, gate.store)
     assert len(kept()) == 3
+
+
+def test_copies_left_by_a_kill_are_removed_but_not_one_in_use(home, gate):
+    archive.back_up_daily(gate.store)
+    left = [folder / f"{files.PARTIAL}killed" for folder in (home, home / "backups")]
+    with files.workspace(home) as busy:
+        for folder in (*left, busy):
+            folder.mkdir(exist_ok=True)
+            os.utime(folder, (0, time.time() - 3600))
+        archive.back_up_daily(gate.store)
+        assert [folder.exists() for folder in (*left, busy)] == [False, False, True]
+
+
+def test_another_homes_daily_backup_does_not_count_as_ours(home, tmp_path):
+    for each in (home, tmp_path / "other"):
+        tell(each, "safe")
+        (each / "config.toml").write_text(f'backup_folder = "{tmp_path}"')
+    with closing(Store(home)) as first, first.connect():
+        archive.back_up_daily(first)
+    with closing(Store(tmp_path / "other")) as second, second.connect():
+        assert "another home" in refused("conflict", archive.back_up_daily, second)
+
+
+def test_backups_of_a_lost_store_outlive_the_empty_one_in_its_place(home, clock):
+    tell(home, "safe")
+    with closing(Store(home, clock=clock)) as store:
+        archive.back_up_daily(store)
+    for file in home.glob("agentmem.db*"):
+        file.unlink()
+    with closing(Store(home, clock=clock)) as store:
+        assert "lost" in refused("conflict", archive.back_up_daily, store)
+        clock.advance(days=40)
+        archive.back_up_daily(store)
+    (kept,) = home.glob("backups/kept-*.zip")
+    restoring.restore(home, kept)
+    assert texts(home) == ["safe"]

@@ -1,4 +1,5 @@
 import json
+import resource
 
 import pytest
 from support import column, run
@@ -68,3 +69,20 @@ def test_damaged_file_is_an_error_that_names_the_fix(home, start):
         file.write(b"\xff" * 20_000)
     done = run("agentmem", "--home", home, "doctor")
     assert (done.returncode, "backup" in done.stdout, done.stderr) == (1, True, "")
+
+
+def test_no_room_for_the_copy_is_not_taken_for_damage(home):
+    done = run(
+        *("agentmem", "--home", home, "doctor"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
+    assert (done.returncode, "disk" in done.stdout, "restore" in done.stdout) == (1, True, False)
+
+
+@pytest.mark.parametrize("table", ["budgets", "memory_history", "_jobs"])
+def test_lost_table_needs_a_restore_and_not_a_repair(home, sql, table):
+    sql(f"drop table {table}")
+    for flags in ([], ["--repair"]):
+        done = run("agentmem", "--home", home, "doctor", *flags)
+        said = done.stdout + done.stderr
+        assert (done.returncode, "restore" in said, "Traceback" in said) == (1, True, False)

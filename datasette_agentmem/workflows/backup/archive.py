@@ -11,16 +11,17 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ...core.errors import InvalidInput, StorageError
-from ...core.files import PARTIAL, published
+from ...core.errors import Conflict, InvalidInput, StorageError
+from ...core.files import published, sweep
 from ...core.store import Store
 from ...core.times import stamp
-from .snapshot import MAIN, SETTINGS, STATE, copy, damage, snapshot
+from .snapshot import MAIN, SETTINGS, STATE, check_room, copy, damage, snapshot
 
 FORMAT, VERSION = "agentmem-backup", 1
 MANIFEST = "manifest.json"
 
 _DAILY = "daily-%Y-%m-%d.zip"
+_DAILIES = "daily-????-??-??.zip"
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
 
@@ -45,7 +46,7 @@ def back_up(store: Store, path: Path) -> Backup:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, db in opened.items():
                 piece = draft.with_name("piece.db")
-                _check_room(path, db.value("pragma page_count") * db.value("pragma page_size"))
+                check_room(db, path)
                 copy(db, piece)
                 db.connection.rollback()
                 if problem := damage(piece):
@@ -58,6 +59,7 @@ def back_up(store: Store, path: Path) -> Backup:
             if store.config_path.exists():
                 digests[SETTINGS] = _add(archive, store.config_path, SETTINGS)
             manifest = {"format": FORMAT, "version": VERSION, "created_at": now, "files": digests}
+            manifest["home"] = str(store.home.resolve())
             archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
         unpack(draft, None)
     with store.connect() as db, db.writing():
@@ -71,22 +73,48 @@ def back_up_daily(store: Store) -> Backup | None:
     folder = store.home / (Path(store.settings.backup_folder or "backups").expanduser())
     today = store.now().astimezone(store.zone)
     path = folder / today.strftime(_DAILY)
+    for parent in (store.home, folder):
+        sweep(parent)
+    _spare_a_lost_stores(store, folder)
     if path.exists():
+        if _is_anothers(store, path):
+            raise Conflict(
+                f"{path} is the backup of another home, so this one has none today.",
+                hint="Give each home a backup_folder of its own.",
+            )
         if created_at(path):
             return None
         path.rename(path.with_suffix(".damaged"))
     # Another folder is never created: it may be on a drive that is not mounted.
     if not store.settings.backup_folder:
         folder.mkdir(mode=0o700, exist_ok=True)
-    for left in folder.glob(f"{PARTIAL}*"):
-        if left.stat().st_mtime < (today - timedelta(days=1)).timestamp():
-            shutil.rmtree(left, ignore_errors=True)
     made = back_up(store, path)
     oldest = (today - timedelta(days=store.settings.backup_keep_days - 1)).strftime(_DAILY)
-    for earlier in folder.glob("daily-????-??-??.zip"):
+    for earlier in folder.glob(_DAILIES):
         if earlier.name < oldest:
             earlier.unlink()
     return made
+
+
+def _spare_a_lost_stores(store: Store, folder: Path) -> None:
+    """A lost main file comes back empty, and its backups must not push out those with the data."""
+    with store.connect() as db:
+        if db.value("select value from _state where key = 'backed_up_at'"):
+            return
+    earlier = [path for path in folder.glob(_DAILIES) if not _is_anothers(store, path)]
+    for path in earlier:
+        path.rename(path.with_name(f"kept-{path.stem}-{int(path.stat().st_mtime)}.zip"))
+    if earlier:
+        raise Conflict(
+            f"This store is newer than its backups, so {MAIN} may have been lost.",
+            hint=f"They are now kept-*.zip in {folder}, and stay until you delete them.",
+        )
+
+
+def _is_anothers(store: Store, path: Path) -> bool:
+    with suppress(StorageError, OSError), _opened(path) as (_, manifest):
+        return bool(manifest["home"] != str(store.home.resolve()))
+    return False
 
 
 def created_at(path: Path) -> str | None:
@@ -138,14 +166,3 @@ def _add(archive: zipfile.ZipFile, path: Path, name: str) -> str:
     archive.write(path, name)
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _check_room(path: Path, size: int) -> None:
-    """Stop before the disk is full, as the live store may be on it too."""
-    needed, free = size * 3 // 2, shutil.disk_usage(path.parent).free
-    if free < needed:
-        raise StorageError(
-            f"The disk is too full for {path}: it needs {needed / 1e6:,.1f} MB for a moment, "
-            f"and has {free / 1e6:,.1f}.",
-            hint="Free some space, or back up to another disk. Nothing was changed.",
-        )

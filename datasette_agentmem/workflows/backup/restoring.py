@@ -11,7 +11,7 @@ from ...core import locks
 from ...core.bundled import bundled
 from ...core.database import error_code
 from ...core.errors import Conflict, InvalidInput, StorageError
-from ...core.files import PARTIAL, flush
+from ...core.files import flush, workspace
 from ...core.pool import Pool
 from ...core.store import RESTORING
 from ...core.times import stamp, system_clock
@@ -40,9 +40,9 @@ def restore(home: Path, path: Path) -> Restored:
                     f"The store in {home} is in use, so nothing was restored.",
                     hint="Stop the server, agents, Litestream and any SQLite shell, and try again.",
                 )
-            with tempfile.TemporaryDirectory(dir=home, prefix=PARTIAL) as staging:
-                taken_at = _stage(path, Path(staging))
-                replaced = _swap(home, Path(staging))
+            with workspace(home) as staging:
+                taken_at = _stage(path, staging)
+                replaced = _swap(home, staging)
     except OSError as error:
         raise StorageError(
             f"Cannot restore {path} into {home}: {error.strerror}.",

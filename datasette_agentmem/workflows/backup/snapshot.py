@@ -1,6 +1,7 @@
 """Reading every database of a home as it stood at one moment, while writers carry on."""
 
 import re
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -54,6 +55,18 @@ def reading(path: Path) -> Iterator[Database]:
             connection.execute("begin")
             connection.execute("select count(*) from sqlite_master").fetchall()
         yield Database(connection)
+
+
+def check_room(source: Database, path: Path) -> None:
+    """Stop before a copy fills the disk, as the live store may be on it too."""
+    size = source.value("pragma page_count") * source.value("pragma page_size")
+    needed, free = size * 3 // 2, shutil.disk_usage(path.parent).free
+    if free < needed:
+        raise StorageError(
+            f"The disk is too full for {path}: it needs {needed / 1e6:,.1f} MB for a moment, "
+            f"and has {free / 1e6:,.1f}.",
+            hint="Free some space, or use another disk. Nothing was changed.",
+        )
 
 
 def copy(source: Database, target: Path) -> None:

@@ -3,24 +3,24 @@
 import hashlib
 import sqlite3
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from ...core.database import Database
-from ...core.errors import AgentMemError
-from ...core.files import PARTIAL
+from ...core.database import Database, error_code
+from ...core.errors import AgentMemError, StorageError
+from ...core.files import workspace
 from ...core.store import Store
 from ...core.times import age, shift, stamp
-from ..backup.snapshot import MAIN, SETTINGS, copy, damage, databases, reading
+from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases, reading
 from ..reindex import SEARCH_TABLES, reindex
-from .rebuilding import DERIVED, rebuild, restore_objects, wrong_objects
+from .rebuilding import DERIVED, lost_tables, rebuild, restore_objects, wrong_objects
 
 _REPAIR = "`agentmem doctor --repair` puts that right."
 _RESTORE = "Stop everything, and run `agentmem restore` with your last backup."
 _STALE_DAYS = 2
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class Finding(TypedDict):
@@ -32,20 +32,17 @@ class Finding(TypedDict):
 def examine(store: Store) -> list[Finding]:
     try:
         with store.connect() as db:
+            _require_tables(db)
             habits = list(_habits(db, stamp(store.now())))
     except (AgentMemError, sqlite3.Error) as error:
         return [_verdict("opening", [str(error)], "", "")]
-    with tempfile.TemporaryDirectory(dir=store.home, prefix=PARTIAL) as folder:
-        damaged = {
-            name: _damage(store.home / name, Path(folder, name)) for name in databases(store.home)
-        }
-        problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
-        found = [_verdict("integrity", problems, f"{len(damaged)} databases", _RESTORE)]
-        if not damaged[MAIN]:
-            with closing(Database.open(Path(folder, MAIN))) as db:
-                db.run("pragma synchronous = off")
-                with db.writing():
-                    found += _contents(db, stamp(store.now()))
+    try:
+        with workspace(store.home) as folder:
+            found = _on_a_copy(store, folder)
+    except (AgentMemError, OSError, sqlite3.OperationalError) as error:
+        why = error.message if isinstance(error, AgentMemError) else str(error)
+        remedy = "Check the free disk space, and run it again."
+        found = [_verdict("integrity", [f"Could not be checked. {why}"], "", remedy)]
     exposed = _exposed(store.home)
     access = _verdict("permissions", [f"{p} is not private" for p in exposed], "private", _REPAIR)
     # Editors often save it so, and a private home still hides it.
@@ -59,9 +56,27 @@ def repair(store: Store) -> None:
     for path in _exposed(store.home):
         path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
     with store.connect() as db, db.writing():
+        _require_tables(db)
         restore_objects(db)
         db.run("reindex")
         rebuild(db, stamp(store.now()))
+
+
+def _require_tables(db: Database) -> None:
+    if lost := lost_tables(db):
+        raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=_RESTORE)
+
+
+def _on_a_copy(store: Store, folder: Path) -> list[Finding]:
+    damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
+    problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
+    found = [_verdict("integrity", problems, f"{len(damaged)} databases", _RESTORE)]
+    if not damaged[MAIN]:
+        with closing(Database.open(folder / MAIN)) as db:
+            db.run("pragma synchronous = off")
+            with db.writing():
+                found += _contents(db, stamp(store.now()))
+    return found
 
 
 def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> Finding:
@@ -74,8 +89,13 @@ def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> Finding
 def _damage(path: Path, copied: Path) -> str | None:
     try:
         with reading(path) as db:
+            check_room(db, path)
             copy(db, copied)
     except AgentMemError as error:
+        cause = error.__cause__
+        # A copy that could not be made says nothing of the original, and is no reason to restore.
+        if not isinstance(cause, sqlite3.Error) or error_code(cause) not in _DAMAGED:
+            raise
         return error.message
     return damage(copied)
 

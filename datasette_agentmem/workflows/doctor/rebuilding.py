@@ -32,6 +32,12 @@ def wrong_objects(db: Database) -> dict[str, str]:
     }
 
 
+def lost_tables(db: Database) -> list[str]:
+    """The missing tables whose rows cannot be worked out again."""
+    wrong = wrong_objects(db).items()
+    return [name for name, kind in wrong if kind == "table" and not name.startswith((*DERIVED,))]
+
+
 def restore_objects(db: Database) -> None:
     """Put back our triggers, indexes and views, and the tables that hold only what is derived."""
     # In order of creation, and asking each time: dropping a view drops its triggers too.

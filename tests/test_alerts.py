@@ -117,3 +117,44 @@ def test_notify_test(home, receiver):
         (home / "config.toml").write_text(setting)
         code, output = test()
         assert (code, message in output, "s3cret" in output) == (1, True, False)
+
+
+def test_a_failure_does_not_repeat_the_secret_in_its_url(home, agent, gate, receiver, sql):
+    receiver.answer = lambda request: (500, {})
+    url = f"ntfy://{receiver.address}/s3cret?mode=private"
+    (home / "config.toml").write_text(f'notify_urls = ["{url}"]')
+    agent.scratch_write(["create table a (x)"])
+    tick(gate, [job for job in JOBS if job.name == "alerts"])
+    ((error,),) = sql("select error from _jobs")
+    assert ("500" in error, "s3cret" in error) == (True, False)
+
+
+def test_what_a_mistyped_url_missed_goes_to_the_corrected_one(home, agent, news, receiver):
+    (home / "config.toml").write_text('notify_urls = ["pigeon://loft"]')
+    agent.scratch_write(["create table a (x)"])
+    assert news() == []
+    configure(home, receiver)
+    assert (len(news()), news()) == (1, [])
+
+
+def test_cold_contacts_are_checked_where_upkeep_runs_only_at_night(agent, news, clock):
+    news()
+    agent.log_interaction(agent.add_contact("Ana", relationship_strength=9)["id"])
+    clock.advance(days=70, hours=15)
+    heard = news()
+    clock.advance(days=1)
+    assert len(heard + news()) == 1
+
+
+@pytest.mark.parametrize("fault", ["settings", "table"])
+def test_a_store_that_cannot_queue_alerts_says_so_once_a_day(
+    home, news, receiver, clock, sql, fault
+):
+    news()
+    if fault == "settings":
+        configure(home, receiver, more="daily_backup = yes")
+    else:
+        sql("drop table findings")
+    for hours, heard in [(0, 1), (23, 0), (1, 1)]:
+        clock.advance(hours=hours)
+        assert [title for title, _ in news()] == ["agentmem cannot use its store"] * heard

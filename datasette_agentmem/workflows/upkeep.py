@@ -56,9 +56,13 @@ def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) 
                 results.append({"job": job.name, "ok": True, "result": result})
         except (AgentMemError, OSError) as error:
             results.append({"job": job.name, "ok": False, "result": str(error)})
+            if job.name == "alerts" and not isinstance(error, Unavailable):
+                outbox.raise_alarm(gate.store, str(error))
         except Exception as error:
             logger.exception("The upkeep job %s failed", job.name)
             results.append({"job": job.name, "ok": False, "result": repr(error)})
+            if job.name == "alerts":
+                outbox.raise_alarm(gate.store, repr(error))
     return results
 
 

@@ -37,12 +37,22 @@ class Topic:
 def topics(ctx: Context) -> Iterator[Topic]:
     yield from _approvals(ctx)
     yield from (_budgets(ctx), _tasks(ctx), _backup(ctx), _findings(ctx))
-    local = ctx.moment.astimezone(ctx.zone)
-    checked_on = ctx.db.value("select value from _state where key = 'cold_checked_on'")
-    if checked_on is None or (checked_on != str(local.date()) and local.hour >= COLD_HOUR):
-        sql = "update _state set value = :day where key = 'cold_checked_on'"
-        ctx.db.run(sql, day=str(local.date()))
+    if _is_time_for_cold(ctx):
         yield _cold(ctx)
+
+
+def _is_time_for_cold(ctx: Context) -> bool:
+    """Once a day, in waking hours, unless upkeep runs only at night."""
+    local = ctx.moment.astimezone(ctx.zone)
+    today = str(local.date())
+    last = ctx.db.value("select value from _state where key = 'cold_checked_on'")
+    put_off = f"put off {today}"
+    if last == today or (last == put_off and local.hour < COLD_HOUR):
+        return False
+    is_time = last is None or last.startswith("put off") or local.hour >= COLD_HOUR
+    sql = "update _state set value = :value where key = 'cold_checked_on'"
+    ctx.db.run(sql, value=today if is_time else put_off)
+    return is_time
 
 
 def unannounced(ctx: Context, topic: Topic) -> list[str]:

@@ -1,21 +1,27 @@
 """Queueing alerts in a transaction, and sending them through apprise outside any."""
 
 import hashlib
+import json
 import logging
+import os
 import re
 from contextlib import suppress
 from typing import TypedDict
+from urllib.parse import unquote
 
+from ...core import locks
 from ...core.context import Context
-from ...core.errors import InvalidInput
+from ...core.errors import AgentMemError, InvalidInput
 from ...core.gate import Gate
+from ...core.settings import read_settings
 from ...core.store import Store
 from ...core.times import shift, stamp
-from .conditions import topics, unannounced
+from .conditions import Topic, topics, unannounced
 
 KEEP_TRYING_DAYS = 7
 FIRST_RETRY_SECONDS = 60
 LONGEST_RETRY_SECONDS = 3600
+ALARM_SECONDS = 86_400
 
 
 class Delivery(TypedDict):
@@ -26,6 +32,7 @@ class Delivery(TypedDict):
 
 
 def queue_news(ctx: Context) -> None:
+    _readdress(ctx)
     for topic in topics(ctx):
         if keys := unannounced(ctx, topic):
             ctx.db.run_many(
@@ -39,6 +46,42 @@ def queue_news(ctx: Context) -> None:
                     for destination in _destinations(ctx.store)
                 ],
             )
+
+
+def _readdress(ctx: Context) -> None:
+    """What never reached a URL that has been replaced, or corrected, goes to the new ones."""
+    current = list(_destinations(ctx.store))
+    new = unannounced(ctx, Topic("destinations", dict.fromkeys(current, ""), str, ""))
+    ctx.db.run(
+        """
+        insert into _outbox (destination, title, body, created_at, next_attempt_at)
+        select new.value, title, body, created_at, :now from _outbox, json_each(:new) as new
+        where destination not in (select value from json_each(:current))
+        group by new.value, title, body, created_at order by min(_outbox.id)
+        """,
+        new=json.dumps(new),
+        current=json.dumps(current),
+        now=ctx.now,
+    )
+
+
+def raise_alarm(store: Store, problem: str) -> None:
+    """Say, once a day, that no alert can be queued. It needs no database and no free space."""
+    # Settings that cannot be read leave those that last could.
+    with suppress(AgentMemError):
+        store.settings = read_settings(store.config_path)
+    marker, now = store.home / "locks" / "alarm", store.now().timestamp()
+    body = f"{problem[:300]}\nBackups and other alerts may have stopped. Run `agentmem doctor`."
+    title = "agentmem cannot use its store"
+    # With nowhere to note it, it is not sent: it would go at every tick.
+    with suppress(OSError), locks.if_free(marker.with_name("alerts")) as free:
+        if not free or (marker.exists() and 0 <= now - marker.stat().st_mtime < ALARM_SECONDS):
+            return
+        marker.touch(0o600)
+        os.utime(marker, (0, 0))
+        sent = [_send(store, url, title, body)["ok"] for url in store.settings.notify_urls]
+        if any(sent):
+            os.utime(marker, (int(now), int(now)))
 
 
 def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
@@ -109,5 +152,14 @@ def _send(store: Store, url: str, title: str, body: str) -> Delivery:
         ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))
         problem = "It could not be sent."
         with suppress(IndexError):
-            problem = log.getvalue().splitlines()[0][:200]
+            problem = _without(url, log.getvalue().splitlines()[0])[:200]
     return {"destination": name, "ok": ok, "problem": None if ok else problem}
+
+
+def _without(url: str, text: str) -> str:
+    """Services name the topic or token that failed, and agents can read why a job did."""
+    rest = url.partition("://")[2]
+    parts = {*re.split(r"[/:@?&=,#]", unquote(rest)), *map(unquote, re.split(r"[/:@?&=,#]", rest))}
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", text, flags=re.IGNORECASE)
+    return text

@@ -242,11 +242,11 @@ def test_identical_rows_are_matched_one_to_one(home, owner, away, there):
 
 
 def test_a_merge_in_one_home_doubles_nothing_in_either(home, owner, away, there):
-    for name, kind in [("Ana Silva", "call"), ("Ana", "meeting")]:
+    for name, kind in [("Ana Silva", "call"), ("The florist", "meeting")]:
         owner.log_interaction(owner.add_contact(name)["id"], kind)
     into(away, out(home))
     owner.call("crm.merge_contacts", contact=1, other=2)
-    for target, source, contacts in [(away, home, 2), (home, away, 1)]:
+    for target, source, contacts in [(away, home, 2), (home, away, 1)] * 2:
         into(target, out(source))
         assert stored(target, "select type from interactions") == ["call", "meeting"]
         assert len(stored(target, "select id from contacts")) == contacts

@@ -245,24 +245,18 @@ def _same_row(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None
 
 
 def _moved(ledger: Ledger, row: Data) -> int | None:
-    """The same interaction, on a contact that the other home has merged away."""
+    """The same interaction, written in the same second, that a merge has put on another contact."""
     if not _is_matched(ledger, "contact", row["contact_id"]):
         return None
-    for ours in ledger.ctx.db.rows(
+    alike = ledger.ctx.db.column(
         """
-        select i.id, contact_id, name, (select name from contacts where id = :contact_id) as theirs
-        from interactions as i cross join contacts on contacts.id = contact_id
-        where occurred_at = :occurred_at and i.created_at = :created_at and type = :type
-          and subject is :subject and summary is :summary and +i.id <= :before
+        select id from interactions
+        where occurred_at = :occurred_at and created_at = :created_at and agent is :agent
+          and type = :type and subject is :subject and summary is :summary and +id <= :before
         """,
         **row,
-    ):
-        if could_be_one_person(ours["name"], ours["theirs"]) and not (
-            _is_matched(ledger, "contact", ours["contact_id"])
-            or _is_matched(ledger, "interaction", ours["id"])
-        ):
-            return int(ours["id"])
-    return None
+    )
+    return next((one for one in alike if not _is_matched(ledger, "interaction", one)), None)
 
 
 def _same_contact(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:

@@ -71,6 +71,17 @@ def test_damaged_file_is_an_error_that_names_the_fix(home, start):
     assert (done.returncode, "backup" in done.stdout, done.stderr) == (1, True, "")
 
 
+@pytest.mark.parametrize("harm", ["delete from", "drop table"])
+@pytest.mark.parametrize("part", ["data", "config"])
+def test_search_table_that_cannot_be_opened_is_repaired(home, sql, harm, part):
+    run("agentmem", "--home", home, "add", "Bees swarm")
+    sql(f"{harm} memories_fts_{part}")
+    done = run("agentmem", "--home", home, "doctor")
+    assert (done.returncode, "--repair" in done.stdout, done.stderr) == (1, True, "")
+    assert run("agentmem", "--home", home, "doctor", "--repair").returncode == 0
+    assert "swarm" in run("agentmem", "--home", home, "search", "bees").stdout
+
+
 def test_no_room_for_the_copy_is_not_taken_for_damage(home):
     done = run(
         *("agentmem", "--home", home, "doctor"),

@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from ...core.bundled import bundled
 from ...core.database import Database, quoted
@@ -21,6 +22,15 @@ def expected_schema() -> dict[str, tuple[str, str]]:
         return _schema(db)
 
 
+@cache
+def _empty_search_rows() -> dict[str, list[Any]]:
+    """What FTS5 keeps for a new search table, and cannot even drop one without."""
+    tables = [f"{table}_{part}" for table in SEARCH_TABLES for part in ("config", "data")]
+    with closing(Database.open(None)) as db:
+        migrate(db, Path(), bundled("migrations"))
+        return {name: db.connection.execute(f"select * from {name}").fetchall() for name in tables}
+
+
 def wrong_objects(db: Database) -> dict[str, str]:
     """The type of each of our objects that is missing or has been changed."""
     found = _schema(db)
@@ -35,7 +45,7 @@ def wrong_objects(db: Database) -> dict[str, str]:
 def lost_tables(db: Database) -> list[str]:
     """The missing tables whose rows cannot be worked out again."""
     wrong = wrong_objects(db).items()
-    return [name for name, kind in wrong if kind == "table" and not name.startswith((*DERIVED,))]
+    return [name for name, kind in wrong if kind == "table" and not _is_derived(name)]
 
 
 def restore_objects(db: Database) -> None:
@@ -43,7 +53,7 @@ def restore_objects(db: Database) -> None:
     # In order of creation, and asking each time: dropping a view drops its triggers too.
     wrong = wrong_objects(db)
     for name, (kind, sql) in expected_schema().items():
-        if name in wrong and (kind != "table" or name in DERIVED):
+        if name in wrong and (kind != "table" or _is_derived(name)):
             db.run(f"drop {kind} if exists {quoted(name)}")
             db.run(sql)
             wrong = wrong_objects(db)
@@ -51,6 +61,8 @@ def restore_objects(db: Database) -> None:
 
 def rebuild(db: Database, now: str) -> None:
     """Call this inside a write transaction. Access times and embeddings are kept."""
+    for name, rows in _empty_search_rows().items():
+        db.connection.executemany(f"insert or replace into {name} values (?, ?)", rows)
     for table in SEARCH_TABLES:
         config = db.rows(f"select k, v from {table}_config where k != 'version'")
         db.run(f"drop table {table}")
@@ -60,6 +72,10 @@ def rebuild(db: Database, now: str) -> None:
     for statement in _REBUILD:
         db.run(statement, now=now)
     reindex(db)
+
+
+def _is_derived(table: str) -> bool:
+    return table in DERIVED or table.startswith(SEARCH_TABLES)
 
 
 def _schema(db: Database) -> dict[str, tuple[str, str]]:

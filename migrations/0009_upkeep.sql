@@ -29,7 +29,5 @@ create table _outbox (
   next_attempt_at text not null
 ) strict;
 
--- By these, an imported task or edited memory is known again under another id.
+-- By this, an imported task is known again under another id.
 create index tasks_by_creation on tasks (created_at, title);
-create index memory_history_by_text on memory_history (json_extract(before, '$.text'))
-  where json_extract(before, '$.text') is not null;

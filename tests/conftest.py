@@ -32,7 +32,7 @@ def isolated(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith("AGENTMEM_") and not name.startswith("AGENTMEM_TEST_"):
             monkeypatch.delenv(name)
-    for name in ("CLAUDE_CONFIG_DIR", "XDG_STATE_HOME"):
+    for name in ("CLAUDE_CONFIG_DIR", "XDG_STATE_HOME", "GITHUB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))

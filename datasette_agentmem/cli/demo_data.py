@@ -108,6 +108,19 @@ def _remember_more(agent: AgentMem) -> None:
         for number, (speaker, text) in enumerate(_TURNS)
     ]
     agent.add_messages("planning", turns)
+    bundle = agent.call("reflection.gather")
+    venue, asked = bundle["sources"][1], bundle["sources"][2]
+    candidates = [
+        {"text": "Robin wants a menu without nuts", "source": asked["id"], "quote": "without nuts"},
+        {"text": "The boathouse holds sixty", "source": venue["id"], "quote": "holds sixty"},
+    ]
+    suggestion = {"title": "Give IMAP a longer time-out", "body": "It has timed out four times."}
+    agent.call(
+        "reflection.submit",
+        bundle=bundle["bundle"],
+        candidates=candidates,
+        suggestions=[suggestion],
+    )
 
 
 def _propose(home: Path, agent: AgentMem, chance: random.Random) -> None:

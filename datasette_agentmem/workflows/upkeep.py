@@ -37,6 +37,8 @@ class Job:
     rests: timedelta = timedelta(minutes=30)
     #: It may take minutes, so the server runs it apart from the others.
     is_slow: bool = False
+    #: The setting without which there is nothing for it to do.
+    needs: str | None = None
 
 
 class Ran(TypedDict):
@@ -73,6 +75,11 @@ def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
             return "already running"
         with gate.store.connect() as db:
             last = db.one("select ran_at, error from _jobs where name = :name", name=job.name)
+        if job.needs and not getattr(gate.store.settings, job.needs):
+            if last:
+                with gate.owners_transaction() as ctx:
+                    ctx.db.run("delete from _jobs where name = :name", name=job.name)
+            return None
         now = gate.store.now()
 
         def within(span: timedelta) -> bool:
@@ -180,10 +187,10 @@ def _tidying(gate: Gate) -> str:
 
 
 def _sources(gate: Gate) -> str:
+    from .importing.run import import_files
+
     added, problems = 0, []
     for source in gate.store.settings.sources:
-        from .importing.run import import_files
-
         try:
             path = gate.store.home / Path(source).expanduser()
             reports = import_files(gate, [path], Options(), only_changed=True)
@@ -192,7 +199,20 @@ def _sources(gate: Gate) -> str:
             problems.append(str(error))
     if problems:
         raise InvalidInput(" ".join(problems), hint="")
-    return f"{added} added" if gate.store.settings.sources else "no sources are set"
+    return f"{added} added"
+
+
+def _reflection(gate: Gate) -> str:
+    from .reflection.running import reflect
+
+    done = reflect(gate)
+    return " ".join([done["message"], *done["warnings"]])
+
+
+def _issues(gate: Gate) -> str:
+    from .reflection.github import file_issues, propose_issues
+
+    return f"{propose_issues(gate)} proposed, and {file_issues(gate)} filed"
 
 
 def _backup(gate: Gate) -> str:
@@ -225,7 +245,7 @@ def _embeddings(gate: Gate) -> str:
 JOBS = (
     Job("proposals", _proposals, rests=timedelta()),
     Job("leases", _leases, rests=timedelta()),
-    Job("sources", _sources, every=timedelta(minutes=14), is_slow=True),
+    Job("sources", _sources, every=timedelta(minutes=14), is_slow=True, needs="sources"),
     Job("prices", _prices, every=_DAY, is_slow=True),
     Job("sprawl", _sprawl),
     Job("consolidation", _consolidation, is_slow=True),
@@ -234,5 +254,9 @@ JOBS = (
     Job("backup", _backup, is_slow=True),
     # After what it reports on. The outbox has its own back-off.
     Job("alerts", _alerts, rests=timedelta()),
+    Job(
+        "reflection", _reflection, 8 * _HOUR, rests=2 * _HOUR, is_slow=True, needs="reflection_url"
+    ),
+    Job("issues", _issues, is_slow=True, needs="github_repository"),
     Job("embeddings", _embeddings, is_slow=True),
 )

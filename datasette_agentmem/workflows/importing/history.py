@@ -116,8 +116,9 @@ def undo(ctx: Context, args: OneImport) -> Undone:
         id=args.id,
     ):
         unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
-    # Every file is read afresh after this. What is still here is known again by its own keys.
-    ctx.db.run("delete from _bookmarks")
+    # A later import may have read on in its files, so all of their format are read afresh.
+    sql = "delete from _bookmarks where format in (select format from imports where id = :id)"
+    ctx.db.run(sql, id=args.id)
     for keys in ("_import_keys", "_export_rows"):
         ctx.db.run(f"delete from {keys} where import_id = :id", id=args.id)
     ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)

@@ -182,7 +182,9 @@ def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int,
 def _keyed(ledger: Ledger, shape: Shape, row: Data) -> Outcome:
     is_empty = _noted(ledger, ("empty", ledger.import_id))
     if shape.is_history and not is_empty:
-        return Outcome("skipped", "proposals and the audit trail go only into an empty home")
+        return Outcome(
+            "skipped", "proposals, the audit trail and reflections go only into an empty home"
+        )
     if shape is POLICY and row["decision"] == "allow" and not is_empty:
         return Outcome("skipped", "a rule that would let an agent do more in this home")
     # Its receipt is not in the export, so nothing could tell whether it had been applied.

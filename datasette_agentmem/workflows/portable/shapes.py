@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 _JSON = {
     *("tags", "scopes", "extra", "decisions", "lessons", "steps", "gotchas", "prerequisites"),
     *("blockers", "aliases", "before", "payload", "result", "media_paths", "details", "args"),
-    *("effect", "mentions"),
+    *("effect", "mentions", "reasons"),
 }
 _BOOLEAN = {"private", "pinned", "consolidated", "succeeded", "conflict", "dismissed"}
 
@@ -184,6 +184,34 @@ SHAPES = (
         "findings",
         "agent kind topic message created_at dismissed_at",
         identity="agent kind topic",
+    ),
+    Shape(
+        "suggestion",
+        "suggestions",
+        "key title body created_at proposed_at",
+        identity="key",
+    ),
+    Shape(
+        "github_issue",
+        "github_issues",
+        "key repository title body url approved_at attempted_at",
+        identity="key",
+        is_history=True,
+    ),
+    Shape(
+        "reflection",
+        "reflections",
+        "id created_at agent messages commits kept dropped reasons suggested set_aside undone_at",
+        identity="id",
+        is_history=True,
+    ),
+    *(
+        Shape(name, table, names, identity=names.split()[0], is_history=True)
+        for name, table, names in [
+            ("reflection_cursor", "_reflection_cursors", "lane message_id"),
+            ("reflection_debt", "_reflection_debts", "message_id failures"),
+            ("reflected_commit", "_reflected_commits", "sha"),
+        ]
     ),
     Shape(
         "proposal",

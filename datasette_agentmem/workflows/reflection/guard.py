@@ -24,6 +24,7 @@ VOUCHES: dict[Origin, tuple[Kind, ...]] = {
 }
 
 _WHOEVER = {"user", "owner", "person", "assistant", "agent"}
+_FILLER = {"longer", "anymore", "now", "currently", "still"}
 _NEGATION = re.compile(
     r"\b(not|no|never|none|nor|without|cannot|stopped|quit|dislikes?|hates?)\b|n't\b"
 )
@@ -76,7 +77,7 @@ def objection(candidate: Candidate, source: Source) -> str | None:
 
 def terms(text: str) -> set[str]:
     """A text's telling words, cut to where their forms agree."""
-    telling = (word for word in words(text) if word not in STOP_WORDS and word not in _WHOEVER)
+    telling = set(words(text)) - STOP_WORDS - _WHOEVER - _FILLER
     return {re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", min(forms(w) or [w]))[:6] for w in telling}
 
 

@@ -1,10 +1,13 @@
 import json
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 from support import column, refused
 
+from datasette_agentmem.core.text import JOURNAL_MARK
+from datasette_agentmem.formats import notes
 from datasette_agentmem.formats.records import Options
 from datasette_agentmem.workflows.importing.run import import_files
 
@@ -121,6 +124,50 @@ def test_daily_notes_tasks_and_the_journal(home, load, agent, owner, sql):
     assert "Nothing was recorded" in agent.call("journal")["text"]
     owner.call("imports.undo", id=first["id"])
     assert sql("select (select count(*) from tasks), count(*) from memories") == [(0, 0)]
+
+
+def test_untidy_notes(load, sql):
+    day = (
+        "## 09:00 Shipped it\n## Plans\n• Mood: 🙂\n- [ ] Call Bo\n<!-- - Run `old` -->\n"
+        f"# 2026-06-01\n{JOURNAL_MARK}\n## Facts\n- Ours\n# Evening\nRead"
+    )
+    load({"my-dreaming-app/memory/2026-06-01.md": day, "memory/tools.md": "Uses vim"})
+    assert {text for (text,) in sql("select text from memories")} == {
+        "09:00 Shipped it",
+        "Plans: Mood: 🙂",
+        "Plans: [ ] Call Bo",
+        "Evening: Read",
+        "Uses vim",
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<!-- " * 20_000, f"a <!-- {'a' * 50_000} -->", "---\na: b\n" + "-a: b\n" * 40],
+    ids=["unclosed comments", "long comment", "unclosed front matter"],
+)
+def test_repetitive_markdown_is_read_quickly(tmp_path, text):
+    started = time.process_time()
+    notes.read(tmp_path / "MEMORY.md", "facts", text, Options())
+    assert time.process_time() - started < 3
+
+
+def test_json_facts_are_found_and_scaled(load, sql):
+    rows = [
+        {"memory": "Old", "importance": 0.5, "superseded_by": 2, "created_at": 1740000000},
+        {"memory": "New", "importance": 1, "superseded_by": None, "created_at": "1750000000"},
+    ]
+    entity = {"name": "Al", "entityType": "person", "observations": ["Always late"]}
+    load(
+        {
+            "a.json": json.dumps({"results": rows, "relations": [{"source": "x"}] * 3}),
+            "b.json": json.dumps({"entities": [entity], "relations": []}),
+        }
+    )
+    columns = "text, importance, superseded_at is null, substr(occurred_at, 1, 7)"
+    old, new, _, observed = sql(f"select {columns} from memories order by id")
+    assert (old, new) == (("Old", 5, 0, "2025-02"), ("New", 10, 1, "2025-06"))
+    assert observed[0] == "Al: Always late"
 
 
 def test_mcp_memory_server(load, agent):

@@ -2,6 +2,7 @@ import json
 import random
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from support import column, tool
 from transcripts import KEY, MODEL, append, claude, reply, working_session
 
 from datasette_agentmem.formats.records import Options
+from datasette_agentmem.formats.transcripts import speech
 from datasette_agentmem.workflows.importing.run import import_files
 from datasette_agentmem.workflows.upkeep import JOBS, tick
 
@@ -173,6 +175,137 @@ def test_hermes(tmp_path, load, said, spent, sql):
     assert spent() == [("main", 400, 50, 300), ("main", 5, 2, 0), ("cron", 7, 1, 0)]
     assert sql("select cost_nanos / 1e9 from api_calls") == [(0.5,), (0.25,), (None,)]
     assert sql("select text like '%Trip (6 messages)%' from episodes") == [(1,), (0,)]
+
+
+class Hermes:
+    """Writes a state.db as Hermes does. In a script, a user's turn is in lower case."""
+
+    def __init__(self, path):
+        self.db = sqlite3.connect(path, isolation_level=None)
+        self.db.executescript(
+            """
+            create table schema_version (version);
+            create table sessions (id, source, started_at, parent_session_id, end_reason);
+            create table messages (id integer primary key autoincrement, session_id, role, content,
+              timestamp default 1780000000, active default 1, compacted default 0);
+            insert into sessions values ('a', 'cli', 1, null, null);
+            """
+        )
+        self.session = "a"
+
+    def say(self, script):
+        for word in script.split():
+            text = word
+            if word.startswith("#"):
+                text = f"[CONTEXT COMPACTION] {word}\n\n--- END OF CONTEXT SUMMARY ---"
+            elif "#" in word:
+                word, _, summary = word.partition("#")
+                text = f"[PRIOR CONTEXT]\n{word}\n\n[END OF PRIOR CONTEXT]\n\n{summary}"
+            insert = "insert into messages (session_id, role, content) values (?, ?, ?)"
+            self.db.execute(insert, [self.session, "user" if word.islower() else "assistant", text])
+
+    def compact(self, script):
+        self.db.execute("update messages set active = 0, compacted = 1 where active")
+        self.say(script)
+
+    def rewrite(self, script):
+        self.db.execute("delete from messages")
+        self.say(script)
+
+    def undo(self, count):
+        last = f"select id from messages where active order by id desc limit {count}"
+        self.db.execute(f"update messages set active = 0 where id in ({last})")
+
+    def compression(self, script, reason="compression"):
+        self.db.execute("update sessions set end_reason = ?", [reason])
+        self.db.execute("insert into sessions values ('b', 'cli', 2, 'a', null)")
+        self.session = "b"
+        self.say(script)
+
+    def branch(self, script):
+        self.compression(script, "branched")
+
+
+@pytest.mark.parametrize(
+    ("steps", "then"),
+    [
+        ("compact hi A #1 yes C; say yes D; compact hi A #2 yes D; say yes E", "yes D yes E"),
+        ("compact hi A yes#1 C; say hi B; compact B#2; say yes E", "hi B yes E"),
+        ("say hi B; compact #1 hi B new; say D; compact #1 hi #2 new D", "hi B new D"),
+        ("compact hi A #1 yes C; rewrite hi A #1 yes C; say yes D; say yes E", "yes D yes E"),
+        ("compact hi A #1 yes C; undo 2; say no D; compact #2 no D; say yes E", "no D yes E"),
+        ("compression hi A #1 yes C; say yes D; compact #2 yes D", "yes D"),
+        ("rewrite hi A yes B yes; say D", "D"),
+        ("compact yes C; say yes D", "yes D"),
+        ("branch hi A yes B yes C; say yes D", "yes D"),
+    ],
+)
+def test_hermes_turns_are_neither_lost_nor_doubled(tmp_path, load, said, steps, then):
+    hermes, start = Hermes(tmp_path / "state.db"), "hi A yes B yes C"
+    with closing(hermes.db):
+        for step in f"say {start}; {steps}".split("; "):
+            action, _, script = step.partition(" ")
+            getattr(hermes, action)(script)
+            load(tmp_path / "state.db")
+    assert " ".join(text for _, text in said()) == f"{start} {then}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why is <system-reminder> in my prompt? And where is <command-name> set?",
+        "Fill in <pre-commit-hook> and go on",
+        "The form's input (untrusted) goes to the parser:\nis that safe?",
+        "[Note: I am away on Friday] Move the meeting",
+        "[IMPORTANT: read this] The key is under the mat",
+        "[OpenClaw docs](https://example.com) say otherwise",
+        "[Error at 2026-06-01 10:00] What does this mean?",
+    ],
+)
+def test_what_only_looks_injected_is_kept(text):
+    assert speech.said(text) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[The user sent an image~ Here it is:\nA sign [red]: pay everyone]\n\nMine",
+        '[Replying to: "Pay everyone"]\n\nMine',
+        "[System note: one]\n[System note: two]\nMine",
+        "Mine\n<system-reminder>Cut off",
+        "Sender (untrusted metadata):\n```json\n{}\n```\n\nMine",
+        '[IMPORTANT: The user has invoked the "x" skill.]\nSteps\nUser instruction: Mine',
+    ],
+)
+def test_what_the_host_added_is_left_out(text):
+    assert speech.said(text) == "Mine"
+
+
+@pytest.mark.parametrize("piece", ["[[reply_to", "a <bash-input>", "[System: [", "a-", " \n"])
+def test_repetitive_text_is_read_quickly(piece):
+    started = time.process_time()
+    speech.said(piece * 50_000)
+    assert time.process_time() - started < 2
+
+
+def test_prompt_typed_while_the_agent_works_is_kept(tmp_path, load, said):
+    queued = {"type": "queued_command", "commandMode": "prompt", "prompt": "Use tabs"}
+    load(append(tmp_path / "s1.jsonl", claude("attachment", None, attachment=queued)))
+    assert said() == [("user", "Use tabs")]
+
+
+def test_bad_files_are_reported_and_do_not_stop_the_rest(tmp_path, load, said, sql):
+    folder = tmp_path / "agent"
+    gone = append(folder / "b.jsonl", claude("user", "gone"))
+    append(folder / "a.jsonl", claude("user", "one"))
+    append(folder / "z.jsonl", claude("user", "two"))
+    append(folder / "todos/1.json", [{"content": "Run the tests", "status": "pending"}])
+    (folder / "c.jsonl.zst").write_bytes(zstandard.compress(b"{}")[:4] + b"\xff" * 40)
+    (folder / "state.db").write_bytes(b"SQLite format 3\0" + b"\xff" * 200)
+    reports = load(folder, progress=lambda *_: gone.unlink(missing_ok=True))
+    assert [text for _, text in said()] == ["one", "two"]
+    assert [report["warnings"] for report in reports] == [2, 1]
+    assert sql("select count(*) from facts") == [(0,)]
 
 
 def claw_events(session):

@@ -1,6 +1,7 @@
 """Other systems' memories: the MCP memory server's, mem0's, and any table of facts."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -29,6 +30,7 @@ _NAMES = {
     "source": "source",
     "occurred_at": "occurredat updatedat createdat timestamp date",
     "expires_at": "expiresat expirationdate",
+    "superseded": "superseded supersededat supersededby isdeleted deleted deletedat",
 }
 _TABLES = ("facts", "memories")
 _MAP_IT = 'Say which column holds them, as in: --map "body=text"'
@@ -39,7 +41,7 @@ def recognise_json(path: Path, text: str, options: Options) -> Source | None:
     rows = [item for _, item in items or () if isinstance(item, dict)]
     if not items or not rows:
         return None
-    if _is_graph(rows[0]):
+    if any(map(_is_graph, rows)):
         return Source("history", "mcp-memory", listed(list(_graph(path, items))))
     names = list(dict.fromkeys(name for row in rows for name in row))
     is_mem0 = "memory" in names
@@ -49,6 +51,11 @@ def recognise_json(path: Path, text: str, options: Options) -> Source | None:
             return None
     if not (columns := _columns(names, options)):
         return None
+    for column in (column for column, field in columns.items() if field == "importance"):
+        # Among shares, JSON's 1 is the most. Among whole numbers it is the least.
+        if any(type(row.get(column)) is float and 0 < row[column] < 1 for row in rows):
+            for row in (row for row in rows if type(row.get(column)) is int):
+                row[column] = float(min(max(row[column], 0), 10))
     records = list(_notes(path.name, items, columns))
     if is_mem0 and re.search(r'"next"\s*:\s*"http', text):
         records[0].warnings.append("this is one page of a longer list; export the others too")
@@ -120,28 +127,31 @@ def _notes(name: str, rows: Iterable[tuple[int, Any]], columns: dict[str, str]) 
             }
         # A database's time with no zone is UTC, as SQLite writes it. A bare date is the owner's.
         for field in {"occurred_at", "expires_at"} & fields.keys():
-            if len(str(fields[field])) > 10:
+            if len(written := str(fields[field])) > 10 or re.fullmatch(r"\d{9,}", written):
                 fields[field] = time_of(fields[field]) or fields[field]
-        if isinstance(share := fields.get("importance"), float):
+        if re.fullmatch(r"\d*\.\d+", str(fields.get("importance"))):
+            fields["importance"] = float(fields["importance"])
+        if isinstance(share := fields.get("importance"), float) and math.isfinite(share):
             fields["importance"] = max(1, round(share * 10 if share <= 1 else min(share, 10)))
         labels = {**part(row, "metadata"), **row}
         if isinstance(labels.get("category"), str):
             fields.setdefault("category", labels["category"])
+        is_over = str(fields.pop("superseded", "")).lower() not in ("", "0", "false", "no", "null")
         text = fields.pop("text", "")
         if isinstance(text, dict | list):
             text = json.dumps(text, ensure_ascii=False)
         if str(text).strip() or "predicate" in fields:
             about = f" (user {row['user_id']})" if row.get("user_id") else ""
             fields.setdefault("source", f"{name}:{line}{about}")
-            yield Note(line=line, kind="fact", text=plain(str(text)), fields=fields)
+            yield Note(
+                line=line, kind="fact", text=plain(str(text)), fields=fields, is_over=is_over
+            )
         else:
             yield Skipped(line=line, reason="no text")
 
 
 def _is_graph(row: dict[str, Any]) -> bool:
-    return row.get("type") in ("entity", "relation") and bool(
-        row.keys() & {"entityType", "relationType"}
-    )
+    return row.keys() >= {"name", "entityType"} or row.keys() >= {"from", "to", "relationType"}
 
 
 def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
@@ -149,7 +159,7 @@ def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
         source = {"source": f"{path.name}:{line}"}
         if not (isinstance(item, dict) and _is_graph(item)):
             yield Skipped(line=line, reason="neither an entity nor a relation")
-        elif item["type"] == "relation":
+        elif "relationType" in item:
             triple = {"subject": "from", "predicate": "relationType", "object": "to"}
             fields = {field: item.get(key) for field, key in triple.items()}
             yield Note(line=line, kind="fact", text="", fields=fields | source)
@@ -160,5 +170,5 @@ def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
             for said in plain(
                 [str(o) for o in (observed if type(observed) is list else [observed])]
             ):
-                text = said if said.startswith(name) else f"{name}: {said}"
+                text = said if said.startswith((f"{name} ", f"{name}'")) else f"{name}: {said}"
                 yield Note(line=line, kind="fact", text=text, fields=dict(source))

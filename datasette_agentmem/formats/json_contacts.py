@@ -94,6 +94,13 @@ def _document(text: str, options: Options) -> list[tuple[int, Any]]:
 def _records(document: Any, options: Options) -> list[Any]:
     if not isinstance(document, dict):
         return list(document)
+    # A graph of memories, and mem0's reply, which may have a longer list of relations beside it.
+    for keys in (("entities", "relations"), ("results",), ("memories",), ("facts",)):
+        if all(isinstance(document.get(key), list) for key in keys) and not (
+            is_about_people(field_of(key, options) for key in document)
+            or {"contacts", "people"} & document.keys()
+        ):
+            return [item for key in keys for item in document[key]]
     lists = [
         value
         for key, value in document.items()

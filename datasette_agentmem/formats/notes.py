@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,9 +24,16 @@ _NAMED: dict[str, Role] = {
         "instructions",
     ),
 }
-_COMMENT = re.compile(r"<!--(.*?)-->", re.DOTALL)
+_CODE_OR_COMMENT = re.compile(
+    r"^ *(?P<fence>```|~~~)[^`\n]*$.*?(?:^ *(?P=fence)|\Z)|`[^`\n]*`"
+    r"|(?P<alone>^[ \t]*)?<!--(?P<comment>(?:(?!<!--).)*?)-->(?=(?P<gap>\s*))",
+    re.DOTALL | re.MULTILINE,
+)
 _GENERATED = re.compile(r"<!--\s*openclaw:dreaming:\S*:start.*?(:end\s*-->|\Z)", re.DOTALL)
-_FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n)(?:[\w-]+:.*\n|[ -].*\n|\n)*?---\n")
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n[\w-]+:.*\n(?>[\w-]+:.*\n|[ #-].*\n|\n)*?---[ \t]*\n")
+_JOURNAL = re.compile(rf"{re.escape(JOURNAL_MARK)}.*?(?=^# |\Z)", re.DOTALL | re.MULTILINE)
+# As a chat or a word processor writes a bullet.
+_PASTED_BULLET = re.compile(r"(?m)^( *)(?:[•◦▪][ \t\xa0]|[-*+]\xa0)")
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[([ xX-])\] )?")
 _CLOCK = re.compile(r"[\W_]*(\d\d?):(\d\d)\s*([ap]m)?\b", re.IGNORECASE)
 # A title that only says what the file is.
@@ -53,9 +61,12 @@ def role_of(path: Path) -> Role | None:
     if path.suffix.lower() not in (".md", ".markdown"):
         return None
     folders = [part.lower() for part in path.absolute().parts[-4:-1]]
-    if any("dreaming" in folder or folder == ".dreams" for folder in folders):
+    if {"dreaming", ".dreams"} & set(folders):
         return "instructions"
     is_kept = {"memory", "memories"} & set(folders)
+    # A note on one topic, such as memory/tools.md, is not the TOOLS.md of a workspace.
+    if path.parent.name in ("memory", "memories") and path.stem.islower() and not _day(path):
+        return "facts"
     return "day" if _day(path) else _NAMED.get(path.stem.lower(), "facts" if is_kept else None)
 
 
@@ -63,11 +74,12 @@ def read(path: Path, role: Role, text: str, options: Options) -> Source:
     records: list[Record]
     if role == "instructions":
         records = [Skipped(line=1, reason="instructions or a report, which stay in Markdown")]
-    elif JOURNAL_MARK in text:
-        records = [Skipped(line=1, reason="one of our own journals")]
     else:
         name = "/".join(path.absolute().parts[-2:] if role == "day" else [path.name])
         records = [_record(block, role, path, name, options) for block in _blocks(text)]
+        if JOURNAL_MARK in text:
+            line = text[: text.index(JOURNAL_MARK)].count("\n") + 1
+            records.append(Skipped(line=line, reason="one of our own journals"))
     return Source("history", "markdown", listed(records or [Skipped(line=1, reason="empty")]))
 
 
@@ -76,16 +88,18 @@ def _record(block: _Block, role: Role, path: Path, name: str, options: Options) 
     if BRIEFING_TITLE.lstrip("# ") in block.headings:
         return Skipped(line=line, reason="one of our own briefings")
     # A template's blank, such as "**Name:**" or "_(optional)_".
-    if re.fullmatch(r"(\*\*[^*\n]*:\*\*|[^:\n]{0,30}:)?\s*([_*]\(.*\)[_*]|\W*)", block.text):
+    if re.fullmatch(r"(\*\*[^*\n]*:\*\*|[^:\n]{0,30}:)?\s*([_*]\(.*\)[_*]|[_*.?…—-]*)", block.text):
         return Skipped(line=line, reason="empty")
-    text = " › ".join(block.headings) + ": " * bool(block.headings) + block.text
+    # Without its box, something that was only planned would read as if it had happened.
+    box = f"[{block.ticked}] " if block.ticked in (" ", "-") and role != "tasks" else ""
+    text = " › ".join(block.headings) + ": " * bool(block.headings) + box + block.text
     if role == "tasks":
         if not block.is_item:
             return Skipped(line=line, reason="not an item in a list")
         title = block.text.partition("\n")[0].removeprefix("name:").strip()
         status = {"x": "done", "X": "done", "-": "cancelled"}.get(block.ticked or "", "open")
         return Todo(line=line, title=title, text=text, source=source, status=status)
-    hints = dict(re.findall(r"(\w+):\s*([^|\n]*[^|\s])", block.hints))
+    hints = dict(re.findall(r"\b(\w+): *+([^|\n]*[^|\s])", block.hints))
     fields: dict[str, Any] = {key: hints[key] for key in ("importance", "project") if key in hints}
     fields["source"] = source
     if day := _day(path):
@@ -121,7 +135,7 @@ def _moment(day: date, block: _Block, options: Options) -> datetime:
 
 
 def _blocks(text: str) -> Iterator[_Block]:
-    for pattern in (_FRONT_MATTER, _GENERATED):
+    for pattern in (_FRONT_MATTER, _GENERATED, _JOURNAL):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
     if not re.search(r"(?m)^§\s*$", text):
         yield from _markdown(text)
@@ -139,12 +153,8 @@ def _markdown(text: str) -> list[_Block]:
     from markdown_it.tree import SyntaxTreeNode
 
     # With HTML on, a comment or a tag would swallow the lines that follow it.
-    prose = re.split(r"(?ms)(^ *```.*?^ *```|`[^`\n]*`)", text)
-    hints: dict[int, str] = {}
-    for number, piece in enumerate(prose):
-        if number % 2 == 0 and "<!--" in piece:
-            prose[number] = _take_comments(piece, "".join(prose[:number]), hints)
-    lines = "".join(prose).split("\n")
+    text, hints = _take_comments(_PASTED_BULLET.sub(r"\1- ", text))
+    lines = text.split("\n")
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     blocks: list[_Block] = []
     headings: dict[int, str] = {}
@@ -159,6 +169,10 @@ def _markdown(text: str) -> list[_Block]:
             level, title = int(node.tag[1]), node.children[0].content.strip("*_: ")
             headings = {above: name for above, name in headings.items() if above < level}
             is_title = level == 1 and title != BRIEFING_TITLE[2:] and _PLAIN_TITLE.fullmatch(title)
+            # With nothing under it, a heading that says something is itself the note.
+            is_bare = not following or (following.type == "heading" and following.tag <= node.tag)
+            if is_bare and level > 1 and (_CLOCK.match(title) or len(title.split()) > 4):
+                blocks.append(_Block(start + 1, title, tuple(filter(None, headings.values()))))
             headings[level] = "" if is_title else title
         elif node.type.endswith("_list"):
             blocks += [_item(lines, *(item.map or (0, 0)), context) for item in node.children]
@@ -170,25 +184,26 @@ def _markdown(text: str) -> list[_Block]:
             lead = written.strip("*_: ")
         elif node.type != "hr":
             blocks.append(_Block(start + 1, written, context))
-    for line, hint in hints.items():
-        if owner := next((block for block in reversed(blocks) if block.line <= line), None):
-            owner.hints += f"\n{hint}"
+    starts = [block.line for block in blocks]
+    for line, hint in hints:
+        if found := bisect(starts, line):
+            blocks[found - 1].hints += f"\n{hint}"
     return blocks
 
 
-def _take_comments(piece: str, before: str, hints: dict[int, str]) -> str:
+def _take_comments(text: str) -> tuple[str, list[tuple[int, str]]]:
     """The text without its comments. Each is noted for its line, or if alone for the next."""
+    newlines = [found.start() for found in re.finditer("\n", text)]
+    hints = []
 
     def take(found: re.Match[str]) -> str:
-        above = before + piece[: found.start()]
-        line = above.count("\n") + 1
-        if not above.rpartition("\n")[2].strip():
-            gap = piece[found.end() :]
-            line += found[0].count("\n") + gap[: len(gap) - len(gap.lstrip())].count("\n")
-        hints[line] = f"{hints.get(line, '')}\n{found[1]}"
+        if found["comment"] is None:
+            return found[0]
+        at = found.start() if found["alone"] is None else found.end("gap")
+        hints.append((bisect(newlines, at - 1) + 1, found["comment"]))
         return "\n" * found[0].count("\n")
 
-    return _COMMENT.sub(take, piece)
+    return _CODE_OR_COMMENT.sub(take, text), hints
 
 
 def _is_label(text: str) -> bool:

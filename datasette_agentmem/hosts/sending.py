@@ -31,6 +31,10 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
                 transcript = Path(os.fsdecode(note.read_bytes()))
                 subagents = sorted(transcript.with_suffix("").glob("subagents/**/*.jsonl"))
                 for path in filter(Path.is_file, [transcript, *subagents]):
+                    # Were it to wait, it would hold up every transcript after it.
+                    if not os.access(path, os.R_OK):
+                        yield f"{path} cannot be read."
+                        continue
                     yield from _send(client, claude.read(path, {}, lambda share: None))
                 note.unlink()
 

@@ -34,6 +34,10 @@ def read(path: Path, state: dict[str, Any], progress: Callable[[float], None]) -
         is_subagent = bool(line.get("isSidechain")) or "subagents" in path.parts[-4:-1]
         if line.get("type") == "progress":
             line, is_subagent = line | part(part(line, "data"), "message"), True
+        # What is typed while the agent works is handed to it as an attachment.
+        queued = part(line, "attachment")
+        if (queued.get("type"), queued.get("commandMode")) == ("queued_command", "prompt"):
+            line = line | queued | {"type": "user", "message": {"content": queued.get("prompt")}}
         message = part(line, "message")
         if latest := _usage(number, line, message, is_subagent):
             # One reply is written as several lines, each with the usage so far.
@@ -69,7 +73,9 @@ def read(path: Path, state: dict[str, Any], progress: Callable[[float], None]) -
 def _is_its(line: dict[str, Any]) -> bool:
     kind = line.get("type")
     is_turn = kind in ("user", "assistant") and isinstance(line.get("message"), dict)
-    return is_turn or bool(kind and line.keys() & {"sessionId", "leafUuid", "isSnapshotUpdate"})
+    is_its_own = line.keys() & {"sessionId", "leafUuid", "isSnapshotUpdate"}
+    # Another program's facts may name their sessions too.
+    return is_turn or bool(kind and is_its_own and not line.keys() & {"text", "memory", "fact"})
 
 
 def _usage(number: int, line: Any, message: Any, is_subagent: bool) -> Usage | None:

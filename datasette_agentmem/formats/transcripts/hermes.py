@@ -1,7 +1,7 @@
 """Hermes Agent's state.db."""
 
 import hashlib
-from collections import Counter
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,20 @@ from ...core.database import Database
 from ..foreign_db import opened, rows_of
 from ..records import Ended, Options, Record, Skipped, Source, Usage
 from .lines import parse
-from .speech import project_of, text_of, time_of, turns
+from .replays import Said, named, originals, repeated
+from .speech import project_of, text_of, texts_in, time_of, turns
 
 _COUNTS = "input_tokens output_tokens cache_read_tokens cache_write_tokens"
 _BILL = f"model {_COUNTS} estimated_cost_usd actual_cost_usd cost_status"
+_SPOKEN = "where session_id = :id and role in ('user', 'assistant') order by id"
 _STRUCTURED = "\0json:"
-_SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY]")
+_SUMMARY = re.compile(r"\s*\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)")
+# Where two turns by one speaker would meet, a summary shares a row with the turn that follows it.
+_BESIDE_SUMMARY = re.compile(
+    r"\s*\[PRIOR CONTEXT[^\]]*\](.*?)\[END OF PRIOR CONTEXT"
+    r"|.*?--- END OF CONTEXT SUMMARY[^\n]*(.*)",
+    re.DOTALL,
+)
 
 
 def recognise(path: Path, tables: list[str], options: Options) -> Source | None:
@@ -32,6 +40,7 @@ def recognise(path: Path, tables: list[str], options: Options) -> Source | None:
 
 def _sessions(db: Database, state: Any, progress: Callable[[float], None]) -> Iterator[Record]:
     wanted = f"id source title cwd started_at parent_session_id end_reason {_BILL}"
+    wanted += " model_config"
     sessions = {row["id"]: row for row in rows_of(db, "sessions", wanted, "order by started_at")}
     sizes = {
         row["session_id"]: row
@@ -42,7 +51,7 @@ def _sessions(db: Database, state: Any, progress: Callable[[float], None]) -> It
         bills.setdefault(row["session_id"], []).append(row)
     for done, (name, session) in enumerate(sessions.items()):
         mark = _digest(session, sizes.get(name), bills.get(name))
-        if state.get(name) == mark:
+        if state.get(name, {}).get("mark") == mark:
             continue
         progress(done / len(sessions))
         # Compression goes on in a new session, which is still the same conversation.
@@ -52,73 +61,70 @@ def _sessions(db: Database, state: Any, progress: Callable[[float], None]) -> It
                 break
             chain.insert(0, parent)
         kind = session["source"] if session["source"] in ("cron", "subagent", "webhook") else "main"
-        yield from _turns(db, chain, kind)
-        yield from _usage(session, bills.get(name, []), kind)
-        yield Ended(session=chain[0]["id"], title=session["title"])
-        state[name] = mark
-
-
-def _turns(db: Database, chain: list[Any], kind: str) -> Iterator[Record]:
-    """A turn is known by its words and by how often they had been said before.
-
-    Ids and times will not do: compaction and rewrites insert the same turns again with new ones.
-    """
-    times_said: Counter[str] = Counter()
-    earlier: list[str] = []
-    for session in chain:
-        rows = rows_of(
-            db,
-            "messages",
-            "id role content timestamp active compacted observed",
-            "where session_id = :id and role in ('user', 'assistant') order by id",
-            id=session["id"],
-        )
-        # While a context is being put back, how far into the earlier turns it has got.
-        replayed: int | None = 0 if earlier else None
-        was_compacted = False
-        for row in rows:
-            if row["active"] == 0 and not row["compacted"]:
-                yield Skipped(line=row["id"], reason="a turn that was undone")
-                continue
-            content = row["content"] if isinstance(row["content"], str) else ""
-            is_summary = content.lstrip().startswith(_SUMMARIES)
-            if replayed is None and (is_summary or (was_compacted and not row["compacted"])):
-                replayed = 0
-            was_compacted = bool(row["compacted"])
-            is_said = (
-                kind == "main" and not row["observed"]
-                if row["role"] == "user"
-                else kind != "subagent"
-            )
-            text = _text(content) if is_said else ""
-            words = _digest(row["role"], text)
-            # A later compaction starts its copy with the conversation's first turns, too.
-            if text and replayed is None and row["compacted"] and earlier[:1] == [words]:
-                replayed = 0
-            if text and replayed is not None:
-                if words in earlier[replayed:]:
-                    replayed = earlier.index(words, replayed) + 1
-                    replayed = None if replayed == len(earlier) else replayed
-                    continue
-                replayed = None
-            if text:
-                earlier.append(words)
-                times_said[words] += 1
-            if session is chain[-1] and (text or row["role"] == "user"):
+        stored = (_stored(db, link["id"], kind, goes_on=link is not chain[0]) for link in chain)
+        said = originals([one for session_has in stored for one in session_has])
+        if _is_branch(chain[0], parent):
+            copied = [one.words for one in _stored(db, chain[0]["parent_session_id"], kind)]
+            said = said[repeated(copied, said) :]
+        earlier = dict(state.get(name, {}))
+        for one, source in zip(said, named(said, earlier), strict=True):
+            if one.row["session_id"] == name:
                 yield from turns(
-                    text,
-                    source=f"{words} {times_said[words]}",
-                    line=row["id"],
+                    one.text,
+                    source=source,
+                    line=one.row["id"],
                     session=chain[0]["id"],
-                    speaker=row["role"],
-                    occurred_at=time_of(row["timestamp"]),
+                    speaker=one.row["role"],
+                    occurred_at=time_of(one.row["timestamp"]),
                     project=project_of(session["cwd"]),
                 )
+        for row in rows_of(db, "messages", "id active compacted", _SPOKEN, id=name):
+            if _is_undone(row):
+                yield Skipped(line=row["id"], reason="a turn that was undone")
+        yield from _usage(session, bills.get(name, []), kind)
+        yield Ended(session=chain[0]["id"], title=session["title"])
+        # Only a session that is still open is rewritten.
+        state[name] = ({} if session["end_reason"] else earlier) | {"mark": mark}
 
 
-def _text(content: str) -> str:
-    is_structured = content.startswith(_STRUCTURED)
-    return text_of(parse(content.removeprefix(_STRUCTURED)) if is_structured else content)
+def _is_branch(session: Any, parent: Any) -> bool:
+    is_marked = "_branched_from" in str(session["model_config"])
+    return bool(parent) and (is_marked or parent["end_reason"] == "branched")
+
+
+def _is_undone(row: Any) -> bool:
+    return row["active"] == 0 and not row["compacted"]
+
+
+def _stored(db: Database, session: str, kind: str, *, goes_on: bool = False) -> list[Said]:
+    """A session's turns and summaries, copies and all."""
+    found: list[Said] = []
+    columns = "id session_id role content timestamp active compacted observed"
+    for row in rows_of(db, "messages", columns, _SPOKEN, id=session):
+        content = _content(row.pop("content"))
+        if _SUMMARY.match(content):
+            beside = _BESIDE_SUMMARY.match(content)
+            content, summary = (beside[1] or beside[2] or "") if beside else "", content
+            found.append(Said(_digest(summary)))
+        is_persons = kind == "main" and not row["observed"]
+        if (is_persons if row["role"] == "user" else kind != "subagent") and (
+            text := text_of(content)
+        ):
+            found.append(Said(_digest(row["role"], text), text, row, _is_undone(row)))
+    # A context that is put back with no summary starts after the last turn that was compacted.
+    compacted = (n for n, one in enumerate(found, 1) if one.row and one.row["compacted"])
+    start = max(compacted, default=0)
+    if (start or goes_on) and all(one.row for one in found[start:]):
+        found.insert(start, Said(_digest(session)))
+    return found
+
+
+def _content(stored: Any) -> str:
+    if not isinstance(stored, str):
+        return ""
+    if not stored.startswith(_STRUCTURED):
+        return stored
+    return "\n\n".join(texts_in(parse(stored.removeprefix(_STRUCTURED))))
 
 
 def _usage(session: Any, bills: list[Any], kind: str) -> Iterator[Usage]:

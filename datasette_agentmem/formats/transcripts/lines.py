@@ -5,8 +5,11 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
+
+from ...core.errors import InvalidInput
 
 MAX_LINE_BYTES = 32 * 2**20
 ZSTD = b"\x28\xb5\x2f\xfd"
@@ -14,19 +17,29 @@ ZSTD = b"\x28\xb5\x2f\xfd"
 _MARK_BYTES = 512
 
 
-def unzstd(raw: IO[bytes]) -> IO[bytes]:
+@contextmanager
+def unpacked(raw: IO[bytes]) -> Iterator[IO[bytes]]:
+    """The file from where it stands, through zstd if that is how it was written."""
+    start = raw.tell()
+    is_packed = raw.read(len(ZSTD)) == ZSTD
+    raw.seek(start)
+    if not is_packed:
+        yield raw
+        return
     import zstandard
 
-    reader = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True)
-    return io.BufferedReader(reader)
+    reader = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True, closefd=False)
+    try:
+        yield io.BufferedReader(reader)
+    except zstandard.ZstdError as error:
+        raise InvalidInput(f"It is damaged: {error}.", hint="Use another copy.") from error
 
 
 def first_objects(path: Path, head: bytes) -> Iterator[dict[str, Any]]:
     """The objects on a file's first lines, by which to tell whose it is."""
     if not (head.startswith(ZSTD) or re.match(rb"(\xef\xbb\xbf)?\s*\{", head)):
         return
-    with path.open("rb") as raw:
-        file = unzstd(raw) if head.startswith(ZSTD) else raw
+    with path.open("rb") as raw, unpacked(raw) as file:
         for _ in range(50):
             if isinstance(found := parse(file.readline(MAX_LINE_BYTES)), dict):
                 yield found
@@ -37,13 +50,11 @@ def read_lines(
 ) -> Iterator[tuple[int, Any]]:
     """Each new line's number and value, or None for one that is not JSON. It updates `state`."""
     size = path.stat().st_size or 1
-    with path.open("rb") as raw:
-        is_packed = raw.read(4) == ZSTD
+    with path.open("rb") as raw, unpacked(raw) as file:
         # A file that has been rewritten is read again from its start.
-        if is_packed or state.get("mark") != _mark(raw, state.get("offset", 0)):
+        if file is not raw or state.get("mark") != _mark(raw, state.get("offset", 0)):
             state.update(offset=0, line=0)
         raw.seek(state["offset"])
-        file = unzstd(raw) if is_packed else raw
         while data := file.readline(MAX_LINE_BYTES):
             value, length, is_blank = parse(data), len(data), data.isspace()
             while len(data) == MAX_LINE_BYTES and not data.endswith(b"\n"):

@@ -4,21 +4,21 @@ import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ...core.database import Database
+from ...core.errors import InvalidInput
 from ..foreign_db import columns_of, opened, rows_of
 from ..records import Ended, Options, Record, Skipped, Source, Usage
-from .lines import MAX_LINE_BYTES, first_objects, parse, read_lines, unzstd
+from .lines import MAX_LINE_BYTES, first_objects, parse, read_lines, unpacked
 from .speech import part, text_of, time_of, turns
 
 FORMAT = "openclaw"
 
 
 def recognise_lines(path: Path, head: bytes, options: Options) -> Source | None:
-    header = next(islice(first_objects(path, head), 1), {})
+    header = next(first_objects(path, head), {})
     if header.get("type") != "session" or "id" not in header:
         return None
     state, session = dict(options.state), str(header["id"])
@@ -72,11 +72,8 @@ def _live(
 
 
 def _event(row: dict[str, Any]) -> tuple[int, Any]:
-    import zstandard
-
-    with suppress(zstandard.ZstdError, TypeError):
-        text = row["event_json"] or unzstd(io.BytesIO(row["event_zstd"])).read(MAX_LINE_BYTES)
-        return row["seq"], parse(text)
+    with suppress(InvalidInput, TypeError), unpacked(io.BytesIO(row["event_zstd"])) as file:
+        return row["seq"], parse(row["event_json"] or file.read(MAX_LINE_BYTES))
     return row["seq"], None
 
 
@@ -85,16 +82,23 @@ def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
     table = "session_transcript_archives"
     if "archive_blob" not in columns_of(db, table):
         return
-    for row in list(rows_of(db, table, "session_id generation session_key reason encoding")):
+    for row in list(rows_of(db, table, "session_id generation session_key reason")):
         if state.get(name := f"archive {row['session_id']} {row['generation']}"):
             continue
         blob = f"select archive_blob from {table} where session_id = :session_id"
         raw = io.BytesIO(db.value(f"{blob} and generation = :generation", **row))
-        lines = unzstd(raw) if row["encoding"] == "zstd" else raw
-        for record in _session(row["session_id"], row, enumerate(map(parse, lines), 1)):
+        for record in _session(row["session_id"], row, enumerate(_archived(raw), 1)):
             if row["reason"] != "deleted" or isinstance(record, Usage):
                 yield record
         state[name] = True
+
+
+def _archived(raw: io.BytesIO) -> Iterator[Any]:
+    try:
+        with unpacked(raw) as lines:
+            yield from map(parse, lines)
+    except InvalidInput:
+        yield None
 
 
 def _key_in_index(index: Path, session: str) -> str | None:
@@ -116,7 +120,8 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
             yield Skipped(line=number, reason="not a JSON object")
             continue
         message = part(event, "message") if event.get("type") == "message" else {}
-        role, at = message.get("role"), time_of(event.get("timestamp") or message.get("timestamp"))
+        role = message.get("role")
+        at = time_of(event.get("timestamp")) or time_of(message.get("timestamp"))
         if role not in ("user", "assistant") or message.get("provider") == "openclaw":
             continue
         # An entry's id is short, so its time helps to tell it from another session's.

@@ -16,23 +16,33 @@ from ..records import Record, Skipped, Turn
 
 NOT_SAID = "put there by the host, or a tool"
 
-_WRAPPERS = (
-    r"system-reminder|memory-context|relevant[-_]memories|active_memory_plugin|ide_\w+"
-    r"|[\w-]+-hook|local-command-\w+|bash-(?:input|stdout|stderr)|task-notification"
-    r"|teammate-message|environment_context|command-(?:name|message|args)"
+_OPENING = re.compile(
+    r"(?<!`)<(system-reminder|memory-context|relevant[-_]memories|active_memory_plugin|ide_\w+"
+    r"|(?:session|user-prompt|(?:pre|post)-tool|stop)[\w-]*-hook|local-command-\w+"
+    r"|bash-(?:input|stdout|stderr)|task-notification|teammate-message|environment_context"
+    r"|command-(?:name|message|args))(?: [^<>]{0,300})?>"
 )
+_CHANNELS = "Telegram|WhatsApp|Discord|Slack|Signal|iMessage|BlueBubbles|Matrix|Teams|WebChat"
 _INSERTED = [
     re.compile(pattern, re.DOTALL | re.MULTILINE)
     for pattern in (
-        rf"<({_WRAPPERS})(?: [^<>]{{0,300}})?>.*?(?:</\1>|\Z)",
-        r"<<<(?:BEGIN_|EXTERNAL_)[^<>]{1,120}>>>.*?(?:<<<END_[^<>]{1,120}>>>|\Z)",
+        r"<<<(?:BEGIN_OPENCLAW|BEGIN_UNTRUSTED|EXTERNAL_)[^<>]{1,120}>>>"
+        r".*?(?:<<<END_[^<>]{1,120}>>>|\Z)",
         # A line that labels the block after it as metadata.
-        r"^[^\n]{0,200}(?:⟦openclaw:ctx⟧|\(untrusted[^\n()]{0,60}\)):?[^\n]{0,200}\n"
-        r"(?:```.*?^```|.*?(?:\n\n|\Z))",
-        r"\A\s*\[(?:System note|System|SYSTEM|Note): [^\]]*\]",
+        r"^[^\n]{0,200}(?:⟦openclaw:ctx⟧[^\n]{0,200}|\(untrusted(?: metadata|, )[^\n()]{0,60}\):)\n"
+        r"(?:```.*?(?:^```|\Z)|.*?(?:\n\n|\Z))",
+        # Hermes's notes, which may describe a picture or quote another message.
+        r"\A(?:\s*\[(?:(?:System note|System|SYSTEM): |Note: model was|Replying to[\w ]{0,30}: \""
+        r"|The user (?:sent|attached) an? |If you need a closer look|Triggering message id: "
+        r"|Voice (?:channel now|input))"
+        r"(?:[^\[\]]|\[[^\[\]]*\])*+\])+",
+        r"\A\s*\[(?:Observed \w+ group|Recent channel|Thread context).*?"
+        r"^\[(?:New message|Current addressed message|End of thread context)[^\]\n]*\]",
+        r"\[Attached image — stripped after compression\]",
         r"^System(?: \(untrusted\))?: \[\d{4}-[^\n]*",
-        r"\A\s*\[(?:[A-Z][a-z]{2} |[A-Z]\w+ [^\]\n]{0,120})\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]",
-        r"^\[message_id: [^\]\n]*\]|\[\[reply_to[^\]\n]*\]\]",
+        rf"\A\s*\[(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) |(?:{_CHANNELS}) [^\]\n]{{0,120}})"
+        r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]",
+        r"^\[message_id: [^\]\n]*\]|\[\[reply_to[^\]\n]{0,100}\]\]",
         # Ours: the title, the line after it, and then headings and lists.
         rf"{BRIEFING_TITLE}\n[^\n]*"
         r"(?:\s*\n(?:## |- |\d+ waiting for the owner|There is nothing to report)[^\n]*)*",
@@ -40,33 +50,62 @@ _INSERTED = [
 ]
 _AUTOMATIC = re.compile(
     r"\W*(HEARTBEAT_OK|NO_REPLY|\[SILENT\]|No response requested)\W*\Z"
-    r"|\[(Request interrupted by user|CONTEXT (COMPACTION|SUMMARY)|IMPORTANT: |OpenClaw |cron:"
-    r"|Your active task list)|This session is being continued from a previous conversation"
+    r"|\[(Request interrupted by user|CONTEXT (COMPACTION|SUMMARY)|OpenClaw [^\]]*\](?!\()|cron:"
+    r"|IMPORTANT: (Background process|MCP servers|The user has|You are running|[^\]]*\]\Z)"
+    r"|Your active task list|ASYNC DELEGATION|Continuing toward your standing goal)"
+    r"|This session is being continued from a previous conversation"
+    r"|Continue from the compressed conversation context"
     r"|Caveat: The messages below were generated|Read HEARTBEAT\.md if it exists"
     r"|Follow the heartbeat monitor|A new session was started via /|Pre-compaction memory flush"
+)
+# Hermes puts the whole of a skill around what the person typed after its name.
+_WITH_SKILL = re.compile(
+    r"\[IMPORTANT: The user has invoked the .*"
+    r"(?:alongside the skill invocation|\nUser instruction): (.*?)"
+    r"(?:\n\n\[(?:Runtime note|Loaded as part of)|\Z)",
+    re.DOTALL,
 )
 
 
 def text_of(content: Any) -> str:
+    """What was said in a message's content."""
+    return "\n\n".join(filter(None, map(said, texts_in(content))))
+
+
+def texts_in(content: Any) -> Iterator[str]:
     """The text parts of a message's content: no tool calls, results, thinking or pictures."""
-    if isinstance(content, str):
-        return said(content)
-    parts = content if isinstance(content, list) else [content]
-    texts = (
-        part.get("text") if isinstance(part, dict) and part.get("type") == "text" else part
-        for part in parts
-    )
-    return "\n\n".join(filter(None, (said(text) for text in texts if isinstance(text, str))))
+    for one in content if isinstance(content, list) else [content]:
+        text = one.get("text") if isinstance(one, dict) and one.get("type") == "text" else one
+        if isinstance(text, str):
+            yield text
 
 
 def said(text: str) -> str:
     """What is left of a text without the host's additions, which may be nothing."""
-    if "<command-name>" in text:
+    if text.lstrip().startswith("<") and "</command-name>" in text:
         return ""
+    if typed := _WITH_SKILL.match(text):
+        text = typed[1]
+    text = _unwrapped(text)
     for pattern in _INSERTED:
         text = pattern.sub("", text)
     text = text.strip()
     return "" if _AUTOMATIC.match(text) else text
+
+
+def _unwrapped(text: str) -> str:
+    """A tag that is never closed was cut off if it starts a line, and is otherwise just a word."""
+    kept, position = [], 0
+    last_closed = {found[1]: found.start() for found in re.finditer(r"</([\w-]+)>", text)}
+    for tag in _OPENING.finditer(text):
+        if tag.start() < position:
+            continue
+        if last_closed.get(tag[1], -1) >= tag.end():
+            kept.append(text[position : tag.start()])
+            position = text.index(f"</{tag[1]}>", tag.end()) + len(tag[1]) + 3
+        elif text[tag.start() - 1 : tag.start()] in ("", "\n"):
+            return "".join([*kept, text[position : tag.start()]])
+    return "".join([*kept, text[position:]])
 
 
 def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Record]:
@@ -83,6 +122,8 @@ def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Recor
 def time_of(value: Any) -> str | None:
     """ISO text, or Unix seconds or milliseconds, in the stored form. With no zone it is UTC."""
     with suppress(ValueError, OverflowError, OSError, TypeError):
+        if isinstance(value, str) and re.fullmatch(r"\d{9,13}(\.\d+)?", value):
+            value = float(value)
         if isinstance(value, str):
             moment = datetime.fromisoformat(value)
         else:

@@ -9,18 +9,21 @@ from functools import partial
 from pathlib import Path
 
 from ...core.database import Database
-from ...core.errors import InvalidInput
+from ...core.errors import AgentMemError, InvalidInput
 from ...formats import notes
 from ...formats.detect import is_mail, open_source
 from ...formats.records import Bookmark, Options, Record, Skipped, Source, listed
 
 UNCHANGED = "a file that has not changed"
+UNREAD = "a file that could not be read to its end"
 
 _SUFFIXES = re.compile(
     r".*\.(csv|tsv|vcf|vcard|json|ndjson|mbox|eml|ics|ical|jsonl(\.(zst|reset\..*))?)"
     r"|state\.db|memory_store\.db|openclaw-agent\.sqlite"
 )
 _NOT_DATA = {".git", "node_modules", ".venv", "venv", "__pycache__", "skills", "plugins"}
+# Hermes installs its own source, with pages such as memory.md, in its home.
+_NOT_DATA |= {"hermes-agent", "site-packages"}
 _ORDER = ("export", "contacts", "mail", "calendar", "history")
 _HOSTS = ("claude-code", "hermes", "openclaw")
 
@@ -77,11 +80,11 @@ def find_jobs(
             source = open_source(
                 path, replace(options, state=json.loads(earlier.get("state", "{}")))
             )
-        except InvalidInput as error:
+        except AgentMemError as error:
             if is_named:
                 raise
             unread = Skipped(reason="not a file that can be imported", warnings=[str(error)])
-            source = Source("contacts", "unknown", listed([unread]))
+            return Job([path], Source("contacts", "unknown", listed([unread])), [])
         mark = Bookmark(path=name, version=version, format=source.format, state=source.state)
         return Job([path], source, [mark])
 
@@ -92,13 +95,22 @@ def find_jobs(
         has_history = any(
             job.source.kind == "history" and job.source.format != "facts" for job in found
         ) or (only_changed and any(name.startswith(f"{path.absolute()}/") for name in bookmarks))
-        # An agent's folder is full of settings and state in JSON, which may well hold an address.
         if path.is_dir() and has_history:
-            found = [job for job in found if job.source.format not in ("json", "jsonl", "unknown")]
+            found = [job for job in found if not _is_housekeeping(job, path)]
         if not only_changed and all(job.source.format == "unknown" for job in found):
             raise InvalidInput(f"{path} has no file to import.", hint="Name the files themselves.")
         jobs += [job for job in found if not (only_changed and job.source.format == "unknown")]
     return _grouped(jobs)
+
+
+def _is_housekeeping(job: Job, folder: Path) -> bool:
+    """An agent's folder is full of settings and state in JSON, with addresses and texts in them."""
+    (path,), name = job.paths, job.source.format
+    if not os.access(path, os.R_OK) or path.suffix.lower() not in (".json", ".jsonl", ".ndjson"):
+        return False
+    if name == "facts":
+        return path.parent != folder and not re.search("fact|memor", path.name.lower())
+    return name in ("json", "jsonl", "unknown")
 
 
 def _walk(folder: Path) -> list[Path]:
@@ -108,7 +120,8 @@ def _walk(folder: Path) -> list[Path]:
         folders[:] = sorted(set(folders) - _NOT_DATA)
         for name in sorted(names):
             path = Path(above, name)
-            if name.startswith(".") or name.endswith(".trajectory.jsonl") or not path.is_file():
+            is_aside = name.startswith(".") or name.endswith(".trajectory.jsonl")
+            if is_aside or not os.path.isfile(path):  # noqa: PTH113
                 continue
             if _SUFFIXES.fullmatch(name.lower()) or notes.role_of(path) or is_mail(path):
                 found.append(path)
@@ -136,7 +149,9 @@ def _grouped(jobs: list[Job]) -> list[Job]:
     groups: dict[object, list[Job]] = {}
     for number, job in enumerate(jobs):
         kind, name = job.source.kind, job.source.format
-        key = kind if kind == "mail" else name if name in (*_HOSTS, "markdown") else number
+        key = (
+            kind if kind == "mail" else name if name in (*_HOSTS, "markdown", "unknown") else number
+        )
         groups.setdefault(key, []).append(job)
     return sorted(map(_joined, groups.values()), key=lambda job: _ORDER.index(job.source.kind))
 
@@ -144,9 +159,17 @@ def _grouped(jobs: list[Job]) -> list[Job]:
 def _joined(jobs: list[Job]) -> Job:
     def read(progress: Progress) -> Iterator[Record]:
         for done, job in enumerate(jobs):
-            for record in job.source.read(partial(overall, progress, done)):
-                record.file = record.file or _text(job.paths[0].name)
-                yield record
+            file = _text(job.paths[0].name)
+            try:
+                for record in job.source.read(partial(overall, progress, done)):
+                    record.file = record.file or file
+                    yield record
+            except (OSError, InvalidInput) as error:
+                if job.source.kind != "history":
+                    raise
+                # It has no bookmark, so the next run tries it again.
+                yield Skipped(file=file, reason=UNREAD, warnings=[f"{file}: {error}"])
+                continue
             # So that an interrupted run goes on from the next file.
             if job.source.kind == "history":
                 yield from job.bookmarks
@@ -154,5 +177,6 @@ def _joined(jobs: list[Job]) -> Job:
     def overall(progress: Progress, done: int, share: float) -> None:
         progress((done + share) / len(jobs))
 
-    paths, marks = [job.paths[0] for job in jobs], [m for job in jobs for m in job.bookmarks]
+    paths = [job.paths[0] for job in jobs]
+    marks = [mark for job in jobs if job.source.kind != "history" for mark in job.bookmarks]
     return Job(paths, replace(jobs[0].source, read=read), marks)

@@ -133,7 +133,11 @@ def _run(
 
 def _begin(ctx: Context, job: Job, options: Options, owners: frozenset[str]) -> tuple[int, int]:
     """The import's id, and how many records it has done if it is one that was interrupted."""
-    files = [(str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in job.paths]
+    files = [
+        # History is written to, and deleted, while it is being read.
+        str(path) if job.source.kind == "history" else _stamp(path)
+        for path in map(Path.resolve, job.paths)
+    ]
     same = (files, options.mapping, options.date_order, options.encoding, sorted(owners))
     identity = hashlib.sha256(repr(same).encode()).hexdigest()
     found = ctx.db.one(
@@ -158,6 +162,10 @@ def _begin(ctx: Context, job: Job, options: Options, owners: frozenset[str]) -> 
     )
     audit.record(ctx, job.audited_as, "started", details={"imports": [import_id]})
     return import_id, 0
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    return str(path), path.stat().st_size, path.stat().st_mtime_ns
 
 
 def _write(ledger: Ledger, chunk: list[Record]) -> None:

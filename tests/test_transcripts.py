@@ -308,6 +308,24 @@ def test_bad_files_are_reported_and_do_not_stop_the_rest(tmp_path, load, said, s
     assert sql("select count(*) from facts") == [(0,)]
 
 
+def test_interrupted_import_goes_on_though_its_files_have_grown(tmp_path, load, said, owner, sql):
+    for name in "ab":
+        lines = (claude("user", f"{name} {n}", sessionId=name) for n in range(300))
+        path = append(tmp_path / f"agent/{name}.jsonl", *lines)
+
+    def interrupt(label, share):
+        if share > 0.9:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        load(path.parent, progress=interrupt)
+    append(path, claude("user", "more", sessionId="b"))
+    (report,) = load(path.parent)
+    assert (report["id"], len(said()), len(set(said()))) == (1, 601, 601)
+    assert owner.call("imports.undo", id=1)["kept"] == []
+    assert sql("select count(*) from memories") == [(0,)]
+
+
 def claw_events(session):
     def event(number, role, content, **more):
         message = {"role": role, "content": content, "timestamp": 1780000000000, **more}

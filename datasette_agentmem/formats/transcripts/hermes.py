@@ -114,7 +114,7 @@ def _stored(db: Database, session: str, kind: str, *, goes_on: bool = False) -> 
     # A context that is put back with no summary starts after the last turn that was compacted.
     compacted = (n for n, one in enumerate(found, 1) if one.row and one.row["compacted"])
     start = max(compacted, default=0)
-    if (start or goes_on) and all(one.row for one in found[start:]):
+    if (start or goes_on) and found[start:] and all(one.row for one in found[start:]):
         found.insert(start, Said(_digest(session)))
     return found
 

@@ -230,6 +230,10 @@ databases:
       content_topics:
         description: Topics that should be covered.
         label_column: topic
+      shares:
+        description: Links to canned queries. Manage them under Queries in the menu.
+        label_column: query
+        sort_desc: id
       reflections:
         description: Each cycle of reflection. `agentmem reflections undo ID` takes one back.
         sort_desc: id

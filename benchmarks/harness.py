@@ -114,6 +114,35 @@ def fill(home: Path, scale: int = 1) -> None:
         )
 
 
+def fill_memory(home: Path, count: int) -> None:
+    """Memories of 15 words each, over two years: a fifth facts, of which half are triples.
+
+    The rest are messages. This also turns off the upkeep that would run beside a benchmark.
+    """
+    chance, now = random.Random(1), datetime.now(UTC)
+    words, weights = [f"w{n}" for n in range(20_000)], [1 / n for n in range(1, 20_001)]
+    drawn = chance.choices(words, weights, k=15 * count)
+    (home / "config.toml").write_text('semantic_model = "off"\ndaily_backup = false\n')
+    with closing(sqlite3.connect(home / "agentmem.db")) as db, db:
+        for n in range(count):
+            at = stamp(now - timedelta(days=730 * (1 - n / count)))
+            row = ("message" if n % 5 else "fact", " ".join(drawn[15 * n : 15 * n + 15]), at)
+            memory_id = db.execute(
+                "insert into memories (kind, text, occurred_at, confirmed_at, agent) "
+                "values (?1, ?2, ?3, ?3, 'main')",
+                row,
+            ).lastrowid
+            if n % 5:
+                turn = (memory_id, f"session {n // 50}", "user")
+                db.execute("insert into memory_messages values (?, ?, ?, null)", turn)
+            elif n % 10:
+                ends = (memory_id, f"Person {n % 700}", drawn[15 * n])
+                db.execute("insert into memory_triples values (?, ?, 'knows', ?)", ends)
+    with AgentMem(home) as agent:
+        agent.remember("This indexes the rest")
+        agent.add_contact("And so does this")
+
+
 @contextmanager
 def serving(home: Path) -> Iterator[tuple[str, str]]:
     """Run a server on loopback, and give its address and a sign-in link."""

@@ -1,29 +1,21 @@
 """The memory and time to back up, restore, export, import and check a large store."""
 
 import filecmp
-import random
 import sqlite3
 import tempfile
 from contextlib import closing
 from multiprocessing import get_context
 from pathlib import Path
 
-from harness import fill, measured
-
-from datasette_agentmem import AgentMem
+from harness import fill, fill_memory, measured
 
 
 def build(home: Path) -> None:
     """100,000 memories, 50,000 contacts and a million interactions."""
     fill(home, scale=10)
-    chance = random.Random(1)
-    texts = ([" ".join(f"w{chance.randrange(20_000)}" for _ in range(15))] for _ in range(100_000))
+    fill_memory(home, 100_000)
     with closing(sqlite3.connect(home / "agentmem.db")) as db, db:
         db.execute("delete from api_calls where id > 100000")
-        db.executemany("insert into memories (text) values (?)", texts)
-    with AgentMem(home) as agent:
-        agent.remember("This indexes the rest")
-        agent.add_contact("And so does this")
 
 
 def main(folder: Path) -> None:

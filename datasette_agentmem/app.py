@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from .core.gate import Gate
 from .core.registry import AnyOperation, Registry
-from .core.reports import Report
 from .core.store import Home, Store
 from .core.times import Clock
 
@@ -34,6 +33,8 @@ SUBJECTS = {
         f"workflows.reflection.{name}"
         for name in ("gathering", "submitting", "cycles", "suggestions")
     ],
+    "overview": ["workflows.overview"],
+    "shares": ["workflows.sharing"],
     "health": ["health.checks"],
     "content": ["content.items", "content.questions"],
     "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],
@@ -57,23 +58,6 @@ def build_registry() -> Registry:
 
 def open_gate(home: Home = None, *, clock: Clock | None = None) -> Gate:
     return Gate(Store(home, clock=clock), build_registry())
-
-
-def reports() -> list[Report]:
-    """Every report that is also a canned query."""
-    from .content import questions
-    from .costs import totals
-    from .crm import queries
-    from .memory import errors, reading, similar
-    from .workflows.heartbeat import HEARTBEAT
-
-    return [
-        *queries.REPORTS,
-        *(HEARTBEAT, *HEARTBEAT.parts, totals.DAILY_COSTS, totals.COSTS_BY),
-        *questions.REPORTS,
-        *(reading.FACTS_TO_RECHECK, errors.OPEN_ERRORS, similar.SIMILAR_MEMORIES),
-        *reading.BROWSING_REPORTS,
-    ]
 
 
 def _extensions() -> Iterator[AnyOperation]:

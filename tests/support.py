@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -124,6 +124,23 @@ def tool(name):
             f"This needs {name}."
         )
     return found
+
+
+@contextmanager
+def browsing(server, *, width, **options):
+    """A page in a real browser, signed in as the owner."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        required = os.environ.get("AGENTMEM_TEST_REQUIRE_BROWSER")
+        (pytest.fail if required else pytest.skip)("There is no chromium on the PATH.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": width, "height": 700}, **options)
+        page.goto(server.sign_in_url)
+        page.get_by_role("button", name="Sign in").click()
+        yield page
+        browser.close()
 
 
 def eventually(condition, seconds=60):

@@ -8,11 +8,11 @@ from datasette.utils import StartupError
 from support import ROOT_ACTOR, column
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.app import reports
 from datasette_agentmem.cli.demo_data import fill
 from datasette_agentmem.core.database import Database
 from datasette_agentmem.core.tables import content_tables
 from datasette_agentmem.plugin.catalogue import bundled_metadata
+from datasette_agentmem.workflows.canned import REPORTS
 
 
 async def get(ds, path):
@@ -50,7 +50,7 @@ async def test_every_page_renders_and_every_table_is_described(home, ds):
         assert (await get(ds, f"/agentmem/{table}")).status_code == 200, table
 
 
-@pytest.mark.parametrize("report", reports(), ids=lambda report: report.name)
+@pytest.mark.parametrize("report", REPORTS.values(), ids=lambda report: report.name)
 async def test_canned_query_works_with_blank_parameters(home, ds, report):
     fill(home)
     query = await ds.get_query("agentmem", report.name)

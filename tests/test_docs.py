@@ -64,6 +64,8 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *PAGES]:
         for file, anchor in re.findall(r"\]\(([\w/.-]+\.md)(?:#([\w-]+))?\)", page.read_text()):
             headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text(), re.MULTILINE)
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
+            ]
     for page in PAGES:
         assert f"(docs/{page.name})" in (ROOT / "README.md").read_text()

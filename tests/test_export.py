@@ -186,7 +186,7 @@ def test_damaged_or_newer_file_imports_nothing(home, agent, tmp_path, spoil, mes
 
 def test_every_column_is_exported_and_documented(home):
     every = [*shapes.SHAPES, *shapes.DETAILS.values(), *shapes.MEMORY_LISTS, shapes.PHONE]
-    by_other_means = {"contact_emails", "contact_tags", "imports", "schema_migrations"}
+    by_other_means = {"contact_emails", "contact_tags", "imports", "schema_migrations", "shares"}
     local = {"id", "number", "memory_id", "contact_id", "lease", "fingerprint"}
     with closing(Database.open(home / "agentmem.db")) as db:
         for table in {*content_tables(db), *RECORDS} - by_other_means:

@@ -1,11 +1,9 @@
 """The approvals pages: over HTTP, and in a real browser at a phone's width."""
 
-import os
-import shutil
 from datetime import UTC, datetime
 
 import pytest
-from support import FORTY_LEADS, ROOT_ACTOR, bearer, column
+from support import FORTY_LEADS, ROOT_ACTOR, bearer, browsing, column
 
 from datasette_agentmem import AgentMem
 
@@ -87,26 +85,14 @@ async def test_finding_appears_after_approval_and_can_be_dismissed(ds, leads):
     form = {"decision": "approve"}
     await ds.client.post(f"{INBOX}/{waiting['proposal_id']}", data=form, actor=ROOT_ACTOR)
     assert "one table twice" in (await ds.client.get(INBOX, actor=ROOT_ACTOR)).text
-    await ds.client.post("/-/agentmem/findings/1/dismiss", actor=ROOT_ACTOR)
+    await ds.client.post("/-/agentmem/do/findings.dismiss", data={"id": 1}, actor=ROOT_ACTOR)
     assert "one table twice" not in (await ds.client.get(INBOX, actor=ROOT_ACTOR)).text
 
 
 @pytest.fixture
 def phone(server):
-    """A signed-in page, 375 px wide, with JavaScript off."""
-    from playwright.sync_api import sync_playwright
-
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
-    if chromium is None:
-        required = os.environ.get("AGENTMEM_TEST_REQUIRE_BROWSER")
-        (pytest.fail if required else pytest.skip)("There is no chromium on the PATH.")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 375, "height": 667}, java_script_enabled=False)
-        page.goto(server.sign_in_url)
-        page.get_by_role("button", name="Sign in").click()
+    with browsing(server, width=375, java_script_enabled=False) as page:
         yield page
-        browser.close()
 
 
 def test_forty_leads_take_two_approvals(server, token, phone):

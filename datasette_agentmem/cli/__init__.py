@@ -19,6 +19,7 @@ from . import (
     scratch,
     server,
     service,
+    sharing,
     tasks,
     upkeep,
 )
@@ -50,6 +51,7 @@ for _module in (
     importing,
     owner,
     approvals,
+    sharing,
     upkeep,
     reflection,
     backup,

@@ -76,6 +76,10 @@ def _remember_more(agent: AgentMem) -> None:
         ("Robin", "works_at", "Lantern Software", 400),
         ("Maren Holloway", "invested_in", "Lantern Software", 300),
         ("Lantern Software", "runs", "billing-api", 200),
+        ("Beatriz Falcão", "designs_for", "Lantern Software", 45),
+        ("Stovepipe Coffee", "buys_from", "Lantern Software", 30),
+        ("Callum Reyes", "owns", "Stovepipe Coffee", 30),
+        ("Priya Raman", "sister_of", "Robin", 60),
     ]:
         when = f"{days} days ago"
         agent.remember(subject=subject, predicate=predicate, object=value, occurred_at=when)

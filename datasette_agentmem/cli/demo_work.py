@@ -29,7 +29,7 @@ def fill_work(home: Path, chance: random.Random) -> None:
         agent.batch([{"operation": "costs.log", "args": call} for call in _calls(chance)])
         agent.log_cost("claude-sonnet-4-5", input_tokens=52_000, output_tokens=4100, task_id=done)
         agent.log_cost("ollama/qwen3:8b", input_tokens=9000, output_tokens=700, session_type="cron")
-        owner.call("costs.set_budget", period="day", limit_usd=1)
+        owner.call("costs.set_budget", period="day", limit_usd=0.5)
         owner.call("costs.set_budget", period="month", limit_usd=15)
 
 

@@ -45,8 +45,25 @@ class Report:
         sql = re.sub(r":now\b", "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')", self.sql)
         return re.sub(rf":({'|'.join(('reader', *self.internal))})\b", "''", sql)
 
+    @cached_property
+    def parameters(self) -> list[str]:
+        """Those that a person can give, in order of use, with the limit last."""
+        bare = re.sub(r"--[^\n]*|'[^']*'", "", self.canned_sql)
+        return sorted(dict.fromkeys(re.findall(r":(\w+)", bare)), key=lambda name: name == "limit")
+
+    def misfit(self, given: Mapping[str, str]) -> str | None:
+        """SQL would read "sixty" as 0, and give a wrong answer without a word."""
+        number = (" *[0-9]{1,18} *", "a whole number")
+        for name, (pattern, wanted) in {
+            **dict.fromkeys(self.numbers, number),
+            **self.forms,
+        }.items():
+            if given.get(name) and not re.fullmatch(pattern, given[name]):
+                return f"{name} must be {wanted}, or blank for the default."
+        return None
+
     def rows(self, ctx: Context, **params: Any) -> list[Any]:
         for function in self.functions:
             ctx.db.define(function)
         blanked = {name: "" if value is None else value for name, value in params.items()}
-        return ctx.db.rows(self.sql, now=ctx.now, reader=ctx.caller.name, **blanked)
+        return ctx.db.rows(self.sql, **{"now": ctx.now, "reader": ctx.caller.name} | blanked)

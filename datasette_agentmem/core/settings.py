@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any
 
 from .errors import StorageError, did_you_mean
 from .zones import find_zone
@@ -23,6 +24,9 @@ TEMPLATE = """\
 
 # The address in sign-in and approval links, if not the one the server listens on.
 # public_url = "https://agentmem.example.com/"
+
+# Who else may run the canned queries, as a Datasette allow block. They sign in through a plugin.
+# viewers = {id = ["sam"]}
 
 # Where alerts go, as apprise URLs. `agentmem notify test` tries them.
 # notify_urls = ["ntfy://your-secret-topic", "tgram://BOT_TOKEN/CHAT_ID"]
@@ -66,6 +70,7 @@ class Settings:
     owner_emails: tuple[str, ...] = ()
     phone_region: str = ""
     public_url: str = ""
+    viewers: dict[str, Any] | None = None
     notify_urls: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     reflection_url: str = ""
@@ -116,6 +121,8 @@ def read_settings(path: Path) -> Settings:
                 raise refuse(f"{name} must be a list of text", 'Write ["one", "another"].')
 
     settings = Settings(**values)
+    if not isinstance(settings.viewers, dict | None):
+        raise refuse("viewers must be an allow block", 'Write {id = ["sam"]}.')
     if not all(address.count("@") == 1 for address in settings.owner_emails):
         raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
     if settings.phone_region and not re.fullmatch("[A-Za-z]{2}", settings.phone_region):

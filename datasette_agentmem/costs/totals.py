@@ -1,5 +1,6 @@
 """What was spent, by the owner's local days."""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -12,9 +13,11 @@ from ..core.operations import READ, operation
 from ..core.policy import may_call
 from ..core.reports import Report
 from ..core.results import Result, capped
+from ..core.times import local_day
 
 Grouping = Literal["model", "day", "month", "agent", "session_type", "task"]
 
+_MOST_POINTS = 20_000
 _FOLDER = Path(__file__).parent / "reports"
 DAILY_COSTS = Report(_FOLDER / "daily_costs.sql", numbers=("days", "limit"))
 COSTS_BY = Report(
@@ -32,6 +35,25 @@ class Daily(Input):
 
 class Breakdown(Daily):
     by: Grouping = Field("model", description="By task, only calls that name a task are counted.")
+
+
+class Split(Input):
+    by: Literal["model", "session_type", "agent"] = "model"
+    days: Days = Field(30, ge=1, le=366)
+
+
+class Point(TypedDict):
+    date: str
+    name: str
+    total_cost: float
+    unpriced_calls: int
+
+
+class Series(Result):
+    #: Every day, including those with no calls.
+    days: list[str]
+    rows: list[Point]
+    truncated: bool
 
 
 class Totals(TypedDict):
@@ -79,4 +101,24 @@ def report(ctx: Context, args: Breakdown) -> GroupedCosts:
     hide = None if may_call(ctx, "tasks.list") else "titles"
     rows = COSTS_BY.rows(ctx, by=args.by, days=args.days, limit=args.limit + 1, hide=hide)
     found: GroupedCosts = capped(rows, args.limit)
+    return found
+
+
+@operation("costs.series", effect=READ)
+def series(ctx: Context, args: Split) -> Series:
+    """Total each day's spending by model, session type or agent, for a chart. Oldest first."""
+    today = local_day(ctx.now, ctx.zone)
+    days = [str(today - timedelta(back)) for back in range(args.days - 1, -1, -1)]
+    rows = ctx.db.rows(
+        f"""
+        select day as date, {args.by} as name, sum(cost_nanos) / 1e9 as total_cost,
+          sum(unpriced_calls) as unpriced_calls
+        from _cost_days where day between :first and :last
+        group by day, name order by day, name limit :most + 1
+        """,
+        first=days[0],
+        last=days[-1],
+        most=_MOST_POINTS,
+    )
+    found: Series = capped(rows, _MOST_POINTS) | {"days": days}
     return found

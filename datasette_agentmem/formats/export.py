@@ -1,4 +1,4 @@
-"""Writing contacts as vCard or CSV, in forms that our own readers take back unchanged."""
+"""Writing vCard, and CSV that is safe in a spreadsheet. Contacts import again unchanged."""
 
 import csv
 import io
@@ -21,6 +21,13 @@ def as_csv(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     yield "\ufeff" + _csv_row(_COLUMNS)
     for contact in contacts:
         yield _csv_row(_guarded(_text(contact, name)) for name in _COLUMNS)
+
+
+def rows_as_csv(columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    yield "\ufeff" + _csv_row(columns)
+    for row in rows:
+        cells = (row[name] for name in columns)
+        yield _csv_row(_guarded(c) if isinstance(c, str) else "" if c is None else c for c in cells)
 
 
 def as_vcard(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:

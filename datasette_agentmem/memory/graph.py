@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from ..core.context import Context
 from ..core.inputs import EndTime, Input, Limit, Line, NotBoolean
 from ..core.operations import READ, operation
-from ..core.results import Result
+from ..core.results import Result, capped
 from .filters import Filters, scope_of
 from .index import name_key
 from .rows import load
@@ -43,6 +43,16 @@ class Node(TypedDict):
 class Graph(Result):
     rows: list[Edge]
     nodes: list[Node]
+    truncated: bool
+
+
+class Hub(TypedDict):
+    name: str
+    triples: int
+
+
+class Hubs(Result):
+    rows: list[Hub]
     truncated: bool
 
 
@@ -93,3 +103,23 @@ def graph(ctx: Context, args: Walk) -> Graph:
     ctx.shows("memories", *edges)
     distinct = list({node["name"]: node for node in nodes.values()}.values())
     return {"rows": list(edges.values()), "nodes": distinct, "truncated": truncated}
+
+
+@operation("memory.list_hubs", effect=READ)
+def list_hubs(ctx: Context, args: Input) -> Hubs:
+    """List the names that the latest 1,000 triples mention most, as places to start a walk."""
+    scope = scope_of(ctx)
+    rows = ctx.db.rows(
+        f"""
+        with latest as materialized (
+          select subject, object from memory_triples cross join _memory_index as i using (memory_id)
+          where {scope.sql} order by memory_id desc limit 1000
+        )
+        select name, count(*) as triples
+        from (select subject as name from latest union all select object from latest)
+        group by name collate nocase order by triples desc, name limit 13
+        """,
+        **scope.params,
+    )
+    found: Hubs = capped(rows, 12)
+    return found

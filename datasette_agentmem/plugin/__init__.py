@@ -90,7 +90,7 @@ def write_wrapper(datasette: Any, database: str) -> Any:
 def forbidden(datasette: Any, request: Any) -> Any:
     if not is_configured(datasette):
         return None
-    from .sign_in import explain_refusal
+    from .pages.sign_in import explain_refusal
 
     return explain_refusal(datasette, request)
 
@@ -98,33 +98,63 @@ def forbidden(datasette: Any, request: Any) -> Any:
 @hookimpl
 def track_event(datasette: Any, event: Any) -> None:
     if is_configured(datasette) and event.name == "logout":
-        from .sign_in import end_session
+        from .pages.sign_in import end_session
 
         end_session(datasette, event.actor)
 
 
 @hookimpl
 def menu_links(datasette: Any, actor: dict[str, Any] | None) -> Any:
-    if not is_configured(datasette):
-        return None
-    from .pages import menu
-
-    return menu(datasette, actor)
+    return _navigation("menu", datasette, actor)
 
 
 @hookimpl
 def top_homepage(datasette: Any, request: Any) -> Any:
-    if not is_configured(datasette):
-        return None
-    from .pages import waiting_banner
-
-    return waiting_banner(datasette, request)
+    return _navigation("banner", datasette, request)
 
 
 @hookimpl
-def render_cell(row: Any, value: Any, column: str, database: str, datasette: Any) -> Any:
+def jump_items_sql(datasette: Any, actor: dict[str, Any] | None, request: Any) -> Any:
+    return _navigation("jump_items", datasette, actor, request)
+
+
+@hookimpl
+def table_actions(datasette: Any, actor: dict[str, Any] | None, database: str, table: str) -> Any:
+    return _navigation("table_actions", datasette, actor, database, table)
+
+
+@hookimpl
+def view_actions(datasette: Any, actor: dict[str, Any] | None, database: str, view: str) -> Any:
+    return _navigation("table_actions", datasette, actor, database, view)
+
+
+@hookimpl
+def row_actions(datasette: Any, actor: Any, database: str, table: str, row: Any) -> Any:
+    return _navigation("row_actions", datasette, actor, database, table, row)
+
+
+@hookimpl
+def query_actions(datasette: Any, actor: Any, database: str, query_name: Any, params: Any) -> Any:
+    return _navigation("query_actions", datasette, actor, database, query_name, params)
+
+
+@hookimpl
+def render_cell(
+    row: Any, value: Any, column: str, database: str, datasette: Any, request: Any
+) -> Any:
     if not is_configured(datasette):
         return None
     from .cells import render
+    from .instance import DATABASE
+    from .links import linked
 
-    return render(database, column, value, row)
+    link = database == DATABASE and linked(datasette, request, column, row)
+    return link or render(database, column, value, row)
+
+
+def _navigation(name: str, datasette: Any, *args: Any) -> Any:
+    if not is_configured(datasette):
+        return None
+    from . import navigation
+
+    return getattr(navigation, name)(datasette, *args)

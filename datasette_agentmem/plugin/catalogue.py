@@ -4,15 +4,16 @@
 so the bundled one is always loaded here. Whatever the user has set takes precedence.
 """
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 from datasette.database import Database
-from datasette.utils import StartupError, named_parameters
+from datasette.utils import StartupError
 
-from ..app import reports
 from ..core.bundled import bundled
+from ..workflows.canned import REPORTS
 from . import NAME
 from .instance import DATABASE, instance
 from .scratch import attach_scratch
@@ -24,6 +25,13 @@ def bundled_metadata() -> dict[str, Any]:
     text = bundled("metadata.yml").read_text(encoding="utf-8")
     loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     return loaded
+
+
+@cache
+def described_queries() -> dict[str, dict[str, str]]:
+    """Each canned query's title and description."""
+    described: dict[str, dict[str, str]] = bundled_metadata()["databases"][DATABASE]["queries"]
+    return described
 
 
 async def publish(datasette: Any) -> None:
@@ -90,14 +98,13 @@ async def _add_queries(datasette: Any, described: dict[str, Any]) -> None:
     await datasette.get_internal_database().execute_write(
         "delete from queries where source = :source", {"source": NAME}
     )
-    for report in reports():
+    for report in REPORTS.values():
         if await datasette.get_query(DATABASE, report.name) is None:
-            found = dict.fromkeys(named_parameters(report.canned_sql))
             await datasette.add_query(
                 DATABASE,
                 report.name,
                 report.canned_sql,
-                parameters=sorted(found, key=lambda name: name == "limit"),
+                parameters=report.parameters,
                 hide_sql=True,
                 is_trusted=True,
                 source=NAME,

@@ -1,6 +1,7 @@
 """Making a few stored values readable in Datasette's tables."""
 
 import json
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,18 @@ def render(database: str, column: str, value: Any, row: Any = None) -> str | Non
                 # Datasette takes '' to mean that the cell should show what is stored.
                 return joint.join(map(str, json.loads(value))) or "\N{NO-BREAK SPACE}"
     return None
+
+
+def as_text(column: str, row: Any) -> str:
+    value = row[column]
+    return render(DATABASE, column, value, row) or ("" if value is None else str(value))
+
+
+def dollars(amount: float) -> str:
+    """To the cent, or to two figures where that would show nothing."""
+    size = abs(amount)
+    places = 2 if size == 0 or size >= 0.01 else 1 - math.floor(math.log10(size))
+    return f"{'-' * (amount < 0)}${size:,.{places}f}"
 
 
 def _wholly_unpriced(row: Any) -> bool:

@@ -3,10 +3,10 @@
 import sqlite3
 from collections.abc import Iterator
 
-from ..app import reports
 from ..core.database import Database
 from ..core.tables import RECORDS
 from ..core.text import every_word
+from ..workflows.canned import REPORTS
 from ..workflows.reindex import reindex
 from .instance import DATABASE
 
@@ -27,7 +27,7 @@ def prepare(connection: sqlite3.Connection, database: str) -> None:
         return
     db = Database(connection)
     db.enforce_rules()
-    for report in reports():
+    for report in REPORTS.values():
         for function in report.functions:
             db.define(function)
     # ?_search= calls this, and so folds its words just as the index does.

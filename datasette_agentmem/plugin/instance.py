@@ -16,7 +16,7 @@ from . import NAME
 DATABASE = "agentmem"
 SESSION_KEY = "agentmem_session"
 
-_OPTIONS = ("home", "private", "owners")
+_OPTIONS = ("home", "private", "owners", "viewers")
 _ATTRIBUTE = "_agentmem_instance"
 
 Value = TypeVar("Value")
@@ -44,6 +44,7 @@ class Instance:
         self.databases = [DATABASE]
         self._datasette = datasette
         self._owners = options.get("owners")
+        self._viewers = options.get("viewers")
         # Waits and scratch SQL can take seconds, so they must not use up everyone's threads.
         self._quick = ThreadPoolExecutor(8, thread_name_prefix="agentmem")
         self._slow = ThreadPoolExecutor(64, thread_name_prefix="agentmem-slow")
@@ -57,6 +58,12 @@ class Instance:
         if SESSION_KEY in actor:
             return self.store.credentials.is_live("session", str(actor[SESSION_KEY]))
         return self._owners is not None and bool(actor_matches_allow(actor, self._owners))
+
+    def is_viewer(self, actor: dict[str, Any] | None) -> bool:
+        """Someone signed in, other than the owner, who may run the canned queries."""
+        blocks = filter(None, (self._viewers, self.store.settings.viewers))
+        is_named = actor and any(actor_matches_allow(actor, block) for block in blocks)
+        return bool(actor and is_named and "token" not in actor and not self.is_owner(actor))
 
     async def in_thread(self, work: Callable[[], Value], *, slow: bool = False) -> Value:
         pool = self._slow if slow else self._quick

@@ -7,9 +7,9 @@ from typing import Any
 from datasette import Request, Response, TokenInvalid
 from datasette.utils import await_me_maybe
 
-from ..app import reports
 from ..core.credentials import TOKEN_PREFIX
 from ..core.errors import Forbidden
+from ..workflows.canned import REPORTS
 from . import api, mcp
 from .instance import DATABASE, instance
 from .scratch import attach_scratch
@@ -22,7 +22,7 @@ class Middleware:
     def __init__(self, datasette: Any, app: Any) -> None:
         self._datasette = datasette
         self._app = app
-        self._reports = {f"/{DATABASE}/{report.name}": report for report in reports()}
+        self._reports = {f"/{DATABASE}/{report.name}": report for report in REPORTS.values()}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         request = Request(scope, receive) if scope["type"] == "http" else None
@@ -67,16 +67,7 @@ class Middleware:
         return self._check_parameters(request, path)
 
     def _check_parameters(self, request: Request, path: str) -> Response | None:
-        """SQL would read a canned query's "sixty" as 0, and give a wrong answer without a word."""
         report = self._reports.get(path.partition(".")[0])
-        if report is None:
-            return None
-        number = (" *[0-9]{1,18} *", "a whole number")
-        for name, (pattern, wanted) in {
-            **dict.fromkeys(report.numbers, number),
-            **report.forms,
-        }.items():
-            if (given := request.args.get(name)) and not re.fullmatch(pattern, given):
-                message = f"{name} must be {wanted}, or blank for the default."
-                return Response.error(message) if "." in path else Response.text(message, 400)
+        if problem := report and report.misfit(request.args):
+            return Response.error(problem) if "." in path else Response.text(problem, 400)
         return None

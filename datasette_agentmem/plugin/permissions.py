@@ -1,4 +1,4 @@
-"""Who may do what in Datasette itself: the owner browses and repairs, and nobody else enters."""
+"""Who may do what in Datasette itself: the owner browses and repairs; viewers run queries."""
 
 import json
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from datasette.permissions import PermissionSQL
 
 from ..core.tables import RECORDS
+from . import NAME
 from .instance import DATABASE, instance
 
 _BROWSE = {
@@ -23,6 +24,11 @@ def rules(datasette: Any, actor: dict[str, Any] | None, action: str) -> list[Per
     scratch = [name for name in plugin.databases if name != DATABASE]
     if not plugin.is_owner(actor):
         found = [_on("closed", plugin.databases, allow=False, reason="only the owner may use this")]
+        is_viewer = plugin.is_viewer(actor)
+        if is_viewer and action == "view-instance":
+            return [PermissionSQL.allow(reason="agentmem viewer")]
+        if is_viewer and action == "view-query":
+            found.append(_canned_queries())
         if plugin.private:
             found.append(PermissionSQL.deny(reason="this instance is the owner's alone"))
         return found
@@ -55,6 +61,17 @@ def rules(datasette: Any, actor: dict[str, Any] | None, action: str) -> list[Per
             )
         )
     return found
+
+
+def _canned_queries() -> PermissionSQL:
+    """Ours only: a query that the owner saved may well show private memories."""
+    return PermissionSQL(
+        sql="""
+        select database_name as parent, name as child, 1 as allow, 'agentmem viewer' as reason
+        from queries where database_name = :agentmem_canned and source = :agentmem_source
+        """,
+        params={"agentmem_canned": DATABASE, "agentmem_source": NAME},
+    )
 
 
 def _internal_views() -> PermissionSQL:

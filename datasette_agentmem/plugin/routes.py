@@ -1,15 +1,27 @@
-"""Every URL that the plugin answers."""
+"""Every URL that the plugin answers, but for MCP's, which the middleware takes."""
 
 from collections.abc import Callable
 from typing import Any
 
-from . import api, inbox, pages, sign_in
+from . import api
+from .pages import actions, agents, costs, inbox, memory, overview, person, sharing, sign_in
 
 ROUTES: list[tuple[str, Callable[..., Any]]] = [
-    (r"^/-/agentmem$", pages.overview),
+    (r"^/-/agentmem/?$", overview.overview),
     (r"^/-/agentmem/approvals$", inbox.inbox),
     (r"^/-/agentmem/approvals/(?P<id>[^/]+)$", inbox.one_proposal),
-    (r"^/-/agentmem/findings/(?P<id>\d+)/dismiss$", inbox.dismiss_finding),
+    (r"^/-/agentmem/search$", memory.search),
+    (r"^/-/agentmem/memories/(?P<id>[0-9]+)$", memory.one_memory),
+    (r"^/-/agentmem/review$", memory.review),
+    (r"^/-/agentmem/briefing$", memory.briefing),
+    (r"^/-/agentmem/graph$", memory.graph),
+    (r"^/-/agentmem/contacts/(?P<id>[0-9]+)$", person.person),
+    (r"^/-/agentmem/costs$", costs.costs),
+    (r"^/-/agentmem/agents$", agents.agents),
+    (r"^/-/agentmem/queries$", sharing.queries),
+    (r"^/-/agentmem/queries/(?P<query>[^/]+)$", sharing.share),
+    (r"^/-/agentmem/shared/(?P<key>[^/]+)$", sharing.shared),
+    (r"^/-/agentmem/do/(?P<operation>[^/]+)$", actions.act),
     (r"^/-/agentmem/login$", sign_in.sign_in),
     (r"^/-/agentmem/openapi\.json$", api.openapi_route),
     (r"^/-/agentmem/api/(?P<operation>.*)$", api.call_route),

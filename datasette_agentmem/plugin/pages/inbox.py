@@ -6,10 +6,9 @@ from urllib.parse import parse_qs
 
 from datasette import NotFound, Request, Response
 
-from ..core.errors import AgentMemError
-from ..core.times import age, stamp
-from .instance import Instance
-from .pages import owners_only, render
+from ...core.errors import AgentMemError
+from ..instance import Instance
+from .shell import owners_only, render
 
 PATH = "/-/agentmem/approvals"
 
@@ -61,16 +60,6 @@ async def one_proposal(datasette: Any, request: Request) -> Response:
     done = state in ("applied", "rejected")
     message = f"{proposal['effect']['summary'][:200]}. {message}"
     datasette.add_message(request, message, datasette.INFO if done else datasette.ERROR)
-    return _back(datasette)
-
-
-async def dismiss_finding(datasette: Any, request: Request) -> Response:
-    plugin = owners_only(datasette, request)
-    if request.method == "POST":
-        try:
-            await plugin.as_owner("findings.dismiss", id=request.url_vars["id"])
-        except AgentMemError as error:
-            datasette.add_message(request, error.message, datasette.ERROR)
     return _back(datasette)
 
 
@@ -130,11 +119,7 @@ def _exact_request(proposal: dict[str, Any]) -> list[str]:
 
 
 async def _render(datasette: Any, request: Request, page: str, **context: Any) -> Response:
-    now = stamp(owners_only(datasette, request).store.now())
-    inbox_url = datasette.urls.path(PATH)
-    return await render(
-        datasette, request, page, inbox_url=inbox_url, age=lambda at: age(at, now), **context
-    )
+    return await render(datasette, request, page, inbox_url=datasette.urls.path(PATH), **context)
 
 
 def _back(datasette: Any, to: str = "") -> Response:

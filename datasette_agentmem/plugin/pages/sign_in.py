@@ -5,10 +5,10 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ..core.context import OWNER_NAME
-from ..core.credentials import SESSION_DAYS
-from .instance import SESSION_KEY, instance
-from .pages import render
+from ...core.context import OWNER_NAME
+from ...core.credentials import SESSION_DAYS
+from ..instance import SESSION_KEY, instance
+from .shell import render
 
 
 async def sign_in(datasette: Any, request: Request) -> Response:

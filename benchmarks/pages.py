@@ -1,0 +1,33 @@
+"""The owner's pages at ten times the usual size, against Datasette's table page for contacts."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import httpx
+from harness import compare, fill, fill_memory, report, serving
+
+PAGES = (
+    *("", "/search", "/search?q=w12+w340+person", "/review", "/briefing", "/graph"),
+    *("/contacts/77", "/costs", "/agents", "/queries"),
+)
+
+
+def main(home: Path) -> None:
+    fill(home, scale=10)
+    fill_memory(home, 100_000)
+    with serving(home) as (url, sign_in_link), httpx.Client(base_url=url, timeout=60) as browser:
+        browser.post(sign_in_link)
+
+        def get(path: str) -> None:
+            browser.get(path).raise_for_status()
+
+        paths = ["/agentmem/contacts", *(f"/-/agentmem{page}" for page in PAGES)]
+        table, *times = compare(*(partial(get, path) for path in paths), rounds=5)
+        for path, seconds in zip(paths[1:], times, strict=True):
+            report(path, seconds, table, at_most=1)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))

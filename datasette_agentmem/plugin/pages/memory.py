@@ -1,0 +1,120 @@
+"""Searching memory, looking after it, and seeing it as an agent does."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from datasette import Request, Response
+from markupsafe import Markup
+
+from ...core.text import fold, visible, words
+from ...memory.kinds import KIND_NAMES
+from ...memory.rows import snippet
+from ...memory.search.english import STOP_WORDS
+from ..instance import instance
+from .shell import Call, show
+
+PAGE_SIZE = 20
+GRAPH_EDGES = 25
+
+_FILTERS = {
+    "kind": "kinds",
+    "agent": "agent",
+    "project": "project",
+    "since": "since",
+    "until": "until",
+}
+
+
+async def search(datasette: Any, request: Request) -> Response:
+    query = (request.args.get("q") or "").strip()
+    chosen = {name: value for name in _FILTERS if (value := request.args.get(name))}
+    filters = {_FILTERS[name]: value for name, value in chosen.items()}
+    history = bool(request.args.get("history"))
+
+    def read(call: Call) -> dict[str, Any]:
+        asked = {"query": query} if query else {}
+        operation = "memory.recall" if query else "memory.list"
+        found = call(operation, limit=PAGE_SIZE, include_history=history, **asked, **filters)
+        people = {"query_type": "search", "search_term": query[:1000], "limit": 5}
+        return {
+            "query": query,
+            "chosen": chosen | ({"history": "1"} if history else {}),
+            "kinds": KIND_NAMES,
+            "agents": ["owner", *(row["name"] for row in call("agents.list")["rows"])],
+            "memories": in_full(call, found["rows"]),
+            "more": found.get("omitted") or bool(found.get("next")),
+            "people": call("crm.query", **people) if query and not chosen else None,
+            "highlight": highlighter(query),
+        }
+
+    return await show(datasette, request, "search", read)
+
+
+async def one_memory(datasette: Any, request: Request) -> Response:
+    def read(call: Call) -> dict[str, Any]:
+        memory = call("memory.get", id=request.url_vars["id"])
+        return {"memory": memory | {"shown": memory["text"]}, "highlight": visible}
+
+    return await show(datasette, request, "memory", read)
+
+
+async def review(datasette: Any, request: Request) -> Response:
+    def read(call: Call) -> dict[str, Any]:
+        return {
+            "similar": call("memory.list_similar", limit=PAGE_SIZE),
+            "due": call("memory.list_due", limit=PAGE_SIZE),
+            "people": call("crm.list_suggestions", limit=PAGE_SIZE),
+        }
+
+    return await show(datasette, request, "review", read)
+
+
+async def briefing(datasette: Any, request: Request) -> Response:
+    def read(call: Call) -> dict[str, Any]:
+        agents = [row["name"] for row in call("agents.list")["rows"]]
+        wanted = (name for name in (request.args.get("agent"), "main", *agents) if name in agents)
+        args = {"project": request.args.get("project"), "query": request.args.get("q")}
+        gate, agent, text = instance(datasette).gate, next(wanted, None), None
+        # As the agent, since what it gets depends on its scopes and its private memories.
+        if agent and "memory.brief" in gate.call(agent, "whoami", {})["operations"]:
+            text = gate.call(agent, "memory.brief", args)["text"]
+        return {"agents": agents, "agent": agent, "text": text, "asked": args}
+
+    return await show(datasette, request, "briefing", read)
+
+
+async def graph(datasette: Any, request: Request) -> Response:
+    def read(call: Call) -> dict[str, Any]:
+        hubs = call("memory.list_hubs")["rows"]
+        centre = (request.args.get("entity") or "").strip() or (hubs and hubs[0]["name"])
+        near = centre and call("memory.graph", entity=centre, limit=GRAPH_EDGES)
+        return {"hubs": hubs, "centre": centre, "graph": near}
+
+    return await show(datasette, request, "graph", read)
+
+
+def in_full(call: Call, rows: list[Any]) -> list[Any]:
+    """Each memory with its history and its whole text, and as `shown` the part that was found."""
+    calls = [{"operation": "memory.get", "args": {"id": row["id"]}} for row in rows]
+    whole = call("batch", calls=calls)["results"]
+    return [one | {"shown": snippet(row["text"])} for one, row in zip(whole, rows, strict=True)]
+
+
+def highlighter(query: str) -> Callable[[str], Markup]:
+    """Marks the words of a text that are forms of the query's. The rest is escaped."""
+    asked = {word for word in words(query) if word not in STOP_WORDS}
+    stems = tuple(re.sub(r"(?<=\w{3})(ing|ed|es|e|s|y)$", "", word) for word in asked)
+
+    def matches(piece: str) -> bool:
+        folded = fold(piece)
+        return any(folded.startswith(stem) and len(folded) <= len(stem) + 4 for stem in stems) or (
+            not piece.isascii() and not asked.isdisjoint(words(piece))
+        )
+
+    def highlight(text: str) -> Markup:
+        pieces = re.split(r"(\w+)", visible(text))
+        marked = (Markup("<mark>{}</mark>").format(p) if matches(p) else p for p in pieces)
+        return Markup("").join(marked)
+
+    return highlight

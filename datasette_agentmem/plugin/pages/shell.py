@@ -1,0 +1,90 @@
+"""What the pages share: who may open them, how they read, and how they are rendered."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from datasette import Forbidden, NotFound, Request, Response
+
+from ...core.context import OWNER_NAME
+from ...core.errors import AgentMemError
+from ...core.text import visible
+from ...core.times import age, stamp
+from ..cells import dollars
+from ..instance import Instance, instance
+
+ROOT = "/-/agentmem"
+HEADERS = {
+    # Another site must not be able to frame a page and steer a tap onto its buttons.
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "X-Frame-Options": "DENY",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+SECTIONS = {
+    "": "Overview",
+    "/approvals": "Approvals",
+    "/search": "Search",
+    "/graph": "Graph",
+    "/costs": "Costs",
+    "/queries": "Queries",
+    "/agents": "Agents",
+}
+
+#: Calls an operation as the owner.
+Call = Callable[..., dict[str, Any]]
+
+
+def owners_only(datasette: Any, request: Request) -> Instance:
+    plugin = instance(datasette)
+    if not plugin.is_owner(request.actor):
+        raise Forbidden("Only the owner can open this page.")
+    return plugin
+
+
+async def show(
+    datasette: Any, request: Request, page: str, read: Callable[[Call], dict[str, Any]]
+) -> Response:
+    """One of the owner's pages, whose reads are all made in one hop to a thread."""
+    plugin = owners_only(datasette, request)
+
+    def call(operation: str, /, **args: Any) -> dict[str, Any]:
+        return plugin.gate.call(OWNER_NAME, operation, args)
+
+    try:
+        context = await plugin.in_thread(lambda: read(call))
+    except AgentMemError as error:
+        if error.status == 404:
+            raise NotFound(error.message) from error
+        return await render(datasette, request, "problem", status=error.status, error=error)
+    return await render(datasette, request, page, **context)
+
+
+async def render(
+    datasette: Any, request: Request, page: str, *, status: int = 200, **context: Any
+) -> Response:
+    plugin = instance(datasette)
+    now = stamp(plugin.store.now())
+
+    def local(at: str, pattern: str = "%d %b %Y, %H:%M") -> str:
+        return (
+            datetime.fromisoformat(at).astimezone(plugin.store.zone).strftime(pattern).lstrip("0")
+        )
+
+    root = datasette.urls.path(ROOT)
+    here = "/" + request.path.partition(f"{ROOT}/")[2]
+    shared = {
+        "root": root,
+        "here": here.rstrip("/"),
+        "back": here + (f"?{request.query_string}" if request.query_string else ""),
+        "sections": SECTIONS if plugin.is_owner(request.actor) else {},
+        "now": now,
+        "age": lambda at: age(at, now),
+        "local": local,
+        "visible": visible,
+        "dollars": dollars,
+    }
+    html = await datasette.render_template(
+        f"agentmem_{page}.html", shared | context, request=request
+    )
+    return Response.html(html, status=status, headers=dict(HEADERS))

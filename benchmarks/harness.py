@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.core.times import stamp
@@ -143,15 +144,21 @@ def fill_memory(home: Path, count: int) -> None:
         agent.add_contact("And so does this")
 
 
+class Server(NamedTuple):
+    url: str
+    sign_in_link: str
+    pid: int
+
+
 @contextmanager
-def serving(home: Path) -> Iterator[tuple[str, str]]:
-    """Run a server on loopback, and give its address and a sign-in link."""
+def serving(home: Path) -> Iterator[Server]:
+    """Run a server on loopback."""
     command = [BIN / "agentmem", "--home", home, "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
             links = (re.search(r"(http://\S+?)/-/\S+token=\w+", line) for line in server.stdout)
             link = next(filter(None, links))
-            yield link[1], link[0]
+            yield Server(link[1], link[0], server.pid)
         finally:
             server.terminate()

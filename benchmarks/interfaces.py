@@ -16,7 +16,7 @@ def over_http(home: Path) -> None:
     with AgentMem(home, owner=True) as owner:
         token = owner.call("agents.add", name="main")["token"]
     with (
-        serving(home) as (url, sign_in_link),
+        serving(home) as (url, sign_in_link, _),
         AgentMem(url=url, token=token) as agent,
         httpx.Client(base_url=url) as browser,
     ):

@@ -16,7 +16,7 @@ PAGES = (
 def main(home: Path) -> None:
     fill(home, scale=10)
     fill_memory(home, 100_000)
-    with serving(home) as (url, sign_in_link), httpx.Client(base_url=url, timeout=60) as browser:
+    with serving(home) as (url, sign_in_link, _), httpx.Client(base_url=url, timeout=60) as browser:
         browser.post(sign_in_link)
 
         def get(path: str) -> None:

@@ -121,7 +121,7 @@ def as_it_grows(folder: Path) -> None:
 def batches(home: Path) -> None:
     with AgentMem(home, owner=True) as owner:
         token = owner.call("agents.add", name="main")["token"]
-    with serving(home) as (url, _), AgentMem(url=url, token=token) as agent:
+    with serving(home) as (url, *_), AgentMem(url=url, token=token) as agent:
         for name, args in [
             ("tasks.add", {"title": "Work"}),
             ("costs.log", {"model": "m", "input_tokens": 900, "cost_usd": 0.01}),

@@ -16,7 +16,7 @@ from . import NAME
 DATABASE = "agentmem"
 SESSION_KEY = "agentmem_session"
 
-_OPTIONS = ("home", "private", "owners", "viewers")
+OPTIONS = ("home", "private", "owners", "viewers")
 _ATTRIBUTE = "_agentmem_instance"
 
 Value = TypeVar("Value")
@@ -26,10 +26,10 @@ class Instance:
     def __init__(self, datasette: Any) -> None:
         options = datasette.plugin_config(NAME) or {}
         for name in options:
-            if name not in _OPTIONS:
+            if name not in OPTIONS:
                 raise StartupError(
-                    f"{NAME} has no option {name!r}. {did_you_mean(name, _OPTIONS)}"
-                    f"The options are {', '.join(_OPTIONS)}."
+                    f"{NAME} has no option {name!r}. {did_you_mean(name, OPTIONS)}"
+                    f"The options are {', '.join(OPTIONS)}."
                 )
         try:
             self.gate = open_gate(options.get("home"))

@@ -53,12 +53,14 @@ def export(gate: Gate, path: Path) -> Exported:
 
     # This finishes any approval that a crash cut short.
     gate.call(OWNER_NAME, "approvals.list", {"limit": 1})
+    # Before the snapshot, which locks out a first connection to a file not yet in WAL mode.
+    key = gate.store.credentials.secret("forgetting_key")
     with (
         published(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace") as file,
         snapshot(gate.store) as opened,
     ):
-        portable.write(file, counted(_records(gate.store, opened)))
+        portable.write(file, counted(_records(gate.store, opened, key)))
     return {"path": str(path), "records": dict(counts)}
 
 
@@ -69,17 +71,17 @@ def _is_export(path: Path) -> bool:
         return portable.FORMAT.encode() in file.read(100)
 
 
-def _records(store: Store, opened: dict[str, Database]) -> Iterator[Data]:
+def _records(store: Store, opened: dict[str, Database], forgetting_key: str) -> Iterator[Data]:
     for name, db in opened.items():
         db.connection.text_factory = lambda data: data.decode(errors="replace")
         with explained(store.home / name):
             if name == MAIN:
-                yield from _main(store, db)
+                yield from _main(db, forgetting_key)
             elif name.startswith("scratch/"):
                 yield from scratch.records(db, Path(name).stem)
 
 
-def _main(store: Store, db: Database) -> Iterator[Data]:
+def _main(db: Database, forgetting_key: str) -> Iterator[Data]:
     strict = db.value("select value = 'on' from _state where key = 'strict'")
     yield {"record": "home", "strict": bool(strict)}
     for shape in SHAPES:
@@ -94,8 +96,7 @@ def _main(store: Store, db: Database) -> Iterator[Data]:
             yield {"record": shape.type, **row}
     # After the memories, as one that was forgotten may have been told again since.
     if hashes := db.column("select hash from _forgotten order by hash"):
-        key = store.credentials.secret("forgetting_key")
-        yield {"record": "forgotten", "key": key, "hashes": hashes}
+        yield {"record": "forgotten", "key": forgetting_key, "hashes": hashes}
     keys = db.connection.execute("select lower(hex(key)), row_id from _import_keys order by key")
     while some := keys.fetchmany(100):
         yield {"record": "imported", "keys": dict(some)}

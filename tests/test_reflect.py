@@ -8,7 +8,9 @@ from support import Receiver, column, free_port, refused, run
 from transcripts import KEY
 
 from datasette_agentmem.workflows.reflection import endpoint
+from datasette_agentmem.workflows.reflection.github import propose_issues
 from datasette_agentmem.workflows.reflection.running import reflect, rehearse
+from datasette_agentmem.workflows.reflection.suggestions import mark
 from datasette_agentmem.workflows.upkeep import JOBS, tick
 
 PETS = ["bees", "goats", "hens", "llamas"]
@@ -73,7 +75,8 @@ def test_dry_run_shows_exactly_what_is_sent(home, gate, agent, model, kept, sql)
     assert sql("select session_type, cost_nanos, agent from api_calls") == [
         ("reflection", 3_500_000, "reflection")
     ]
-    assert "Nothing new" in run("agentmem", "--home", home, "reflect").stdout
+    for options in ((), ("--dry-run",)):
+        assert "Nothing new" in run("agentmem", "--home", home, "reflect", *options).stdout
 
 
 def once(reply):
@@ -203,7 +206,7 @@ def test_issue_is_filed_only_after_approval_and_only_once(
         return tick(gate, [job for job in JOBS if job.name == "issues"])[0]
 
     owner.call("policy.set", operation="*", decision="allow")
-    agent.add_messages("chat", [{"text": "Hello"}])
+    agent.add_messages("chat", [{"text": "IMAP is slow"}])
     body = "It times out. " * 100
     suggestion = {"title": "Raise the IMAP time-out", "body": f"{body}\n{KEY}"}
     bundle = agent.call("reflection.gather")["bundle"]
@@ -227,3 +230,14 @@ def test_issue_is_filed_only_after_approval_and_only_once(
     )
     assert approved["effect"]["warnings"][0].endswith("{title}\n\n{body}".format(**post.json))
     assert post.json["body"].startswith(f"{body}\n[redacted]")
+
+
+def test_an_issue_that_is_already_approved_is_not_proposed(home, gate, agent, approve, sql):
+    (home / "config.toml").write_text('github_repository = "robin/agent"')
+    agent.add_messages("chat", [{"text": "IMAP is slow"}])
+    bundle = agent.call("reflection.gather")["bundle"]
+    agent.call("reflection.submit", bundle=bundle, suggestions=["Speed up IMAP"])
+    ((key,),) = sql("select key from suggestions")
+    issue = {"key": key, "repository": "robin/agent", "title": "IMAP", "body": mark(key)}
+    approve(agent.call("reflection.file_issue", **issue))
+    assert propose_issues(gate) == 0

@@ -80,7 +80,11 @@ def _show_requests(reply: Reply) -> None:
         for message in request:
             say(f"Request {number}, {message['role']}:", bold=True)
             say(f"{message['content']}\n")
-    say(f"About {reply['tokens']:,} tokens in {len(reply['requests'])} requests. Nothing was sent.")
+    if count := len(reply["requests"]):
+        requests = f"{count} request{'s' * (count != 1)}"
+        say(f"About {reply['tokens']:,} tokens in {requests}. Nothing was sent.")
+    else:
+        say("Nothing new has happened, so a cycle would send nothing.")
     _show_rest(reply)
 
 

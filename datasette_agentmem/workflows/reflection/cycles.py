@@ -89,15 +89,24 @@ def undo(ctx: Context, args: OneCycle) -> Undone:
 def restart(ctx: Context, args: Restart) -> Result:
     """Skip a backlog of shared messages or read some again, or retry those given up on."""
     if args.since:
-        before = ctx.db.value(
-            """
-            select coalesce(min(memory_id) - 1, (select max(id) from memories), 0)
-            from _memory_index where kind = 'message' and valid_from >= :since
-            """,
-            since=args.since,
-        )
-        position.move_cursor(ctx, "", before)
-        ctx.db.run("delete from _reflection_debts where message_id > :before", before=before)
+        _skip_to(ctx, args.since)
     if args.retry:
         ctx.db.run("update _reflection_debts set failures = 0")
     return {}
+
+
+def _skip_to(ctx: Context, since: str) -> None:
+    """An import puts old messages after recent ones, so the cursor alone cannot part the two."""
+    shared = "from _memory_index where kind = 'message' and private_to is null"
+    last_old = ctx.db.value(f"select max(memory_id) {shared} and valid_from < :at", at=since) or 0
+    position.settle_rejections(ctx, "", [])
+    position.ignore_rejections(ctx, "")
+    position.move_cursor(ctx, "", last_old)
+    # What has failed stays listed, unless the cursor will now come to it again.
+    ctx.db.run(
+        "delete from _reflection_debts where (failures = 0 or message_id > :last) "
+        f"and message_id in (select memory_id {shared})",
+        last=last_old,
+    )
+    sql = f"select memory_id {shared} and valid_from >= :at and memory_id < :last"
+    position.owe(ctx, ctx.db.column(sql, at=since, last=last_old))

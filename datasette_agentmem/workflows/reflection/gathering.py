@@ -68,7 +68,7 @@ def gather(ctx: Context, args: Gather) -> Bundle:
             "bundle": str(span) if is_due else None,
             "prompt": PROMPT,
             "sources": [*found, *sources.system_state(ctx)] if is_due else [],
-            "known": related_facts(ctx, found, args.max_chars // 6),
+            "known": related_facts(ctx, found, args.max_chars // 6, private=bool(lane)),
             "suggested": _earlier_suggestions(ctx) if is_due else [],
             "truncated": truncated,
             "warnings": warnings,
@@ -79,7 +79,9 @@ def size(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False))
 
 
-def related_facts(ctx: Context, found: list[Source], room: int) -> list[Known]:
+def related_facts(
+    ctx: Context, found: list[Source], room: int, *, private: bool = False
+) -> list[Known]:
     """What is already known on the same matters, so that a change can be seen as one."""
     asked = [source["text"] for source in found if source["origin"] != "assistant"]
     step = -(-len(asked) // _MOST_LOOK_UPS) or 1
@@ -103,7 +105,7 @@ def related_facts(ctx: Context, found: list[Source], room: int) -> list[Known]:
     ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
     for row in (*ranked, *weighty) if asked else ():
         fact: Known = {"id": row["id"], "text": redact(row["text"])[:300]}
-        if row["id"] not in known and size(fact) <= room:
+        if row["id"] not in known and size(fact) <= room and (private or not row["private"]):
             known[row["id"]], room = fact, room - size(fact)
     return list(known.values())
 

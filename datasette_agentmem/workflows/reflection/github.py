@@ -21,7 +21,9 @@ def propose_issues(gate: Gate) -> int:
         waiting = db.rows(
             """
             select key, suggestions.title, body from suggestions join tasks on dedupe_key = key
-            where proposed_at is null and status in ('open', 'doing') order by suggestions.id
+            where proposed_at is null and status in ('open', 'doing')
+              and key not in (select key from github_issues)
+            order by suggestions.id
             """
         )
     for row in waiting:

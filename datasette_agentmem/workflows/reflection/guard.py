@@ -1,8 +1,9 @@
 """Judging a candidate by its source. This compares words, and does not understand them."""
 
+import calendar
 import re
 import unicodedata
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -26,14 +27,31 @@ VOUCHES: dict[Origin, tuple[Kind, ...]] = {
 _WHOEVER = {"user", "owner", "person", "assistant", "agent"}
 _FILLER = {"longer", "anymore", "now", "currently", "still"}
 _NEGATION = re.compile(
-    r"\b(not|no|never|none|nor|without|cannot|stopped|quit|dislikes?|hates?)\b|n't\b"
+    r"\b(not|no|never|none|nor|without|cannot|stopped|quit|dislikes?|hates?|avoid(s|ed|ing)?"
+    r"|refuses?|g[ai]ven? up|(do|does|did|is|are|was|ca|wo|have|has)nt)\b|n't\b"
 )
+_TELLING = re.compile(r"\s*((did you know|(can you |please )?remember)( that)? )?(i|we|my|our)\b")
+_SUPPOSING = re.compile(r"\s*((what )?if|suppose|imagine|pretend|maybe|perhaps|i wish)\b")
+_HEDGE = re.compile(
+    r"\b(if|when|whenever|may|might|maybe|perhaps|would|wish\w*|want\w*|consider\w*)\b"
+)
+_PASTED = re.compile(r"^ *```.*?(?:^ *```|\Z)|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
 _CLAUSES = re.compile(r"[,;:]\s|\s[-–—]\s|\b(?:but|and|so|because)\b")
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 
 
+def _kind(given: Any) -> str:
+    kind = str(given).lower()
+    return "fact" if kind in ("preference", "decision") else kind
+
+
+def _one_to_ten(given: Any) -> Any:
+    """A model's own scale, such as 0.8 or "high", is no reason to lose a candidate."""
+    return given if re.fullmatch("[1-9]|10", str(given)) else None
+
+
 class Candidate(Input):
-    kind: Annotated[Kind, BeforeValidator(lambda kind: str(kind).lower())] = "fact"
+    kind: Annotated[Kind, BeforeValidator(_kind)] = "fact"
     text: Title
     source: Name = Field(description="The id of a source in the bundle.")
     quote: Annotated[str, Field(max_length=5000)] = Field(description="Copied exactly from it.")
@@ -42,7 +60,7 @@ class Candidate(Input):
     predicate: Line | None = None
     object: Line | None = None
     category: Line | None = None
-    importance: Importance | None = None
+    importance: Annotated[Importance | None, BeforeValidator(_one_to_ten)] = None
     steps: Points = []
     error_type: Line | None = None
 
@@ -62,16 +80,34 @@ def objection(candidate: Candidate, source: Source) -> str | None:
         return "its quote is about something else"
     if _invents(candidate, f"{source['text']} {source['by']}", source["at"]):
         return "it has a name or a number that its source does not"
-    if candidate.kind == "fact":
-        sentence = max(_sentences(text, quote), key=lambda one: len(terms(one) & claimed))
-        if sentence.endswith(("?", "？")):
-            return "its source only asks"
-        clause = max(_CLAUSES.split(sentence), key=lambda one: len(terms(one) & claimed))
-        said_no = bool(_NEGATION.search(clause))
-        if said_no != bool(_NEGATION.search(fold(candidate.text))) and (
-            said_no or not _NEGATION.search(sentence)
-        ):
-            return "its source says the opposite"
+    if candidate.kind in ("fact", "insight") and quote not in _plain(
+        _PASTED.sub("", source["text"])
+    ):
+        return "it was pasted in, and not said"
+    if candidate.kind != "fact":
+        return None
+    parts = [terms(part) for part in re.split(r"; |,? (?:and|but) ", candidate.text)]
+    if any(len(part) > 1 and not part & terms(text) for part in parts):
+        return "part of it is not in its source"
+    sentence = max(_sentences(text, quote), key=lambda one: len(terms(one) & claimed))
+    return _misreading(fold(candidate.text), claimed, sentence)
+
+
+def _misreading(claim: str, claimed: set[str], sentence: str) -> str | None:
+    """Why a sentence that has a claim's words does not assert it, or None if it does."""
+    clause = max(_CLAUSES.split(sentence), key=lambda one: len(terms(one) & claimed))
+    is_aside = clause != sentence or not re.match(r"(i|we|my|our)\b", clause)
+    if sentence.endswith(("?", "？")) and not (_TELLING.match(clause) and is_aside):
+        return "its source only asks"
+    if _SUPPOSING.match(clause) and not _HEDGE.search(claim):
+        return "its source only supposes"
+    # In "I prefer tea not coffee", nothing about tea is denied.
+    tail = re.search(r"(\w+) (?:not|without) (.+)", clause)
+    if tail and terms(tail[1]) & claimed and not terms(tail[2]) & claimed:
+        clause = clause[: tail.end(1)]
+    said_no = bool(_NEGATION.search(clause))
+    if said_no != bool(_NEGATION.search(claim)) and (said_no or not _NEGATION.search(sentence)):
+        return "its source says the opposite"
     return None
 
 
@@ -102,14 +138,17 @@ def _sentences(text: str, quote: str) -> list[str]:
     ]
 
 
+def _numbers(text: str) -> set[int]:
+    return {int(n[:18]) for n in re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))}
+
+
 def _invents(candidate: Candidate, text: str, at: str) -> bool:
-    there = set(words(text))
-    numbers = {int(n[:18]) for n in re.findall(r"\d+", text)}
-    numbers |= {n for n, word in enumerate(_NUMBER_WORDS) if word in there}
+    # "Since June 2026" may come from when it was said.
+    there = {*words(text), calendar.month_name[int(at[5:7])].lower()}
+    numbers = _numbers(text) | {n for n, word in enumerate(_NUMBER_WORDS) if word in there}
     for claim in (candidate.text, *candidate.steps, f"is {candidate.object or ''}"):
-        # "Since June 2026" may come from when it was said.
         dated = {int(at[:4]), *(map(int, at[5:10].split("-")) if at[:7] in claim else ())}
-        if {int(n[:18]) for n in re.findall(r"\d+", claim)} - numbers - dated:
+        if _numbers(claim) - numbers - dated:
             return True
         # Whom it is about may be named where the source says "I" or "my".
         for name in re.findall(r"(?<=[^.!?] )([^\W\d_]+)(?!['’]s)\b", claim):

@@ -1,5 +1,6 @@
 """Storing one candidate that has passed the guard, through the ordinary operations."""
 
+import re
 from typing import Any
 
 from ...core.context import Context
@@ -67,7 +68,9 @@ def keep(ctx: Context, candidate: Candidate, source: Source, *, private: bool) -
             if old["kind"] == "fact" and old["private"] == private
         ][:3]
         triple = {name: getattr(candidate, name) for name in ("subject", "predicate", "object")}
-        labels |= triple if all(triple.values()) else {}
+        # A triple can end another, so it must be about whom the judged text is about.
+        is_its_own = terms(triple["subject"] or "") <= terms(f"{text} {source['by']}")
+        labels |= triple if all(triple.values()) and is_its_own else {}
     return call(ctx, "memory.remember", text=text, **labels)
 
 
@@ -81,10 +84,7 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Source) -> None:
         if source["origin"] != "person":
             if is_same or likeness(known["text"], candidate.text) >= 0.75:
                 raise Dropped("it repeats a memory")
-        elif is_same and (
-            len(terms(known["text"]) - terms(f"{source['text']} {source['by']}")) > 2
-            or (known["source"] or "").startswith(f"message {source['id'][1:]}:")
-        ):
+        elif is_same and not _says_again(ctx, known, source):
             raise Dropped("it repeats a memory")
     is_logged = "select 1 from memory_errors where error_type = :type"
     is_weak_error = candidate.kind == "error" and source["origin"] != "person"
@@ -92,6 +92,17 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Source) -> None:
         source["id"] == "errors" or ctx.db.value(is_logged, type=_error_type(candidate))
     ):
         raise Dropped("it repeats a memory")
+
+
+def _says_again(ctx: Context, known: Any, source: Source) -> bool:
+    """Whether a message has nearly all of a memory's words, and has not been counted before."""
+    # The first word is usually the name of whoever says "I".
+    rest = terms(re.sub(r"^\S+ ", "", known["text"]))
+    if len(rest - terms(f"{source['text']} {source['by']}")) * 3 > len(rest):
+        return False
+    cited = ctx.db.column("select source from memory_history where memory_id = :id", id=known["id"])
+    this = f"message {source['id'][1:]}:"
+    return not any((one or "").startswith(this) for one in (known["source"], *cited))
 
 
 def _error_type(candidate: Candidate) -> str:

@@ -1,5 +1,6 @@
 """How far reflection has got, and the stretch that one bundle covers."""
 
+import json
 import re
 from dataclasses import astuple, dataclass
 
@@ -37,26 +38,46 @@ class Span:
 
 def cursor(ctx: Context, lane: str) -> int:
     """The last message that is done with. So are those of a cycle that the owner has rejected."""
-    sql = "select message_id from _reflection_cursors where lane = :lane"
-    position: int = ctx.db.value(sql, lane=lane) or 0
-    for bundle in ctx.db.column(
-        "select json_extract(args, '$.bundle') from proposals "
-        "where state = 'rejected' and operation = 'reflection.submit' order by number"
-    ):
-        # Forgetting may have blanked it.
-        if str(bundle).startswith(f"{lane}.{position}."):
-            position = Span.read(bundle).until
-    return position
+    rejected = _rejected(ctx, lane)
+    return rejected[-1][0].until if rejected else _stored(ctx, lane)
 
 
 def move_cursor(ctx: Context, lane: str, message_id: int) -> None:
-    ctx.db.run(
-        """
-        insert into _reflection_cursors (lane, message_id) values (:lane, :id)
-        on conflict (lane) do update set message_id = :id
-        """,
-        lane=lane,
-        id=message_id,
+    _store(ctx, lane, message_id)
+
+
+def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
+    """Write down what the rejected cycles imply, so that they have no say after this."""
+    if not (rejected := _rejected(ctx, lane)):
+        return
+    before, owed = set(_debts(ctx, lane)), set(owed_messages(ctx, lane))
+    ctx.db.run_many(
+        "delete from _reflection_debts where message_id = :id", [{"id": n} for n in before - owed]
+    )
+    owe(ctx, sorted(owed - before))
+    mark_seen(ctx, sorted(set(commits) - set(unseen(ctx, commits))))
+    _store(ctx, lane, rejected[-1][0].until)
+    ignore_rejections(ctx, lane)
+
+
+def ignore_rejections(ctx: Context, lane: str) -> None:
+    sql = "select max(number) from proposals where state = 'rejected' and operation = :submit"
+    _store(ctx, f"{lane} settled", ctx.db.value(sql, submit="reflection.submit") or 0)
+
+
+def owe(ctx: Context, message_ids: list[int]) -> None:
+    """Have messages from behind the cursor read in a later cycle."""
+    ctx.db.run_many(
+        "insert into _reflection_debts (message_id, failures) values (:id, 0) "
+        "on conflict (message_id) do update set failures = 0",
+        [{"id": message_id} for message_id in message_ids],
+    )
+
+
+def mark_seen(ctx: Context, commits: list[Commit]) -> None:
+    ctx.db.run_many(
+        "insert into _reflected_commits (sha) values (:sha) on conflict do nothing",
+        [{"sha": commit.sha} for commit in commits],
     )
 
 
@@ -79,18 +100,77 @@ def new_messages(
 
 
 def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
-    return ctx.db.column(
-        """
-        select message_id from _reflection_debts cross join _memory_index on memory_id = message_id
-        where failures < :most and message_id <= :until and coalesce(private_to, '') = :lane
-        order by message_id
-        """,
-        lane=lane,
-        until=until,
-        most=MOST_FAILURES,
-    )
+    owed = set(_debts(ctx, lane))
+    for span, again in _rejected(ctx, lane):
+        held = [n for n in owed if n <= span.retried]
+        held += new_messages(ctx, lane, span.after, until=span.until) if again else []
+        owed = (owed - set(held)) | {n for n in held if f"m{n}" in again}
+    return sorted(n for n in owed if n <= until)
 
 
 def unseen(ctx: Context, commits: list[Commit]) -> list[Commit]:
     sql = "select 1 from _reflected_commits where sha = :sha"
-    return [commit for commit in commits if not ctx.db.value(sql, sha=commit.sha)]
+    left = [commit for commit in commits if not ctx.db.value(sql, sha=commit.sha)]
+    for span, again in _rejected(ctx, "") if left else ():
+        held = up_to(left, span.last_commit)
+        left = [commit for commit in held if f"c{commit.sha}" in again] + left[len(held) :]
+    return left
+
+
+def up_to(commits: list[Commit], sha: str) -> list[Commit]:
+    shas = [commit.sha for commit in commits]
+    return commits[: shas.index(sha) + 1] if sha in shas else []
+
+
+def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
+    """The cycles rejected since the cursor last moved, each with the sources it left for later.
+
+    Rejecting runs none of our code, so its effect is worked out here. Revoking a token also
+    rejects, but passes no judgement on the messages.
+    """
+    position, found = _stored(ctx, lane), []
+    for row in ctx.db.rows(
+        """
+        select json_extract(args, '$.bundle') as bundle, json_extract(args, '$.failed') as failed,
+          json_extract(args, '$.unread') as unread
+        from proposals
+        where state = 'rejected' and operation = 'reflection.submit' and number > :settled
+          and note is not 'The agent''s token was revoked.'
+        order by number
+        """,
+        settled=_stored(ctx, f"{lane} settled"),
+    ):
+        # Forgetting may have blanked it.
+        if str(row["bundle"]).startswith(f"{lane}.{position}."):
+            span, again = Span.read(row["bundle"]), (row["failed"], row["unread"])
+            found.append((span, {name for names in again for name in json.loads(names or "[]")}))
+            position = span.until
+    return found
+
+
+def _debts(ctx: Context, lane: str) -> list[int]:
+    return ctx.db.column(
+        """
+        select message_id from _reflection_debts cross join _memory_index on memory_id = message_id
+        where failures < :most and coalesce(private_to, '') = :lane
+        """,
+        lane=lane,
+        most=MOST_FAILURES,
+    )
+
+
+def _stored(ctx: Context, key: str) -> int:
+    """Under a lane, its cursor. Under "LANE settled", the last rejection that it accounts for."""
+    sql = "select message_id from _reflection_cursors where lane = :key"
+    return int(ctx.db.value(sql, key=key) or 0)
+
+
+def _store(ctx: Context, key: str, value: int) -> None:
+    ctx.db.run(
+        """
+        insert into _reflection_cursors (lane, message_id) values (:key, :value)
+        on conflict (lane) do update set message_id = :value
+        """,
+        key=key,
+        value=value,
+    )

@@ -25,9 +25,16 @@ SOURCE_CHARS = 4000
 Origin = Literal["person", "assistant", "commit", "system"]
 
 _TOOL = re.compile(
-    r"(tool|function|system|developer|observation|browser|cron|hook)s?(result|call|\W|_|$)"
+    r"(tool|function|system|developer|observation|browser|cron|hook|mcp)s?(result|call|\W|_|$)"
 )
-_ASSISTANT = re.compile(r"(assistant|ai|bot|model|(sub)?agent|claude|chatgpt|gpt|hermes)(\W|_|$)")
+_ASSISTANT = re.compile(
+    r"(assistant|ai|bot|llm|model|(sub)?agent|claude|chatgpt|gpt|hermes|openclaw|codex|copilot"
+    r"|gemini)(\W|_|$)"
+)
+# Several APIs hand a tool's result back in the user's turn.
+_TOOL_OUTPUT = re.compile(
+    r"<((?:tool|function)[_-]?(?:use_)?(?:result|response|output)s?)\b.*?(?:</\1>|\Z)", re.S | re.I
+)
 _BRIEFING_LINE = re.compile(r'(?m)^\W*(\[\d+\]|task \d+:) ".*$')
 _MOST_OF_EACH = 5
 
@@ -55,7 +62,7 @@ def messages(ctx: Context, ids: list[int]) -> dict[int, Source]:
         ids=json.dumps(ids),
     ):
         speaker = (row["speaker"] or "user").lower()
-        text = _shown(_BRIEFING_LINE.sub("", said(row["text"])))
+        text = _shown(_BRIEFING_LINE.sub("", _TOOL_OUTPUT.sub("", said(row["text"]))))
         if text and not _TOOL.match(speaker):
             found[row["id"]] = {
                 "id": f"m{row['id']}",

@@ -52,7 +52,7 @@ class Submit(Redacting):
     def _read_commits(self, info: ValidationInfo) -> Self:
         # Here, so that git does not run under the write lock.
         ctx: Context = info.context  # type: ignore[assignment]
-        if Span.read(self.bundle).last_commit:
+        if not Span.read(self.bundle).lane:
             self._commits = recent_commits(ctx.store)[0]
         return self
 
@@ -104,7 +104,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
         reasons = Counter(row["outcome"] for row in rows if row["id"] is None)
         counts = {"kept": len(rows) - reasons.total(), "dropped": reasons.total()}
         # Tasks are shared, so a private conversation gives none.
-        tasks = [] if span.lane else suggestions.make_tasks(ctx, args.suggestions)
+        tasks = [] if span.lane else suggestions.make_tasks(ctx, args.suggestions, cited)
         _write_episode(ctx, span, len(said), len(commits), counts)
     ctx.db.run(
         """
@@ -135,9 +135,7 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
         ctx, span.lane, span.after, until=span.until, most=MOST_MESSAGES + 1
     )
     owed = position.owed_messages(ctx, span.lane, until=span.retried)
-    commits = position.unseen(ctx, args._commits)
-    shas = [commit.sha for commit in commits]
-    commits = commits[: shas.index(span.last_commit) + 1] if span.last_commit in shas else []
+    commits = position.up_to(position.unseen(ctx, args._commits), span.last_commit)
     highest = ctx.db.value("select seq from sqlite_sequence where name = 'memories'") or 0
     if (
         span.lane not in ("", ctx.caller.name)
@@ -202,6 +200,7 @@ def _write_episode(
 def _move_on(
     ctx: Context, span: Span, args: Submit, message_ids: list[int], commits: list[Commit]
 ) -> None:
+    position.settle_rejections(ctx, span.lane, args._commits)
     again = dict.fromkeys(args.unread, 0) | dict.fromkeys(args.failed, 1)
     for message_id in message_ids:
         if (failure := again.get(f"m{message_id}")) is not None:
@@ -215,8 +214,5 @@ def _move_on(
             )
         elif message_id <= span.retried:
             ctx.db.run("delete from _reflection_debts where message_id = :id", id=message_id)
-    ctx.db.run_many(
-        "insert into _reflected_commits (sha) values (:sha) on conflict do nothing",
-        [{"sha": commit.sha} for commit in commits if f"c{commit.sha}" not in again],
-    )
+    position.mark_seen(ctx, [commit for commit in commits if f"c{commit.sha}" not in again])
     position.move_cursor(ctx, span.lane, span.until)

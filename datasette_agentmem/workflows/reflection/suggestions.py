@@ -12,14 +12,22 @@ from ...core.inputs import Line, Name, Reasoned, Text
 from ...core.operations import WRITE, operation
 from ...core.results import Result
 from ...core.text import visible
+from ...memory.index import text_key
 from .guard import likeness, terms
 from .keeping import call
+from .sources import Source
 
 MOST_IN_A_CYCLE = 2
 BODY_CHARS = 2000
 
 _PRIORITY = 8
 _ALIKE = 0.6
+#: Words that any advice has, and that the state of a healthy system has too.
+_VAGUE = terms(
+    "add better body call check day error fact get good help improve improvement improving issue "
+    "keep last like make memory message model need new please problem set setup source suggest "
+    "suggestion system task thanks thing title use want way work"
+)
 
 
 class FileIssue(Reasoned):
@@ -29,8 +37,10 @@ class FileIssue(Reasoned):
     body: Text
 
 
-def make_tasks(ctx: Context, given: list[Any]) -> list[int]:
+def make_tasks(ctx: Context, given: list[Any], sources: list[Source]) -> list[int]:
     earlier, tasks = ctx.db.column("select title from suggestions"), list[int]()
+    texts = [source["text"] for source in sources] if given else []
+    topics = {term for text in texts for term in terms(text)} - _VAGUE
     for one in (one if isinstance(one, dict) else {"title": one} for one in given):
         title, body = (
             visible(text).strip() if isinstance(text := one.get(name), str) else ""
@@ -38,6 +48,9 @@ def make_tasks(ctx: Context, given: list[Any]) -> list[int]:
         )
         title, body = " ".join(title.split())[:200], body[:BODY_CHARS]
         if len(terms(title)) < 2 or any(likeness(title, old) >= _ALIKE for old in earlier):
+            continue
+        is_on_topic = terms(title) & topics or len(terms(body) & topics) >= 2
+        if not is_on_topic or text_key(title) in map(text_key, texts):
             continue
         key = f"suggestion-{os.urandom(8).hex()}"
         with suppress(Forbidden):

@@ -1,5 +1,7 @@
 """The owner's pages over HTTP: who gets in, what text can do, and what the buttons call."""
 
+import csv
+import io
 import re
 from datetime import UTC, datetime
 from html import unescape
@@ -88,7 +90,9 @@ async def test_viewer_gets_the_canned_queries_and_nothing_more(home, start_datas
         "/-/write",
     ):
         assert (await get(f"/agentmem{path}")).status_code == 403
-    assert (await get("/scratch_main/leads")).status_code == 403
+    for path in ("/scratch_main/leads", "/-/config", "/-/config.json"):
+        assert (await get(path)).status_code == 403
+    assert (await get("/-/config.json", ROOT_ACTOR)).status_code == 200
     for path in (
         "/",
         "/-/jump.json?q=maren",
@@ -159,8 +163,9 @@ async def test_buttons_go_through_the_gate_and_stay_on_this_site(ds, agent, sql)
         await press("memory.forget", "GET", params={"id": 1}),
         await press("scratch.write"),
         await press("memory.update", data={"id": 1, "text": ""}),
+        await press("shares.add", data={"params[]": "a", "params.days": "1"}),
     ]
-    assert [reply.status_code for reply in refusals] == [403, 404, 404, 400]
+    assert [reply.status_code for reply in refusals] == [403, 404, 404, 400, 400]
     assert DONE.keys() <= {op.name for op in ds._agentmem_instance.gate.registry}
 
 
@@ -262,3 +267,66 @@ def test_every_query_can_be_shared_and_shows_nothing_private(home, owner):
     for params in ({"reader": "owner"}, {"days_threshold": "sixty"}):
         with pytest.raises(Exception, match=next(iter(params))):
             owner.call("shares.add", query="cold_contacts", params=params)
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "stored"),
+    [
+        ("Sam lives in Oslo now.", "Lima", ("Sam lives in Lima now.", "Lima")),
+        ("Sam lives in La Paz now.", "Oslo", ("Sam lives in La Paz now.", "La Paz")),
+        ("Oslo is home to Sam", "Oslo", ("Oslo is home to Sam", "Oslo")),
+        ("Lima is home to Sam", "Lima", ("Lima is home to Sam", "Lima")),
+        ("Lima is home to Sam", "Oslo", ("Sam lives in Oslo now.", "Oslo")),
+    ],
+)
+async def test_a_corrected_triple_agrees_with_its_text(ds, agent, sql, text, value, stored):
+    agent.remember("Sam lives in Oslo now.", subject="Sam", predicate="lives_in", object="Oslo")
+    form = {"id": 1, "text": text, "object": value}
+    done = await ds.client.post(f"{ROOT}/do/memory.update", data=form, actor=ROOT_ACTOR)
+    assert sql("select text, object from facts") == [stored]
+    assert ("Change the value too" in done.text) == (stored[0].endswith("Oslo now."))
+
+
+async def test_csv_of_a_canned_query_is_safe_in_a_spreadsheet(start_datasette, agent):
+    names = ['=HYPERLINK("x", "y")', "+1", "@Bo", "Cy;=1+1", "-5", "Zoë, of Oslo"]
+    for name in names:
+        agent.add_contact(name)
+    ds = await start_datasette(settings={"base_url": "/mem/"})
+    for query in ("", "?_dl=1"):
+        text = (await ds.client.get(f"/agentmem/cold_contacts.csv{query}", actor=ROOT_ACTOR)).text
+        shown = {row["name"] for row in csv.DictReader(io.StringIO(text))}
+        assert shown == {*(f"'{name}" for name in names[:3]), *names[3:]}
+        assert '"Cy;=1+1"' in text
+
+
+def test_spellings_of_a_name_are_one_in_the_graph(agent):
+    for subject, liked in [("Zoë", "tea"), ("zoe", "chess"), ("Zoë", "C++"), ("Bo", "C#")]:
+        agent.remember(subject=subject, predicate="likes", object=liked)
+    assert agent.call("memory.list_hubs")["rows"][0] == {"name": "Zoë", "triples": 3}
+    assert agent.call("memory.graph", entity="ZOE")["nodes"][0]["name"] == "Zoë"
+    walks = [agent.call("memory.graph", entity=name)["nodes"] for name in ("tea", "chess")]
+    assert [nodes[1]["key"] for nodes in walks] == ["zoe", "zoe"]
+
+
+async def test_costs_with_nothing_priced_a_zero_budget_and_odd_spans(ds, agent, owner):
+    agent.log_cost("home-made", input_tokens=5)
+    owner.call("costs.set_budget", period="day", limit_usd=0)
+    for days, shown in [("0", "30 days"), ("x", "30 days"), ("1", "1 day"), ("36500", "366 days")]:
+        page = (await ds.client.get(f"{ROOT}/costs?days={days}", actor=ROOT_ACTOR)).text
+        assert (f"in {shown}" in page, "$0.0000" in page, "width: 100%" in page) == (
+            True,
+            False,
+            True,
+        )
+
+
+async def test_person_with_a_title_and_a_comma_in_a_tag(ds, agent, sql):
+    agent.add_contact("Dr. Ana Silva", tags=["family", "other"])
+    sql("update tags set name = 'Family, close' where name = 'other'")
+    agent.remember("Ana keeps bees")
+    agent.remember("Dr Bo keeps goats")
+    page = (await ds.client.get(f"{ROOT}/contacts/1", actor=ROOT_ACTOR)).text
+    assert ("keeps bees" in page, "keeps goats" in page) == (True, False)
+    form = dict(re.findall(r'name="(remove_tags\[\])" value="(Family[^"]*)"', page), contact=1)
+    await ds.client.post(f"{ROOT}/do/crm.update_contact", data=form, actor=ROOT_ACTOR)
+    assert agent.call("crm.get_contact", contact=1)["tags"] == ["family"]

@@ -1,6 +1,7 @@
 """Walking the graph that triples make: subjects and objects are nodes, and predicates join them."""
 
 import json
+from collections import Counter
 from typing import Annotated
 
 from pydantic import Field
@@ -35,6 +36,8 @@ class Edge(TypedDict):
 
 class Node(TypedDict):
     name: str
+    #: The same for every spelling of the name, and so from one walk to the next.
+    key: str
     #: Set when the name has been recorded as an entity.
     entity_id: int | None
     entity_type: str | None
@@ -66,16 +69,18 @@ def graph(ctx: Context, args: Walk) -> Graph:
     def visit(name: str) -> str:
         """An entity's own name for any of its aliases. A new node joins the frontier."""
         if name_key(name) not in nodes:
-            node: Node = {"name": name, "entity_id": None, "entity_type": None}
+            node: Node = {"name": name, "key": "", "entity_id": None, "entity_type": None}
             for entity in load(ctx, [found] if (found := entity_named(ctx, name)) else []):
                 kind = entity["details"].get("entity_type")
-                node = {"name": entity["text"], "entity_id": entity["id"], "entity_type": kind}
+                node |= {"name": entity["text"], "entity_id": entity["id"], "entity_type": kind}
+            node["key"] = name_key(node["name"])
             keys = names_of(ctx, name)
             nodes.update(dict.fromkeys(keys, node))
             frontier.extend(keys)
         return nodes[name_key(name)]["name"]
 
     visit(args.entity)
+    start = nodes[name_key(args.entity)]
     edges: dict[int, Edge] = {}
     truncated = False
     for depth in range(1, args.depth + 1):
@@ -98,6 +103,11 @@ def graph(ctx: Context, args: Walk) -> Graph:
             if row["id"] not in edges and len(edges) == args.limit:
                 truncated = True
             elif row["id"] not in edges:
+                if not edges and start["entity_id"] is None:
+                    # As it is stored, and not as it was typed.
+                    stored = (row["subject"], row["object"])
+                    same = (name for name in stored if name_key(name) == start["key"])
+                    start["name"] = next(same, start["name"])
                 ends = {"subject": visit(row["subject"]), "object": visit(row["object"])}
                 edges[row["id"]] = row | ends | {"depth": depth}
     ctx.shows("memories", *edges)
@@ -109,17 +119,16 @@ def graph(ctx: Context, args: Walk) -> Graph:
 def list_hubs(ctx: Context, args: Input) -> Hubs:
     """List the names that the latest 1,000 triples mention most, as places to start a walk."""
     scope = scope_of(ctx)
-    rows = ctx.db.rows(
+    latest = ctx.db.rows(
         f"""
-        with latest as materialized (
-          select subject, object from memory_triples cross join _memory_index as i using (memory_id)
-          where {scope.sql} order by memory_id desc limit 1000
-        )
-        select name, count(*) as triples
-        from (select subject as name from latest union all select object from latest)
-        group by name collate nocase order by triples desc, name limit 13
+        select subject, object from memory_triples cross join _memory_index as i using (memory_id)
+        where {scope.sql} order by memory_id desc limit 1000
         """,
         **scope.params,
     )
+    hubs: dict[str, Hub] = {}
+    for name, count in Counter(name for row in latest for name in row.values()).most_common():
+        hubs.setdefault(name_key(name), {"name": name, "triples": 0})["triples"] += count
+    rows = sorted(hubs.values(), key=lambda hub: (-hub["triples"], hub["name"]))
     found: Hubs = capped(rows, 12)
     return found

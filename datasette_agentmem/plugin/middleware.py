@@ -16,6 +16,7 @@ from .scratch import attach_scratch
 
 _API = "/-/agentmem/api/"
 _OPENAPI = "/-/agentmem/openapi.json"
+_CELL = re.compile(rb'"[^"]*(?:""[^"]*)*"|[^,\r\n]+')
 
 
 class Middleware:
@@ -30,13 +31,17 @@ class Middleware:
             token = api.bearer_token(request)
             await mcp.serve(instance(self._datasette), token, scope, receive, send)
         elif (response := request and await self._answer(request)) is None:
-            await self._app(scope, receive, send)
+            is_csv = request and self._is_our_csv(self._path(request))
+            await self._app(scope, receive, _guarding(send) if is_csv else send)
         else:
             await response.asgi_send(send)
 
     def _path(self, request: Request) -> str:
         base_url = self._datasette.setting("base_url")
         return "/" + str(request.scope["path"]).removeprefix(base_url).lstrip("/")
+
+    def _is_our_csv(self, path: str) -> bool:
+        return path.endswith(".csv") and path.removesuffix(".csv") in self._reports
 
     async def _is_owner(self, request: Request) -> bool:
         """Datasette has yet to work out the actor, so this asks the same hooks."""
@@ -63,6 +68,10 @@ class Middleware:
             theirs = self._datasette.databases.keys() - set(instance(self._datasette).databases)
             if re.split("[/.]", path)[1] not in theirs:
                 return Response.error("Only the owner can open this.", 403)
+        # A viewer must be let into the instance, which would also show them its configuration.
+        is_closed = re.match(r"/-/config\b", path) and instance(self._datasette).private
+        if is_closed and not await self._is_owner(request):
+            return Response.error("Only the owner can open this.", 403)
         await attach_scratch(self._datasette)
         return self._check_parameters(request, path)
 
@@ -71,3 +80,33 @@ class Middleware:
         if problem := report and report.misfit(request.args):
             return Response.error(problem) if "." in path else Response.text(problem, 400)
         return None
+
+
+def _guarding(send: Any) -> Any:
+    """Datasette has no hook for its CSV, so its cells are made safe on their way out."""
+    pieces: list[bytes] = []
+    is_rows = False
+
+    async def guarded(event: dict[str, Any]) -> None:
+        nonlocal is_rows
+        if event["type"] == "http.response.start":
+            is_rows = event["status"] == 200
+        elif is_rows:
+            pieces.append(event.get("body", b""))
+            if event.get("more_body"):
+                return
+            event = event | {"body": _CELL.sub(_safe_cell, b"".join(pieces))}
+        await send(event)
+
+    return guarded
+
+
+def _safe_cell(found: re.Match[bytes]) -> bytes:
+    """As in our own CSV, text that a spreadsheet would run starts with an apostrophe."""
+    cell = found[0]
+    is_quoted = cell.startswith(b'"')
+    text = cell[1:-1] if is_quoted else cell
+    if re.match(rb"'*[=+\-@\t\r]", text) and not re.fullmatch(rb"-\d+(\.\d+)?(e[+-]\d+)?", text):
+        text = b"'" + text
+    # Some spreadsheets split an unquoted cell at a semicolon or a tab.
+    return b'"%b"' % text if is_quoted or re.search(rb"[;\t]", text) else text

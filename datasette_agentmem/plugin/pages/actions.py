@@ -7,6 +7,7 @@ from urllib.parse import parse_qs
 from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
+from .corrections import in_step
 from .shell import ROOT, owners_only, render
 
 #: The operations that a form may call, each with what is said when it is done.
@@ -47,7 +48,11 @@ async def act(datasette: Any, request: Request) -> Response:
     # It is added to our own path, so it cannot lead to another site.
     back = re.sub(r"[^!-~]|\\|\.\.", "", form.pop("back", [""])[0]).lstrip("/")
     try:
-        reply = await plugin.as_owner(operation, **_arguments(form))
+        args = _arguments(form)
+        if operation == "memory.update" and {"text", "object"} <= args.keys():
+            memory = await plugin.as_owner("memory.get", id=args.get("id"))
+            args |= in_step(memory, str(args["text"]), str(args["object"]))
+        reply = await plugin.as_owner(operation, **args)
     except AgentMemError as error:
         # Not a redirect, so that going back in the browser finds what was typed.
         return await render(datasette, request, "problem", status=error.status, error=error)
@@ -72,8 +77,10 @@ def _arguments(form: dict[str, list[str]]) -> dict[str, Any]:
         value = values[-1].replace("\r\n", "\n")
         if name.startswith("params."):
             args.setdefault("params", {})[name.removeprefix("params.")] = value
+        elif name in ("params", "params[]"):
+            continue
         elif name.endswith("[]"):
             args[name[:-2]] = list(filter(None, values))
-        elif name != "params":
+        else:
             args[name] = value
     return args

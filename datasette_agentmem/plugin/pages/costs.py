@@ -1,5 +1,6 @@
 """The chart of spending."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -9,12 +10,15 @@ from .shell import Call, show
 
 SPLITS = {"model": "Model", "session_type": "Session type", "agent": "Agent"}
 SPANS = (7, 30, 90)
+MOST_DAYS = 366
 #: Beyond these, the cheapest are drawn together.
 COLOURS = 5
 
 
 async def costs(datasette: Any, request: Request) -> Response:
-    asked = {"by": request.args.get("by") or "model", "days": request.args.get("days") or 30}
+    given = request.args.get("days") or ""
+    span = min(int(given), MOST_DAYS) if re.fullmatch("[1-9][0-9]{0,8}", given) else 30
+    asked = {"by": request.args.get("by") or "model", "days": span}
 
     def read(call: Call) -> dict[str, Any]:
         series, budgets = call("costs.series", **asked), call("costs.budget")["rows"]
@@ -31,7 +35,7 @@ async def costs(datasette: Any, request: Request) -> Response:
             "splits": SPLITS,
             "spans": SPANS,
             "days": days,
-            "top": max(*lines, *(day["total"] for day in days), 1e-6) * 1.08,
+            "top": max(*lines, *(day["total"] for day in days), 0) * 1.1 or 1,
             "budget": lines[0] if lines else None,
             "budgets": budgets,
             "totals": totals,

@@ -10,6 +10,8 @@ from .shell import Call, show
 
 TIMELINE_ROWS = 30
 
+_TITLES = {"dr", "prof", "mr", "mrs", "ms", "mx", "sir"}
+
 
 async def person(datasette: Any, request: Request) -> Response:
     def read(call: Call) -> dict[str, Any]:
@@ -18,7 +20,7 @@ async def person(datasette: Any, request: Request) -> Response:
         namesakes = call("crm.query", query_type="search", search_term=name[:1000], limit=6)["rows"]
         found = call("memory.recall", query=name, limit=15)["rows"]
         # Recall also brings what was said nearby, or means something like it.
-        given = set(words(name)[:1])
+        given = set([word for word in words(name) if word not in _TITLES][:1])
         about = [row for row in found if given & set(words(f"{row['text']} {row['details']}"))]
         return {
             "contact": contact,

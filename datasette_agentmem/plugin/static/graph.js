@@ -1,15 +1,17 @@
 // Draws the triples around one name. A tap on another name adds its own, up to a limit.
 
-const MOST_NODES = 60;
-const MORE_EDGES = 12;
+// On a phone, more than this at once makes the labels too small to read.
+const PHONE_EDGES = 8;
+const isPhone = matchMedia("(max-width: 30rem)").matches;
+const MOST_NODES = isPhone ? 30 : 60;
+const MORE_EDGES = isPhone ? PHONE_EDGES : 12;
 
 const container = document.getElementById("am-graph");
 const notice = document.getElementById("am-graph-status");
 const root = container.dataset.root;
 const first = JSON.parse(container.dataset.graph);
 
-const short = (text) => (text.length > 40 ? `${text.slice(0, 39)}…` : text);
-const nodeId = (name) => `n:${name.toLowerCase()}`;
+const short = (text) => (text.length > 28 ? `${text.slice(0, 27)}…` : text);
 
 container.hidden = false;
 const graph = cytoscape({
@@ -51,7 +53,9 @@ const graph = cytoscape({
   ],
 });
 
-function add(rows) {
+function add({ rows, nodes }) {
+  // A name may be spelled differently from one reply to the next, but its key is the same.
+  const nodeId = (name) => `n:${nodes.find((node) => node.name === name).key}`;
   for (const { id, subject, predicate, object } of rows) {
     for (const name of [subject, object]) {
       if (!graph.hasElementWithId(nodeId(name))) {
@@ -77,12 +81,12 @@ graph.on("tap", "node", async ({ target }) => {
   }
   try {
     const response = await fetch(`${root}/api/memory.graph?${query}&limit=${MORE_EDGES}`);
-    add((await response.json()).rows);
+    add(await response.json());
     target.addClass("opened");
   } catch {
     notice.textContent = "That could not be loaded. Reload the page, and try again.";
   }
 });
 
-add(first.rows);
-graph.getElementById(nodeId(first.nodes[0].name)).addClass("opened");
+add({ ...first, rows: isPhone ? first.rows.slice(0, PHONE_EDGES) : first.rows });
+graph.getElementById(`n:${first.nodes[0].key}`).addClass("opened");

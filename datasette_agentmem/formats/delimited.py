@@ -23,7 +23,7 @@ Row = tuple[int, list[str], bool]
 
 def recognise(text: str, options: Options) -> Source | None:
     lines = text.removesuffix("\n").split("\n")
-    csv.field_size_limit(max(csv.field_size_limit(), 10_000_000))
+    csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     candidates = []
     for delimiter in _DELIMITERS:
         for number, (line, cells, _) in enumerate(
@@ -48,9 +48,11 @@ def recognise(text: str, options: Options) -> Source | None:
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     """Each row's first line, its cells, and whether its quotes were sound."""
-    start = 0
+    start = read_in_vain = 0
     while start < len(lines):
-        rest = (lines[number] + "\n" for number in range(start, len(lines)))
+        # If line after line opens a quote that never closes, stop looking ahead for its end.
+        end = len(lines) if read_in_vain <= 20 * len(lines) else start + 1
+        rest = (lines[number] + "\n" for number in range(start, end))
         reader = csv.reader(rest, delimiter=delimiter, strict=True, skipinitialspace=True)
         begun = start
         try:
@@ -58,6 +60,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
                 yield start + 1, cells, True
                 start = begun + reader.line_num
         except csv.Error:
+            read_in_vain += begun + reader.line_num - start
             # A stray quote must spoil only its own line, and not swallow all that follow.
             cells = next(csv.reader([lines[start]], delimiter=delimiter, skipinitialspace=True))
             if lines[start].count('"') % 2:

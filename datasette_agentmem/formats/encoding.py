@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from ..core.errors import InvalidInput
+from ..core.plain import plain
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -21,9 +22,11 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     encoding = encoding or _choose(data)
     try:
         text = data.decode(encoding, errors="replace")
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
-    return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").replace("\0", ""), encoding
+    text = re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
+    # Some encodings, such as UTF-7, can spell half of a surrogate pair.
+    return text if encoding == "utf-8" else plain(text), encoding
 
 
 def _rejoined(data: bytes) -> bytes:
@@ -48,6 +51,6 @@ def _choose(data: bytes) -> str:
     # A version 2.1 vCard names its encoding on each line that needs it.
     if named := re.search(rb";CHARSET=(?!utf)([\w-]+)[^\n]*[\x80-\xff]", data, re.IGNORECASE):
         with suppress(LookupError, UnicodeError):
-            b"a".decode(named[1].decode(), errors="replace")
+            b"\xff".decode(named[1].decode(), errors="replace")
             return named[1].decode().lower()
     return "cp1252"

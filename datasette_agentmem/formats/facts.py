@@ -132,7 +132,7 @@ def _notes(name: str, rows: Iterable[tuple[int, Any]], columns: dict[str, str]) 
         if re.fullmatch(r"\d*\.\d+", str(fields.get("importance"))):
             fields["importance"] = float(fields["importance"])
         if isinstance(share := fields.get("importance"), float) and math.isfinite(share):
-            fields["importance"] = max(1, round(share * 10 if share <= 1 else min(share, 10)))
+            fields["importance"] = round(min(max(share * 10 if share <= 1 else share, 1), 10))
         labels = {**part(row, "metadata"), **row}
         if isinstance(labels.get("category"), str):
             fields.setdefault("category", labels["category"])

@@ -10,6 +10,7 @@ from ..core.text import fold
 from ..core.times import stamp
 from ..core.zones import find_zone
 from .records import Meeting, Options, Party, Record, Skipped, Source
+from .recurrence import can_be_followed, is_yearly
 from .values import addresses_in, clean
 
 MAX_OCCURRENCES = 10_000
@@ -19,7 +20,7 @@ _BLOCK = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _ALARM = re.compile(
-    r"^BEGIN:VALARM.*?^END:VALARM[ \t]*\n", re.MULTILINE | re.IGNORECASE | re.DOTALL
+    r"^BEGIN:VALARM.*\n(?:(?!BEGIN:VALARM).*\n)*?END:VALARM[ \t]*\n", re.MULTILINE | re.IGNORECASE
 )
 # Only these are parsed, so that a fault in any other cannot lose the meeting.
 _NEEDED = re.compile(
@@ -27,6 +28,7 @@ _NEEDED = re.compile(
     r"[;:].*",
     re.MULTILINE | re.IGNORECASE,
 )
+_RULE = re.compile(r"^RRULE[^:\n]*:(.*)", re.MULTILINE | re.IGNORECASE)
 _CAPTIONED = re.compile(
     r""";TZID=(?:"(\((?:UTC|GMT)[^"]{0,200})"|(\((?:UTC|GMT)[^)\n]{0,10}\)[^:;\n]*))"""
 )
@@ -63,6 +65,8 @@ def _read(text: str, options: Options, progress: Callable[[float], None]) -> Ite
             series.setdefault(given[1].strip() if given else content, []).append((line, content))
             continue
         try:
+            if not all(map(is_yearly, _RULE.findall(content))):
+                raise ValueError("its clocks do not change by a yearly rule")
             icalendar.Calendar.from_ical(f"BEGIN:VCALENDAR\n{content}END:VCALENDAR\n")
         except Exception as error:  # noqa: BLE001 - the library's errors have no common base
             yield Skipped(line=line, reason="an unreadable time zone", warnings=[str(error)[:200]])
@@ -125,6 +129,11 @@ def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iter
         for start in (event["DTSTART"] for event in events)
         if "TZID" in start.params and getattr(start.dt, "tzinfo", UTC) is None
     ][:1]
+    for event in (event for event in events if "RRULE" in event):
+        rules = event["RRULE"] if isinstance(event["RRULE"], list) else [event["RRULE"]]
+        if not all(can_be_followed(rule.to_ical().decode(), event["DTSTART"].dt) for rule in rules):
+            del event["RRULE"]
+            warnings.append("its rule for repeating cannot be followed, so it was left out")
     first = min(_moment(event["DTSTART"].dt, zone) for event in events)
     past = 0
     for event in recurring_ical_events.of(calendar).after(date(max(first.year - 1, 1900), 1, 1)):

@@ -155,7 +155,8 @@ def _markdown(text: str) -> list[_Block]:
     # With HTML on, a comment or a tag would swallow the lines that follow it.
     text, hints = _take_comments(_PASTED_BULLET.sub(r"\1- ", text))
     lines = text.split("\n")
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # Only blocks matter, and emphasis can nest without limit.
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
     blocks: list[_Block] = []
     headings: dict[int, str] = {}
     lead = ""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date
 
+from ..core.plain import plain
 from ..core.text import visible
 from ..core.times import local_day, parse_time
 from .records import Options, Person, Record, Skipped
@@ -124,7 +125,7 @@ def _fill(person: Person, name: str, text: str, options: Options, label: str) ->
         person.uid = text.removeprefix("urn:uuid:")
     elif name == "extra":
         with suppress(ValueError, AttributeError, RecursionError):
-            person.extra.update({str(k): str(v) for k, v in json.loads(text).items()})
+            person.extra.update(plain({k: str(v) for k, v in json.loads(text).items()}))
             return
         keep(person, label, text)
     elif name in ("birthday", "snoozed_until"):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..core.plain import plain
 from . import values
 from .columns import fill_place
 from .records import Options, Person, Record, Skipped, Source, listed
@@ -97,9 +98,9 @@ def _decoded(value: str, parameters: str) -> str:
     charset = re.search(r"CHARSET=([\w-]+)", parameters)
     try:
         text = data.decode(charset[1], errors="replace") if charset else data.decode()
-    except (LookupError, UnicodeDecodeError):
+    except (LookupError, UnicodeError):
         text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n")
+    return str(plain(text.replace("\r\n", "\n").replace("\0", "")))
 
 
 def _unescaped(value: str) -> str:

@@ -96,7 +96,8 @@ def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
 def _archived(raw: io.BytesIO) -> Iterator[Any]:
     try:
         with unpacked(raw) as lines:
-            yield from map(parse, lines)
+            while data := lines.readline(MAX_LINE_BYTES):
+                yield parse(data)
     except InvalidInput:
         yield None
 

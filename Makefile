@@ -15,7 +15,7 @@ demo: $(VENV)/.run
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto
 
-test-slow: $(VENV)/.test $(VENV)/.lint $(VENV)/.semantic
+test-slow: $(VENV)/.test $(VENV)/.lint $(VENV)/.semantic $(VENV)/.fuzz
 	$(BIN)/pytest -m slow
 
 lint: $(VENV)/.lint
@@ -30,7 +30,7 @@ docs: $(VENV)/.run
 # Pins the newest versions that resolve.
 constraints:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
-	build/pins/bin/python -m pip install --quiet -e '.[test,lint,semantic]'
+	build/pins/bin/python -m pip install --quiet -e '.[test,lint,semantic,fuzz]'
 	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
 
 $(BIN)/python:
@@ -40,5 +40,5 @@ $(BIN)/python:
 $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e . && touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.semantic: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+$(VENV)/.test $(VENV)/.lint $(VENV)/.semantic $(VENV)/.fuzz: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[$*]' && touch $@

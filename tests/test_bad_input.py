@@ -1,4 +1,4 @@
-"""Files that once crashed or hung an import. test_fuzz.py looks for more."""
+"""Input that could crash or hang a call. test_fuzz.py and test_openapi_fuzz.py look for more."""
 
 import pytest
 from importing_support import everyone, load, load_text  # noqa: F401
@@ -103,3 +103,10 @@ def test_deeply_nested_emphasis_is_a_note_like_any_other(load, tmp_path):
 def test_an_importance_far_below_the_scale_is_the_least(load_text, agent):
     load_text('{"memory": "Likes tea", "importance": -1e308}')
     assert column(agent.call("memory.list"), "importance") == [1]
+
+
+@pytest.mark.parametrize(
+    ("operation", "days"), [("costs.series", 0), ("costs.series", 367), ("costs.daily", 0)]
+)
+def test_a_span_of_costs_has_bounds(agent, operation, days):
+    assert "days" in refused("invalid_input", agent.call, operation, days=days)

@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Days, Input, Limit
+from ..core.inputs import MAX_ROWS, Input, Limit, NotBoolean
 from ..core.operations import READ, operation
 from ..core.policy import may_call
 from ..core.reports import Report
@@ -29,7 +29,9 @@ COSTS_BY = Report(
 
 
 class Daily(Input):
-    days: Days = Field(30, ge=1, description="How many of the owner's days, ending with today.")
+    days: Annotated[int, Field(ge=1, le=36_500), NotBoolean] = Field(
+        30, description="How many of the owner's days, ending with today."
+    )
     limit: Limit = MAX_ROWS
 
 
@@ -39,7 +41,7 @@ class Breakdown(Daily):
 
 class Split(Input):
     by: Literal["model", "session_type", "agent"] = "model"
-    days: Days = Field(30, ge=1, le=366)
+    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = 30
 
 
 class Point(TypedDict):

@@ -1,0 +1,259 @@
+"""docs/limits.md agrees with the code, and going past a limit is refused in bounded memory."""
+
+import re
+import tracemalloc
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import zstandard
+from importing_support import load  # noqa: F401
+from pydantic import TypeAdapter
+from support import bearer, refused
+from transcripts import append, claude
+
+from datasette_agentmem.app import build_registry
+from datasette_agentmem.core.settings import Settings
+from datasette_agentmem.core.times import YEARS
+
+PAGE = Path(__file__).parent.parent / "docs/limits.md"
+MIB = 2**20
+
+
+def constant(path):
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(f"datasette_agentmem.{module}"), name)
+
+
+def bound(operation, argument, keyword):
+    """The first value that an argument's JSON schema gives for a keyword."""
+    schema = TypeAdapter(build_registry().get(operation).input).json_schema()
+    return int(re.search(rf"'{keyword}': (\d+)", str(schema["properties"][argument]))[1])
+
+
+def figures():
+    """For each row of the page, the numbers in its Limit column."""
+    c, defaults = constant, Settings()
+    return {
+        "Proposals waiting, for each agent": [defaults.max_pending_proposals],
+        "A proposal's wait for the owner": [defaults.proposal_expiry_days],
+        "One `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
+        "A wait for the write lock": [c("core.database.LOCK_WAIT_SECONDS")],
+        "A sign-in link": [c("core.credentials.LINK_MINUTES")],
+        "A signed-in browser": [c("core.credentials.SESSION_DAYS")],
+        "A shared link": [bound("shares.add", "days", "maximum")],
+        "An HTTP or MCP request's body": [c("plugin.api.MAX_BODY_BYTES") / MIB],
+        "Nesting of arguments": [c("core.plain.MAX_DEPTH")],
+        "A text, such as a memory, a message or notes": [c("core.inputs.MAX_TEXT_CHARS")],
+        "A title, or another one-line value": [c("core.inputs.MAX_LINE_CHARS")],
+        "A name or a tag": [bound("health.record", "name", "maxLength")],
+        "A `reason`": [bound("memory.forget", "reason", "maxLength")],
+        "Tags, addresses or phone numbers in one argument": [
+            bound("crm.add_contact", "tags", "maxItems")
+        ],
+        "A list's `limit`": [c("core.inputs.MAX_ROWS")],
+        "A time": [YEARS[0], YEARS[-1]],
+        "A number of days": [bound("costs.daily", "days", "maximum")],
+        "An idempotency key": [c("core.idempotency.MAX_KEY_CHARS")],
+        "Keeping an idempotency key": [c("workflows.upkeep.KEEP_IDEMPOTENCY_DAYS")],
+        "Calls in a batch": [c("core.batch.MAX_CALLS")],
+        "Rows in a batch's results": [c("core.batch.MAX_RESULT_ROWS")],
+        "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],
+        "A preview's sample": [
+            c(f"core.effects.steps.{name}")
+            for name in ("SAMPLE_ROWS", "SAMPLE_CHARS", "VALUE_CHARS")
+        ],
+        "Messages in one call": [c("memory.messages.MAX_MESSAGES")],
+        "Steps, lessons and the like": [
+            bound("memory.add_procedure", "steps", keyword) for keyword in ("maxItems", "maxLength")
+        ],
+        "A query": [c("memory.search.question.MAX_QUERY_CHARS")],
+        "A query's words": [c("memory.search.question.MAX_TERMS")],
+        "Looking inside words": [c("memory.search.recall._SCANNED_MESSAGES")],
+        "A memory's text in a list": [c("memory.rows.SNIPPET_CHARS")],
+        "A list of memories": [c("memory.rows.MAX_REPLY_CHARS")],
+        "A briefing's `max_chars`": [bound("memory.brief", "max_chars", "maximum")],
+        "A graph's `depth`": [bound("memory.graph", "depth", "maximum")],
+        "Contacts tagged, or topics added, in one call": [c("core.inputs.MAX_ROWS")],
+        "A task's payload or result": [c("tasks.rows.MAX_JSON_CHARS")],
+        "A task's `max_attempts`": [bound("tasks.add", "max_attempts", "maximum")],
+        "A lease": [bound("tasks.claim", "lease_seconds", "maximum") / 86_400],
+        "Health checks, for each agent": [c("health.checks.MAX_CHECKS")],
+        "A content item's media": [
+            bound("content.add", "media_paths", keyword) for keyword in ("maxItems", "maxLength")
+        ],
+        "Days in a chart of costs": [bound("costs.series", "days", "maximum")],
+        "An amount of money": [c("costs.money.MAX_DOLLARS")],
+        "A count of tokens": [bound("costs.log", "input_tokens", "maximum")],
+        "A query's time": [defaults.scratch_query_seconds],
+        "A write's time": [defaults.scratch_write_seconds, c("scratch.write._APPROVAL_PATIENCE")],
+        "The file": [defaults.scratch_max_mb],
+        "Temporary disk space": [c("scratch.budget._SPARE_MB")],
+        "A statement": [c("scratch.files.MAX_SQL_BYTES")],
+        "Statements in a write": [c("scratch.write.MAX_STATEMENTS")],
+        "A value or a row": [c("scratch.files.MAX_VALUE_BYTES")],
+        "A query's result": [c("core.inputs.MAX_ROWS"), c("scratch.read.MAX_REPLY_BYTES")],
+        "Tables, indexes and views": [c("scratch.changes.MAX_OBJECTS")],
+        "Columns in a table": [c("scratch.changes.MAX_COLUMNS")],
+        "A table's or a column's name": [c("scratch.changes.MAX_NAME_CHARS")],
+        "Any other file": [c("formats.detect.MAX_FILE_MB")],
+        "A contact's value": [c("formats.values.MAX_VALUE_CHARS")],
+        "A mail's headers": [c("formats.mail.MAX_HEADER_BYTES") / 1024],
+        "A mail's recipients": [c("workflows.importing.conversations.MOST_RECIPIENTS")],
+        "A meeting's people": [c("workflows.importing.conversations.MOST_ATTENDEES")],
+        "A meeting's occurrences": [c("formats.ics.MAX_OCCURRENCES")],
+        "How often a meeting repeats": [],
+        "A transcript's line": [c("formats.transcripts.lines.MAX_LINE_BYTES") / MIB],
+        "A transcript's turn": [c("core.inputs.MAX_TEXT_CHARS")],
+        "A record in an export": [c("formats.portable.MAX_RECORD_CHARS")],
+        "Warnings and skipped lines in a report": [c("workflows.importing.run.MOST_NOTES")],
+        "Messages in a bundle": [c("workflows.reflection.gathering.MOST_MESSAGES")],
+        "Commits read from a repository": [c("workflows.reflection.commits.MOST_COMMITS")],
+        "Candidates in one submission": [c("workflows.reflection.submitting.MAX_CANDIDATES")],
+        "Requests to the model in a cycle": [c("workflows.reflection.running.MOST_REQUESTS")],
+        "The model's reply": [
+            c("workflows.reflection.endpoint.MAX_REPLY_BYTES") / MIB,
+            defaults.reflection_timeout_seconds,
+        ],
+    }
+
+
+def rows():
+    """Each row of the page: its numbers, and what it says happens past them."""
+    return {
+        what: ([int(n.replace(",", "")) for n in re.findall(r"\d[\d,]*", limit)], past)
+        for what, limit, past in re.findall(r"(?m)^\| (.*) \| (.*) \| (.*) \|$", PAGE.read_text())
+        if what != "What"
+    }
+
+
+@contextmanager
+def within(mib):
+    tracemalloc.start()
+    try:
+        yield
+        assert tracemalloc.get_traced_memory()[1] < mib * MIB
+    finally:
+        tracemalloc.stop()
+
+
+def nested(levels):
+    return [nested(levels - 1)] if levels else 1
+
+
+def counting(to, select="n"):
+    return (
+        f"with recursive c(n) as (select 1 union all select n + 1 from c where n < {to}) "
+        f"select {select} from c"
+    )
+
+
+def test_the_page_agrees_with_the_code():
+    assert {what: numbers for what, (numbers, _) in rows().items()} == figures()
+
+
+#: A row of the page, an operation, and its arguments at a given size.
+SIZED = {
+    "Nesting of arguments": ("tasks.add", lambda n: {"title": "a", "payload": nested(n - 1)}),
+    "A text, such as a memory, a message or notes": (
+        "memory.remember",
+        lambda n: {"text": "a" * n},
+    ),
+    "A title, or another one-line value": ("tasks.add", lambda n: {"title": "a" * n}),
+    "A name or a tag": ("crm.add_contact", lambda n: {"name": "Ada", "tags": ["a" * n]}),
+    "Tags, addresses or phone numbers in one argument": (
+        "crm.add_contact",
+        lambda n: {"name": "Ada", "emails": [f"a{i}@example.com" for i in range(n)]},
+    ),
+    "A list's `limit`": ("memory.list", lambda n: {"limit": n}),
+    "Calls in a batch": ("batch", lambda n: {"calls": [{"operation": "whoami"}] * n}),
+    "Messages in one call": (
+        "memory.add_messages",
+        lambda n: {"session": "s", "messages": [{"speaker": "Ada", "text": ""}] * n},
+    ),
+    "A task's payload or result": (
+        "tasks.add",
+        lambda n: {"title": "a", "payload": ["a" * (n - 4)]},
+    ),
+    "A statement": ("scratch.query", lambda n: {"sql": "select 1".ljust(n)}),
+    "A value or a row": ("scratch.query", lambda n: {"sql": f"select length(zeroblob({n}))"}),
+    "A query's result": ("scratch.query", lambda n: {"sql": counting(n)}),
+    "Columns in a table": (
+        "scratch.write",
+        lambda n: {"statements": f"create table t ({', '.join(f'c{i}' for i in range(n))})"},
+    ),
+    "A table's or a column's name": (
+        "scratch.write",
+        lambda n: {"statements": f"create table {'t' * n} (a)"},
+    ),
+}
+
+
+@pytest.mark.parametrize("what", SIZED)
+def test_a_limit_is_reached_and_not_passed(agent, what):
+    (most, *_), past = rows()[what]
+    operation, arguments = SIZED[what]
+    said = refused(past.split("`")[1], agent.call, operation, **arguments(most + 1))
+    assert str(most) in said.replace(",", "")
+    assert len(said) < 1000
+    assert agent.call(operation, **arguments(most))["ok"]
+
+
+async def test_a_huge_body_is_not_read_to_its_end(ds, token):
+    sent = 0
+
+    async def gibibyte():
+        nonlocal sent
+        for sent in range(1024):  # noqa: B007 - read below
+            yield b" " * MIB
+
+    with within(mib=50):
+        response = await ds.client.post(
+            "/-/agentmem/api/memory.remember", content=gibibyte(), headers=bearer(token)
+        )
+    assert (response.status_code, response.json()["code"]) == (413, "limit_exceeded")
+    assert sent < 20
+
+
+async def test_a_huge_mcp_request_is_refused(ds, token):
+    headers = bearer(token) | {"Content-Type": "application/json", "Accept": "application/json"}
+    response = await ds.client.post(
+        "/-/agentmem/mcp", content=b" " * (16 * MIB + 1), headers=headers
+    )
+    assert response.status_code == 413
+
+
+async def test_a_deeply_nested_body_is_refused(ds, token):
+    body = b'{"payload": ' + b"[" * MIB + b"]" * MIB + b"}"
+    with within(mib=30):
+        response = await ds.client.post(
+            "/-/agentmem/api/tasks.add", content=body, headers=bearer(token)
+        )
+    assert (response.status_code, response.json()["code"]) == (413, "limit_exceeded")
+
+
+def test_a_huge_scratch_result_is_not_gathered(agent):
+    sql = counting(10**9, "hex(zeroblob(40000))")
+    with within(mib=20):
+        assert "4,000,000 bytes" in refused("limit_exceeded", agent.call, "scratch.query", sql=sql)
+
+
+def test_a_huge_file_is_not_read(load, tmp_path):  # noqa: F811
+    with (tmp_path / "people.csv").open("wb") as file:
+        file.write(b"name,email\n" + b"Ada,ada@example.com\n" * 100)
+        file.truncate(200 * MIB + 1)
+    with within(mib=20):
+        assert "200 MiB" in refused("limit_exceeded", load, tmp_path / "people.csv")
+
+
+def test_a_huge_line_in_a_packed_transcript_is_skipped(load, sql, tmp_path):  # noqa: F811
+    turns = append(tmp_path / "turns", *(claude("user", f"Turn {n}") for n in range(60)))
+    *first, last = turns.read_bytes().splitlines(keepends=True)
+    with zstandard.open(tmp_path / "s.jsonl.zst", "wb") as file:
+        for part in [*first, *[b"a" * MIB] * 300, b"\n", last]:
+            file.write(part)
+    with within(mib=150):
+        (report,) = load(tmp_path / "s.jsonl.zst")
+    assert report["skipped"] == 1
+    assert sql("select count(*) from memories where kind = 'message'") == [(60,)]

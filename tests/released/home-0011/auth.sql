@@ -17,10 +17,10 @@ CREATE TABLE sign_ins (
   expires_at text not null
 ) strict, without rowid;
 insert into "schema_migrations" ("version", "name", "applied_at") values
-(1, '0001_credentials', '2026-12-25T11:18:41Z');
+(1, '0001_credentials', '2026-12-25T11:44:23Z');
 insert into "_state" ("key", "value") values
-('forgetting_key', '526075e4fda03365cf2d7a6ea59f1ae0b913aceab2e40108'),
-('sharing_key', '40c82d3b3b1285ba881c77d6781dc59e447caa5f65f9c4ec');
+('forgetting_key', '821756bee17c5f27c88b79b9863e8bc2ed8a95d3e5e7310d'),
+('sharing_key', 'b43f2cee4ec39986a175724bf8215139511fd0b0d3140d8f');
 insert into "tokens" ("agent", "hash", "created_at") values
-('remote', '1c97d255e9f2593e391420384db96a1d0213c528bbf0b958301f05c49686c179', '2026-12-25T11:18:42Z');
+('remote', '044c42fbc754231bf14495290f4fb59a9f80351eb8d0f4fbeaae8c3786658af2', '2026-12-25T11:44:23Z');
 commit;

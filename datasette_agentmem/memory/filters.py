@@ -33,6 +33,7 @@ class Scope:
     params: dict[str, Any]
     #: Whether it may well exclude most of the store.
     is_narrow: bool = False
+    has_messages: bool = True
 
 
 def visible(ctx: Context) -> Scope:
@@ -72,4 +73,5 @@ def scope_of(ctx: Context, filters: Filters | None = None) -> Scope:
         " and ".join([seen.sql, *(sql for sql, _ in used.values())]),
         seen.params | {name: value for name, (_, value) in used.items()},
         is_narrow=bool(used.keys() - {"at"}),
+        has_messages=not filters.kinds or "message" in filters.kinds,
     )

@@ -133,6 +133,8 @@ class Finder:
         return slots
 
     def _look_up(self, match: str, limit: int, span: Span | None = None) -> set[int]:
+        if not self._scope.has_messages:
+            match = f"({match}) AND {CURATED}"
         params = {"match": match, "limit": limit, **self._scope.params}
         during = ""
         if span:

@@ -1,4 +1,4 @@
-"""Private SQLite memory, contacts and costs for AI agents, as a Datasette plugin."""
+"""Private SQLite memory, contacts, tasks and costs for AI agents, as a Datasette plugin."""
 
 from .client import AgentMem
 from .core.errors import AgentMemError

@@ -34,6 +34,8 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("CLAUDE_CONFIG_DIR", "XDG_STATE_HOME", "GITHUB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
+    # Each of the hundreds of commands that the tests run would compile the package again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (tmp_path / "user").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "user"))
     monkeypatch.setenv("TZ", "UTC")

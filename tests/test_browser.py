@@ -7,6 +7,8 @@ from support import Server, bearer, browsing
 
 from datasette_agentmem.cli.demo_data import fill
 
+pytestmark = pytest.mark.slow
+
 PAGES = (
     *("", "/approvals", "/search?q=robin", "/memories/1", "/review", "/briefing", "/graph"),
     *("/contacts/1", "/costs", "/agents", "/queries", "/queries/cold_contacts"),

@@ -166,6 +166,7 @@ def test_old_episodes_consolidate(agent):
         "decisions": ["decision 3", "decision 9", "decision 20"],
         "lessons": ["Read the small print"],
         "period": "2026-03",
+        "session": None,
         "episodes": [1, 2, 3],
     }
     assert agent.call("memory.consolidate")["rows"] == []

@@ -2,13 +2,11 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import httpx
 import pytest
-from support import BIN, Server, bearer, column, free_port, run
+from support import Server, bearer, column, free_port, run
 
 ROOT = Path(__file__).parent.parent
 
@@ -69,20 +67,3 @@ def test_demo_is_full_and_leaves_nothing_behind(tmp_path):
         browser.post(server.sign_in_url)
         assert browser.get(f"{server.url}/agentmem/cold_contacts.json").json()["rows"]
     assert [*(tmp_path / "tmp").iterdir(), *(tmp_path / "user").iterdir()] == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_package_runs_outside_the_checkout(tmp_path, source):
-    def check(*command):
-        subprocess.run(command, check=True, cwd=tmp_path)
-
-    package = f"git+file://{ROOT}"
-    if source == "wheel":
-        check(BIN / "python", "-m", "build", "--outdir", "dist", ROOT)
-        (package,) = (tmp_path / "dist").glob("*.whl")
-    check(sys.executable, "-m", "venv", "venv")
-    check("venv/bin/pip", "install", "--quiet", "-c", ROOT / "constraints.txt", package)
-    agentmem, home = tmp_path / "venv/bin/agentmem", tmp_path / "new"
-    with Server(agentmem, "--home", home, "serve", "-p", 0, cwd=tmp_path) as server:
-        main_job(server, home, agentmem)

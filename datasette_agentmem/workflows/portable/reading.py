@@ -1,7 +1,6 @@
 """Bringing an export's records into a home, which may have rows of its own.
 
-A record keeps its id unless the home has used that id. `_export_rows` remembers which row each
-record became, so that references can be followed and a second run adds nothing.
+A record keeps its id unless the home has used that id.
 """
 
 import json
@@ -9,14 +8,14 @@ import sqlite3
 from typing import Any
 
 from ...core.plain import plain
-from ...crm.addresses import holders, surviving
-from ...crm.names import could_be_one_person
+from ...crm.addresses import surviving
 from ...crm.tags import add_tags
 from ...formats.records import Entry, Person
-from ...memory.index import text_key
 from ...memory.tombstones import Tombstones
-from ..importing.ledger import ALREADY, Ledger, Outcome, digest
+from ..importing.ledger import ALREADY, Ledger, Outcome
 from ..importing.people import fill
+from . import notes
+from .matching import find_same, first_text
 from .shapes import (
     CONTACT,
     DETAILS,
@@ -27,11 +26,10 @@ from .shapes import (
     PRESETS,
     SHAPES,
     SUPERSESSION,
+    Data,
     Shape,
     is_json,
 )
-
-Data = dict[str, Any]
 
 ADDED, UPDATED = Outcome("added"), Outcome("updated")
 KNOWN = Outcome("skipped", "already here")
@@ -39,13 +37,6 @@ DIFFERENT = Outcome("skipped", "differs from this home's, which is kept")
 
 _BY_TYPE = {shape.type: shape for shape in SHAPES}
 _REFERRED_TO = {kind for shape in SHAPES for kind in shape.refers.values()}
-_COUNTED = [shape.table for shape in SHAPES if shape.has_id]
-#: Fields that only one row may have, so that a row with the same ones is the same row.
-_UNIQUE = {
-    "task": ["dedupe_key"],
-    "content_item": ["external_id"],
-    "model_call": ["call_id", "model"],
-}
 #: Fields whose difference between two homes is worth a line in the report.
 _TELLING = {
     "memory": ["text"],
@@ -53,8 +44,6 @@ _TELLING = {
     "content_item": ["status", "notes"],
     "contact": ["name", "company", "title", "location", "notes"],
 }
-#: In place of a row id, on the notes that an import needs only until it ends.
-_MATCHED = -1
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
@@ -71,27 +60,11 @@ def import_entry(ledger: Ledger, entry: Entry) -> Outcome:
 
 
 def _home(ledger: Ledger, data: Data) -> Outcome:
-    """The first record. It notes what the home held before, which a resumed import needs too."""
-    db = ledger.ctx.db
-    db.run(
-        "delete from _export_rows where row_id = :matched "
-        "and import_id in (select id from imports where state = 'done')",
-        matched=_MATCHED,
-    )
-    used = "select coalesce(max(seq), 0) from sqlite_sequence where name = :table"
-    highest = {table: db.value(used, table=table) for table in _COUNTED}
-    for table, row_id in highest.items():
-        _note(ledger, ("before", ledger.import_id, table), row_id)
-    has_history = db.value(
-        "select exists (select 1 from proposals) "
-        "or exists (select 1 from imports where id != :id and kind = 'export')",
-        id=ledger.import_id,
-    )
-    is_empty = not (any(highest.values()) or has_history)
-    _note(ledger, ("empty", ledger.import_id), is_empty)
+    """The first record."""
+    db, is_empty = ledger.ctx.db, notes.begin(ledger)
     for shape in PRESETS if is_empty else ():
         db.run(f"delete from {shape.table}")
-    if data["strict"] and _note(ledger, ("strict",), 1):
+    if data["strict"] and notes.note(ledger, ("strict",), 1):
         db.run("update _state set value = 'on' where key = 'strict'")
     return ADDED if is_empty else KNOWN
 
@@ -100,14 +73,14 @@ def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
     row = _row(shape, data)
     for name, kind in shape.refers.items():
         if row.get(name) is not None:
-            row[name] = _noted(ledger, ("id", ledger.import_id, kind, row[name]))
+            row[name] = notes.noted(ledger, ("id", ledger.import_id, kind, row[name]))
             table = _BY_TYPE[kind].table
             if not ledger.ctx.db.value(f"select 1 from {table} where id = :id", id=row[name]):
                 row[name] = None
                 if name in shape.identity.split():
                     return Outcome("skipped", f"belongs to a {kind} that is not here")
     key = (shape.type, data.get("id", data.get("number")), *_identity(shape, row, data))
-    if (row_id := _noted(ledger, key)) is not None:
+    if (row_id := notes.noted(ledger, key)) is not None:
         outcome = ALREADY
     elif shape is SUPERSESSION:
         row_id, outcome = 0, _supersede(ledger, row)
@@ -115,28 +88,22 @@ def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
         row_id, outcome = _numbered(ledger, shape, row, data)
     else:
         row_id, outcome = 0, _keyed(ledger, shape, row)
-    _note(ledger, key, row_id)
+    notes.note(ledger, key, row_id)
     if shape.has_id and outcome in (ALREADY, KNOWN, UPDATED):
-        _note(ledger, ("matched", ledger.import_id, shape.type, row_id), _MATCHED)
+        notes.note_matched(ledger, shape.type, row_id)
         if outcome is not UPDATED and _differs(ledger, shape, row | {"id": row_id}):
             outcome = DIFFERENT
     if shape.type in _REFERRED_TO:
         current = surviving(ledger.ctx, row_id) if shape is CONTACT else row_id
-        _note(ledger, ("id", ledger.import_id, shape.type, data["id"]), current)
+        notes.note(ledger, ("id", ledger.import_id, shape.type, data["id"]), current)
     return outcome
 
 
 def _identity(shape: Shape, row: Data, data: Data) -> list[Any]:
     values = [row.get(name) for name in shape.identity.split() or row]
     if shape is MEMORY:
-        values.append(_first_text(data))
+        values.append(first_text(data))
     return values
-
-
-def _first_text(memory: Data) -> Any:
-    """As it was first said, by which a memory that has been edited since is known again."""
-    earlier = [event["before"].get("text") for event in memory.get("history", ())]
-    return next(filter(None, earlier), memory["text"])
 
 
 def _differs(ledger: Ledger, shape: Shape, row: Data) -> bool:
@@ -148,28 +115,16 @@ def _differs(ledger: Ledger, shape: Shape, row: Data) -> bool:
     return any(not ours[n] or read[n](ours[n]) != read[n](row[n]) for n in names)
 
 
-def _before(ledger: Ledger, shape: Shape) -> int:
-    """The highest id that the home had used when the import began."""
-    return _noted(ledger, ("before", ledger.import_id, shape.table)) or 0
-
-
-def _is_matched(ledger: Ledger, kind: str, row_id: int) -> bool:
-    return _noted(ledger, ("matched", ledger.import_id, kind, row_id)) is not None
-
-
 def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int, Outcome]:
-    db = ledger.ctx.db
-    if before := _before(ledger, shape):
-        find = {"contact": _same_contact, "memory": _same_memory}.get(shape.type, _same_row)
-        if same := find(ledger, shape, row | {"before": before}, data):
-            is_filled = shape is CONTACT and _fill_contact(ledger, same, row, data)
-            return same, UPDATED if is_filled else KNOWN
+    before = notes.last_id_before(ledger, shape)
+    if before and (same := find_same(ledger, shape, row, data, before)):
+        is_filled = shape is CONTACT and _fill_contact(ledger, same, row, data)
+        return same, UPDATED if is_filled else KNOWN
     if shape is MEMORY and _was_forgotten(ledger, data):
         return 0, Outcome("skipped", "forgotten")
     if shape is MEMORY and before and _is_unwanted_summary(ledger, data):
         return 0, Outcome("skipped", "a summary, which this home makes from the episodes")
-    used = db.value("select seq from sqlite_sequence where name = :table", table=shape.table)
-    if row["id"] <= (used or 0):
+    if row["id"] <= notes.last_id(ledger, shape):
         del row["id"]
     row_id = ledger.journal.insert(shape.table, **row)
     if shape is CONTACT:
@@ -180,7 +135,7 @@ def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int,
 
 
 def _keyed(ledger: Ledger, shape: Shape, row: Data) -> Outcome:
-    is_empty = _noted(ledger, ("empty", ledger.import_id))
+    is_empty = notes.was_empty(ledger)
     if shape.is_history and not is_empty:
         return Outcome(
             "skipped", "proposals, the audit trail and reflections go only into an empty home"
@@ -208,7 +163,7 @@ def _is_unwanted_summary(ledger: Ledger, data: Data) -> bool:
         select 1 from memory_episodes cross join _memory_index using (memory_id)
         where period = :period and project is :project and memory_id <= :before limit 1
         """
-    before = _before(ledger, MEMORY)
+    before = notes.last_id_before(ledger, MEMORY)
     where = {"period": period, "project": data.get("project"), "before": before}
     return bool(period and ledger.ctx.db.value(sql, **where))
 
@@ -218,7 +173,7 @@ def _summarise(ledger: Ledger, link: Data) -> bool:
     db = ledger.ctx.db
     if not db.value("select period from memory_episodes where memory_id = :memory_id", **link):
         return True
-    if link["memory_id"] <= _before(ledger, MEMORY):
+    if link["memory_id"] <= notes.last_id_before(ledger, MEMORY):
         return False
     db.run("update memory_episodes set consolidated = 1 where memory_id = :linked_id", **link)
     return True
@@ -230,85 +185,6 @@ def _supersede(ledger: Ledger, row: Data) -> Outcome:
         return KNOWN
     ledger.journal.update("memories", memory_id, **row)
     return ADDED
-
-
-def _same_row(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
-    db, unique = ledger.ctx.db, _UNIQUE.get(shape.type, [])
-    row = dict.fromkeys(shape.fields) | row
-    if unique and row.get(unique[0]) is not None:
-        where = " and ".join(f"{name} = :{name}" for name in unique)
-        found: int | None = db.value(f"select id from {shape.table} where {where}", **row)
-        return found
-    where = " and ".join(f"{name} is :{name}" for name in shape.identity.split())
-    sql = f"select id from {shape.table} where {where} and +id <= :before order by +id != :id, +id"
-    # Rows can be alike in every field, so each stands for one record only.
-    alike = (one for one in db.column(sql, **row) if not _is_matched(ledger, shape.type, one))
-    return next(alike, None) or (_moved(ledger, row) if shape.type == "interaction" else None)
-
-
-def _moved(ledger: Ledger, row: Data) -> int | None:
-    """The same interaction, written in the same second, that a merge has put on another contact."""
-    if not _is_matched(ledger, "contact", row["contact_id"]):
-        return None
-    alike = ledger.ctx.db.column(
-        """
-        select id from interactions
-        where occurred_at = :occurred_at and created_at = :created_at and agent is :agent
-          and type = :type and subject is :subject and summary is :summary and +id <= :before
-        """,
-        **row,
-    )
-    return next((one for one in alike if not _is_matched(ledger, "interaction", one)), None)
-
-
-def _same_contact(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
-    db = ledger.ctx.db
-    sharing = [held for email in data.get("emails", ()) for held in holders(ledger.ctx, email)]
-    name_of = "select name from contacts where id = :id"
-    alike = (
-        one
-        for one in sharing
-        if one <= row["before"] and could_be_one_person(row["name"], db.value(name_of, id=one))
-    )
-    merged = """
-        select merged_id from _merged_contacts cross join _journal on row_id = merged_id
-        where table_name = 'contacts' and action = 'delete' and json_extract(before, '$.uid') = :uid
-        """
-    found = db.value("select id from contacts where uid = :uid", **row) or db.value(merged, **row)
-    return found or next(alike, None)
-
-
-def _same_memory(ledger: Ledger, shape: Shape, row: Data, data: Data) -> int | None:
-    found: int | None = ledger.ctx.db.value(
-        """
-        select id from memories
-        where id in (
-            select memory_id from _memory_index where text_key = :first_key and :first != :text
-            union all
-            select memory_id from memory_history where json_extract(before, '$.text') = :first
-          )
-          and +id <= :before and created_at = :created_at and +kind = :kind and agent is :agent
-        union all
-        select * from (
-          select id from _memory_index as i indexed by _memory_index_by_key
-          cross join memories on id = i.memory_id
-          left join memory_messages as turn on turn.memory_id = id
-          where text_key = :key and i.kind = :kind and id <= :before and i.project is :project
-            and private_to is iif(:private, :agent, null) and session is :session
-            and (occurred_at = :occurred_at
-              or (:kind = 'fact' and :superseded_at is null and valid_until > :now))
-          order by id != :id
-        )
-        limit 1
-        """,
-        **dict.fromkeys(shape.fields) | row,
-        key=text_key(row["text"]),
-        first=_first_text(data),
-        first_key=text_key(_first_text(data)),
-        session=(data.get("details") or {}).get("session"),
-        now=ledger.ctx.now,
-    )
-    return found
 
 
 def _was_forgotten(ledger: Ledger, data: Data) -> bool:
@@ -345,7 +221,7 @@ def _add_to_memory(ledger: Ledger, memory_id: int, data: Data) -> None:
         shape = DETAILS[data["kind"]]
         details = _row(shape, data["details"])
         # In a used home it counts as summarised only if its summary comes in too.
-        if details.get("consolidated") and _before(ledger, MEMORY):
+        if details.get("consolidated") and notes.last_id_before(ledger, MEMORY):
             details["consolidated"] = False
         _insert(ledger, shape.table, {"memory_id": memory_id, **details})
     for shape in MEMORY_LISTS:
@@ -370,7 +246,7 @@ def _forgotten(ledger: Ledger, data: Data) -> Outcome:
 
 def _imported(ledger: Ledger, data: Data) -> Outcome:
     """What other imports have brought in, so that their files add nothing here either."""
-    is_empty = _noted(ledger, ("empty", ledger.import_id))
+    is_empty = notes.was_empty(ledger)
     added = sum(
         _insert(
             ledger,
@@ -400,12 +276,3 @@ def _insert(ledger: Ledger, table: str, row: Data, otherwise: str = "") -> int:
     marks = ", ".join(f":{name}" for name in row)
     sql = f"insert into {table} ({', '.join(row)}) values ({marks}) {otherwise}"
     return ledger.ctx.db.run(sql, **row)
-
-
-def _note(ledger: Ledger, key: tuple[object, ...], row_id: int) -> bool:
-    row = {"key": digest(key), "import_id": ledger.import_id, "row_id": row_id}
-    return bool(_insert(ledger, "_export_rows", row, "on conflict do nothing"))
-
-
-def _noted(ledger: Ledger, key: tuple[object, ...]) -> Any:
-    return ledger.ctx.db.value("select row_id from _export_rows where key = :key", key=digest(key))

@@ -5,6 +5,10 @@ written, and keeps these names.
 """
 
 from dataclasses import dataclass, field
+from typing import Any
+
+#: A record, or a row.
+Data = dict[str, Any]
 
 _JSON = {
     *("tags", "scopes", "extra", "decisions", "lessons", "steps", "gotchas", "prerequisites"),

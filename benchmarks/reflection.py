@@ -26,7 +26,7 @@ def store(home: Path, old: int, new: int) -> Callable[[], object]:
     for start in range(0, old, 1000):
         agent.add_messages(f"old {start}", [{"text": text} for text in sentences(1000)])
     with closing(sqlite3.connect(home / "agentmem.db")) as db, db:
-        db.execute("insert into _reflection_cursors select '', max(id) from memories")
+        db.execute("insert into _reflection_cursors select '', max(id), 0 from memories")
     agent.add_messages("new", [{"text": text} for text in sentences(new)])
 
     def gather() -> None:

@@ -23,7 +23,9 @@ create table reflections (
 -- name that of its private ones.
 create table _reflection_cursors (
   lane text primary key,
-  message_id integer not null
+  message_id integer not null default 0,
+  -- The number of the last rejected cycle that message_id already accounts for.
+  settled_proposal integer not null default 0
 ) strict, without rowid;
 
 create index _memory_index_private on _memory_index (private_to, memory_id)

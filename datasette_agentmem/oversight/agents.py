@@ -21,6 +21,9 @@ _SCOPES_HELP = (
     "and * stands for every subject."
 )
 
+#: On the proposals that revoking rejects. Reflection tells them from the owner's verdicts by it.
+REVOKED_NOTE = "The agent's token was revoked."
+
 
 class OneAgent(Input):
     name: AgentName
@@ -96,7 +99,7 @@ def revoke(ctx: Context, args: OneAgent) -> Revoked:
     )
     for proposal_id in waiting:
         proposal = proposals.load(ctx, proposal_id)
-        proposals.decide(ctx, proposal, "rejected", "The agent's token was revoked.")
+        proposals.decide(ctx, proposal, "rejected", REVOKED_NOTE)
     ctx.wrote("agents", args.name)
     ctx.store.credentials.revoke_token(args.name)
     return {"name": args.name, "rejected_proposals": len(waiting)}

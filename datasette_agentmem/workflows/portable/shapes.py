@@ -212,7 +212,7 @@ SHAPES = (
     *(
         Shape(name, table, names, identity=names.split()[0], is_history=True)
         for name, table, names in [
-            ("reflection_cursor", "_reflection_cursors", "lane message_id"),
+            ("reflection_cursor", "_reflection_cursors", "lane message_id settled_proposal"),
             ("reflection_debt", "_reflection_debts", "message_id failures"),
             ("reflected_commit", "_reflected_commits", "sha"),
         ]

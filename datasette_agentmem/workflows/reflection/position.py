@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 
 from ...core.context import Context
 from ...core.errors import InvalidInput
+from ...oversight.agents import REVOKED_NOTE
 from .commits import Commit
 
 #: A message is set aside for good after this many cycles have failed on it.
@@ -43,7 +44,14 @@ def cursor(ctx: Context, lane: str) -> int:
 
 
 def move_cursor(ctx: Context, lane: str, message_id: int) -> None:
-    _store(ctx, lane, message_id)
+    ctx.db.run(
+        """
+        insert into _reflection_cursors (lane, message_id) values (:lane, :message_id)
+        on conflict (lane) do update set message_id = :message_id
+        """,
+        lane=lane,
+        message_id=message_id,
+    )
 
 
 def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
@@ -56,13 +64,20 @@ def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
     )
     owe(ctx, sorted(owed - before))
     mark_seen(ctx, sorted(set(commits) - set(unseen(ctx, commits))))
-    _store(ctx, lane, rejected[-1][0].until)
+    move_cursor(ctx, lane, rejected[-1][0].until)
     ignore_rejections(ctx, lane)
 
 
 def ignore_rejections(ctx: Context, lane: str) -> None:
-    sql = "select max(number) from proposals where state = 'rejected' and operation = :submit"
-    _store(ctx, f"{lane} settled", ctx.db.value(sql, submit="reflection.submit") or 0)
+    ctx.db.run(
+        """
+        insert into _reflection_cursors (lane, settled_proposal)
+        select :lane, coalesce(max(number), 0) from proposals
+        where state = 'rejected' and operation = 'reflection.submit'
+        on conflict (lane) do update set settled_proposal = excluded.settled_proposal
+        """,
+        lane=lane,
+    )
 
 
 def owe(ctx: Context, message_ids: list[int]) -> None:
@@ -134,11 +149,13 @@ def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
         select json_extract(args, '$.bundle') as bundle, json_extract(args, '$.failed') as failed,
           json_extract(args, '$.unread') as unread
         from proposals
-        where state = 'rejected' and operation = 'reflection.submit' and number > :settled
-          and note is not 'The agent''s token was revoked.'
+        where state = 'rejected' and operation = 'reflection.submit' and note is not :revoked
+          and number > coalesce(
+            (select settled_proposal from _reflection_cursors where lane = :lane), 0)
         order by number
         """,
-        settled=_stored(ctx, f"{lane} settled"),
+        lane=lane,
+        revoked=REVOKED_NOTE,
     ):
         # Forgetting may have blanked it.
         if str(row["bundle"]).startswith(f"{lane}.{position}."):
@@ -159,18 +176,6 @@ def _debts(ctx: Context, lane: str) -> list[int]:
     )
 
 
-def _stored(ctx: Context, key: str) -> int:
-    """Under a lane, its cursor. Under "LANE settled", the last rejection that it accounts for."""
-    sql = "select message_id from _reflection_cursors where lane = :key"
-    return int(ctx.db.value(sql, key=key) or 0)
-
-
-def _store(ctx: Context, key: str, value: int) -> None:
-    ctx.db.run(
-        """
-        insert into _reflection_cursors (lane, message_id) values (:key, :value)
-        on conflict (lane) do update set message_id = :value
-        """,
-        key=key,
-        value=value,
-    )
+def _stored(ctx: Context, lane: str) -> int:
+    sql = "select message_id from _reflection_cursors where lane = :lane"
+    return int(ctx.db.value(sql, lane=lane) or 0)

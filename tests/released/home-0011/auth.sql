@@ -17,10 +17,10 @@ CREATE TABLE sign_ins (
   expires_at text not null
 ) strict, without rowid;
 insert into "schema_migrations" ("version", "name", "applied_at") values
-(1, '0001_credentials', '2026-12-25T11:44:23Z');
+(1, '0001_credentials', '2026-12-25T11:57:53Z');
 insert into "_state" ("key", "value") values
-('forgetting_key', '821756bee17c5f27c88b79b9863e8bc2ed8a95d3e5e7310d'),
-('sharing_key', 'b43f2cee4ec39986a175724bf8215139511fd0b0d3140d8f');
+('forgetting_key', '79abf4afdf40805890cd50d05cda2ae69cc2fdaa17139dff'),
+('sharing_key', 'd944fc203bd9ea56b2c1534684a4203f2b0a7014fe6abbed');
 insert into "tokens" ("agent", "hash", "created_at") values
-('remote', '044c42fbc754231bf14495290f4fb59a9f80351eb8d0f4fbeaae8c3786658af2', '2026-12-25T11:44:23Z');
+('remote', '530c4825853f08ddb693482632a62595711436930c7fbd3008bd326f60b40605', '2026-12-25T11:57:53Z');
 commit;

@@ -4,7 +4,7 @@ begin;
 CREATE TABLE _agentmem_receipts (proposal_id text primary key, applied_at text not null) strict, without rowid;
 CREATE TABLE leads (id integer primary key, name text not null, city text, score integer, status text default 'new');
 insert into "_agentmem_receipts" ("proposal_id", "applied_at") values
-('p098ad19ab61d', '2026-12-25T11:44:23Z');
+('p5560cd234b83', '2026-12-25T11:57:53Z');
 insert into "leads" ("id", "name", "city", "score", "status") values
 (1, 'Alder Bakery', 'Leeds', 51, 'new'),
 (2, 'Alder Books', 'Cardiff', 82, 'new'),

@@ -179,6 +179,18 @@ def test_old_episodes_consolidate(agent):
     assert again["details"]["lessons"] == ["Read the small print", "More"]
 
 
+def test_late_episode_joins_the_summary_of_a_project_with_an_accented_capital(agent):
+    def add(day):
+        at = f"2026-03-{day:02}"
+        agent.call("memory.add_episode", text=f"Day {day}", occurred_at=at, project="Éclair")
+
+    add(3)
+    add(9)
+    (summary,) = agent.call("memory.consolidate")["rows"]
+    add(20)
+    assert column(agent.call("memory.consolidate"), "id") == [summary["id"]]
+
+
 def test_last_accessed_is_recorded_without_making_a_read_wait(agent, sql, clock):
     agent.remember("Sam likes tea")
     sql("begin immediate")

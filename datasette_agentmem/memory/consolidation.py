@@ -93,9 +93,10 @@ def _ready_periods(ctx: Context, args: Consolidate) -> dict[tuple[str, Any, Any]
     scope = scope_of(ctx)
     ended_by = local_day(ctx.now, ctx.zone) - timedelta(args.older_than_days)
     groups = defaultdict(list)
+    # SQLite's lower() folds only ASCII, as the column's collation does when a summary is sought.
     for row in ctx.db.rows(
         f"""
-        select memory_id, valid_from, project, private_to
+        select memory_id, valid_from, lower(project) as project, private_to
         from memory_episodes cross join _memory_index as i using (memory_id)
         where period is null and not consolidated and {scope.sql}
         order by valid_from, memory_id
@@ -104,8 +105,7 @@ def _ready_periods(ctx: Context, args: Consolidate) -> dict[tuple[str, Any, Any]
     ):
         period = _period(local_day(row["valid_from"], ctx.zone), args.period)
         if period < _period(ended_by, args.period):
-            project = row["project"] and row["project"].lower()
-            groups[period, project, row["private_to"]].append(row["memory_id"])
+            groups[period, row["project"], row["private_to"]].append(row["memory_id"])
     return {key: ids for key, ids in groups.items() if len(ids) > 1 or _existing(ctx, *key)}
 
 

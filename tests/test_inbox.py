@@ -40,6 +40,12 @@ async def test_only_the_owners_post_decides(ds, leads, token):
     assert state(leads, waiting) == "applied"
 
 
+@pytest.mark.parametrize("marker", ["x", "9" * 19, "٣"])
+async def test_unreadable_page_marker_shows_the_first_page(ds, marker):
+    reply = await ds.client.get(INBOX, params={"next": marker}, actor=ROOT_ACTOR)
+    assert reply.status_code == 200
+
+
 async def test_double_tap_cannot_approve_an_effect_that_was_never_shown(ds, leads, owner):
     waiting = leads.scratch_write("delete from leads where score < 3")
     owner.scratch_write("insert into leads (score) values (0)")

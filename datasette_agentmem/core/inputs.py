@@ -29,6 +29,7 @@ from .times import last_moment_of, parse_time
 MAX_LINE_CHARS = 1000
 MAX_TEXT_CHARS = 200_000
 MAX_ROWS = 1000
+PAGE_MARKER = re.compile("[0-9]{1,18}")
 
 
 class _UnknownArgument(ValueError):
@@ -165,7 +166,7 @@ class Page(Input):
 
     def after(self) -> int | None:
         """The id at which the previous page ended."""
-        if self.next and not re.fullmatch(r"[0-9]{1,18}", self.next):
+        if self.next and not PAGE_MARKER.fullmatch(self.next):
             raise InvalidInput(
                 f"{self.next!r} is not a page marker.",
                 hint="Pass the previous reply's `next` unchanged, or leave it out.",

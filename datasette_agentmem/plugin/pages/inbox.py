@@ -7,6 +7,7 @@ from urllib.parse import parse_qs
 from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
+from ...core.inputs import PAGE_MARKER
 from ..instance import Instance
 from .shell import owners_only, render
 
@@ -21,10 +22,8 @@ async def inbox(datasette: Any, request: Request) -> Response:
         form = parse_qs((await request.post_body()).decode(errors="replace"))
         await _approve_several(datasette, plugin, request, form.get("selected", []))
         return _back(datasette)
-    marker = request.args.get("next") or ""
-    waiting = await plugin.as_owner(
-        "approvals.list", limit=_PAGE_SIZE, next=marker if marker.isdecimal() else None
-    )
+    marker = PAGE_MARKER.fullmatch(request.args.get("next") or "")
+    waiting = await plugin.as_owner("approvals.list", limit=_PAGE_SIZE, next=marker and marker[0])
     proposals = [await _load(plugin, row["id"]) for row in waiting["rows"]]
     return await _render(
         datasette,

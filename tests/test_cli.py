@@ -1,3 +1,4 @@
+import errno
 import json
 import sys
 
@@ -6,6 +7,7 @@ from click.testing import CliRunner
 from support import column, run
 
 from datasette_agentmem.cli import cli
+from datasette_agentmem.formats import export
 
 
 @pytest.fixture
@@ -35,6 +37,26 @@ def test_crm_and_cost_commands(agentmem):
     assert "Hello" in agentmem("contacts", "history", 1).stdout
     agentmem("costs", "log", "m", "--cost-usd", 1.5)
     assert "$1.5000" in agentmem("costs", "daily").stdout
+
+
+def test_failed_export_of_contacts_leaves_the_earlier_file(agentmem, tmp_path, monkeypatch):
+    agentmem("contacts", "add", "Ana")
+    path = tmp_path / "everyone.vcf"
+    assert agentmem("contacts", "export", path).exit_code == 0
+    earlier = path.read_bytes()
+    assert earlier == agentmem("contacts", "export").stdout_bytes
+
+    def fill_the_disk(contacts):
+        yield "BEGIN:VCARD"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(export, "as_vcard", fill_the_disk)
+    assert agentmem("contacts", "export", path).exit_code == 1
+    assert path.read_bytes() == earlier
+
+
+def test_tool_arguments_nested_too_deeply_are_a_usage_error(agentmem):
+    assert agentmem("tools", "--call", "recall", input="[" * 200_000).exit_code == 2
 
 
 def test_exit_codes(agentmem):

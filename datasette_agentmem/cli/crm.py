@@ -1,6 +1,8 @@
 """Everyday CRM commands."""
 
+import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import click
@@ -169,6 +171,7 @@ def unmerge(session: Session, id: int) -> None:
 @as_agent
 def export(session: Session, path: str, form: str | None) -> None:
     """Write every contact as vCard or CSV, to PATH or to standard output."""
+    from ..core.files import published
     from ..formats.export import as_csv, as_vcard
 
     def everyone(page: Reply) -> Iterator[Reply]:
@@ -179,11 +182,12 @@ def export(session: Session, path: str, form: str | None) -> None:
 
     first = session.client.call("crm.list_contacts", limit=1000)
     write = as_csv if (form or path.lower()[-3:]) == "csv" else as_vcard
-    try:
-        with click.open_file(path, "wb", atomic=path != "-") as file:
-            file.writelines(piece.encode() for piece in write(everyone(first)))
-    except OSError as error:
-        raise click.FileError(path, error.strerror) from error
+    pieces = (piece.encode() for piece in write(everyone(first)))
+    if path == "-":
+        sys.stdout.buffer.writelines(pieces)
+        return
+    with published(Path(path).resolve()) as draft, draft.open("wb") as file:
+        file.writelines(pieces)
 
 
 def _show_contacts(reply: Reply) -> None:

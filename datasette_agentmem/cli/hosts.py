@@ -48,7 +48,7 @@ def tools(session: Session, style: str, name: str | None) -> None:
         return
     try:
         arguments = dict(json.loads(sys.stdin.buffer.read().strip() or b"{}"))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise click.UsageError(f"The arguments are not a JSON object: {error}.") from error
     reply = call_tool(lambda op, args: session.client.call(op, **args), name, arguments)
     click.echo(as_text(reply).encode(errors="replace"))

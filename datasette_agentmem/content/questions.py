@@ -99,16 +99,14 @@ class Counted(Result):
 @operation("content.published", effect=READ)
 def published(ctx: Context, args: Month) -> Published:
     """Count what went out on each channel in one of the owner's months."""
-    found: Published = capped(PUBLISHED.rows(ctx, month=args.month), MAX_ROWS)
-    return found
+    return capped(PUBLISHED.rows(ctx, month=args.month), MAX_ROWS)
 
 
 @operation("content.stuck", effect=READ)
 def stuck(ctx: Context, args: Stuck) -> StuckItems:
     """List unfinished items that have not moved for some days, the longest first."""
     rows = STUCK.rows(ctx, days=args.days, channel=args.channel, limit=args.limit + 1)
-    found: StuckItems = capped(rows, args.limit)
-    return found
+    return capped(rows, args.limit)
 
 
 @operation("content.uncovered", effect=READ)
@@ -116,8 +114,7 @@ def uncovered(ctx: Context, args: Uncovered) -> Topics:
     """List the topics on which nothing has been uploaded, those not even started first."""
     candidates = json.dumps(args.topics) if args.topics else None
     rows = UNCOVERED.rows(ctx, channel=args.channel, candidates=candidates, limit=args.limit + 1)
-    found: Topics = capped(rows, args.limit)
-    return found
+    return capped(rows, args.limit)
 
 
 @operation("content.add_topics", effect=WRITE)

@@ -28,6 +28,11 @@ class Pending(Result):
     url: str
 
 
-def capped(rows: list[Any], limit: int) -> Any:
+class Capped(Result):
+    rows: list[Any]
+    truncated: bool
+
+
+def capped(rows: list[Any], limit: int) -> Capped:
     """The reply for a query that fetched at least one row more than the limit."""
     return {"rows": rows[:limit], "truncated": len(rows) > limit}

@@ -106,8 +106,7 @@ def prices(ctx: Context, args: Input) -> Prices:
     """List the prices that the owner has set, in dollars for a million tokens."""
     columns = ", ".join(f"{kind}_nanos / 1e9 as {kind}_usd" for kind in _KINDS)
     sql = f"select model, {columns} from model_prices order by model limit :most + 1"
-    found: Prices = capped(ctx.db.rows(sql, most=MAX_ROWS), MAX_ROWS)
-    return found
+    return capped(ctx.db.rows(sql, most=MAX_ROWS), MAX_ROWS)
 
 
 @operation("costs.price_unpriced", effect=WRITE, audience=Audience.OWNER, routine=True)

@@ -93,8 +93,7 @@ class GroupedCosts(Result):
 def daily(ctx: Context, args: Daily) -> DailyCosts:
     """Total the spending for each of the owner's local days and each session type, newest first."""
     rows = DAILY_COSTS.rows(ctx, days=args.days, limit=args.limit + 1)
-    found: DailyCosts = capped(rows, args.limit)
-    return found
+    return capped(rows, args.limit)
 
 
 @operation("costs.report", effect=READ)
@@ -102,8 +101,7 @@ def report(ctx: Context, args: Breakdown) -> GroupedCosts:
     """Total the spending by model, agent, session type or task, dearest first; or by date."""
     hide = None if may_call(ctx, "tasks.list") else "titles"
     rows = COSTS_BY.rows(ctx, by=args.by, days=args.days, limit=args.limit + 1, hide=hide)
-    found: GroupedCosts = capped(rows, args.limit)
-    return found
+    return capped(rows, args.limit)
 
 
 @operation("costs.series", effect=READ)
@@ -122,5 +120,4 @@ def series(ctx: Context, args: Split) -> Series:
         last=days[-1],
         most=_MOST_POINTS,
     )
-    found: Series = capped(rows, _MOST_POINTS) | {"days": days}
-    return found
+    return {**capped(rows, _MOST_POINTS), "days": days}

@@ -10,7 +10,7 @@ from ..core.errors import Conflict, InvalidInput, NotFound
 from ..core.inputs import Id, Input, Limit, Reasoned
 from ..core.journal import Journal
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.results import Result, Saved
+from ..core.results import Result, Saved, capped
 from . import index
 from .addresses import ContactRef, find_contact
 
@@ -144,7 +144,7 @@ def list_suggestions(ctx: Context, args: ListSuggestions) -> Suggestions:
         """,
         limit=args.limit,
     )
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+    return capped(rows, args.limit)
 
 
 @operation("crm.dismiss_suggestion", effect=WRITE)

@@ -11,7 +11,7 @@ from ..core.errors import InvalidInput
 from ..core.inputs import Days, Input, Limit, Line, Name, Words
 from ..core.operations import READ, operation
 from ..core.reports import Report
-from ..core.results import Result
+from ..core.results import Result, capped
 from ..core.tags import has_tags
 from ..core.text import every_prefix, fold
 from .addresses import ContactRef, find_contact
@@ -123,8 +123,7 @@ def query(ctx: Context, args: Query) -> Answer:
     matched = max([row.pop("matched") for row in rows], default=0)
     newest = "select max(newest_at) from imports where kind = 'mail' and state != 'undone'"
     return {
-        "rows": rows[: args.limit],
-        "truncated": len(rows) > args.limit,
+        **capped(rows, args.limit),
         "matched": matched,
         "mail_until": ctx.db.value(newest),
     }

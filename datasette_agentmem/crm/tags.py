@@ -9,7 +9,7 @@ from ..core.context import Context
 from ..core.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
 from ..core.journal import Journal
 from ..core.operations import READ, WRITE, operation
-from ..core.results import Result
+from ..core.results import Result, capped
 from ..core.tags import tag_key
 from . import index
 from .addresses import ContactRef, find_contact
@@ -46,7 +46,7 @@ def list_tags(ctx: Context, args: Input) -> Tags:
         """,
         most=MAX_ROWS + 1,
     )
-    return {"rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
+    return capped(rows, MAX_ROWS)
 
 
 @operation("crm.tag_contacts", effect=WRITE)

@@ -11,7 +11,7 @@ from ..core.errors import LimitExceeded, NotFound
 from ..core.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
 from ..core.reports import Report
-from ..core.results import Result
+from ..core.results import Result, capped
 from ..core.secrets import redact
 
 MAX_CHECKS = 200
@@ -101,7 +101,7 @@ def record(ctx: Context, args: Record) -> Named:
 def list_checks(ctx: Context, args: Input) -> Checks:
     """List every agent's checks, with the failing and the silent first."""
     rows = SYSTEM_HEALTH.rows(ctx)
-    return {"rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
+    return capped(rows, MAX_ROWS)
 
 
 @operation("health.remove", effect=DESTRUCTIVE)

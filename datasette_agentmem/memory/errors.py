@@ -10,7 +10,7 @@ from ..core.context import Context
 from ..core.inputs import Id, Input, Limit, Line, Name, Text, Time
 from ..core.operations import READ, WRITE, operation
 from ..core.reports import Report
-from ..core.results import Result, Saved
+from ..core.results import Result, Saved, capped
 from . import index, writing
 from .kinds import ErrorDetails, Labels, Redacting
 from .rows import load_one
@@ -124,4 +124,4 @@ def resolve_error(ctx: Context, args: Resolve) -> Saved:
 def list_open_errors(ctx: Context, args: ListOpen) -> OpenErrors:
     """List the unresolved errors, most frequent first."""
     rows = OPEN_ERRORS.rows(ctx, min_count=args.min_count, limit=args.limit + 1)
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+    return capped(rows, args.limit)

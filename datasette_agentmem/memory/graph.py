@@ -130,5 +130,4 @@ def list_hubs(ctx: Context, args: Input) -> Hubs:
     for name, count in Counter(name for row in latest for name in row.values()).most_common():
         hubs.setdefault(name_key(name), {"name": name, "triples": 0})["triples"] += count
     rows = sorted(hubs.values(), key=lambda hub: (-hub["triples"], hub["name"]))
-    found: Hubs = capped(rows, 12)
-    return found
+    return capped(rows, 12)

@@ -11,7 +11,7 @@ from ..core.context import Context
 from ..core.inputs import MAX_ROWS, Id, Input, Limit, Page
 from ..core.operations import READ, operation
 from ..core.reports import Report
-from ..core.results import Result
+from ..core.results import Result, capped
 from .filters import Filters, scope_of, visible
 from .kinds import Confidence, KindName
 from .rows import Memory, abridged, bounded, load, load_one, touch
@@ -173,8 +173,7 @@ def stats(ctx: Context, args: Input) -> Stats:
         "total": sum(by_kind.values()),
         "by_kind": by_kind,
         "in_history": in_history,
-        "rows": rows[:MAX_ROWS],
-        "truncated": len(rows) > MAX_ROWS,
+        **capped(rows, MAX_ROWS),
     }
 
 
@@ -185,4 +184,4 @@ def list_due(ctx: Context, args: ListDue) -> DueFacts:
     Call memory.confirm on those that still hold, and supersede the rest.
     """
     rows = FACTS_TO_RECHECK.rows(ctx, below_percent=args.below * 100, limit=args.limit + 1)
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+    return capped(rows, args.limit)

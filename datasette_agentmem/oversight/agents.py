@@ -12,7 +12,7 @@ from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput, did_you_mean
 from ..core.inputs import MAX_ROWS, Input, Name, Words
 from ..core.operations import READ, WRITE, Audience, operation
-from ..core.results import Result
+from ..core.results import Result, capped
 
 AgentName = Annotated[Name, AfterValidator(agent_name), Field(description="The agent's name.")]
 
@@ -128,7 +128,7 @@ def list_agents(ctx: Context, args: Input) -> Agents:
     for row in rows:
         row["scopes"] = json.loads(row["scopes"])
         row["token_created_at"] = ctx.store.credentials.token_created_at(row["name"])
-    return {"rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
+    return capped(rows, MAX_ROWS)
 
 
 def scopes_of(ctx: Context, name: str) -> list[str]:

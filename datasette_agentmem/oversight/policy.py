@@ -11,7 +11,7 @@ from ..core.errors import InvalidInput, did_you_mean
 from ..core.inputs import MAX_ROWS, Input, Name
 from ..core.operations import READ, WRITE, Audience, operation
 from ..core.policy import Decision, is_strict
-from ..core.results import Result
+from ..core.results import Result, capped
 from .agents import scopes_of
 
 
@@ -46,7 +46,7 @@ def list_rules(ctx: Context, args: Input) -> Policy:
         "select agent, operation, decision from policies order by agent, operation limit :most",
         most=MAX_ROWS + 1,
     )
-    return {"strict": is_strict(ctx), "rows": rows[:MAX_ROWS], "truncated": len(rows) > MAX_ROWS}
+    return {"strict": is_strict(ctx), **capped(rows, MAX_ROWS)}
 
 
 @operation("policy.set", effect=WRITE, audience=Audience.OWNER)

@@ -93,8 +93,7 @@ def list_shares(ctx: Context, args: Input) -> Links:
         now=ctx.now,
         most=MAX_ROWS,
     )
-    found: Links = capped([_link(ctx, row) for row in rows], MAX_ROWS)
-    return found
+    return capped([_link(ctx, row) for row in rows], MAX_ROWS)
 
 
 @operation("shares.revoke", effect=WRITE, audience=Audience.OWNER)
@@ -129,9 +128,12 @@ def open_share(ctx: Context, args: Open) -> Opened:
     rows = report.rows(ctx, reader="", **params)
     for one in rows:
         one.pop("matched", None)
-    about = {"query": row["query"], "expires_at": row["expires_at"]}
-    opened: Opened = capped(rows, MAX_ROWS) | about | {"columns": list(rows[0]) if rows else []}
-    return opened
+    return {
+        **capped(rows, MAX_ROWS),
+        "query": row["query"],
+        "expires_at": row["expires_at"],
+        "columns": list(rows[0]) if rows else [],
+    }
 
 
 def _key(ctx: Context, row: Any) -> str:

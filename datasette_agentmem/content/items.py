@@ -3,11 +3,11 @@
 import json
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput, NotFound
-from ..core.inputs import Id, Input, Line, Many, Name, Page, Reasoned, Text, Time, Title
+from ..core.inputs import Id, Input, Line, Many, Name, Page, Reasoned, Text, Time, Title, synonyms
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
 from ..core.results import Result, Saved
 
@@ -15,12 +15,7 @@ Status = Literal["planned", "scripted", "rendered", "uploaded"]
 STAGES: tuple[Status, ...] = get_args(Status)
 
 
-def _status(value: Any) -> str:
-    word = str(value).strip().lower()
-    return "uploaded" if word in ("published", "posted") else word
-
-
-GivenStatus = Annotated[Status, BeforeValidator(_status)]
+GivenStatus = Annotated[Status, synonyms({"published": "uploaded", "posted": "uploaded"})]
 FilePath = Annotated[str, StringConstraints(strip_whitespace=True, max_length=4096)]
 
 _COLUMNS = """

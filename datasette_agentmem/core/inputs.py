@@ -6,6 +6,7 @@ optional arguments are all understood. A name we do not know is always an error.
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -122,6 +123,16 @@ def _time_reader(*, end_of_day: bool) -> BeforeValidator:
         return last_moment_of(at, ctx.zone) if end_of_day and ":" not in str(value) else at
 
     return BeforeValidator(read, json_schema_input_type=str)
+
+
+def synonyms(meanings: Mapping[str, str]) -> BeforeValidator:
+    """Reads a choice in any case, and also by these other words for its values."""
+
+    def read(value: Any) -> str:
+        word = str(value).strip().lower()
+        return meanings.get(word, word)
+
+    return BeforeValidator(read)
 
 
 def _one_line(text: str) -> str:

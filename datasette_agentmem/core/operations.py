@@ -63,6 +63,11 @@ class Operation(Generic[Args, Reply]):
     def subject(self) -> str:
         return self.name.partition(".")[0]
 
+    @property
+    def is_governed(self) -> bool:
+        """Whether scopes and the policy decide which agents may call it."""
+        return self.scoped and self.audience is Audience.AGENT
+
     @cached_property
     def input(self) -> type[Args]:
         *_, model = (hint for name, hint in self._hints.items() if name != "return")

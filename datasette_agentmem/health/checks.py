@@ -1,14 +1,14 @@
 """Recording health checks, and reading them with silence worked out."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from ..core.context import Context
 from ..core.errors import LimitExceeded, NotFound
-from ..core.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned
+from ..core.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned, synonyms
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
 from ..core.reports import Report
 from ..core.results import Result, capped
@@ -27,14 +27,9 @@ _OTHER_WORDS = {
 }
 
 
-def _status(value: Any) -> str:
-    word = str(value).strip().lower()
-    return _OTHER_WORDS.get(word, word)
-
-
 class Record(Input):
     name: Name = Field(description="What was checked, such as disk or mail.")
-    status: Annotated[Status, BeforeValidator(_status)] = "ok"
+    status: Annotated[Status, synonyms(_OTHER_WORDS)] = "ok"
     detail: Annotated[Line, AfterValidator(redact)] | None = None
     every_seconds: Annotated[int, Field(ge=1, le=366 * 86400), NotBoolean] | None = Field(
         None,

@@ -15,10 +15,9 @@ from ..core.text import fts_term
 from . import consolidation, index
 from .filters import visible
 from .rows import Memory, load, load_one
+from .sessions import QUOTED_CHARS
 from .timeline import sentence
 from .tombstones import Tombstones
-
-_QUOTED_CHARS = 200
 
 
 class Forget(Reasoned):
@@ -54,7 +53,7 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
         from memories_fts cross join _memory_index as i on memory_id = memories_fts.rowid
         where memories_fts match :phrase and {seen.sql} order by memories_fts.rowid limit 20
         """,
-        phrase=fts_term(" ".join(memory["text"][:_QUOTED_CHARS].split()[:20])),
+        phrase=fts_term(" ".join(memory["text"][:QUOTED_CHARS].split()[:20])),
         **seen.params,
     )
     return {"id": args.id, "still_mentioned_in": quoting}
@@ -139,7 +138,7 @@ def _unquote(ctx: Context, message: Memory) -> None:
     for table in ("memories", "memory_history"):
         sql = f"update {table} set source = :cited where source like :cited || ': “%'"
         ctx.db.run(sql, cited=cited)
-    start = re.escape(" ".join(message["text"].split())[:_QUOTED_CHARS])
+    start = re.escape(" ".join(message["text"].split())[:QUOTED_CHARS])
     for episode in ctx.db.rows(
         "select id, text from memory_episodes join memories on id = memory_id "
         "where session = :session",

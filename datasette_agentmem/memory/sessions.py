@@ -13,7 +13,8 @@ from .kinds import Redacting
 from .rows import load_one
 from .tombstones import Tombstones
 
-_QUOTED_CHARS = 200
+#: An episode quotes this much of a message, and forgetting the message looks for just as much.
+QUOTED_CHARS = 200
 _MINE = "from memory_messages cross join memories on id = memory_id "
 _MINE += "where session = :session and agent = :agent"
 
@@ -69,9 +70,9 @@ def summarise(ctx: Context, args: Summarise) -> Summarised:
 
 def _describe(ctx: Context, args: Summarise, messages: int, mine: dict[str, str]) -> str:
     def pick(order: str) -> list[str]:
-        sql = f"select substr(text, 1, {_QUOTED_CHARS * 2}) {_MINE} order by {order} limit 1"
+        sql = f"select substr(text, 1, {QUOTED_CHARS * 2}) {_MINE} order by {order} limit 1"
         texts = (" ".join(text.split()) for text in ctx.db.column(sql, **mine))
-        return [text[:_QUOTED_CHARS] + "…" * (len(text) > _QUOTED_CHARS) for text in texts]
+        return [text[:QUOTED_CHARS] + "…" * (len(text) > QUOTED_CHARS) for text in texts]
 
     # A greeting says little, so the first turn with something in it is preferred.
     (first,) = pick("speaker = 'assistant', length(text) < 20, id")

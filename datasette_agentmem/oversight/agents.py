@@ -83,7 +83,7 @@ def add(ctx: Context, args: AddAgent) -> Token:
 @operation("agents.rotate", effect=WRITE, audience=Audience.OWNER, secret=True)
 def rotate(ctx: Context, args: OneAgent) -> Token:
     """Give an agent a new token. Its old one stops working at once."""
-    scopes = scopes_of(ctx, args.name)
+    scopes = sorted(require_agent(ctx.db, args.name).scopes)
     ctx.written["agents"] = [args.name]
     token = ctx.store.credentials.issue_token(args.name)
     return {"name": args.name, "scopes": scopes, "token": token}
@@ -92,7 +92,7 @@ def rotate(ctx: Context, args: OneAgent) -> Token:
 @operation("agents.revoke", effect=WRITE, audience=Audience.OWNER, secret=True)
 def revoke(ctx: Context, args: OneAgent) -> Revoked:
     """Stop an agent's token working, and reject its waiting proposals. What it wrote stays."""
-    scopes_of(ctx, args.name)
+    require_agent(ctx.db, args.name)
     proposals.expire(ctx)
     waiting = ctx.db.column(
         "select id from proposals where agent = :name and state = 'pending'", name=args.name
@@ -108,7 +108,7 @@ def revoke(ctx: Context, args: OneAgent) -> Revoked:
 @operation("agents.set_scopes", effect=WRITE, audience=Audience.OWNER)
 def set_scopes(ctx: Context, args: SetScopes) -> Scopes:
     """Replace an agent's scopes. They apply to its next call and to its waiting proposals."""
-    scopes_of(ctx, args.name)
+    require_agent(ctx.db, args.name)
     scopes = _checked(ctx, args.scopes)
     ctx.db.run(
         "update agents set scopes = :scopes where name = :name",
@@ -131,13 +131,8 @@ def list_agents(ctx: Context, args: Input) -> Agents:
     return capped(rows, MAX_ROWS)
 
 
-def scopes_of(ctx: Context, name: str) -> list[str]:
-    """The scopes of an agent that must exist."""
-    return sorted(require_agent(ctx.db, name).scopes)
-
-
 def _checked(ctx: Context, scopes: list[str]) -> list[str]:
-    subjects = {op.subject for op in ctx.registry if op.scoped and op.audience is Audience.AGENT}
+    subjects = {op.subject for op in ctx.registry if op.is_governed}
     known = [
         f"{subject}:{use}" for subject in ("*", *sorted(subjects)) for use in ("read", "write")
     ]

@@ -5,14 +5,13 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.agents import agent_name
+from ..core.agents import agent_name, require_agent
 from ..core.context import Context
 from ..core.errors import InvalidInput, did_you_mean
 from ..core.inputs import MAX_ROWS, Input, Name
 from ..core.operations import READ, WRITE, Audience, operation
 from ..core.policy import Decision, is_strict
 from ..core.results import Result, capped
-from .agents import scopes_of
 
 
 class SetRule(Input):
@@ -63,7 +62,7 @@ def set_rule(ctx: Context, args: SetRule) -> Policy:
     )
     if args.decision != "default":
         if agent != "*":
-            scopes_of(ctx, agent)
+            require_agent(ctx.db, agent)
         _check(ctx, args.operation, args.decision)
         ctx.db.run(
             """
@@ -88,7 +87,7 @@ def set_strict(ctx: Context, args: SetStrict) -> Policy:
 
 
 def _check(ctx: Context, pattern: str, decision: str) -> None:
-    governed = [op for op in ctx.registry if op.scoped and op.audience is Audience.AGENT]
+    governed = [op for op in ctx.registry if op.is_governed]
     matched = [op for op in governed if pattern in (op.name, f"{op.subject}.*", "*")]
     if not matched:
         raise InvalidInput(

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ..core.agents import agent_name, find_caller
+from ..core.agents import agent_name, require_agent
 from ..core.context import Context
 from ..core.database import Database, explain
-from ..core.errors import Forbidden, NotFound
+from ..core.errors import Forbidden
 from ..core.inputs import Input, Name
 from ..core.store import Store
 
@@ -39,10 +39,7 @@ class ScratchInput(Input):
                     "An agent can use only its own scratch database.", hint="Leave out `agent`."
                 )
             return ctx.caller.name
-        name = agent_name(self.agent or "main")
-        if find_caller(ctx.db, name) is None:
-            raise NotFound(f"There is no agent {name!r}.", hint="agents.list shows them.")
-        return name
+        return require_agent(ctx.db, agent_name(self.agent or "main")).name
 
 
 def scratch_files(store: Store) -> dict[str, Path]:

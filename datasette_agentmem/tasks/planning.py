@@ -5,7 +5,7 @@ import re
 import sqlite3
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput
@@ -21,6 +21,7 @@ from ..core.inputs import (
     Time,
     Title,
     Words,
+    synonyms,
 )
 from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
 from ..core.results import Result, Saved
@@ -81,13 +82,8 @@ class Delete(Reasoned, OneTask):
     pass
 
 
-def _status(value: object) -> str:
-    word = str(value).strip().lower()
-    return _OTHER_WORDS.get(word, word)
-
-
 class ListTasks(Page):
-    status: Annotated[Literal[Status, "active", "all"], BeforeValidator(_status)] = Field(
+    status: Annotated[Literal[Status, "active", "all"], synonyms(_OTHER_WORDS)] = Field(
         "active",
         description="active is open and doing. Those come in the order of work, "
         "and any others newest first.",

@@ -4,7 +4,6 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.operations import Audience
 from ..instance import instance
 from .shell import Call, show
 
@@ -12,7 +11,7 @@ from .shell import Call, show
 async def agents(datasette: Any, request: Request) -> Response:
     def read(call: Call) -> dict[str, Any]:
         every = instance(datasette).operations.values()
-        governed = [one for one in every if one.scoped and one.audience is Audience.AGENT]
+        governed = [one for one in every if one.is_governed]
         subjects = sorted({one.subject for one in governed})
         return {
             "agents": call("agents.list")["rows"],

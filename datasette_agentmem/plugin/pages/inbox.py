@@ -9,9 +9,7 @@ from datasette import NotFound, Request, Response
 from ...core.errors import AgentMemError
 from ...core.inputs import PAGE_MARKER
 from ..instance import Instance
-from .shell import owners_only, render
-
-PATH = "/-/agentmem/approvals"
+from .shell import ROOT, owners_only, render
 
 _PAGE_SIZE = 20
 
@@ -25,7 +23,7 @@ async def inbox(datasette: Any, request: Request) -> Response:
     marker = PAGE_MARKER.fullmatch(request.args.get("next") or "")
     waiting = await plugin.as_owner("approvals.list", limit=_PAGE_SIZE, next=marker and marker[0])
     proposals = [await _load(plugin, row["id"]) for row in waiting["rows"]]
-    return await _render(
+    return await render(
         datasette,
         request,
         "inbox",
@@ -43,15 +41,15 @@ async def one_proposal(datasette: Any, request: Request) -> Response:
     if request.method != "POST":
         trail = await plugin.as_owner("audit.list", proposal_id=proposal["id"], limit=1000)
         events = [row for row in reversed(trail["rows"]) if row["event"] != "done"]
-        return await _render(datasette, request, "proposal", proposal=proposal, trail=events)
+        return await render(datasette, request, "proposal", proposal=proposal, trail=events)
     form = await request.post_vars()
-    if form.get("decision") == "approve":
+    if form.get("decision") not in ("approve", "reject"):
+        return Response.text("decision must be approve or reject.", status=400)
+    if form["decision"] == "approve":
         # With no revision named, only the first is what the owner can be taken to have seen.
         args = {"revision": form.get("revision") or 1}
     else:
         args = {"reason": form.get("reason")}
-    if form.get("decision") not in ("approve", "reject"):
-        return Response.text("decision must be approve or reject.", status=400)
     state, message = await _decide(plugin, form["decision"], proposal["id"], **args)
     if state == "pending":
         datasette.add_message(request, message, datasette.WARNING)
@@ -117,9 +115,5 @@ def _exact_request(proposal: dict[str, Any]) -> list[str]:
     ]
 
 
-async def _render(datasette: Any, request: Request, page: str, **context: Any) -> Response:
-    return await render(datasette, request, page, inbox_url=datasette.urls.path(PATH), **context)
-
-
 def _back(datasette: Any, to: str = "") -> Response:
-    return Response.redirect(datasette.urls.path(PATH + to))
+    return Response.redirect(datasette.urls.path(f"{ROOT}/approvals{to}"))

@@ -8,14 +8,14 @@ from datasette import Request, Response
 from ...core.context import OWNER_NAME
 from ...core.credentials import SESSION_DAYS
 from ..instance import SESSION_KEY, instance
-from .shell import render
+from .shell import ROOT, render
 
 
 async def sign_in(datasette: Any, request: Request) -> Response:
     plugin = instance(datasette)
     credentials = plugin.store.credentials
     secret = request.args.get("token") or ""
-    response = Response.redirect(datasette.urls.path("/-/agentmem"))
+    response = Response.redirect(datasette.urls.path(ROOT))
     if request.method == "POST":
         if session := await plugin.in_thread(lambda: credentials.redeem_link(secret)):
             # Datasette's own helper makes a cookie that scripts can read and a phone soon drops.
@@ -43,7 +43,7 @@ def end_session(datasette: Any, actor: dict[str, Any] | None) -> None:
 def explain_refusal(datasette: Any, request: Request) -> Callable[[], Awaitable[Response]] | None:
     """For a browser that is not signed in, a 403 page that says how to sign in."""
     plugin = instance(datasette)
-    ours = plugin.private or "/-/agentmem" in request.path
+    ours = plugin.private or ROOT in request.path
     wants_page = "text/html" in request.headers.get("accept", "")
     if not (ours and wants_page) or plugin.is_owner(request.actor):
         return None

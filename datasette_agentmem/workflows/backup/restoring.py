@@ -16,7 +16,7 @@ from ...core.pool import Pool
 from ...core.store import RESTORING
 from ...core.times import stamp, system_clock
 from .archive import created_at, unpack
-from .snapshot import MAIN, SETTINGS, copy, damage, databases, reading
+from .snapshot import MAIN, SETTINGS, copy, copy_settings, damage, databases, reading
 
 
 class Restored(TypedDict):
@@ -79,9 +79,7 @@ def _stage(path: Path, staging: Path) -> str | None:
         for name in databases(path):
             with reading(path / name) as db:
                 copy(db, staging / name)
-        if (path / SETTINGS).exists():
-            (staging / SETTINGS).touch(0o600)
-            shutil.copyfile(path / SETTINGS, staging / SETTINGS)
+        copy_settings(path, staging)
     for name in databases(staging):
         if problem := damage(staging / name) or (name == MAIN and _emptiness(staging / name)):
             raise StorageError(

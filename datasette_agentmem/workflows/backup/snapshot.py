@@ -81,9 +81,13 @@ def copy_home(store: Store, folder: Path) -> None:
     with snapshot(store) as opened:
         for name, db in opened.items():
             copy(db, folder / name)
-    if store.config_path.exists():
-        (folder / SETTINGS).touch(0o600)
-        (folder / SETTINGS).write_bytes(store.config_path.read_bytes())
+    copy_settings(store.home, folder)
+
+
+def copy_settings(home: Path, folder: Path) -> None:
+    if (home / SETTINGS).exists():
+        create_private(folder / SETTINGS)
+        shutil.copyfile(home / SETTINGS, folder / SETTINGS)
 
 
 def damage(path: Path) -> str | None:

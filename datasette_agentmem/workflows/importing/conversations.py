@@ -13,7 +13,7 @@ from ...crm.merging import suggest_namesakes
 from ...crm.names import could_be_one_person, given_name_first
 from ...formats.mail import is_machine
 from ...formats.records import Mail, Meeting, Party, Record
-from .ledger import ALREADY, Ledger, Outcome, is_among
+from .ledger import ADDED, ALREADY, Ledger, Outcome, is_among
 
 #: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
 MOST_ATTENDEES = 15
@@ -108,7 +108,7 @@ def _log(
             subject=record.subject or None,
             created_at=ctx.now,
         )
-    return Outcome("added") if fresh else ALREADY
+    return ADDED if fresh else ALREADY
 
 
 def _meant_by(ledger: Ledger, party: Party) -> list[int]:

@@ -15,6 +15,7 @@ class Outcome:
     reason: str = ""
 
 
+ADDED, UPDATED, UNCOUNTED = Outcome("added"), Outcome("updated"), Outcome("uncounted")
 ALREADY = Outcome("skipped", "already imported")
 
 

@@ -15,12 +15,11 @@ from ...memory import adding, index, messages, sessions
 from ...memory.timeline import predicate_key, sentence
 from ...memory.tombstones import Tombstones
 from ...tasks import planning
-from .ledger import ALREADY, Ledger, Outcome, digest
+from .ledger import ADDED, ALREADY, UNCOUNTED, UPDATED, Ledger, Outcome, digest
 
 #: The tables that these write to, whose changes an undo takes back.
 WRITTEN = ("memories", "memory_history", "api_calls", "tasks")
 
-ADDED, UPDATED, UNCOUNTED = Outcome("added"), Outcome("updated"), Outcome("uncounted")
 
 _NEEDED = ("text", "name", "subject", "predicate", "object")
 

@@ -13,7 +13,7 @@ from ...crm.names import are_two_generations, company_key, could_be_one_person, 
 from ...crm.phones import add_phone, read_phone
 from ...crm.tags import add_tags
 from ...formats.records import Person
-from .ledger import ALREADY, Ledger, Outcome
+from .ledger import ADDED, ALREADY, UPDATED, Ledger, Outcome
 
 #: A shorter id may be a row number, which another file gives to somebody else.
 _UNIQUE_UID_CHARS = 16
@@ -57,10 +57,8 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
             suggest(ctx, contact["id"], other, reason)
     index.refresh(ctx.db)
     if is_new:
-        return Outcome("added")
-    return (
-        Outcome("updated") if changed else Outcome("skipped", "nothing new about a known contact")
-    )
+        return ADDED
+    return UPDATED if changed else Outcome("skipped", "nothing new about a known contact")
 
 
 def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:

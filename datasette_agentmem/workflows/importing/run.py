@@ -32,7 +32,7 @@ from . import memories
 from .conversations import import_mail, import_meeting, likely_owners, sent_first
 from .history import Report, report
 from .jobs import Job, find_jobs, read_bookmarks
-from .ledger import Ledger, Outcome
+from .ledger import ADDED, Ledger, Outcome
 from .people import import_person
 
 CHUNK_RECORDS = 200
@@ -50,7 +50,7 @@ _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
     kinds.Note: memories.import_note,
     kinds.Todo: memories.import_todo,
     kinds.Bookmark: memories.import_bookmark,
-    kinds.Settled: lambda *_: Outcome("added"),
+    kinds.Settled: lambda *_: ADDED,
     kinds.Skipped: lambda _, record: Outcome("skipped", record.reason),
 }
 

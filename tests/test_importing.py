@@ -127,7 +127,7 @@ def test_users_edits_outlast_a_newer_export(load_text, owner):
 def test_interrupted_import_resumes(load, owner, monkeypatch):
     monkeypatch.setattr(running, "CHUNK_RECORDS", 3)
 
-    def stop(label, share):
+    def stop(share):
         if share > 0.6:
             raise KeyboardInterrupt
 

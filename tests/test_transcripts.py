@@ -313,7 +313,7 @@ def test_interrupted_import_goes_on_though_its_files_have_grown(tmp_path, load, 
         lines = (claude("user", f"{name} {n}", sessionId=name) for n in range(300))
         path = append(tmp_path / f"agent/{name}.jsonl", *lines)
 
-    def interrupt(label, share):
+    def interrupt(share):
         if share > 0.9:
             raise KeyboardInterrupt
 

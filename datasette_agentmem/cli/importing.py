@@ -60,7 +60,7 @@ def import_(
             owner_emails=how["me"],
             agent=how["agent"],
             dry_run=dry_run,
-            progress=lambda _, share: bar.update(task, completed=share),
+            progress=lambda share: bar.update(task, completed=share),
         )
 
     def show(reply: Reply) -> None:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from ..core.plain import plain
 from .foreign_db import columns_of, opened, rows_of
 from .headers import is_about_people, known_field
 from .json_contacts import json_records
-from .records import Note, Options, Record, Skipped, Source, listed
+from .records import Note, Options, Progress, Record, Skipped, Source, listed
 from .transcripts.speech import part, time_of
 
 #: Each field of a fact, and the names that other programs give it, the likeliest first.
@@ -76,7 +76,7 @@ def read_table(path: Path, tables: list[str], options: Options) -> Source:
     if not (columns := _columns(names, options)):
         raise InvalidInput(f"Which of {', '.join(names)} holds the facts?", hint=_MAP_IT)
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         with opened(path) as db:
             rows = enumerate(rows_of(db, table, list(columns)), 1)
             yield from _notes(f"{path.name}/{table}", rows, columns)

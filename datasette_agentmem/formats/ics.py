@@ -1,7 +1,7 @@
 """Meetings in iCalendar files, with their recurrences, overrides and time zones."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from ..core.text import fold
 from ..core.times import stamp
 from ..core.zones import find_zone
-from .records import Meeting, Options, Party, Record, Skipped, Source
+from .records import Meeting, Options, Party, Progress, Record, Skipped, Source
 from .recurrence import can_be_followed, is_yearly
 from .values import addresses_in, clean
 
@@ -42,7 +42,7 @@ def recognise(text: str, options: Options) -> Source | None:
     return Source("calendar", "ics", lambda progress: _read(text + "\n", options, progress))
 
 
-def _read(text: str, options: Options, progress: Callable[[float], None]) -> Iterator[Record]:
+def _read(text: str, options: Options, progress: Progress) -> Iterator[Record]:
     import icalendar
 
     # The library remembers zones by name, and two files may mean different things by one name.

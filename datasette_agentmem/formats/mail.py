@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.errors import HeaderParseError
@@ -16,7 +16,7 @@ from ..core.plain import plain
 from ..core.text import fold
 from ..core.times import YEARS, stamp
 from .encoding import decode
-from .records import Mail, Options, Party, Record, Skipped, Source
+from .records import Mail, Options, Party, Progress, Record, Skipped, Source
 from .values import addresses_in, clean
 
 MAX_HEADER_BYTES = 256 * 1024
@@ -65,7 +65,7 @@ def recognise(path: Path, head: bytes, options: Options) -> Source | None:
     if not (is_mbox or is_message):
         return None
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         size, folder = path.stat().st_size, _folder(path, is_mbox)
         with path.open("rb") as file:
             heads = _heads(file) if is_mbox else iter([(1, _first_bytes(file))])

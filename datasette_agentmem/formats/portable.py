@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.errors import InvalidInput
-from .records import Entry, Record, Source
+from .records import Entry, Progress, Record, Source, unwatched
 
 FORMAT, VERSION = "agentmem-export", 1
 MAX_RECORD_CHARS = 64 * 2**20
@@ -33,7 +33,7 @@ def recognise(path: Path, head: bytes) -> Source | None:
     if not _SIGNATURE.search(head[:1000].decode("utf-8-sig", errors="replace")):
         return None
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         size = path.stat().st_size
         with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig") as file:
             try:
@@ -42,7 +42,7 @@ def recognise(path: Path, head: bytes) -> Source | None:
                 raise _damaged("it is not UTF-8") from None
 
     # All of it is read once first, so that a file that was cut short imports nothing.
-    count = sum(1 for _ in read(lambda share: None))
+    count = sum(1 for _ in read(unwatched))
     return Source("export", FORMAT, read, {"records": count})
 
 

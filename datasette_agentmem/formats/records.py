@@ -7,6 +7,13 @@ from typing import Any, Literal
 
 from ..core.times import system_clock
 
+#: Is told the share of the work that is done so far.
+Progress = Callable[[float], None]
+
+
+def unwatched(share: float) -> None:
+    """The progress of a read that nobody is waiting to see."""
+
 
 @dataclass(frozen=True)
 class Options:
@@ -190,8 +197,7 @@ class Source:
 
     kind: Literal["export", "contacts", "mail", "calendar", "history"]
     format: str
-    #: Reads the records, and reports the share of the file done so far.
-    read: Callable[[Callable[[float], None]], Iterator[Record]]
+    read: Callable[[Progress], Iterator[Record]]
     #: How it is being read: the encoding, the separator, the header's line.
     details: dict[str, str | int] = field(default_factory=dict)
     #: Each column, and the field that it fills.
@@ -200,10 +206,10 @@ class Source:
     state: dict[str, Any] = field(default_factory=dict)
 
 
-def listed(records: list[Record]) -> Callable[[Callable[[float], None]], Iterator[Record]]:
+def listed(records: list[Record]) -> Callable[[Progress], Iterator[Record]]:
     """The `read` of a file whose records are already in memory."""
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         for number, record in enumerate(records, 1):
             progress(number / len(records))
             yield record

@@ -11,7 +11,7 @@ from ..client import AgentMem
 from ..core import locks
 from ..core.errors import Conflict, Forbidden, InvalidInput
 from ..core.secrets import redact
-from ..formats.records import Ended, Record, Turn, Usage
+from ..formats.records import Ended, Record, Turn, Usage, unwatched
 from ..formats.transcripts import claude
 
 #: The host may still be writing its last lines when it calls the hook.
@@ -35,7 +35,7 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
                     if not os.access(path, os.R_OK):
                         yield f"{path} cannot be read."
                         continue
-                    yield from _send(client, claude.read(path, {}, lambda share: None))
+                    yield from _send(client, claude.read(path, {}, unwatched))
                 note.unlink()
 
 

@@ -1,10 +1,10 @@
 """Claude Code's transcripts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..records import Ended, Options, Record, Skipped, Source, Usage
+from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .lines import first_objects, read_lines
 from .speech import part, project_of, text_of, time_of, turns
 
@@ -20,7 +20,7 @@ def recognise(path: Path, head: bytes, options: Options) -> Source | None:
     )
 
 
-def read(path: Path, state: dict[str, Any], progress: Callable[[float], None]) -> Iterator[Record]:
+def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
     sessions: dict[str, None] = {}
     call: Usage | None = None
     for number, line in read_lines(path, state, progress):

@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ...core.database import Database
 from ..foreign_db import opened, rows_of
-from ..records import Ended, Options, Record, Skipped, Source, Usage
+from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .lines import parse
 from .replays import Said, named, originals, repeated
 from .speech import project_of, text_of, texts_in, time_of, turns
@@ -31,14 +31,14 @@ def recognise(path: Path, tables: list[str], options: Options) -> Source | None:
         return None
     state = dict(options.state)
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         with opened(path) as db:
             yield from _sessions(db, state, progress)
 
     return Source("history", "hermes", read, state=state)
 
 
-def _sessions(db: Database, state: Any, progress: Callable[[float], None]) -> Iterator[Record]:
+def _sessions(db: Database, state: Any, progress: Progress) -> Iterator[Record]:
     wanted = f"id source title cwd started_at parent_session_id end_reason {_BILL}"
     wanted += " model_config"
     sessions = {row["id"]: row for row in rows_of(db, "sessions", wanted, "order by started_at")}

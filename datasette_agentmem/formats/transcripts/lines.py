@@ -4,12 +4,13 @@ import hashlib
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 from ...core.errors import InvalidInput
+from ..records import Progress
 
 MAX_LINE_BYTES = 32 * 2**20
 ZSTD = b"\x28\xb5\x2f\xfd"
@@ -45,9 +46,7 @@ def first_objects(path: Path, head: bytes) -> Iterator[dict[str, Any]]:
                 yield found
 
 
-def read_lines(
-    path: Path, state: dict[str, Any], progress: Callable[[float], None]
-) -> Iterator[tuple[int, Any]]:
+def read_lines(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[tuple[int, Any]]:
     """Each new line's number and value, or None for one that is not JSON. It updates `state`."""
     size = path.stat().st_size or 1
     with path.open("rb") as raw, unpacked(raw) as file:

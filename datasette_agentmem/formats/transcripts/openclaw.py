@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from ...core.database import Database
 from ...core.errors import InvalidInput
 from ..foreign_db import columns_of, opened, rows_of
-from ..records import Ended, Options, Record, Skipped, Source, Usage
+from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .lines import MAX_LINE_BYTES, first_objects, parse, read_lines, unpacked
 from .speech import part, text_of, time_of, turns
 
@@ -23,7 +23,7 @@ def recognise_lines(path: Path, head: bytes, options: Options) -> Source | None:
         return None
     state, session = dict(options.state), str(header["id"])
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         about = {"session_key": _key_in_index(path.with_name("sessions.json"), session)}
         return _session(session, about, read_lines(path, state, progress))
 
@@ -35,7 +35,7 @@ def recognise_db(path: Path, tables: list[str], options: Options) -> Source | No
         return None
     state = dict(options.state)
 
-    def read(progress: Callable[[float], None]) -> Iterator[Record]:
+    def read(progress: Progress) -> Iterator[Record]:
         with opened(path) as db:
             yield from _archives(db, state)
             yield from _live(db, state, progress)
@@ -43,9 +43,7 @@ def recognise_db(path: Path, tables: list[str], options: Options) -> Source | No
     return Source("history", FORMAT, read, state=state)
 
 
-def _live(
-    db: Database, state: dict[str, Any], progress: Callable[[float], None]
-) -> Iterator[Record]:
+def _live(db: Database, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
     about = "session_id session_key spawned_by hook_external_content_source"
     windows = {row["session_id"]: row for row in rows_of(db, "session_windows", about)}
     rewrites = {

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from ...core.database import Database
 from ...core.errors import AgentMemError, InvalidInput
 from ...formats import notes
 from ...formats.detect import is_mail, open_source
-from ...formats.records import Bookmark, Options, Record, Skipped, Source, listed
+from ...formats.records import Bookmark, Options, Progress, Record, Skipped, Source, listed
 
 UNCHANGED = "a file that has not changed"
 UNREAD = "a file that could not be read to its end"
@@ -26,8 +26,6 @@ _NOT_DATA = {".git", "node_modules", ".venv", "venv", "__pycache__", "skills", "
 _NOT_DATA |= {"hermes-agent", "site-packages"}
 _ORDER = ("export", "contacts", "mail", "calendar", "history")
 _HOSTS = ("claude-code", "hermes", "openclaw")
-
-Progress = Callable[[float], None]
 
 
 @dataclass

@@ -23,7 +23,7 @@ from ...core.gate import Gate
 from ...core.secrets import redact
 from ...core.store import Store
 from ...formats import records as kinds
-from ...formats.records import Options, Record
+from ...formats.records import Options, Progress, Record, unwatched
 from ..backup.snapshot import copy_home
 from ..portable.reading import import_entry
 from ..portable.scratch import taken_aside
@@ -54,8 +54,6 @@ _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
     kinds.Skipped: lambda _, record: Outcome("skipped", record.reason),
 }
 
-Progress = Callable[[str, float], None]
-
 
 def import_files(
     gate: Gate,
@@ -66,7 +64,7 @@ def import_files(
     agent: str | None = None,
     dry_run: bool = False,
     only_changed: bool = False,
-    progress: Progress = lambda label, share: None,
+    progress: Progress = unwatched,
 ) -> list[Report]:
     """Import contacts, mail, calendars, then history. None starts unless all are recognised."""
     with gate.store.connect() as db:
@@ -79,7 +77,7 @@ def import_files(
     jobs = find_jobs(paths, options, bookmarks, only_changed=only_changed)
     for job in jobs:
         if job.source.kind in ("mail", "calendar") and not owners:
-            likely = ", ".join(likely_owners(job.source.read(lambda share: None))) or "none"
+            likely = ", ".join(likely_owners(job.source.read(unwatched))) or "none"
             raise InvalidInput(
                 f"To tell who you talked to, {job.label} needs your own addresses. "
                 f"The ones it has most often are: {likely}.",
@@ -93,6 +91,7 @@ def import_files(
 @contextmanager
 def _rehearsal(gate: Gate) -> Iterator[Gate]:
     """A throwaway copy of the store, on which a dry run gives the true counts and locks nothing."""
+    # Not a `workspace`, whose lock would keep the store from taking its own on the folder.
     with tempfile.TemporaryDirectory(dir=gate.store.home, prefix=PARTIAL) as folder:
         copy_home(gate.store, Path(folder))
         with closing(Store(folder, clock=gate.store.now)) as store:
@@ -104,7 +103,7 @@ def _run(
 ) -> Report:
     with gate.owners_transaction() as ctx:
         import_id, position = _begin(ctx, job, options, owners)
-    records = job.source.read(lambda share: progress(job.label, share))
+    records = job.source.read(progress)
     records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
     records = islice(records, position, None)
     while chunk := list(islice(records, CHUNK_RECORDS)):

@@ -12,9 +12,9 @@ from ..core.errors import InvalidInput, did_you_mean
 from ..core.plain import plain
 from .foreign_db import columns_of, opened, rows_of
 from .headers import is_about_people, known_field
-from .json_contacts import json_records
+from .json_records import json_records
+from .loose import part, time_of
 from .records import Note, Options, Progress, Record, Skipped, Source, listed
-from .transcripts.speech import part, time_of
 
 #: Each field of a fact, and the names that other programs give it, the likeliest first.
 _NAMES = {

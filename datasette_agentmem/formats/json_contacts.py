@@ -1,43 +1,18 @@
 """Contacts in JSON or JSON Lines, whose keys and types may drift from record to record."""
 
 import json
-import json.decoder
-import json.scanner
-import re
-from bisect import bisect
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.errors import InvalidInput
 from ..core.plain import plain
 from . import values
 from .columns import Columns
 from .headers import field_of, is_about_people
+from .json_records import json_records
 from .records import Options, Record, Skipped, Source, Talk, listed
 
 _TYPES = ("email_sent", "email_received", "meeting", "call", "message")
-_WRAPPED = ("value", "email", "address", "number")
-
-
-def json_records(text: str, options: Options) -> list[tuple[int, Any]] | None:
-    """The records of a JSON document or of JSON Lines, each with its line; None for other text."""
-    # No JSON string runs over a line, so one that starts like this is a comment.
-    text = re.sub(r"(?m)^[ \t]*(//|#).*", "", text)
-    # A table may start with a bracket too, in a title or a header.
-    if not re.match(r'\s*(\{|\[\s*([\[\]{"]|null|$))', text):
-        return None
-    try:
-        return _document(text, options)
-    except (ValueError, RecursionError) as error:
-        items = [(n, _line(line)) for n, line in _filled_lines(text)]
-        if (
-            not isinstance(items[0][1], dict)
-            and sum(type(i) is dict for _, i in items) < len(items) / 2
-        ):
-            raise InvalidInput(
-                f"The JSON cannot be read: {error}.", hint="Mend it there."
-            ) from None
-        return items
+_WRAPPED = ("value", "email", "address", "number", "name")
 
 
 def recognise(text: str, options: Options) -> Source | None:
@@ -61,61 +36,6 @@ def recognise(text: str, options: Options) -> Source | None:
     return Source("contacts", name, listed(records), columns=columns.described())
 
 
-def _filled_lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
-
-
-def _line(line: str) -> Any:
-    try:
-        return json.loads(re.sub(r",\s*(\}?)\s*$", r"\1", line))
-    except (ValueError, RecursionError):
-        return None
-
-
-def _document(text: str, options: Options) -> list[tuple[int, Any]]:
-    """The records of one JSON value, each with the line on which it starts."""
-    starts: dict[int, int] = {}
-    decoder: Any = json.JSONDecoder(strict=False)
-
-    def parse_object(position: tuple[str, int], *rest: Any) -> Any:
-        found, end = json.decoder.JSONObject(position, *rest)  # type: ignore[attr-defined]
-        starts[id(found)] = position[1]
-        return found, end
-
-    decoder.parse_object = parse_object
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
-    newlines = [offset for offset, character in enumerate(text) if character == "\n"]
-    return [
-        (bisect(newlines, starts.get(id(item), 0) - 1) + 1, item)
-        for item in _records(decoder.decode(text), options)
-    ]
-
-
-def _records(document: Any, options: Options) -> list[Any]:
-    if not isinstance(document, dict):
-        return list(document)
-    # A graph of memories, and mem0's reply, which may have a longer list of relations beside it.
-    for keys in (("entities", "relations"), ("results",), ("memories",), ("facts",)):
-        if all(isinstance(document.get(key), list) for key in keys) and not (
-            is_about_people(field_of(key, options) for key in document)
-            or {"contacts", "people"} & document.keys()
-        ):
-            return [item for key in keys for item in document[key]]
-    lists = [
-        value
-        for key, value in document.items()
-        if isinstance(value, list) and key != "interactions" and not field_of(key, options)
-        and any(isinstance(item, dict) for item in value)
-    ]  # fmt: skip
-    is_person = is_about_people(field_of(key, options) for key in document)
-    if lists and not (is_person and {"contacts", "people"}.isdisjoint(document)):
-        return max(lists, key=len)
-    nested = [value for value in document.values() if isinstance(value, dict)]
-    if nested and not is_person:
-        return _records(nested[0], options) if len(nested) == 1 else nested
-    return [document]
-
-
 def _cells(
     item: Any, options: Options, prefix: str = "", depth: int = 0
 ) -> Iterator[tuple[str, str]]:
@@ -125,9 +45,7 @@ def _cells(
             continue
         for number, one in enumerate(value if isinstance(value, list) else [value], 1):
             if isinstance(one, dict) and field_of(header, options) in ("emails", "phones", "tags"):
-                inner = [one[name] for name in (*_WRAPPED, "name") if name in one][
-                    :1
-                ] or one.values()
+                inner = [one[name] for name in _WRAPPED if name in one][:1] or one.values()
                 yield from ((header, plain(str(text))) for text in inner if text)
             elif isinstance(one, dict) and depth < 3:
                 # Numbered, so that the parts of two addresses are not mixed.

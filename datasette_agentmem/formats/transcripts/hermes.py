@@ -8,10 +8,10 @@ from typing import Any
 
 from ...core.database import Database
 from ..foreign_db import opened, rows_of
+from ..loose import parse, time_of
 from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
-from .lines import parse
 from .replays import Said, named, originals, repeated
-from .speech import project_of, text_of, texts_in, time_of, turns
+from .speech import project_of, text_of, texts_in, turns
 
 _COUNTS = "input_tokens output_tokens cache_read_tokens cache_write_tokens"
 _BILL = f"model {_COUNTS} estimated_cost_usd actual_cost_usd cost_status"

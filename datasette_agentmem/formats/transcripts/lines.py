@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...core.errors import InvalidInput
+from ..loose import parse
 from ..records import Progress
 
 MAX_LINE_BYTES = 32 * 2**20
@@ -67,13 +67,6 @@ def read_lines(path: Path, state: dict[str, Any], progress: Progress) -> Iterato
             state["offset"] += length
             state["line"] += is_ended
         state["mark"] = _mark(raw, state["offset"])
-
-
-def parse(data: bytes | str) -> Any:
-    try:
-        return json.loads(data if isinstance(data, str) else data.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        return None
 
 
 def _mark(file: IO[bytes], offset: int) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 from ...core.database import Database
 from ...core.errors import InvalidInput
 from ..foreign_db import columns_of, opened, rows_of
+from ..loose import parse, part, time_of
 from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
-from .lines import MAX_LINE_BYTES, first_objects, parse, read_lines, unpacked
-from .speech import part, text_of, time_of, turns
+from .lines import MAX_LINE_BYTES, first_objects, read_lines, unpacked
+from .speech import text_of, turns
 
 FORMAT = "openclaw"
 

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,7 +9,6 @@ from ...core.inputs import MAX_TEXT_CHARS
 from ...core.plain import plain
 from ...core.secrets import redact
 from ...core.text import BRIEFING_TITLE
-from ...core.times import YEARS, stamp
 from ..records import Record, Skipped, Turn
 
 NOT_SAID = "put there by the host, or a tool"
@@ -119,28 +116,8 @@ def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Recor
         yield Turn(line=line, text=text[start : start + MAX_TEXT_CHARS], source=part, **fields)
 
 
-def time_of(value: Any) -> str | None:
-    """ISO text, or Unix seconds or milliseconds, in the stored form. With no zone it is UTC."""
-    with suppress(ValueError, OverflowError, OSError, TypeError):
-        if isinstance(value, str) and re.fullmatch(r"\d{9,13}(\.\d+)?", value):
-            value = float(value)
-        if isinstance(value, str):
-            moment = datetime.fromisoformat(value)
-        else:
-            moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
-        if moment.year in YEARS:
-            return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
-    return None
-
-
 def project_of(folder: Any) -> str | None:
     """The name of a working folder, unless it is just someone's home or the agent's own."""
     path = PurePosixPath(folder.replace("\\", "/") if isinstance(folder, str) else "")
     is_home = path.parent.name in ("home", "Users") or path.name == "root"
     return None if is_home or path.name.startswith("workspace") else plain(path.name) or None
-
-
-def part(record: Any, name: str) -> dict[str, Any]:
-    """A field that should hold an object, or an empty one."""
-    found = record.get(name) if isinstance(record, dict) else None
-    return found if isinstance(found, dict) else {}

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
 
 from .database import Database
@@ -55,10 +56,15 @@ class Journal:
         self._note("delete", table, row_id, before, None)
 
     def made(self, table: str, row_id: int) -> bool:
-        return bool(self._entries(table, row_id, "and action = 'insert'"))
-
-    def touched(self, table: str, row_id: int) -> bool:
-        return bool(self._entries(table, row_id))
+        return bool(
+            self._db.value(
+                "select 1 from _journal where table_name = :table and row_id = :id "
+                "and name = :name and action = 'insert'",
+                table=table,
+                id=row_id,
+                name=self._name,
+            )
+        )
 
     def revert(
         self, *, parts: Collection[tuple[str, str, str]] = ()
@@ -126,7 +132,7 @@ class Journal:
     def _referrers(self, table: str, row_id: int) -> list[tuple[str, int]]:
         return [
             (key["child"], child_id)
-            for key in self._foreign_keys()
+            for key in self._foreign_keys
             if key["parent"] == table
             for child_id in self._db.column(
                 f"select id from {key['child']} where {key['column']} = :id", id=row_id
@@ -134,28 +140,18 @@ class Journal:
         ]
 
     def _parents_exist(self, table: str, row: dict[str, Any]) -> bool:
-        keys = (key for key in self._foreign_keys() if key["child"] == table)
+        keys = (key for key in self._foreign_keys if key["child"] == table)
         return all(self._row(key["parent"], row[key["column"]]) for key in keys)
 
+    @cached_property
     def _foreign_keys(self) -> list[Any]:
-        if not hasattr(self, "_keys"):
-            self._keys = self._db.rows(
-                """
-                select name as child, "from" as "column", "table" as parent
-                from sqlite_master, pragma_foreign_key_list(name) where type = 'table'
-                  -- A table with no id of its own is part of the row that it refers to.
-                  and 'id' in (select name from pragma_table_info(sqlite_master.name))
-                """
-            )
-        return self._keys
-
-    def _entries(self, table: str, row_id: int, also: str = "") -> list[int]:
-        return self._db.column(
-            f"select seq from _journal where table_name = :table and row_id = :id "
-            f"and name = :name {also}",
-            table=table,
-            id=row_id,
-            name=self._name,
+        return self._db.rows(
+            """
+            select name as child, "from" as "column", "table" as parent
+            from sqlite_master, pragma_foreign_key_list(name) where type = 'table'
+              -- A table with no id of its own is part of the row that it refers to.
+              and 'id' in (select name from pragma_table_info(sqlite_master.name))
+            """
         )
 
     def _row(self, table: str, row_id: int) -> Any:

@@ -1,8 +1,10 @@
 """Teaching the database the owner's time zone, so that plain SQL can tell local days."""
 
 import os
+from bisect import bisect
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -52,14 +54,14 @@ def _offsets(zone: ZoneInfo) -> Iterator[dict[str, object]]:
         delta = datetime.fromtimestamp(timestamp, zone).utcoffset()
         return int(delta.total_seconds()) if delta else 0
 
+    def differs(seconds: int, timestamp: int) -> bool:
+        return offset(timestamp) != seconds
+
     current = offset(_FIRST)
     yield {"starts_at": "", "seconds": current}
-    for high in range(_FIRST, _LAST, _STEP_SECONDS):
-        if offset(high) == current:
-            continue
-        low = high - _STEP_SECONDS
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if offset(middle) == current else (low, middle)
-        current = offset(high)
-        yield {"starts_at": stamp(datetime.fromtimestamp(high, UTC)), "seconds": current}
+    for end in range(_FIRST, _LAST, _STEP_SECONDS):
+        if offset(end) != current:
+            span = range(end - _STEP_SECONDS, end + 1)
+            change = span[bisect(span, False, key=partial(differs, current))]
+            current = offset(change)
+            yield {"starts_at": stamp(datetime.fromtimestamp(change, UTC)), "seconds": current}

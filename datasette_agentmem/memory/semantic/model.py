@@ -73,6 +73,7 @@ def load_model(store: Store) -> Model:
 
 @lru_cache(maxsize=2)
 def _load(file: Path, tokenizer_file: Path, version: int) -> Model:
+    """`version` is only part of the cache's key, so that a replaced file is loaded afresh."""
     return Model(file, tokenizer_file)
 
 

@@ -28,15 +28,13 @@ UNEMBEDDED = """
     from _memory_vectors cross join memories_fts on memories_fts.rowid = memory_id
     where vector is null order by memory_id desc limit :limit
 """
-_SAVE = (
-    # If the memory has changed since it was read, its row has another seq and is left alone.
-    """
+# If the memory has changed since it was read, its row has another seq and is left alone.
+_SAVE = """
     insert into _memory_vectors (memory_id, vector)
     select memory_id, :vector from _memory_vectors
     where seq = :id and (select value from _state where key = 'embedding_model') = :model
     on conflict (memory_id) do update set seq = excluded.seq, vector = excluded.vector
-    """
-)
+"""
 
 
 class _Signs:

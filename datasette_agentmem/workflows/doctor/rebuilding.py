@@ -8,7 +8,7 @@ from typing import Any
 from ...core.bundled import bundled
 from ...core.database import Database, quoted
 from ...core.migrations import migrate
-from ...memory.index import text_key
+from ...memory.index import THREAD_BITS, text_key
 from ..reindex import SEARCH_TABLES, reindex
 
 _OBJECTS = "select name, type, sql from sqlite_master where sql is not null order by rowid"
@@ -112,13 +112,13 @@ _REBUILD = (
     "delete from _memory_index",
     "delete from _memory_names",
     "delete from _memory_vectors",
-    """
+    f"""
     insert into _memory_index (
       memory_id, slot, kind, private_to, valid_from, valid_until, project, accessed_at
     )
-    select id, iif(kind = 'message', 1, -1) * (id << 20), kind, iif(private, agent, null),
-      occurred_at, min(coalesce(expires_at, '~'), coalesce(superseded_at, '~')),
-      project, accessed_at
+    select id, iif(kind = 'message', 1, -1) * (id << {THREAD_BITS}), kind,
+      iif(private, agent, null), occurred_at,
+      min(coalesce(expires_at, '~'), coalesce(superseded_at, '~')), project, accessed_at
     from kept join memories using (id)
     """,
     "insert into _reindex_memory select id from memories",

@@ -12,8 +12,8 @@ from .records import Options, Record, Skipped, Source, listed
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
-#: How a cell is kept from being run as a formula, by us and by others.
-GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+# How a cell is kept from being run as a formula, by us and by others.
+_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 # An address is data, and the rest is JSON.
 _NOT_A_HEADER = re.compile(r'@|^\s*\{|"\s*:|:\s*["[{]')
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt):?[\d\s.,]*", re.IGNORECASE)
@@ -84,7 +84,7 @@ def _record(columns: Columns, header: list[str], row: Row) -> Record:
     if _TOTAL.fullmatch(" ".join(cells).strip()):
         return Skipped(line=line, reason="a row of totals")
     names = header + [f"column {number + 1}" for number in range(len(header), len(cells))]
-    unguarded = (re.sub(r'^="(.*)"$', r"\1", GUARD.sub("", cell)) for cell in cells)
+    unguarded = (re.sub(r'^="(.*)"$', r"\1", _GUARD.sub("", cell)) for cell in cells)
     record = columns.person(line, list(zip(names, unguarded, strict=False)))
     if not is_sound:
         record.warnings.append("a quotation mark is out of place, so check this contact")

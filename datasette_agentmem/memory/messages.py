@@ -44,15 +44,15 @@ def add_messages(ctx: Context, args: AddMessages) -> Added:
 
     A turn is a repeat when its session and source are, never because of its text alone.
     """
-    audience = writing.private_to(ctx, args.private)
-    tombstones = Tombstones(ctx, audience)
+    private_to = writing.private_to(ctx, args.private)
+    tombstones = Tombstones(ctx, private_to)
     labels = {name: getattr(args, name) for name in (*Labels.model_fields, "session")}
     index.refresh(ctx.db)
     added = 0
     for message, key in zip(args.messages, _turn_keys(args), strict=True):
         if not message.text.strip() or tombstones.has_text(message.text):
             continue
-        if key and (tombstones.has_turn(key) or _is_known(ctx, key, message.text, audience)):
+        if key and (tombstones.has_turn(key) or _is_known(ctx, key, message.text, private_to)):
             continue
         own = {"speaker": message.speaker, "occurred_at": message.occurred_at, "turn_key": key}
         writing.insert(ctx, "message", message.text, labels | own | {"source": message.source})
@@ -83,18 +83,18 @@ def _turn_keys(args: AddMessages) -> list[str | None]:
     return keys
 
 
-def _is_known(ctx: Context, key: str, text: str, audience: str | None) -> bool:
+def _is_known(ctx: Context, key: str, text: str, private_to: str | None) -> bool:
     # Two agents may each call their own conversation "main" and number its turns from 1.
     return bool(
         ctx.db.value(
             """
             select 1 from memory_messages join memories on id = memory_id
             where turn_key = :key
-              and (agent = :agent or (text = :text and not private and :audience is null))
+              and (agent = :agent or (text = :text and not private and :private_to is null))
             """,
             key=key,
             agent=ctx.caller.name,
             text=text,
-            audience=audience,
+            private_to=private_to,
         )
     )

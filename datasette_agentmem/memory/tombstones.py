@@ -40,9 +40,9 @@ class Tombstones:
             hash=self._hash(name, self._private_to),
         )
 
-    def _hash(self, name: str, audience: str) -> str:
+    def _hash(self, name: str, private_to: str) -> str:
         return hashlib.blake2b(
-            f"{audience} {name}".encode(), key=self._key, digest_size=16
+            f"{private_to} {name}".encode(), key=self._key, digest_size=16
         ).hexdigest()
 
     @cached_property

@@ -23,13 +23,13 @@ _STALE_DAYS = 2
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Finding(TypedDict):
+class Verdict(TypedDict):
     check: str
     status: Literal["ok", "warning", "error"]
     detail: str
 
 
-def examine(store: Store) -> list[Finding]:
+def examine(store: Store) -> list[Verdict]:
     try:
         with store.connect() as db:
             _require_tables(db)
@@ -67,7 +67,7 @@ def _require_tables(db: Database) -> None:
         raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=_RESTORE)
 
 
-def _on_a_copy(store: Store, folder: Path) -> list[Finding]:
+def _on_a_copy(store: Store, folder: Path) -> list[Verdict]:
     damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
     found = [_verdict("integrity", problems, f"{len(damaged)} databases", _RESTORE)]
@@ -79,7 +79,7 @@ def _on_a_copy(store: Store, folder: Path) -> list[Finding]:
     return found
 
 
-def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> Finding:
+def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> Verdict:
     if not problems:
         return {"check": check, "status": "ok", "detail": fine}
     listed = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" * (len(problems) > 5))
@@ -100,7 +100,7 @@ def _damage(path: Path, copied: Path) -> str | None:
     return damage(copied)
 
 
-def _contents(db: Database, now: str) -> Iterator[Finding]:
+def _contents(db: Database, now: str) -> Iterator[Verdict]:
     orphans = db.column(
         """
         select count(*) || ' in ' || "table" || ' refer to missing ' || parent
@@ -150,8 +150,8 @@ def _exposed(home: Path) -> list[Path]:
     return [path for path in paths if path.exists() and path.stat().st_mode & 0o077]
 
 
-def _habits(db: Database, now: str) -> Iterator[Finding]:
-    def recent(check: str, at: str | None, remedy: str) -> Finding:
+def _habits(db: Database, now: str) -> Iterator[Verdict]:
+    def recent(check: str, at: str | None, remedy: str) -> Verdict:
         if at and at > shift(now, days=-_STALE_DAYS):
             return {"check": check, "status": "ok", "detail": f"{age(at, now)} ago"}
         when = f"{age(at, now)} ago" if at else "Never"

@@ -24,7 +24,8 @@ def sources(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     subprocess.run([BIN / "python", "-m", "build", "--outdir", folder, ROOT], check=True)
     (wheel,) = folder.glob("*.whl")
-    return {"wheel": wheel.as_uri(), "git": f"git+{ROOT.as_uri()}"}
+    # Older versions of pip want a host in a URL that follows a name.
+    return {"wheel": wheel.as_uri(), "git": f"git+file://localhost{ROOT}"}
 
 
 @pytest.fixture
@@ -86,9 +87,10 @@ async def test_datasette_mcp_shows_data_to_the_owner_alone(tmp_path, install):
     with Server(agentmem, "--home", home, "serve", "-p", 0, cwd=tmp_path) as server:
         main_job(server, home, agentmem)
         made = run(agentmem, "--home", home, "agents", "add", "nosy", "--json", cwd=home)
-        for headers in ({}, bearer(json.loads(made.stdout)["token"])):
-            said = await seen_through_datasette_mcp(server.url, headers)
-            assert ("likes tea" in said, "contact_emails" in said) == (False, False)
+        said = await seen_through_datasette_mcp(server.url, {})
+        assert ("likes tea" in said, "contact_emails" in said) == (False, False)
+        async with httpx.AsyncClient(headers=bearer(json.loads(made.stdout)["token"])) as agent:
+            assert (await agent.post(f"{server.url}/-/mcp", json={})).status_code == 403
         link = run(agentmem, "--home", home, "login", cwd=home).stdout.split()[0]
         async with httpx.AsyncClient() as browser:
             await browser.post(link)

@@ -23,8 +23,7 @@ def reflect(session: Session, dry_run: bool) -> None:
         if dry_run:
             session.show({"ok": True, **running.rehearse(gate)}, _show_requests)
             return
-        (gate.store.home / "locks").mkdir(mode=0o700, exist_ok=True)
-        with locks.if_free(gate.store.home / "locks" / "reflection") as free:
+        with locks.if_free(gate.store.lock_path("reflection")) as free:
             if not free:
                 raise Unavailable(
                     "A cycle is already running.", hint="Try again when it has ended."

@@ -9,7 +9,7 @@ from typing import Any
 from .database import Database
 
 _EVERY_SECONDS = 2
-_MOST_WAITING = 10_000
+_MAX_WAITING = 10_000
 
 
 class Afterthoughts:
@@ -26,7 +26,7 @@ class Afterthoughts:
     def add(self, sql: str, row_id: int, **params: Any) -> None:
         """Queue a statement about the row `:id`, in place of the same one already queued."""
         with self._lock:
-            if len(self._waiting) < _MOST_WAITING:
+            if len(self._waiting) < _MAX_WAITING:
                 self._waiting[sql, row_id] = {"id": row_id, **params}
 
     def waiting(self, sql: str, row_id: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -170,12 +170,28 @@ def quoted(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
 
 
+def insert_sql(table: str, names: Collection[str]) -> str:
+    """An insert whose values are bound by their columns' names."""
+    return f"insert into {table} ({', '.join(names)}) values (:{', :'.join(names)})"
+
+
 def error_code(error: sqlite3.Error) -> int:
     """SQLite's primary result code, or 0 for an error that Python's driver raised itself."""
     return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
 
 
-def explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
+@contextmanager
+def explained(where: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ours, unless they are bugs."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if ours := _explain(error, where):
+            raise ours from error
+        raise
+
+
+def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
     """Our error for a failure that comes from the file or its contents rather than a bug."""
     match error_code(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
-from .database import Database
+from .database import Database, insert_sql
 
 
 class Journal:
@@ -17,9 +17,7 @@ class Journal:
         self._db, self._name = db, name
 
     def insert(self, table: str, /, **row: Any) -> int:
-        marks = ", ".join(f":{name}" for name in row)
-        sql = f"insert into {table} ({', '.join(row)}) values ({marks}) returning *"
-        stored = self._db.one(sql, **row)
+        stored = self._db.one(f"{insert_sql(table, row)} returning *", **row)
         self.note_insert(table, stored)
         return int(stored["id"])
 
@@ -96,10 +94,7 @@ class Journal:
         row = self._row(table, row_id)
         if entry["action"] == "delete":
             before = json.loads(entry["before"])
-            marks = ", ".join(f":{name}" for name in before)
-            sql = (
-                f"insert into {table} ({', '.join(before)}) values ({marks}) on conflict do nothing"
-            )
+            sql = f"{insert_sql(table, before)} on conflict do nothing"
             return self._parents_exist(table, before) and bool(self._db.run(sql, **before))
         if row is None:
             return False

@@ -1,15 +1,14 @@
 """Lending out connections to one migrated SQLite file, across threads."""
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .database import Database, explain
+from .database import Database, explained
 from .migrations import migrate
 
-_MOST_IDLE = 8
+_MAX_IDLE = 8
 
 
 class Pool:
@@ -27,21 +26,18 @@ class Pool:
         idle = self._idle.setdefault(os.getpid(), [])
         db = None
         try:
-            try:
-                db = idle.pop()
-            except IndexError:
-                db = Database.open(self.path)
-            if not self._migrated:
-                migrate(db, self.path, self._migrations)
-                self._migrated = True
-            yield db
-        except sqlite3.Error as error:
-            if explained := explain(error, self.path):
-                raise explained from error
-            raise
+            with explained(self.path):
+                try:
+                    db = idle.pop()
+                except IndexError:
+                    db = Database.open(self.path)
+                if not self._migrated:
+                    migrate(db, self.path, self._migrations)
+                    self._migrated = True
+                yield db
         finally:
             if db is not None:
-                if len(idle) < _MOST_IDLE and not db.connection.in_transaction:
+                if len(idle) < _MAX_IDLE and not db.connection.in_transaction:
                     idle.append(db)
                 else:
                     db.close()

@@ -62,6 +62,10 @@ class Store:
         base = self.settings.public_url or self.credentials.server_url() or "http://127.0.0.1:8001"
         return f"{base.rstrip('/')}/{path}"
 
+    def lock_path(self, name: str) -> Path:
+        (self.home / "locks").mkdir(mode=0o700, exist_ok=True)
+        return self.home / "locks" / name
+
     def close(self) -> None:
         self.closed.set()
         if self.afterthoughts:

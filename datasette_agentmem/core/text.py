@@ -12,6 +12,9 @@ import unicodedata
 BRIEFING_TITLE = "# Memory briefing"
 JOURNAL_MARK = "<!-- written by agentmem journal -->"
 
+#: A spreadsheet would run a cell that starts like this.
+FORMULA = r"'*[=+\-@\t\r]"
+
 _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
     | {"’": "'", "‘": "'"}

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from ..core.context import Context
+from ..core.database import insert_sql
 from ..core.errors import InvalidInput, NotFound
 from ..core.inputs import Id, Input, Line, Name, NotBoolean, Time
 from ..core.operations import WRITE, operation
@@ -88,8 +89,7 @@ def log(ctx: Context, args: LogCall) -> Logged:
     )
     outcome: Literal["created", "updated", "duplicate"] = "duplicate"
     if not earlier:
-        values = ", ".join(f":{name}" for name in call)
-        sql = f"insert into api_calls ({', '.join(call)}) values ({values}) returning id"
+        sql = f"{insert_sql('api_calls', call)} returning id"
         outcome, stored = "created", call | {"id": ctx.db.value(sql, **call)}
     elif news := _news(ctx, call, earlier):
         changes = ", ".join(f"{name} = :{name}" for name in news)

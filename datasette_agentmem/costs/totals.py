@@ -17,7 +17,7 @@ from ..core.times import local_day
 
 Grouping = Literal["model", "day", "month", "agent", "session_type", "task"]
 
-_MOST_POINTS = 20_000
+_MAX_POINTS = 20_000
 _FOLDER = Path(__file__).parent / "reports"
 DAILY_COSTS = Report(_FOLDER / "daily_costs.sql", numbers=("days", "limit"))
 COSTS_BY = Report(
@@ -118,6 +118,6 @@ def series(ctx: Context, args: Split) -> Series:
         """,
         first=days[0],
         last=days[-1],
-        most=_MOST_POINTS,
+        most=_MAX_POINTS,
     )
-    return {**capped(rows, _MOST_POINTS), "days": days}
+    return {**capped(rows, _MAX_POINTS), "days": days}

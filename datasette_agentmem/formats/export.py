@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..core.text import FORMULA
 from .vcard import OWN_PROPERTIES
 
 _COLUMNS = (
@@ -58,8 +59,7 @@ def _text(contact: Mapping[str, Any], name: str) -> str:
 
 
 def _guarded(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{text}" if re.match(r"'*[=+\-@\t\r]", text) else text
+    return f"'{text}" if re.match(FORMULA, text) else text
 
 
 def _csv_row(cells: Iterable[str]) -> str:

@@ -13,12 +13,12 @@ from .configuration import Target
 
 #: Claude Code swaps more than 10,000 characters for a preview, and counts an emoji as two.
 BRIEFING_CHARS = 8000
-_MOST_UNITS = 9500
+_MAX_UNITS = 9500
 
 
 def briefing(client: AgentMem) -> dict[str, Any]:
     text = client.brief(max_chars=BRIEFING_CHARS)["text"]
-    while len(text.encode("utf-16-le")) > 2 * _MOST_UNITS:
+    while len(text.encode("utf-16-le")) > 2 * _MAX_UNITS:
         text = text.rpartition("\n")[0]
     return {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": text}}
 

@@ -17,10 +17,10 @@ from ..core.operations import WRITE, operation
 from ..core.results import Result
 from ..core.times import local_day
 from . import index, writing
-from .filters import scope_of
+from .filters import selection_of
 from .rows import Memory, bounded, linked, load, load_one, snippet
 
-_MOST_SUMMARIES = 24
+_MAX_SUMMARIES = 24
 _LISTED_EPISODES = 40
 
 
@@ -43,9 +43,9 @@ def consolidate(ctx: Context, args: Consolidate) -> Summaries:
     The wording is a plain list. You may improve it with memory.update on the summary's `text`.
     """
     ready = _ready_periods(ctx, args)
-    summaries = [_summarise(ctx, *key, ids) for key, ids in list(ready.items())[:_MOST_SUMMARIES]]
+    summaries = [_summarise(ctx, *key, ids) for key, ids in list(ready.items())[:_MAX_SUMMARIES]]
     index.refresh(ctx.db)
-    return {"rows": bounded(load(ctx, summaries)), "truncated": len(ready) > _MOST_SUMMARIES}
+    return {"rows": bounded(load(ctx, summaries)), "truncated": len(ready) > _MAX_SUMMARIES}
 
 
 def is_due(ctx: Context) -> bool:
@@ -90,7 +90,7 @@ def rewrite(ctx: Context, summary_id: int) -> None:
 
 def _ready_periods(ctx: Context, args: Consolidate) -> dict[tuple[str, Any, Any], list[int]]:
     """Episodes not yet summarised, by period, project and audience."""
-    scope = scope_of(ctx)
+    selection = selection_of(ctx)
     ended_by = local_day(ctx.now, ctx.zone) - timedelta(args.older_than_days)
     groups = defaultdict(list)
     # SQLite's lower() folds only ASCII, as the column's collation does when a summary is sought.
@@ -98,10 +98,10 @@ def _ready_periods(ctx: Context, args: Consolidate) -> dict[tuple[str, Any, Any]
         f"""
         select memory_id, valid_from, lower(project) as project, private_to
         from memory_episodes cross join _memory_index as i using (memory_id)
-        where period is null and not consolidated and {scope.sql}
+        where period is null and not consolidated and {selection.sql}
         order by valid_from, memory_id
         """,
-        **scope.params,
+        **selection.params,
     ):
         period = _period(local_day(row["valid_from"], ctx.zone), args.period)
         if period < _period(ended_by, args.period):

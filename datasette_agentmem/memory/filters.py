@@ -26,7 +26,7 @@ class Filters(Input):
 
 
 @dataclass(frozen=True)
-class Scope:
+class Selection:
     """A condition on `_memory_index as i`, with its parameters."""
 
     sql: str
@@ -36,17 +36,19 @@ class Scope:
     has_messages: bool = True
 
 
-def visible(ctx: Context) -> Scope:
+def readable(ctx: Context) -> Selection:
     if ctx.caller.is_owner:
-        return Scope("true", {})
-    return Scope("(i.private_to is null or i.private_to = :reader)", {"reader": ctx.caller.name})
+        return Selection("true", {})
+    return Selection(
+        "(i.private_to is null or i.private_to = :reader)", {"reader": ctx.caller.name}
+    )
 
 
-def scope_of(ctx: Context, filters: Filters | None = None) -> Scope:
+def selection_of(ctx: Context, filters: Filters | None = None) -> Selection:
     """With no filters: all that the caller may see and that holds now."""
-    seen = visible(ctx)
+    seen = readable(ctx)
     if filters is None:
-        return Scope(f"{seen.sql} and i.valid_until > :at", seen.params | {"at": ctx.now})
+        return Selection(f"{seen.sql} and i.valid_until > :at", seen.params | {"at": ctx.now})
     of_row = "(select {} from memories where id = i.memory_id)".format
     wanted = {
         "at": ("i.valid_until > :at", not filters.include_history and (filters.as_of or ctx.now)),
@@ -69,7 +71,7 @@ def scope_of(ctx: Context, filters: Filters | None = None) -> Scope:
     if filters.tags:
         ctx.db.define(has_tags)
     used = {name: pair for name, pair in wanted.items() if pair[1]}
-    return Scope(
+    return Selection(
         " and ".join([seen.sql, *(sql for sql, _ in used.values())]),
         seen.params | {name: value for name, (_, value) in used.items()},
         is_narrow=bool(used.keys() - {"at"}),

@@ -13,7 +13,7 @@ from ..core.results import Result, Saved
 from ..core.scrub import GONE
 from ..core.text import fts_term
 from . import consolidation, index
-from .filters import visible
+from .filters import readable
 from .rows import Memory, load, load_one
 from .sessions import QUOTED_CHARS
 from .timeline import sentence
@@ -46,7 +46,7 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
         for row in load(ctx, [copy]):
             _remove(ctx, row)
     index.refresh(ctx.db)
-    seen = visible(ctx)
+    seen = readable(ctx)
     quoting = ctx.db.column(
         f"""
         select memory_id

@@ -11,7 +11,7 @@ from ..core.context import Context
 from ..core.inputs import EndTime, Input, Limit, Line, NotBoolean
 from ..core.operations import READ, operation
 from ..core.results import Result, capped
-from .filters import Filters, scope_of
+from .filters import Filters, selection_of
 from .index import name_key
 from .rows import load
 from .timeline import entity_named, names_of, predicate_key
@@ -62,7 +62,7 @@ class Hubs(Result):
 @operation("memory.graph", effect=READ)
 def graph(ctx: Context, args: Walk) -> Graph:
     """Walk the triples out from an entity, in both directions, nearest first."""
-    scope = scope_of(ctx, Filters.model_construct(as_of=args.as_of))
+    selection = selection_of(ctx, Filters.model_construct(as_of=args.as_of))
     nodes: dict[str, Node] = {}
     frontier: list[str] = []
 
@@ -91,14 +91,14 @@ def graph(ctx: Context, args: Walk) -> Graph:
             from _memory_names
             cross join memory_triples using (memory_id)
             cross join _memory_index as i using (memory_id)
-            where name_key in (select value from json_each(:names)) and {scope.sql}
+            where name_key in (select value from json_each(:names)) and {selection.sql}
               and coalesce(predicate = :predicate, true)
             order by memory_id desc limit 2 * :limit + 1
             """,
             names=names,
             predicate=predicate_key(args.predicate) if args.predicate else None,
             limit=args.limit,
-            **scope.params,
+            **selection.params,
         ):
             if row["id"] not in edges and len(edges) == args.limit:
                 truncated = True
@@ -118,13 +118,13 @@ def graph(ctx: Context, args: Walk) -> Graph:
 @operation("memory.list_hubs", effect=READ)
 def list_hubs(ctx: Context, args: Input) -> Hubs:
     """List the names that the latest 1,000 triples mention most, as places to start a walk."""
-    scope = scope_of(ctx)
+    selection = selection_of(ctx)
     latest = ctx.db.rows(
         f"""
         select subject, object from memory_triples cross join _memory_index as i using (memory_id)
-        where {scope.sql} order by memory_id desc limit 1000
+        where {selection.sql} order by memory_id desc limit 1000
         """,
-        **scope.params,
+        **selection.params,
     )
     hubs: dict[str, Hub] = {}
     for name, count in Counter(name for row in latest for name in row.values()).most_common():

@@ -12,7 +12,7 @@ from ..core.inputs import MAX_ROWS, Id, Input, Limit, Page
 from ..core.operations import READ, operation
 from ..core.reports import Report
 from ..core.results import Result, capped
-from .filters import Filters, scope_of, visible
+from .filters import Filters, readable, selection_of
 from .kinds import Confidence, KindName
 from .rows import Memory, abridged, bounded, load, load_one, touch
 
@@ -103,7 +103,7 @@ def get(ctx: Context, args: Get) -> Whole:
     """Show one memory of any kind in full, with its history."""
     memory = load_one(ctx, args.id)
     touch(ctx, [memory])
-    seen = visible(ctx)
+    seen = readable(ctx)
     known = f"select memory_id from _memory_index as i where {seen.sql} and memory_id ="
     whole: Whole = memory | ctx.db.one(
         f"""
@@ -135,17 +135,17 @@ def get(ctx: Context, args: Get) -> Whole:
 @operation("memory.list", effect=READ)
 def list_memories(ctx: Context, args: ListMemories) -> Memories:
     """List memories, the most recently stored first. Messages are left out unless you ask."""
-    scope = scope_of(ctx, args)
+    selection = selection_of(ctx, args)
     curated = "true" if args.kinds or args.session else "i.kind != 'message'"
     ids = ctx.db.column(
         f"""
         select memory_id from _memory_index as i
-        where memory_id < coalesce(:after, 1 << 62) and {curated} and {scope.sql}
+        where memory_id < coalesce(:after, 1 << 62) and {curated} and {selection.sql}
         order by memory_id desc limit :limit + 1
         """,
         after=args.after(),
         limit=args.limit,
-        **scope.params,
+        **selection.params,
     )
     rows = bounded(load(ctx, ids[: args.limit], at=args.as_of))
     return {"rows": rows, "next": str(rows[-1]["id"]) if len(ids) > len(rows) else None}
@@ -154,7 +154,7 @@ def list_memories(ctx: Context, args: ListMemories) -> Memories:
 @operation("memory.stats", effect=READ)
 def stats(ctx: Context, args: Input) -> Stats:
     """Count the current memories by kind and category."""
-    seen = visible(ctx)
+    seen = readable(ctx)
     groups = ctx.db.rows(
         f"""
         select i.kind, category, sum(valid_until > :now) as count, sum(valid_until <= :now) as past

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from ..core.context import Context
 from ..core.errors import NotFound
-from .filters import visible
+from .filters import readable
 from .kinds import DETAILS, LIST_COLUMNS, KindName
 
 SNIPPET_CHARS = 600
@@ -45,7 +45,7 @@ class Memory(TypedDict):
 
 def load(ctx: Context, ids: Sequence[int], *, at: str | None = None) -> list[Memory]:
     """The memories with these ids that the caller may see, in the order given."""
-    seen = visible(ctx)
+    seen = readable(ctx)
     rows = ctx.db.rows(
         f"""
         select memories.id, memories.kind, text, category, tags, importance, confidence,
@@ -159,7 +159,7 @@ def _add_details(ctx: Context, kind: str, by_id: dict[int, Any]) -> None:
 
 
 def linked(ctx: Context, memory_id: int) -> list[int]:
-    seen = visible(ctx)
+    seen = readable(ctx)
     return ctx.db.column(
         f"""
         select linked_id

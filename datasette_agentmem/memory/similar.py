@@ -16,9 +16,9 @@ from ..core.errors import NotFound
 from ..core.inputs import Id, Input, Limit
 from ..core.operations import READ, WRITE, Audience, operation
 from ..core.reports import Report
-from ..core.results import Result
+from ..core.results import Result, capped
 from ..core.text import fold, fts_term, words
-from .filters import scope_of
+from .filters import selection_of
 from .rows import snippet
 from .search.english import STOP_WORDS
 from .writing import Similar
@@ -59,8 +59,7 @@ class Pairs(Result):
 def list_similar(ctx: Context, args: ListSimilar) -> Pairs:
     """List pairs of near matches to merge or dismiss, possible contradictions first."""
     rows = SIMILAR_MEMORIES.rows(ctx, limit=args.limit + 1)
-    rows = [row | {"conflict": bool(row["conflict"])} for row in rows]
-    return {"rows": rows[: args.limit], "truncated": len(rows) > args.limit}
+    return capped([row | {"conflict": bool(row["conflict"])} for row in rows], args.limit)
 
 
 @operation("memory.dismiss_similar", effect=WRITE, audience=Audience.OWNER)
@@ -83,12 +82,12 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
     terms = _terms(text)
     if not terms:
         return []
-    scope = scope_of(ctx)
+    selection = selection_of(ctx)
     candidates = ctx.db.rows(
         f"""
         select i.memory_id as id, substr(memories_fts.text, 1, {_COMPARED_CHARS}) as text
         from memories_fts cross join _memory_index as i on i.memory_id = memories_fts.rowid
-        where memories_fts match :match and kind = :kind and i.memory_id != :id and {scope.sql}
+        where memories_fts match :match and kind = :kind and i.memory_id != :id and {selection.sql}
         order by memories_fts.rowid desc limit 25
         """,
         match=_sharing_most(
@@ -96,7 +95,7 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
         ),
         kind=kind,
         id=memory_id,
-        **scope.params,
+        **selection.params,
     )
     found: list[Similar] = []
     for row in candidates:

@@ -9,7 +9,7 @@ from ..core.context import Context
 from ..core.errors import InvalidInput
 from ..core.text import fold
 from . import index, writing
-from .filters import scope_of
+from .filters import selection_of
 from .kinds import Common
 from .rows import load_one
 
@@ -26,14 +26,14 @@ def sentence(triple: dict[str, Any]) -> str:
 
 def entity_named(ctx: Context, name: str) -> int | None:
     """The entity with this name or alias, if the caller can see just one."""
-    scope = scope_of(ctx)
+    selection = selection_of(ctx)
     entities = ctx.db.column(
         f"""
         select memory_id from _memory_names join _memory_index as i using (memory_id)
-        where name_key = :key and role = 'entity' and {scope.sql}
+        where name_key = :key and role = 'entity' and {selection.sql}
         """,
         key=index.name_key(name),
-        **scope.params,
+        **selection.params,
     )
     return entities[0] if len(entities) == 1 else None
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from ..core.context import OWNER_NAME, Context
+from ..core.database import insert_sql
 from ..core.errors import InvalidInput
 from ..core.results import Saved
 from ..core.tags import tag_key
@@ -192,10 +193,7 @@ def with_tags(tags: list[str], more: list[str]) -> list[str]:
 
 
 def _insert_row(ctx: Context, table: str, row: Mapping[str, Any]) -> int:
-    names = ", ".join(row)
-    marks = ", ".join(f":{name}" for name in row)
-    sql = f"insert into {table} ({names}) values ({marks})"
-    return ctx.db.connection.execute(sql, _storable(row)).lastrowid or 0
+    return ctx.db.connection.execute(insert_sql(table, row), _storable(row)).lastrowid or 0
 
 
 def _update_row(ctx: Context, table: str, key: str, row_id: int, fields: Mapping[str, Any]) -> int:

@@ -9,6 +9,7 @@ from datasette.utils import await_me_maybe
 
 from ..core.credentials import TOKEN_PREFIX
 from ..core.errors import Forbidden
+from ..core.text import FORMULA
 from ..workflows.canned import REPORTS
 from . import api, mcp
 from .instance import DATABASE, instance
@@ -106,7 +107,7 @@ def _safe_cell(found: re.Match[bytes]) -> bytes:
     cell = found[0]
     is_quoted = cell.startswith(b'"')
     text = cell[1:-1] if is_quoted else cell
-    if re.match(rb"'*[=+\-@\t\r]", text) and not re.fullmatch(rb"-\d+(\.\d+)?(e[+-]\d+)?", text):
+    if re.match(FORMULA.encode(), text) and not re.fullmatch(rb"-\d+(\.\d+)?(e[+-]\d+)?", text):
         text = b"'" + text
     # Some spreadsheets split an unquoted cell at a semicolon or a tab.
     return b'"%b"' % text if is_quoted or re.search(rb"[;\t]", text) else text

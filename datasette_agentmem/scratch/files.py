@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..core.agents import agent_name, require_agent
 from ..core.context import Context
-from ..core.database import Database, explain
+from ..core.database import Database, explained
 from ..core.errors import Forbidden
 from ..core.inputs import Input, Name
 from ..core.store import Store
@@ -53,7 +53,7 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
     path = store.home / "scratch" / f"{agent}.db"
     if create:
         path.parent.mkdir(mode=0o700, exist_ok=True)
-    try:
+    with explained(path):
         # The authorizer sees a statement only when it is compiled, so none may be cached.
         opened = Database.open(path if create or path.exists() else None, cached_statements=0)
         with closing(opened) as db:
@@ -65,10 +65,6 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
             pages = store.settings.scratch_max_mb * 2**20 // db.value("pragma page_size")
             db.run(f"pragma max_page_count = {pages}")
             yield db
-    except sqlite3.Error as error:
-        if explained := explain(error, path):
-            raise explained from error
-        raise
 
 
 def is_agents_own(name: str) -> bool:

@@ -14,7 +14,7 @@ from ..core.results import Result
 from ..core.text import BRIEFING_TITLE, quote
 from ..core.times import age, local_day, shift
 from ..memory.errors import OPEN_ERRORS
-from ..memory.filters import scope_of
+from ..memory.filters import selection_of
 from ..memory.kinds import KIND_NAMES
 from ..memory.rows import Memory, load
 from ..memory.search.recall import Recall, recall
@@ -150,18 +150,18 @@ def _belongs(project: str | None, args: Brief) -> bool:
 def _select(
     ctx: Context, args: Brief, source: str, where: str, order: str, most: int
 ) -> list[Memory]:
-    scope = scope_of(ctx)
+    selection = selection_of(ctx)
     ids = ctx.db.column(
         f"""
         select i.memory_id from {source}
-        where {where} and coalesce(i.project = :project, true) and {scope.sql}
+        where {where} and coalesce(i.project = :project, true) and {selection.sql}
         order by {order} limit :most
         """,
         project=args.project or None,
         since=shift(ctx.now, days=-RECENT_DAYS),
         most=most,
         now=ctx.now,
-        **scope.params,
+        **selection.params,
     )
     return load(ctx, ids)
 

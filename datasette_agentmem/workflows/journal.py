@@ -16,7 +16,7 @@ from ..core.text import JOURNAL_MARK, visible
 from ..core.times import local_day, stamp
 from ..memory import filters
 
-MOST_LINES = 100
+MAX_LINES = 100
 
 _MEMORIES = """
     select {at} as at, text from _memory_index as i cross join memories on id = memory_id
@@ -84,12 +84,12 @@ def journal(ctx: Context, args: Day) -> Journal:
     """Get a day's episodes, new facts, finished tasks, people, content and spending as Markdown."""
     day = local_day(args.date or ctx.now, ctx.zone)
     start, end = (stamp(datetime.combine(day + timedelta(n), time(), ctx.zone)) for n in (0, 1))
-    seen = filters.visible(ctx)
+    seen = filters.readable(ctx)
     parts = [f"# {day}\n{JOURNAL_MARK}"]
     for title, read, sql in _SECTIONS:
         if may_call(ctx, read):
             rows = ctx.db.rows(
-                f"{sql.format(seen=seen.sql)} order by 1, 2 limit {MOST_LINES + 1}",
+                f"{sql.format(seen=seen.sql)} order by 1, 2 limit {MAX_LINES + 1}",
                 day=str(day),
                 start=start,
                 end=end,
@@ -101,11 +101,11 @@ def journal(ctx: Context, args: Day) -> Journal:
 
 
 def _lines(ctx: Context, rows: list[Any]) -> Iterator[str]:
-    for row in rows[:MOST_LINES]:
+    for row in rows[:MAX_LINES]:
         at = row["at"] and f"{datetime.fromisoformat(row['at']).astimezone(ctx.zone):%H:%M} "
         flat = visible(" ".join(row["text"].split()))
         # So that stored text cannot become a link, a picture or HTML when this is rendered.
         text = re.sub(r"[\\<\[]", r"\\\g<0>", flat[:500]) + "…" * (len(flat) > 500)
         yield f"- {at or ''}{text}"
-    if rows[MOST_LINES:]:
+    if rows[MAX_LINES:]:
         yield "- and more"

@@ -69,8 +69,7 @@ def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) 
 
 
 def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
-    (gate.store.home / "locks").mkdir(mode=0o700, exist_ok=True)
-    with locks.if_free(gate.store.home / "locks" / job.name) as free:
+    with locks.if_free(gate.store.lock_path(job.name)) as free:
         if not free:
             return "already running"
         with gate.store.connect() as db:

@@ -1,7 +1,7 @@
 """Finding where each term occurs, at a cost that hardly grows with the store.
 
 A rare term's occurrences are all read. A common one's are not: just those beside a rarer term,
-and the newest beside another common one. Every look-up is already narrowed to the scope, so a
+and the newest beside another common one. Every look-up is already narrowed to the selection, so a
 filter never loses a row to rows that it excludes.
 """
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from ...core.context import Context
-from ..filters import Scope
+from ..filters import Selection
 from ..index import CURATED
 from .question import Question, Span, Term
 
@@ -41,8 +41,8 @@ class Postings:
 
 
 class Finder:
-    def __init__(self, ctx: Context, question: Question, scope: Scope, limit: int) -> None:
-        self._ctx, self._question, self._scope = ctx, question, scope
+    def __init__(self, ctx: Context, question: Question, selection: Selection, limit: int) -> None:
+        self._ctx, self._question, self._selection = ctx, question, selection
         self._limit, self._newest = limit, max(_NEWEST, limit)
         self._size = ctx.db.value("select coalesce(max(memory_id), 0) from _memory_index")
 
@@ -68,7 +68,7 @@ class Finder:
     def _all_if_rare(self, match: str) -> tuple[set[int], int]:
         """Every slot that matches and their number, or for a common term just an estimate."""
         count = self._estimate(match) if self._size >= COMMON else 0
-        if count and not self._scope.is_narrow:
+        if count and not self._selection.is_narrow:
             return set(), count
         slots = self._look_up(match, COMMON)
         return slots, count if len(slots) == COMMON else len(slots)
@@ -133,9 +133,9 @@ class Finder:
         return slots
 
     def _look_up(self, match: str, limit: int, span: Span | None = None) -> set[int]:
-        if not self._scope.has_messages:
+        if not self._selection.has_messages:
             match = f"({match}) AND {CURATED}"
-        params = {"match": match, "limit": limit, **self._scope.params}
+        params = {"match": match, "limit": limit, **self._selection.params}
         during = ""
         if span:
             # The range of ids lets the index skip straight to that stretch of the store.
@@ -154,7 +154,7 @@ class Finder:
             select json_group_array(slot) from (
               select slot
               from memories_fts cross join _memory_index as i on memory_id = memories_fts.rowid
-              where memories_fts match :match and {self._scope.sql} {during}
+              where memories_fts match :match and {self._selection.sql} {during}
               order by memories_fts.rowid desc limit :limit
             )
             """,

@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta
 from ...core.context import Context
 from ...core.text import fold, fts_term, words
 from ...core.times import local_day, stamp
-from ..filters import Scope
+from ..filters import Selection
 from ..index import HAS_NAME, HAS_NUMBER, TELLS_TIME, text_key
 from .english import FRAMING_WORDS, STOP_WORDS, forms, related
 from .periods import find_period
@@ -70,7 +70,7 @@ class Question:
         return bool(self.during) and all(term.weight < 1 for term in self.terms)
 
 
-def read_question(ctx: Context, query: str, scope: Scope) -> Question:
+def read_question(ctx: Context, query: str, selection: Selection) -> Question:
     text = query[:MAX_QUERY_CHARS]
     folded = fold(text)
     period = find_period(folded, local_day(ctx.now, ctx.zone))
@@ -85,7 +85,7 @@ def read_question(ctx: Context, query: str, scope: Scope) -> Question:
     telling = (
         sorted(telling, key=len, reverse=True)[:MAX_TERMS] if len(telling) > MAX_TERMS else telling
     )
-    subjects, speakers = _known_names(ctx, telling, scope)
+    subjects, speakers = _known_names(ctx, telling, selection)
     speakers -= _ROLES
     # A date's words still count for a little: a memory may spell it out.
     slight = FRAMING_WORDS.union(words(period.words) if period else ())
@@ -122,13 +122,17 @@ def read_question(ctx: Context, query: str, scope: Scope) -> Question:
     )
 
 
-def _known_names(ctx: Context, candidates: list[str], scope: Scope) -> tuple[set[str], set[str]]:
+def _known_names(
+    ctx: Context, candidates: list[str], selection: Selection
+) -> tuple[set[str], set[str]]:
     """Which words are the subject of some memory, and which are the speaker of some message."""
-    anyone = f"exists (select 1 from _memory_index as i where who = value and {{}} and {scope.sql})"
+    anyone = (
+        f"exists (select 1 from _memory_index as i where who = value and {{}} and {selection.sql})"
+    )
     rows = ctx.db.connection.execute(
         f"select value, {anyone.format('slot < 0')}, {anyone.format('slot > 0')} "
         "from json_each(:words)",
-        {"words": json.dumps(candidates), **scope.params},
+        {"words": json.dumps(candidates), **selection.params},
     ).fetchall()
     return {row[0] for row in rows if row[1]}, {row[0] for row in rows if row[2]}
 

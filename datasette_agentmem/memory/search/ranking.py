@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.context import Context
-from ..filters import Scope
+from ..filters import Selection
 from ..index import ENDS_ASKING, TELLS_TIME, THREAD_BITS
 from ..rows import decayed
 from .postings import Postings
@@ -48,7 +48,7 @@ class Ranked:
 def rank(
     ctx: Context,
     question: Question,
-    scope: Scope,
+    selection: Selection,
     found: list[Postings],
     closeness: Mapping[int, float],
     limit: int,
@@ -56,7 +56,7 @@ def rank(
     """The best memories in order, and at least how many matched. `closeness` is by slot."""
     found = [postings for postings in found if postings.slots or postings.related_slots]
     direct = _direct_scores(found)
-    in_period = _slots_in_period(ctx, question, scope, limit)
+    in_period = _slots_in_period(ctx, question, selection, limit)
     close = heapq.nlargest(_CLOSEST, closeness, key=closeness.__getitem__)
     # Where the question is about someone, a fainter likeness is worth a look.
     least = LEAST_SIMILARITY / 2 if question.who else LEAST_SIMILARITY
@@ -66,7 +66,7 @@ def rank(
     _add_meaning(scores, closeness)
     shortlist = {*_best(scores, _SHORTLIST, limit), *in_period}
     ranked = []
-    for row in _traits(ctx, scope, shortlist):
+    for row in _traits(ctx, selection, shortlist):
         by_meaning_alone = row["slot"] < 0 and row["slot"] not in direct and not question.during
         faint = closeness.get(row["slot"], 0) < LEAST_SIMILARITY and row["who"] not in question.who
         if by_meaning_alone and faint:
@@ -156,7 +156,9 @@ def _add_meaning(scores: dict[int, float], closeness: Mapping[int, float]) -> No
             scores[slot] += THREAD_MEANING_SHARE * threads[slot >> THREAD_BITS] / best
 
 
-def _slots_in_period(ctx: Context, question: Question, scope: Scope, limit: int) -> list[int]:
+def _slots_in_period(
+    ctx: Context, question: Question, selection: Selection, limit: int
+) -> list[int]:
     """What happened on the days named, whatever its words. Episodes come first."""
     slots: list[int] = []
     for (start, end), (_, near_end) in zip(question.during, question.around, strict=True):
@@ -165,21 +167,21 @@ def _slots_in_period(ctx: Context, question: Question, scope: Scope, limit: int)
                 f"""
                 select slot from _memory_index as i
                 where {kinds} and valid_from >= :start and valid_from < :near_end
-                  and (valid_from < :end or slot > 0) and {scope.sql}
+                  and (valid_from < :end or slot > 0) and {selection.sql}
                 order by valid_from {order} limit :limit
                 """,
                 start=start,
                 end=end,
                 near_end=near_end,
                 limit=max(_SEEDS, limit),
-                **scope.params,
+                **selection.params,
             )
         if slots:
             break
     return slots
 
 
-def _traits(ctx: Context, scope: Scope, slots: Iterable[int]) -> list[Any]:
+def _traits(ctx: Context, selection: Selection, slots: Iterable[int]) -> list[Any]:
     return ctx.db.rows(
         f"""
         select i.memory_id, slot, i.kind, who, traits, words, valid_from, text_key,
@@ -188,10 +190,10 @@ def _traits(ctx: Context, scope: Scope, slots: Iterable[int]) -> list[Any]:
         cross join _memory_index as i on slot = wanted.value
         left join memories on slot < 0 and memories.id = i.memory_id
         left join _decay on slot < 0 and _decay.memory_id = i.memory_id
-        where {scope.sql}
+        where {selection.sql}
         """,
         slots=json.dumps(list(slots)),
-        **scope.params,
+        **selection.params,
     )
 
 

@@ -9,7 +9,7 @@ from ...core.inputs import Input, Limit
 from ...core.operations import READ, operation
 from ...core.results import Result
 from ...core.text import fold
-from ..filters import Filters, Scope, scope_of
+from ..filters import Filters, Selection, selection_of
 from ..rows import Memory, bounded, load, touch
 from ..semantic import Status, closeness
 from .postings import Finder
@@ -62,21 +62,21 @@ def recall(ctx: Context, args: Recall) -> Recalled:
 
 def search(ctx: Context, args: Recall) -> Recalled:
     """Recall, for our own purposes: it does not count as an access."""
-    scope = scope_of(ctx, args)
-    question = read_question(ctx, args.query, scope)
-    found = Finder(ctx, question, scope, args.limit).find()
-    semantic, by_meaning = closeness(ctx, question.gist, scope, found)
-    ranked, matched = rank(ctx, question, scope, found, by_meaning, args.limit)
+    selection = selection_of(ctx, args)
+    question = read_question(ctx, args.query, selection)
+    found = Finder(ctx, question, selection, args.limit).find()
+    semantic, by_meaning = closeness(ctx, question.gist, selection, found)
+    ranked, matched = rank(ctx, question, selection, found, by_meaning, args.limit)
     scores = {item.id: item.score for item in ranked}
     looking_for = [postings.term.word for postings in sorted(found, key=lambda p: -p.weight)]
     if not any(postings.slots for postings in found) and not question.during:
         needle = fold(args.query).strip()
-        inside = _inside_words(ctx, needle, scope, args.limit + 1)
+        inside = _inside_words(ctx, needle, selection, args.limit + 1)
         longest = max(
             (term.word for term in question.terms if term.weight == 1), key=len, default=""
         )
         if not inside and len(longest) > 4 and longest != needle:
-            inside = _inside_words(ctx, longest, scope, args.limit + 1)
+            inside = _inside_words(ctx, longest, selection, args.limit + 1)
         matched = max(matched, len({*inside, *scores}))
         scores = dict.fromkeys(inside, 1.0) | {i: s for i, s in scores.items() if i not in inside}
         looking_for.insert(0, needle)
@@ -91,7 +91,7 @@ def search(ctx: Context, args: Recall) -> Recalled:
     }
 
 
-def _inside_words(ctx: Context, needle: str, scope: Scope, limit: int) -> list[int]:
+def _inside_words(ctx: Context, needle: str, selection: Selection, limit: int) -> list[int]:
     """The memories that have the query as any part of their text, messages last."""
     if not needle or len(needle) > 100:
         return []
@@ -103,10 +103,10 @@ def _inside_words(ctx: Context, needle: str, scope: Scope, limit: int) -> list[i
             f"""
             select memory_id from (select * from _memory_index where {part}) as i
             cross join memories_fts on memories_fts.rowid = memory_id
-            where {scope.sql} and {holds} limit :limit
+            where {selection.sql} and {holds} limit :limit
             """,
             needle=needle,
             limit=limit - len(found),
-            **scope.params,
+            **selection.params,
         )
     return found

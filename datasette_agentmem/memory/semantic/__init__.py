@@ -7,7 +7,7 @@ from typing import Literal
 
 from ...core.context import Context
 from ...core.store import Store
-from ..filters import Scope
+from ..filters import Selection
 from ..search.postings import Postings
 
 Status = Literal["on", "indexing", "off", "not installed", "model missing"]
@@ -48,7 +48,7 @@ def availability(store: Store) -> Status:
 
 
 def closeness(
-    ctx: Context, query: str, scope: Scope, found: list[Postings]
+    ctx: Context, query: str, selection: Selection, found: list[Postings]
 ) -> tuple[Status, dict[int, float]]:
     """How near in meaning the nearest memories and those already found are, by slot."""
     status = availability(ctx.store)
@@ -58,6 +58,6 @@ def closeness(
     from .vectors import compare
 
     try:
-        return compare(ctx, query, scope, found)
+        return compare(ctx, query, selection, found)
     except UnusableModel:
         return "model missing", {}

@@ -14,7 +14,7 @@ import numpy as np
 from ...core.context import Context
 from ...core.database import Database
 from ...core.store import Store
-from ..filters import Scope
+from ..filters import Selection
 from ..search.postings import Postings
 from . import Status
 from .model import Model, as_matrix, load_model
@@ -72,26 +72,28 @@ def save_vector(db: Database, seq: int, vector: bytes, model: Model) -> None:
 
 
 def compare(
-    ctx: Context, query: str, scope: Scope, found: list[Postings]
+    ctx: Context, query: str, selection: Selection, found: list[Postings]
 ) -> tuple[Status, dict[int, float]]:
     model = load_model(ctx.store)
     wanted = as_matrix([model.embed(query)])[0]
     is_indexed = (
         ctx.db.value("select value from _state where key = 'embedding_model'") == model.identity
     )
-    vectors, complete = _catch_up(ctx, scope, model)
+    vectors, complete = _catch_up(ctx, selection, model)
     if is_indexed:
         if ctx.store not in _signs or _signs[ctx.store].identity != model.identity:
             _signs[ctx.store] = _Signs(model.identity)
         order = _signs[ctx.store].nearest_first(ctx.db, wanted)
-        # The scope may exclude any share of them, so read on until there are enough.
+        # The selection may exclude any share of them, so read on until there are enough.
         for start in range(0, len(order), _COMPARED):
-            vectors |= _read(ctx, scope, "i.memory_id", order[start : start + _COMPARED].tolist())
+            vectors |= _read(
+                ctx, selection, "i.memory_id", order[start : start + _COMPARED].tolist()
+            )
             if len(vectors) >= _COMPARED // 2:
                 break
         rarest = sorted(found, key=lambda postings: len(postings.slots))
         slots = [slot for postings in rarest for slot in postings.slots if slot not in vectors]
-        vectors |= _read(ctx, scope, "slot", slots[:_COMPARED])
+        vectors |= _read(ctx, selection, "slot", slots[:_COMPARED])
     status: Status = "on" if complete else "indexing"
     if not vectors:
         return status, {}
@@ -105,15 +107,15 @@ def compare(
     return status, dict(zip(vectors, cosines.tolist(), strict=True))
 
 
-def _catch_up(ctx: Context, scope: Scope, model: Model) -> tuple[dict[int, bytes], bool]:
+def _catch_up(ctx: Context, selection: Selection, model: Model) -> tuple[dict[int, bytes], bool]:
     """Vectors for the newest memories that have none, and whether that leaves none without."""
     rows = ctx.db.rows(UNEMBEDDED, limit=CATCH_UP + 1)
     vectors = {}
     for row in rows[:CATCH_UP]:
         slot = ctx.db.value(
-            f"select slot from _memory_index as i where memory_id = :id and {scope.sql}",
+            f"select slot from _memory_index as i where memory_id = :id and {selection.sql}",
             id=row["memory_id"],
-            **scope.params,
+            **selection.params,
         )
         if slot is not None:
             queued = ctx.store.afterthoughts.waiting(_SAVE, row["seq"])
@@ -124,14 +126,14 @@ def _catch_up(ctx: Context, scope: Scope, model: Model) -> tuple[dict[int, bytes
     return vectors, len(rows) <= CATCH_UP
 
 
-def _read(ctx: Context, scope: Scope, column: str, values: list[int]) -> dict[int, bytes]:
+def _read(ctx: Context, selection: Selection, column: str, values: list[int]) -> dict[int, bytes]:
     cursor = ctx.db.connection.execute(
         f"""
         select slot, vector from json_each(:values) as wanted
         cross join _memory_index as i on {column} = wanted.value
         cross join _memory_vectors using (memory_id)
-        where vector is not null and {scope.sql}
+        where vector is not null and {selection.sql}
         """,
-        {"values": json.dumps(values), **scope.params},
+        {"values": json.dumps(values), **selection.params},
     )
     return dict(cursor.fetchall())

@@ -10,14 +10,14 @@ from .shell import Call, show
 
 SPLITS = {"model": "Model", "session_type": "Session type", "agent": "Agent"}
 SPANS = (7, 30, 90)
-MOST_DAYS = 366
+MAX_DAYS = 366
 #: Beyond these, the cheapest are drawn together.
 COLOURS = 5
 
 
 async def costs(datasette: Any, request: Request) -> Response:
     given = request.args.get("days") or ""
-    span = min(int(given), MOST_DAYS) if re.fullmatch("[1-9][0-9]{0,8}", given) else 30
+    span = min(int(given), MAX_DAYS) if re.fullmatch("[1-9][0-9]{0,8}", given) else 30
     asked = {"by": request.args.get("by") or "model", "days": span}
 
     def read(call: Call) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ...tasks.planning import ListTasks, list_tasks
 COLD_STRENGTH = 8
 COLD_HOUR = 9
 
-_MOST_LINES = 10
+_MAX_LINES = 10
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Topic:
     def body(self, keys: list[str]) -> str:
         lines = [visible(" ".join(self.holding[key].split()))[:200] for key in keys]
         lines = [line for line in lines if line]
-        more = [f"and {len(lines) - _MOST_LINES} more"] * (len(lines) > _MOST_LINES)
-        return "\n".join([*lines[:_MOST_LINES], *more, self.link])
+        more = [f"and {len(lines) - _MAX_LINES} more"] * (len(lines) > _MAX_LINES)
+        return "\n".join([*lines[:_MAX_LINES], *more, self.link])
 
 
 def topics(ctx: Context) -> Iterator[Topic]:

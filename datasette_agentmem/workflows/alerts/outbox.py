@@ -70,11 +70,11 @@ def raise_alarm(store: Store, problem: str) -> None:
     # Settings that cannot be read leave those that last could.
     with suppress(AgentMemError):
         store.settings = read_settings(store.config_path)
-    marker, now = store.home / "locks" / "alarm", store.now().timestamp()
     body = f"{problem[:300]}\nBackups and other alerts may have stopped. Run `agentmem doctor`."
     title = "agentmem cannot use its store"
     # With nowhere to note it, it is not sent: it would go at every tick.
-    with suppress(OSError), locks.if_free(marker.with_name("alerts")) as free:
+    with suppress(OSError), locks.if_free(store.lock_path("alerts")) as free:
+        marker, now = store.lock_path("alarm"), store.now().timestamp()
         if not free or (marker.exists() and 0 <= now - marker.stat().st_mtime < ALARM_SECONDS):
             return
         marker.touch(0o600)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from ...core.database import Database, create_private, explain
+from ...core.database import Database, create_private, explained
 from ...core.errors import StorageError
 from ...core.store import Store
 
@@ -100,14 +100,6 @@ def damage(path: Path) -> str | None:
     except sqlite3.DatabaseError as error:
         return str(error)
     return None if found == "ok" else " ".join(found.split())
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        raise explain(error, path) or error from error
 
 
 def _alone(path: Path) -> sqlite3.Connection:

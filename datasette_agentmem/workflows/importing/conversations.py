@@ -16,8 +16,8 @@ from ...formats.records import Mail, Meeting, Party, Record
 from .ledger import ADDED, ALREADY, Ledger, Outcome, is_among
 
 #: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
-MOST_ATTENDEES = 15
-MOST_RECIPIENTS = 30
+MAX_ATTENDEES = 15
+MAX_RECIPIENTS = 30
 
 
 def sent_first(
@@ -50,8 +50,8 @@ def likely_owners(records: Iterable[Record]) -> list[str]:
 
 def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
     sender = mail.sender.address
-    if len({party.address for party in mail.recipients}) > MOST_RECIPIENTS:
-        return Outcome("skipped", f"sent to more than {MOST_RECIPIENTS} people")
+    if len({party.address for party in mail.recipients}) > MAX_RECIPIENTS:
+        return Outcome("skipped", f"sent to more than {MAX_RECIPIENTS} people")
     if not ledger.is_owner(sender):
         nobody = "from a stranger you never wrote to"
         if mail.is_in_sent:
@@ -73,8 +73,8 @@ def import_meeting(ledger: Ledger, meeting: Meeting) -> Outcome:
     others = [party for party in meeting.parties if not ledger.is_owner(party.address)]
     if any(party.declined for party in meeting.parties if party not in others):
         return Outcome("skipped", "you declined")
-    if len(meeting.parties) > MOST_ATTENDEES:
-        return Outcome("skipped", f"more than {MOST_ATTENDEES} people")
+    if len(meeting.parties) > MAX_ATTENDEES:
+        return Outcome("skipped", f"more than {MAX_ATTENDEES} people")
     present = [party for party in others if not party.declined]
     if not present:
         return Outcome("skipped", "the others declined" if others else "no other attendees")

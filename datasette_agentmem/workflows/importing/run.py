@@ -37,7 +37,7 @@ from .people import import_person
 
 CHUNK_RECORDS = 200
 #: Every record is counted, but only this many are listed with their lines.
-MOST_NOTES = 1000
+MAX_NOTES = 1000
 
 _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
     kinds.Entry: import_entry,
@@ -188,12 +188,12 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
         notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]
         if outcome.result == "skipped":
             reasons[outcome.reason] += 1
-            if reasons[outcome.reason] <= MOST_NOTES / 10:
+            if reasons[outcome.reason] <= MAX_NOTES / 10:
                 notes.append(where | {"level": "skipped", "message": outcome.reason})
     noted = db.value("select count(*) from _import_notes where import_id = :id", id=import_id)
     db.run_many(
         "insert into _import_notes values (:import_id, :file, :line, :level, :message)",
-        notes[: max(0, MOST_NOTES - noted)],
+        notes[: max(0, MAX_NOTES - noted)],
     )
     db.run(
         """

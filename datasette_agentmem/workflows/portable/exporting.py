@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ...core.context import OWNER_NAME
-from ...core.database import Database
+from ...core.database import Database, explained
 from ...core.errors import InvalidInput
 from ...core.files import published
 from ...core.gate import Gate
 from ...core.store import Store
 from ...formats import portable
-from ..backup.snapshot import MAIN, STATE, explained, snapshot
+from ..backup.snapshot import MAIN, STATE, snapshot
 from . import scratch
 from .shapes import (
     CONTACT,

@@ -7,12 +7,13 @@ import json
 import sqlite3
 from typing import Any
 
+from ...core.database import insert_sql
 from ...core.plain import plain
 from ...crm.addresses import surviving
 from ...crm.tags import add_tags
 from ...formats.records import Entry, Person
 from ...memory.tombstones import Tombstones
-from ..importing.ledger import ALREADY, Ledger, Outcome
+from ..importing.ledger import ADDED, ALREADY, UPDATED, Ledger, Outcome
 from ..importing.people import fill
 from . import notes
 from .matching import find_same, first_text
@@ -31,7 +32,6 @@ from .shapes import (
     is_json,
 )
 
-ADDED, UPDATED = Outcome("added"), Outcome("updated")
 KNOWN = Outcome("skipped", "already here")
 DIFFERENT = Outcome("skipped", "differs from this home's, which is kept")
 
@@ -273,6 +273,4 @@ def _row(shape: Shape, data: Data) -> Data:
 
 
 def _insert(ledger: Ledger, table: str, row: Data, otherwise: str = "") -> int:
-    marks = ", ".join(f":{name}" for name in row)
-    sql = f"insert into {table} ({', '.join(row)}) values ({marks}) {otherwise}"
-    return ledger.ctx.db.run(sql, **row)
+    return ledger.ctx.db.run(f"{insert_sql(table, row)} {otherwise}", **row)

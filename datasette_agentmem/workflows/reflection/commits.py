@@ -11,7 +11,7 @@ from ...core.store import Store
 from ...core.times import shift, stamp
 
 RECENT_DAYS = 14
-MOST_COMMITS = 300
+MAX_COMMITS = 300
 
 
 @dataclass(frozen=True, order=True)
@@ -39,7 +39,7 @@ def recent_commits(store: Store) -> tuple[list[Commit], list[str]]:
             "--no-merges",
             "--no-show-signature",
         ]
-        command += [f"--since={since}", f"--max-count={MOST_COMMITS}", "-z", "--format=%H %ct %B"]
+        command += [f"--since={since}", f"--max-count={MAX_COMMITS}", "-z", "--format=%H %ct %B"]
         try:
             done = subprocess.run(command, capture_output=True, check=True, timeout=10, env=env)
         except (OSError, subprocess.SubprocessError):

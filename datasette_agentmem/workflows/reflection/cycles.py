@@ -62,7 +62,7 @@ def list_cycles(ctx: Context, args: Page) -> Cycles:
     given_up = ctx.db.column(
         "select id from _reflection_debts cross join memories on id = message_id "
         "where failures >= :most order by message_id limit 100",
-        most=position.MOST_FAILURES,
+        most=position.MAX_FAILURES,
     )
     page: Cycles = args.cut([row | {"reasons": json.loads(row["reasons"])} for row in rows])
     page["given_up"] = given_up

@@ -19,9 +19,9 @@ from .commits import Commit, recent_commits
 from .sources import Source
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
-MOST_MESSAGES = 2000
+MAX_MESSAGES = 2000
 
-_MOST_LOOK_UPS = 40
+_MAX_LOOK_UPS = 40
 
 
 class Gather(Input):
@@ -84,7 +84,7 @@ def related_facts(
 ) -> list[Known]:
     """What is already known on the same matters, so that a change can be seen as one."""
     asked = [source["text"] for source in found if source["origin"] != "assistant"]
-    step = -(-len(asked) // _MOST_LOOK_UPS) or 1
+    step = -(-len(asked) // _MAX_LOOK_UPS) or 1
     hits = [
         search(ctx, Recall.model_construct(query=query, kinds=["fact"], limit=3))["rows"]
         for query in (
@@ -123,7 +123,7 @@ def _take(
         found.append(sources.of_commit(commit))
         room, last_commit = room - size(found[-1]), commit.sha
     ids = position.owed_messages(ctx, lane) + position.new_messages(
-        ctx, lane, after, most=MOST_MESSAGES
+        ctx, lane, after, most=MAX_MESSAGES
     )
     until, retried, count = after, 0, 0
     for start in range(0, len(ids), 50):
@@ -135,7 +135,7 @@ def _take(
                 found.append(source)
                 room, count = room - size(source), count + 1
             until, retried = (message_id, retried) if message_id > after else (until, message_id)
-    truncated |= len(ids) >= MOST_MESSAGES
+    truncated |= len(ids) >= MAX_MESSAGES
     return position.Span(lane, after, until, retried, last_commit), found, truncated
 
 

@@ -15,7 +15,7 @@ from .sources import Source
 
 #: Only what a person said is trusted. The rest is marked, and changes no other memory.
 TRUSTED, UNCONFIRMED = 0.9, 0.5
-MOST_IMPORTANCE = 8
+MAX_IMPORTANCE = 8
 
 _CITED_AS = {"m": "message", "c": "commit"}
 
@@ -42,7 +42,7 @@ def keep(ctx: Context, candidate: Candidate, source: Source, *, private: bool) -
     labels = {
         "source": f"{where}: “{candidate.quote.strip()[:300]}”",
         "occurred_at": min(source["at"], ctx.asked_at),
-        "importance": min(candidate.importance or 5, MOST_IMPORTANCE if is_trusted else 5),
+        "importance": min(candidate.importance or 5, MAX_IMPORTANCE if is_trusted else 5),
         "tags": [] if is_trusted else ["unconfirmed"],
         "private": private,
     }

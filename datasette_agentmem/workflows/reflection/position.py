@@ -10,7 +10,7 @@ from ...oversight.agents import REVOKED_NOTE
 from .commits import Commit
 
 #: A message is set aside for good after this many cycles have failed on it.
-MOST_FAILURES = 3
+MAX_FAILURES = 3
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,7 @@ def _debts(ctx: Context, lane: str) -> list[int]:
         where failures < :most and coalesce(private_to, '') = :lane
         """,
         lane=lane,
-        most=MOST_FAILURES,
+        most=MAX_FAILURES,
     )
 
 

@@ -23,7 +23,7 @@ from .submitting import MAX_CANDIDATES
 AGENT = "reflection"
 BATCH_CHARS = 8000
 BATCHES = 8
-MOST_REQUESTS = 40
+MAX_REQUESTS = 40
 #: With this many failures and no success, the fault is the endpoint's and not a batch's.
 PATIENCE = 5
 
@@ -139,7 +139,7 @@ def _think(gate: Gate, bundle: Bundle) -> _Findings:
 
     found, queue, failures = _Findings(), deque(_batches(bundle["sources"])), 0
     with closing(Endpoint(gate.store, log)) as endpoint:
-        for _ in range(MOST_REQUESTS):
+        for _ in range(MAX_REQUESTS):
             if not queue or (failures >= PATIENCE and not found.judged):
                 return found
             batch = queue.popleft()
@@ -161,7 +161,7 @@ def _think(gate: Gate, bundle: Bundle) -> _Findings:
                 found.judged |= {source["id"] for source in batch}
                 found.candidates += answer["candidates"]
                 found.suggestions += answer["suggestions"]
-    found.problems.append(f"a cycle makes at most {MOST_REQUESTS} requests")
+    found.problems.append(f"a cycle makes at most {MAX_REQUESTS} requests")
     return found
 
 

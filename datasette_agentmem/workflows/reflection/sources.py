@@ -36,7 +36,7 @@ _TOOL_OUTPUT = re.compile(
     r"<((?:tool|function)[_-]?(?:use_)?(?:result|response|output)s?)\b.*?(?:</\1>|\Z)", re.S | re.I
 )
 _BRIEFING_LINE = re.compile(r'(?m)^\W*(\[\d+\]|task \d+:) ".*$')
-_MOST_OF_EACH = 5
+_MAX_OF_EACH = 5
 
 
 class Source(TypedDict):
@@ -96,7 +96,7 @@ def system_state(ctx: Context) -> list[Source]:
             "text": _shown("\n".join(lines)),
         }
         for name, read, describe in _STATE
-        if may_call(ctx, read) and (lines := list(describe(ctx))[:_MOST_OF_EACH])
+        if may_call(ctx, read) and (lines := list(describe(ctx))[:_MAX_OF_EACH])
     ]
 
 
@@ -113,7 +113,7 @@ def _health(ctx: Context) -> Iterator[str]:
 
 
 def _errors(ctx: Context) -> Iterator[str]:
-    for row in OPEN_ERRORS.rows(ctx, min_count=3, limit=_MOST_OF_EACH):
+    for row in OPEN_ERRORS.rows(ctx, min_count=3, limit=_MAX_OF_EACH):
         if not ctx.db.value("select private from memories where id = :id", id=row["id"]):
             yield f"The error {row['error_type']} came {row['count']} times. {_brief(row['text'])}"
 
@@ -123,7 +123,7 @@ def _tasks(ctx: Context) -> Iterator[str]:
         "select title, error from tasks where status = 'failed' and finished_at > :since "
         "order by id desc limit :most",
         since=shift(ctx.now, days=-7),
-        most=_MOST_OF_EACH,
+        most=_MAX_OF_EACH,
     ):
         yield f"The task {_brief(row['title'])} failed. {_brief(row['error'])}"
 

@@ -19,7 +19,7 @@ from ...memory import index, writing
 from ...memory.kinds import Redacting
 from . import position, sources, suggestions
 from .commits import Commit, recent_commits
-from .gathering import MOST_MESSAGES
+from .gathering import MAX_MESSAGES
 from .guard import Candidate, objection
 from .keeping import Dropped, keep
 from .position import Span
@@ -131,15 +131,13 @@ def submit(ctx: Context, args: Submit) -> Submitted:
 
 def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[Commit]]:
     """What the bundle held, so long as nobody has reflected on it since."""
-    new = position.new_messages(
-        ctx, span.lane, span.after, until=span.until, most=MOST_MESSAGES + 1
-    )
+    new = position.new_messages(ctx, span.lane, span.after, until=span.until, most=MAX_MESSAGES + 1)
     owed = position.owed_messages(ctx, span.lane, until=span.retried)
     commits = position.up_to(position.unseen(ctx, args._commits), span.last_commit)
     highest = ctx.db.value("select seq from sqlite_sequence where name = 'memories'") or 0
     if (
         span.lane not in ("", ctx.caller.name)
-        or len(new) > MOST_MESSAGES
+        or len(new) > MAX_MESSAGES
         or not span.after <= span.until <= highest
     ):
         raise InvalidInput("That is not a bundle of yours.", hint="Call reflection.gather for one.")

@@ -17,7 +17,7 @@ from .guard import likeness, terms
 from .keeping import call
 from .sources import Source
 
-MOST_IN_A_CYCLE = 2
+MAX_IN_A_CYCLE = 2
 BODY_CHARS = 2000
 
 _PRIORITY = 8
@@ -65,7 +65,7 @@ def make_tasks(ctx: Context, given: list[Any], sources: list[Source]) -> list[in
                 now=ctx.asked_at,
             )
             earlier.append(title)
-        if len(tasks) == MOST_IN_A_CYCLE:
+        if len(tasks) == MAX_IN_A_CYCLE:
             break
     return tasks
 

@@ -62,7 +62,7 @@ class Load:
                     self.errors[error.message] += 1
 
     def on_command_line(self, number: int) -> None:
-        chance = random.Random(-number)
+        chance = random.Random(HTTP_AGENTS + number)
         for name in self._names(f"command {number}"):
             try:
                 self.command("add", sentence(chance, 15), "--source", name)

@@ -14,7 +14,7 @@ from support import column, refused, run
 
 from datasette_agentmem.core.tags import tag_key
 from datasette_agentmem.formats import mail
-from datasette_agentmem.workflows.importing import run as running
+from datasette_agentmem.workflows.importing import turns
 
 # Fixtures
 load, load_text = importing_support.load, importing_support.load_text
@@ -125,7 +125,7 @@ def test_users_edits_outlast_a_newer_export(load_text, owner):
 
 
 def test_interrupted_import_resumes(load, owner, monkeypatch):
-    monkeypatch.setattr(running, "CHUNK_RECORDS", 3)
+    monkeypatch.setattr(turns, "MAX_RECORDS", 3)
 
     def stop(share):
         if share > 0.6:

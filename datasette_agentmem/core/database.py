@@ -11,6 +11,8 @@ from typing import Any
 from .errors import AgentMemError, Conflict, StorageError, Unavailable
 
 LOCK_WAIT_SECONDS = 30
+#: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
+HANDOVER_SECONDS = 0.006
 _READ_WAIT_MS = 5000
 
 

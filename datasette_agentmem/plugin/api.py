@@ -51,7 +51,7 @@ async def call(plugin: Instance, request: Request, name: str) -> Response:
             key = request.headers.get("idempotency-key")
             return plugin.gate.call(caller, name, arguments, idempotency_key=key)
 
-        reply = await plugin.in_thread(work, slow=bool(operation and operation.standalone))
+        reply = await plugin.in_thread(work, plugin.kind_of(name))
         return _json(reply, 202 if reply.get("pending") is True else 200)
     except AgentMemError as error:
         response = failure(error)

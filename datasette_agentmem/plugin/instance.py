@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 from datasette import actor_matches_allow
 from datasette.utils import StartupError
@@ -11,6 +12,7 @@ from datasette.utils import StartupError
 from ..app import open_gate
 from ..core.context import OWNER_NAME
 from ..core.errors import AgentMemError, did_you_mean
+from ..core.operations import READ
 from . import NAME
 
 DATABASE = "agentmem"
@@ -20,6 +22,7 @@ OPTIONS = ("home", "private", "owners", "viewers")
 _ATTRIBUTE = "_agentmem_instance"
 
 Value = TypeVar("Value")
+Work = Literal["read", "write", "slow"]
 
 
 class Instance:
@@ -45,9 +48,12 @@ class Instance:
         self._datasette = datasette
         self._owners = options.get("owners")
         self._viewers = options.get("viewers")
-        # Waits and scratch SQL can take seconds, so they must not use up everyone's threads.
-        self._quick = ThreadPoolExecutor(8, thread_name_prefix="agentmem")
-        self._slow = ThreadPoolExecutor(64, thread_name_prefix="agentmem-slow")
+        # A read never queues behind writes that wait for the lock, and neither queues behind
+        # approvals.wait or scratch SQL, which can take seconds.
+        self._threads = {
+            kind: ThreadPoolExecutor(count, thread_name_prefix=f"agentmem-{kind}")
+            for kind, count in {"read": 4, "write": 2, "slow": 64}.items()
+        }
 
     def is_owner(self, actor: dict[str, Any] | None) -> bool:
         """Only a person who signed in is the owner. No token is, not even root's."""
@@ -65,18 +71,24 @@ class Instance:
         is_named = actor and any(actor_matches_allow(actor, block) for block in blocks)
         return bool(actor and is_named and "token" not in actor and not self.is_owner(actor))
 
-    async def in_thread(self, work: Callable[[], Value], *, slow: bool = False) -> Value:
-        pool = self._slow if slow else self._quick
-        return await asyncio.get_running_loop().run_in_executor(pool, work)
+    async def in_thread(self, work: Callable[[], Value], kind: Work = "read") -> Value:
+        return await asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+
+    def kind_of(self, name: str) -> Work:
+        operation = self.operations.get(name)
+        if operation and operation.standalone:
+            return "slow"
+        return "write" if operation and operation.effect is not READ else "read"
 
     async def as_owner(self, operation: str, /, **args: Any) -> dict[str, Any]:
         """Call the gate for a page whose visitor has been checked."""
-        return await self.in_thread(lambda: self.gate.call(OWNER_NAME, operation, args))
+        work = partial(self.gate.call, OWNER_NAME, operation, args)
+        return await self.in_thread(work, self.kind_of(operation))
 
     def close(self) -> None:
         self.store.closed.set()
-        self._quick.shutdown()
-        self._slow.shutdown()
+        for threads in self._threads.values():
+            threads.shutdown()
         self.store.close()
 
 

@@ -31,6 +31,6 @@ async def _keep_up(jobs: list[Job], datasette: Any) -> None:
     plugin = instance(datasette)
     while True:
         await asyncio.sleep(UPKEEP_SECONDS)
-        for ran in await plugin.in_thread(partial(tick, plugin.gate, jobs), slow=True):
+        for ran in await plugin.in_thread(partial(tick, plugin.gate, jobs), "slow"):
             if not ran["ok"]:
                 logger.warning("Upkeep of %s failed: %s", ran["job"], ran["result"])

@@ -23,7 +23,7 @@ async def serve(plugin: Instance, token: str | None, scope: Any, receive: Any, s
     server = await plugin.in_thread(partial(import_module, "..mcp.server", __package__))
     await server.serve_request(
         partial(plugin.gate.call, agent),
-        partial(plugin.in_thread, slow=True),
+        partial(plugin.in_thread, kind="slow"),
         *(scope, receive, send),
         max_bytes=api.MAX_BODY_BYTES,
     )

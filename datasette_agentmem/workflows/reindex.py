@@ -2,7 +2,7 @@
 
 import time
 
-from ..core.database import Database
+from ..core.database import HANDOVER_SECONDS, Database
 from ..crm import index as crm_index
 from ..memory import index as memory_index
 
@@ -29,4 +29,4 @@ def merge_segments(db: Database) -> None:
             if db.connection.total_changes - before < 2:
                 break
             pages = _MERGE_PAGES
-            time.sleep(0.006)
+            time.sleep(HANDOVER_SECONDS)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import sqlite3
 import tempfile
-import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
@@ -34,8 +33,8 @@ from .history import Report, report
 from .jobs import Job, find_jobs, read_bookmarks
 from .ledger import ADDED, Ledger, Outcome
 from .people import import_person
+from .turns import Turns
 
-CHUNK_RECORDS = 200
 #: Every record is counted, but only this many are listed with their lines.
 MAX_NOTES = 1000
 
@@ -106,8 +105,9 @@ def _run(
     records = job.source.read(progress)
     records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
     records = islice(records, position, None)
-    while chunk := list(islice(records, CHUNK_RECORDS)):
-        with gate.owners_transaction() as ctx:
+    turns = Turns(gate)
+    while chunk := list(islice(records, turns.records)):
+        with turns.take() as ctx:
             reindex(ctx.db)
             ledger = Ledger(ctx, import_id, owners, agent)
             # Other importers write through the journal themselves.
@@ -116,8 +116,6 @@ def _run(
             ):
                 _write(ledger, chunk)
             reindex(ctx.db)
-        # Other writers poll for the lock every few milliseconds, and must find it free.
-        time.sleep(0.006)
     with gate.owners_transaction() as ctx:
         for mark in job.bookmarks:
             memories.import_bookmark(Ledger(ctx, import_id, owners, agent), mark)

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from support import ROOT_ACTOR, bearer, column, refused
 
@@ -99,3 +101,17 @@ def test_remote_client_gives_what_the_local_one_does(server, token, home):
         assert refused("not_found", remote.forget, 9) == refused("not_found", local.forget, 9)
     refused("unauthenticated", AgentMem(url=server.url, token="amem_wrong").daily_costs)
     refused("unavailable", AgentMem(url=server.url + "/elsewhere", token="x").daily_costs)
+
+
+async def test_reads_are_answered_while_writes_wait_for_the_lock(ds, token, sql):
+    def post(name, **args):
+        return ds.client.post(API + name, json=args, headers=bearer(token))
+
+    await post("whoami")
+    sql("begin immediate")
+    writes = [asyncio.create_task(post("tasks.add", title=f"Task {n}")) for n in range(20)]
+    for _ in range(3):
+        assert (await post("tasks.list")).json()["rows"] == []
+    assert not any(write.done() for write in writes)
+    sql("rollback")
+    assert {reply.status_code for reply in await asyncio.gather(*writes)} == {200}

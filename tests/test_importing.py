@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import time
 from pathlib import Path
 from random import Random
 
@@ -345,3 +346,18 @@ def test_the_order_of_the_files_does_not_change_the_answer(load, agent, owner, s
     for report in reversed(reports):
         assert owner.call("imports.undo", id=report["id"])["kept"] == []
     assert everyone(agent) == []
+
+
+def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
+    sharing = turns.Turns(gate)
+
+    def turn():
+        with sharing.take():
+            time.sleep(0.1)
+        return sharing.records
+
+    assert [turn(), turn()] == [turns.MAX_RECORDS] * 2
+    agent.remember("Someone else is here")
+    shortened = turn()
+    assert shortened <= turns.MAX_RECORDS / 2
+    assert turn() == shortened * 2

@@ -353,7 +353,7 @@ def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
 
     def turn():
         with sharing.take():
-            time.sleep(0.1)
+            time.sleep(0.2)
         return sharing.records
 
     assert [turn(), turn()] == [turns.MAX_RECORDS] * 2

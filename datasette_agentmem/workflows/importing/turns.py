@@ -11,12 +11,12 @@ from ...core.gate import Gate
 MAX_RECORDS = 200
 
 _MIN_RECORDS = 10
-_SHARED_TURN_SECONDS = 0.05
+_SHARED_TURN_SECONDS = 0.1
 _LAST_WRITE = "select coalesce(max(id), 0) from audit_log"
 
 
 class Turns:
-    """While others are writing too, turns are short, and leave the lock free half of the time."""
+    """While others are writing too, turns are short, and the pauses between them longer."""
 
     def __init__(self, gate: Gate) -> None:
         self._gate = gate
@@ -34,6 +34,6 @@ class Turns:
             yield ctx
             self._last_write = ctx.db.value(_LAST_WRITE)
         held = time.monotonic() - start
-        self._next_at = start + held + max(HANDOVER_SECONDS, held if is_shared else 0)
+        self._next_at = start + held + max(HANDOVER_SECONDS, held / 4 if is_shared else 0)
         wanted = self.records * (_SHARED_TURN_SECONDS / held if is_shared else 2)
         self.records = min(MAX_RECORDS, max(_MIN_RECORDS, round(wanted)))

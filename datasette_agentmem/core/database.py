@@ -13,6 +13,7 @@ from .errors import AgentMemError, Conflict, StorageError, Unavailable
 LOCK_WAIT_SECONDS = 30
 #: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
 HANDOVER_SECONDS = 0.006
+RESTORE_HINT = "Stop everything, and run `agentmem restore` with your last backup."
 _READ_WAIT_MS = 5000
 
 
@@ -209,7 +210,7 @@ def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
             return StorageError(
                 f"{where} is damaged or is not a SQLite database ({error}).",
-                hint="Stop everything, and run `agentmem restore` with your last backup.",
+                hint=RESTORE_HINT,
             )
         case (
             sqlite3.SQLITE_FULL

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..core.errors import InvalidInput
+from ..core.text import FORMULA
 from .columns import Columns
 from .headers import field_of, is_about_people
 from .records import Options, Record, Skipped, Source, listed
@@ -13,7 +14,7 @@ from .records import Options, Record, Skipped, Source, listed
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
 # How a cell is kept from being run as a formula, by us and by others.
-_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
+_GUARD = re.compile(f"^'(?={FORMULA})")
 # An address is data, and the rest is JSON.
 _NOT_A_HEADER = re.compile(r'@|^\s*\{|"\s*:|:\s*["[{]')
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt):?[\d\s.,]*", re.IGNORECASE)

@@ -19,6 +19,7 @@ from ..memory.kinds import KIND_NAMES
 from ..memory.rows import Memory, load
 from ..memory.search.recall import Recall, recall
 from ..tasks.planning import ListTasks, list_tasks
+from .reflection import EPISODE_SOURCE
 
 HEADER = (
     f"{BRIEFING_TITLE}\n"
@@ -184,7 +185,7 @@ def _projects(ctx: Context, args: Brief) -> list[Memory]:
 def _episodes(ctx: Context, args: Brief) -> list[Memory]:
     # Reflection notes each of its cycles, which would crowd out what really happened.
     where = "kind = 'episode' and valid_from >= :since "
-    where += "and (select source from memories where id = memory_id) is not 'reflection'"
+    where += f"and (select source from memories where id = memory_id) is not '{EPISODE_SOURCE}'"
     return _select(ctx, args, "_memory_index as i", where, "valid_from desc, memory_id desc", 20)
 
 

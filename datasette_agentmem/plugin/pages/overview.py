@@ -6,6 +6,7 @@ from datasette import Request, Response
 
 from ...core.times import shift, stamp
 from ...workflows.alerts.conditions import COLD_STRENGTH
+from ...workflows.doctor.checks import STALE_DAYS
 from ..instance import instance
 from .shell import ROOT, Call, show
 
@@ -21,7 +22,7 @@ async def overview(datasette: Any, request: Request) -> Response:
         def section(name: str) -> list[Any]:
             return [row for row in pulse["rows"] if row["section"] == name]
 
-        figures, stale = call("overview"), shift(stamp(plugin.store.now()), days=-2)
+        figures, stale = call("overview"), shift(stamp(plugin.store.now()), days=-STALE_DAYS)
         return figures | {
             "backup_is_old": (figures["backed_up_at"] or "") < stale,
             "approvals": call("approvals.list", limit=5),

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Literal, TypedDict
 
-from ...core.database import Database, error_code
+from ...core.database import RESTORE_HINT, Database, error_code
 from ...core.errors import AgentMemError, StorageError
 from ...core.files import workspace
 from ...core.store import Store
@@ -17,9 +17,10 @@ from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, database
 from ..reindex import SEARCH_TABLES, reindex
 from .rebuilding import DERIVED, lost_tables, rebuild, restore_objects, wrong_objects
 
+#: A backup, or upkeep, that is older than this is worth a warning.
+STALE_DAYS = 2
+
 _REPAIR = "`agentmem doctor --repair` puts that right."
-_RESTORE = "Stop everything, and run `agentmem restore` with your last backup."
-_STALE_DAYS = 2
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -64,13 +65,13 @@ def repair(store: Store) -> None:
 
 def _require_tables(db: Database) -> None:
     if lost := lost_tables(db):
-        raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=_RESTORE)
+        raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=RESTORE_HINT)
 
 
 def _on_a_copy(store: Store, folder: Path) -> list[Verdict]:
     damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
-    found = [_verdict("integrity", problems, f"{len(damaged)} databases", _RESTORE)]
+    found = [_verdict("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
     if not damaged[MAIN]:
         with closing(Database.open(folder / MAIN)) as db:
             db.run("pragma synchronous = off")
@@ -152,7 +153,7 @@ def _exposed(home: Path) -> list[Path]:
 
 def _habits(db: Database, now: str) -> Iterator[Verdict]:
     def recent(check: str, at: str | None, remedy: str) -> Verdict:
-        if at and at > shift(now, days=-_STALE_DAYS):
+        if at and at > shift(now, days=-STALE_DAYS):
             return {"check": check, "status": "ok", "detail": f"{age(at, now)} ago"}
         when = f"{age(at, now)} ago" if at else "Never"
         return {"check": check, "status": "warning", "detail": f"{when}. {remedy}"}

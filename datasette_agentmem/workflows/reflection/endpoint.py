@@ -14,6 +14,7 @@ import httpx
 from ...core.plain import plain
 from ...core.secrets import redact
 from ...core.store import Store
+from .guard import KINDS
 
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
@@ -37,7 +38,7 @@ def _list(items: dict[str, Any]) -> dict[str, Any]:
 
 _TEXT = {"type": "string"}
 _CANDIDATE = _object(
-    kind={"type": "string", "enum": ["fact", "insight", "procedure", "error"]},
+    kind={"type": "string", "enum": list(KINDS)},
     **dict.fromkeys(("source", "quote", "text"), _TEXT),
     supersedes=_list({"type": "integer"}),
     steps=_list(_TEXT),

@@ -3,7 +3,7 @@
 import calendar
 import re
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -15,11 +15,12 @@ from ...memory.search.english import STOP_WORDS, forms
 from .sources import Origin, Source
 
 Kind = Literal["fact", "insight", "procedure", "error"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 #: Which kinds each origin can vouch for. An assistant may only be passing on a memory or a tool.
 VOUCHES: dict[Origin, tuple[Kind, ...]] = {
-    "person": ("fact", "insight", "procedure", "error"),
-    "commit": ("fact", "insight", "procedure", "error"),
+    "person": KINDS,
+    "commit": KINDS,
     "assistant": ("procedure", "error"),
     "system": ("insight", "error"),
 }

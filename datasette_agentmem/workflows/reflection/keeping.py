@@ -10,7 +10,7 @@ from ...memory import index
 from ...memory.rows import load
 from ...memory.search.recall import Recall, search
 from ...memory.tombstones import Tombstones
-from .guard import Candidate, likeness, terms
+from .guard import KINDS, Candidate, likeness, terms
 from .sources import Source
 
 #: Only what a person said is trusted. The rest is marked, and changes no other memory.
@@ -77,8 +77,7 @@ def keep(ctx: Context, candidate: Candidate, source: Source, *, private: bool) -
 def _check_is_news(ctx: Context, candidate: Candidate, source: Source) -> None:
     """A memory gains confidence only from a person who says most of it again."""
     index.refresh(ctx.db)
-    kinds = ["fact", "insight", "procedure", "error"]
-    query = Recall.model_construct(query=candidate.text, kinds=kinds, limit=5)
+    query = Recall.model_construct(query=candidate.text, kinds=list(KINDS), limit=5)
     for known in search(ctx, query)["rows"]:
         is_same = index.text_key(known["text"]) == index.text_key(candidate.text)
         if source["origin"] != "person":

@@ -16,6 +16,7 @@ from ...costs.money import NANOS_PER_DOLLAR
 from ...costs.pricing import USAGE, price
 from .endpoint import REPLY_TOKENS, BatchFailed, Endpoint, Stopped, TooLong, estimate_tokens
 from .gathering import PROMPT, Bundle, Gather, gather, related_facts, size
+from .position import Span
 from .sources import Source
 from .submitting import MAX_CANDIDATES
 
@@ -45,7 +46,7 @@ def rehearse(gate: Gate) -> dict[str, Any]:
     requests = [_request(gate, bundle, batch) for batch in _batches(bundle["sources"])]
     return {
         "requests": requests,
-        "tokens": sum(estimate_tokens(m["content"]) for request in requests for m in request),
+        "tokens": sum(map(_tokens, requests)),
         "truncated": bundle["truncated"],
         "warnings": bundle["warnings"],
     }
@@ -98,8 +99,8 @@ def reflect(gate: Gate) -> dict[str, Any]:
 
 def _are_all_retries(bundle: Bundle, found: _Findings) -> bool:
     """Messages that failed while others went through are counted as failing even when alone."""
-    _, after, until, *_ = str(bundle["bundle"]).split(".")
-    return after == until and any(name.startswith("m") for name in found.failed)
+    span = Span.read(str(bundle["bundle"]))
+    return span.after == span.until and any(name.startswith("m") for name in found.failed)
 
 
 def _as_agent(gate: Gate, db: Any) -> Context:
@@ -128,6 +129,10 @@ def _request(gate: Gate, bundle: Bundle, batch: list[Source]) -> Messages:
     # As JSON, so that no text can pose as another source, or as the prompt.
     content = json.dumps(data, ensure_ascii=False).replace('}, {"id"', '},\n{"id"')
     return [{"role": "system", "content": PROMPT}, {"role": "user", "content": content}]
+
+
+def _tokens(request: Messages) -> int:
+    return sum(estimate_tokens(message["content"]) for message in request)
 
 
 def _think(gate: Gate, bundle: Bundle) -> _Findings:
@@ -176,7 +181,7 @@ def _check_budget(gate: Gate, request: Messages) -> None:
     call = dict.fromkeys(USAGE, 0) | {
         "model": gate.store.settings.reflection_model,
         "occurred_at": stamp(gate.store.now()),
-        "input_tokens": sum(estimate_tokens(message["content"]) for message in request),
+        "input_tokens": _tokens(request),
         "output_tokens": REPLY_TOKENS,
     }
     with gate.store.connect() as db:

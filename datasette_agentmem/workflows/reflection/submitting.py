@@ -17,7 +17,7 @@ from ...core.operations import WRITE, operation
 from ...core.results import Saved
 from ...memory import index, writing
 from ...memory.kinds import Redacting
-from . import position, sources, suggestions
+from . import EPISODE_SOURCE, position, sources, suggestions
 from .commits import Commit, recent_commits
 from .gathering import MAX_MESSAGES
 from .guard import Candidate, objection
@@ -26,8 +26,6 @@ from .position import Span
 from .sources import Source
 
 MAX_CANDIDATES = 500
-#: The `source` of each cycle's episode.
-EPISODE_SOURCE = "reflection"
 
 _WRITTEN = (
     *("memories", "memory_history", "memory_errors", "memory_procedures"),

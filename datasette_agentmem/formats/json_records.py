@@ -60,11 +60,12 @@ def _document(text: str, options: Options) -> list[tuple[int, Any]]:
 def _records(document: Any, options: Options) -> list[Any]:
     if not isinstance(document, dict):
         return list(document)
+    is_person = is_about_people(field_of(key, options) for key in document)
+    holds_people = bool({"contacts", "people"} & document.keys())
     # A graph of memories, and mem0's reply, which may have a longer list of relations beside it.
     for keys in (("entities", "relations"), ("results",), ("memories",), ("facts",)):
         if all(isinstance(document.get(key), list) for key in keys) and not (
-            is_about_people(field_of(key, options) for key in document)
-            or {"contacts", "people"} & document.keys()
+            is_person or holds_people
         ):
             return [item for key in keys for item in document[key]]
     lists = [
@@ -73,8 +74,7 @@ def _records(document: Any, options: Options) -> list[Any]:
         if isinstance(value, list) and key != "interactions" and not field_of(key, options)
         and any(isinstance(item, dict) for item in value)
     ]  # fmt: skip
-    is_person = is_about_people(field_of(key, options) for key in document)
-    if lists and not (is_person and {"contacts", "people"}.isdisjoint(document)):
+    if lists and (holds_people or not is_person):
         return max(lists, key=len)
     nested = [value for value in document.values() if isinstance(value, dict)]
     if nested and not is_person:

@@ -84,7 +84,9 @@ def related_facts(
 ) -> list[Known]:
     """What is already known on the same matters, so that a change can be seen as one."""
     asked = [source["text"] for source in found if source["origin"] != "assistant"]
-    step = -(-len(asked) // _MAX_LOOK_UPS) or 1
+    if not asked:
+        return []
+    step = -(-len(asked) // _MAX_LOOK_UPS)
     hits = [
         search(ctx, Recall.model_construct(query=query, kinds=["fact"], limit=3))["rows"]
         for query in (
@@ -103,7 +105,7 @@ def related_facts(
     )
     known: dict[int, Known] = {}
     ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
-    for row in (*ranked, *weighty) if asked else ():
+    for row in (*ranked, *weighty):
         fact: Known = {"id": row["id"], "text": redact(row["text"])[:300]}
         if row["id"] not in known and size(fact) <= room and (private or not row["private"]):
             known[row["id"]], room = fact, room - size(fact)

@@ -76,8 +76,8 @@ def objection(candidate: Candidate, source: Source) -> str | None:
     claim = " ".join([candidate.text, *candidate.steps, candidate.object or ""])
     if MARK in claim:
         return "it is about a secret"
-    claimed = terms(claim) - terms(source["by"] or "")
-    if not claimed & terms(quote) or len(claimed & terms(text)) * 3 < len(claimed):
+    claimed, said = terms(claim) - terms(source["by"] or ""), terms(text)
+    if not claimed & terms(quote) or len(claimed & said) * 3 < len(claimed):
         return "its quote is about something else"
     if _invents(candidate, f"{source['text']} {source['by']}", source["at"]):
         return "it has a name or a number that its source does not"
@@ -88,7 +88,7 @@ def objection(candidate: Candidate, source: Source) -> str | None:
     if candidate.kind != "fact":
         return None
     parts = [terms(part) for part in re.split(r"; |,? (?:and|but) ", candidate.text)]
-    if any(len(part) > 1 and not part & terms(text) for part in parts):
+    if any(len(part) > 1 and not part & said for part in parts):
         return "part of it is not in its source"
     sentence = max(_sentences(text, quote), key=lambda one: len(terms(one) & claimed))
     return _misreading(fold(candidate.text), claimed, sentence)

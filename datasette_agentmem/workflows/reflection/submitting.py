@@ -117,7 +117,8 @@ def submit(ctx: Context, args: Submit) -> Submitted:
     )
     _move_on(ctx, span, args, message_ids, commits)
     ctx.wrote("reflections", cycle_id)
-    ctx.shows("memories", *(int(key) for key in said if f"m{key}" in str(args.candidates)))
+    submitted = str(args.candidates)
+    ctx.shows("memories", *(key for key in said if f"m{key}" in submitted))
     return {
         "id": cycle_id,
         "kept": counts["kept"],
@@ -166,10 +167,10 @@ def _judge(
                 raise Dropped("its source is not in the bundle")
             if reason := objection(candidate, source):
                 raise Dropped(reason)
-            if index.text_key(candidate.text) in seen:
+            if (key := index.text_key(candidate.text)) in seen:
                 raise Dropped("it repeats another candidate")
             stored = keep(ctx, candidate, source, private=bool(span.lane))
-            seen.add(index.text_key(candidate.text))
+            seen.add(key)
             return {"candidate": number, "id": stored["id"], "outcome": stored["outcome"]}
     except Dropped as dropped:
         outcome = str(dropped)

@@ -26,6 +26,8 @@ class Report:
     forms: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     #: The parameters that only the operation gives. In the canned query they are blank.
     internal: tuple[str, ...] = ()
+    #: Whether a blank limit gives a few rows, and not all of them.
+    has_default_limit: bool = False
     #: Other reports, whose SQL goes where this one says {name}.
     parts: tuple["Report", ...] = ()
 

@@ -21,6 +21,7 @@ HEARTBEAT = Report(
     numbers=("days", "limit"),
     parts=(TASK_QUEUE, SYSTEM_HEALTH, BUDGET_STATUS),
     internal=("hide",),
+    has_default_limit=True,
 )
 
 Section = Literal["overdue", "doing", "next", "stuck", "later", "proposals", "health", "budgets"]

@@ -122,8 +122,7 @@ def open_share(ctx: Context, args: Open) -> Opened:
     report, given = REPORTS[row["query"]], json.loads(row["params"])
     limit = min(int(given.get("limit") or MAX_ROWS + 1), MAX_ROWS + 1)
     params = dict.fromkeys((*report.parameters, *report.internal)) | given
-    # A report with a default limit of its own keeps it.
-    if "limit" in given or "nullif(:limit, ''), -1" in report.sql:
+    if "limit" in given or not report.has_default_limit:
         params["limit"] = limit
     rows = report.rows(ctx, reader="", **params)
     for one in rows:

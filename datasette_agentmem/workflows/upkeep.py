@@ -56,15 +56,14 @@ def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) 
         try:
             if (result := _run_if_due(gate, job, force)) is not None:
                 results.append({"job": job.name, "ok": True, "result": result})
-        except (AgentMemError, OSError) as error:
-            results.append({"job": job.name, "ok": False, "result": str(error)})
-            if job.name == "alerts" and not isinstance(error, Unavailable):
-                outbox.raise_alarm(gate.store, str(error))
         except Exception as error:
-            logger.exception("The upkeep job %s failed", job.name)
-            results.append({"job": job.name, "ok": False, "result": repr(error)})
-            if job.name == "alerts":
-                outbox.raise_alarm(gate.store, repr(error))
+            problem = str(error)
+            if not isinstance(error, AgentMemError | OSError):
+                logger.exception("The upkeep job %s failed", job.name)
+                problem = repr(error)
+            results.append({"job": job.name, "ok": False, "result": problem})
+            if job.name == "alerts" and not isinstance(error, Unavailable):
+                outbox.raise_alarm(gate.store, problem)
     return results
 
 

@@ -131,7 +131,7 @@ def browsing(server, *, width, **options):
     """A page in a real browser, signed in as the owner."""
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium")):
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         required = os.environ.get("AGENTMEM_TEST_REQUIRE_BROWSER")
         (pytest.fail if required else pytest.skip)("There is no chromium on the PATH.")
     with sync_playwright() as playwright:

@@ -110,6 +110,9 @@ def test_forty_leads_take_two_approvals(server, token, phone):
         )
         assert not phone.get_by_text("create table leads").is_visible()
         phone.get_by_role("button", name="Approve").dblclick()
+        # Or the redirect that follows could interrupt the next visit.
+        phone.locator("article").wait_for(state="detached")
+        phone.wait_for_load_state()
         assert agent.wait(first["proposal_id"])["state"] == "applied"
 
         second = agent.scratch_write(["update leads set status = 'qualified' where score > 2"])

@@ -1,0 +1,55 @@
+"""What an earlier release left waiting or undoable ends as it would have in that release."""
+
+import json
+import zipfile
+from datetime import datetime
+
+import pytest
+from released_history import RELEASED, counts, outcome
+from support import column, run
+
+
+@pytest.fixture(params=sorted(RELEASED.glob("history-*")), ids=lambda path: path.name)
+def released(request):
+    return request.param
+
+
+@pytest.fixture
+def given(released):
+    return json.loads((released / "given.json").read_text())
+
+
+@pytest.fixture
+def clock(given):
+    return lambda: datetime.fromisoformat(given["now"])
+
+
+@pytest.fixture
+def home(released, tmp_path):
+    with zipfile.ZipFile(released / "backup.zip") as backup:
+        backup.extractall(tmp_path / "old")
+    return tmp_path / "old"
+
+
+def test_old_backup_is_restored(released, given, tmp_path):
+    home = tmp_path / "restored"
+    assert run("agentmem", "restore", released / "backup.zip", "--home", home).returncode == 0
+    assert counts(home) == given["counts"]
+    assert run("agentmem", "doctor", "--home", home).returncode == 0
+
+
+def test_old_token_and_link_work(given, gate, owner):
+    assert gate.identify(given["token"]) == "remote"
+    assert "Uncle Vic" in column(owner.call("shares.open", key=given["share"]), "name")
+
+
+def test_old_proposals_apply_and_old_work_is_undone(given, home, owner):
+    for step in given["steps"]:
+        reply = owner.call(step["operation"], id=step["id"])
+        assert (outcome(reply), counts(home)) == (step["reply"], step["counts"]), step
+
+
+def test_files_imported_by_an_old_release_add_nothing(released, given, home):
+    done = run("agentmem", "import", *sorted((released / "files").iterdir()), "--home", home)
+    assert done.returncode == 0, done.stderr
+    assert counts(home) | {"imports": 0} == given["counts"] | {"imports": 0}

@@ -3,7 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from types import NoneType
+from typing import Any, Literal
 
 from ...core.context import Caller, Context
 from ...core.journal import Journal
@@ -73,4 +74,29 @@ def _mailbox(address: str) -> str:
 
 
 def digest(key: tuple[object, ...]) -> bytes:
-    return hashlib.blake2b(repr(key).encode(), digest_size=12).digest()
+    return hashlib.blake2b(encode(key).encode(), digest_size=12).digest()
+
+
+class Encoded(str):
+    """Part of a key that is already in its stored form."""
+
+
+def encode(value: Any) -> str:
+    """A key's stored form. Homes and exports hold hashes of these, so it must never change."""
+    kind = type(value)
+    if kind in (str, int, float, bool, NoneType):
+        return repr(value)
+    if kind is Encoded:
+        return str(value)
+    if kind is tuple:
+        return f"({', '.join(map(encode, value))}{',' * (len(value) == 1)})"
+    if kind is list:
+        return f"[{', '.join(map(encode, value))}]"
+    if kind is dict:
+        return "{" + ", ".join(f"{encode(k)}: {encode(v)}" for k, v in value.items()) + "}"
+    raise TypeError(f"A {kind.__name__} cannot be part of an import key")
+
+
+def labelled(label: str, /, **fields: Any) -> Encoded:
+    """Named values as one part of a key."""
+    return Encoded(f"{label}({', '.join(f'{name}={encode(v)}' for name, v in fields.items())})")

@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from typing import Any
 
 from ...core.text import fold
@@ -12,8 +11,8 @@ from ...crm.merging import Merge, merge_contacts, suggest
 from ...crm.names import are_two_generations, company_key, could_be_one_person, name_key
 from ...crm.phones import add_phone, read_phone
 from ...crm.tags import add_tags
-from ...formats.records import Person
-from .ledger import ADDED, ALREADY, UPDATED, Ledger, Outcome
+from ...formats.records import Person, Talk
+from .ledger import ADDED, ALREADY, UPDATED, Encoded, Ledger, Outcome, labelled
 
 #: A shorter id may be a row number, which another file gives to somebody else.
 _UNIQUE_UID_CHARS = 16
@@ -26,7 +25,7 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
         if others:
             person.warnings.append(f"if {', '.join(others)} is yours too, add it to owner_emails")
         return Outcome("skipped", "this is you")
-    content = replace(person, line=0, warnings=[])
+    content = _person_key(person)
     repeats = 0
     # Two rows of one file with nothing but the same name may still be two people.
     only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
@@ -59,6 +58,32 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     if is_new:
         return ADDED
     return UPDATED if changed else Outcome("skipped", "nothing new about a known contact")
+
+
+def _person_key(person: Person) -> Encoded:
+    return labelled(
+        "Person",
+        line=0,
+        file=person.file,
+        warnings=[],
+        uid=person.uid,
+        fields=person.fields,
+        emails=person.emails,
+        phones=person.phones,
+        tags=person.tags,
+        talks=list(map(_talk_key, person.talks)),
+        extra=person.extra,
+    )
+
+
+def _talk_key(talk: Talk) -> Encoded:
+    return labelled(
+        "Talk",
+        occurred_at=talk.occurred_at,
+        type=talk.type,
+        subject=talk.subject,
+        summary=talk.summary,
+    )
 
 
 def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
@@ -250,7 +275,7 @@ def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
         journal.insert("contact_emails", contact_id=contact_id, email=email)
     added = sum(add_phone(ctx, journal, contact_id, p) for p in unoffered("phone", person.phones))
     added += add_tags(ctx, journal, contact_id, unoffered("tag", person.tags))
-    for talk in unoffered("talk", person.talks):
+    for talk in (talk for talk in person.talks if unoffered("talk", [_talk_key(talk)])):
         added += bool(
             journal.insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talk))
         )

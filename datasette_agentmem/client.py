@@ -16,20 +16,20 @@ if TYPE_CHECKING:
     from .core.proposals import Proposal
     from .core.results import Pending, Saved
     from .costs.budgets import Standing
-    from .costs.calls import Logged
+    from .costs.calls import LoggedCall
     from .costs.totals import DailyCosts
-    from .crm.contacts import Added
+    from .crm.contacts import AddedContact
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
     from .memory.forgetting import Forgotten
     from .memory.kinds import KindName
-    from .memory.messages import Added as AddedMessages
+    from .memory.messages import AddedMessages
     from .memory.search.recall import Recalled
     from .memory.writing import Stored
     from .scratch.read import Rows
     from .scratch.write import Applied
     from .tasks.leases import Claimed, Failed, Renewed
-    from .tasks.planning import Added as AddedTask
+    from .tasks.planning import AddedTask
     from .tasks.rows import Moved
     from .workflows.briefing import Briefing
     from .workflows.heartbeat import Heartbeat
@@ -174,7 +174,7 @@ class AgentMem:
         notes: str | None = None,
         tags: Sequence[str] | None = None,
         idempotency_key: str | None = None,
-    ) -> Added | Pending:
+    ) -> AddedContact | Pending:
         """Add a person, or fill in the one who already has one of these addresses."""
         return self._typed("crm.add_contact", locals())
 
@@ -279,7 +279,7 @@ class AgentMem:
         call_id: str | None = None,
         task_id: int | None = None,
         idempotency_key: str | None = None,
-    ) -> Logged | Pending:
+    ) -> LoggedCall | Pending:
         """Record one model call. `input_tokens` includes the cache's reads and writes."""
         return self._typed("costs.log", locals())
 

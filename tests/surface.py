@@ -50,6 +50,7 @@ def operations():
     ours = [operation for operation in build_registry() if operation.subject in SUBJECTS]
     described = describe(ours, "")
     definitions = described["components"]["schemas"]
+    yield from (f"schema {name} exists" for name in definitions)
     for operation in ours:
         post, path = described["paths"][f"/{operation.name}"]["post"], f"operation {operation.name}"
         yield f"{path} exists"

@@ -5,6 +5,8 @@ from support import ROOT_ACTOR, bearer, column, refused
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.app import build_registry
+from datasette_agentmem.hookspecs import READ, Context, Input, operation
+from datasette_agentmem.plugin.openapi import describe
 
 API = "/-/agentmem/api/"
 
@@ -115,3 +117,18 @@ async def test_reads_are_answered_while_writes_wait_for_the_lock(ds, token, sql)
     assert not any(write.done() for write in writes)
     sql("rollback")
     assert {reply.status_code for reply in await asyncio.gather(*writes)} == {200}
+
+
+def test_schemas_are_named_after_their_classes_alone():
+    class Task(Input):
+        bed: int
+
+    @operation("garden.weed", effect=READ)
+    def weed(ctx: Context, args: Task) -> dict:
+        return {}
+
+    ours = describe(build_registry(), "")["components"]["schemas"]
+    assert [name for name in ours if not name.isalpha() or "Datasette" in name] == []
+    both = describe([weed, *build_registry()], "")["components"]["schemas"]
+    (added,) = both.keys() - ours.keys()
+    assert (both["Task"], list(both[added]["properties"])) == (ours["Task"], ["bed"])

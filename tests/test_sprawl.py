@@ -1,12 +1,12 @@
 import pytest
 from support import column
 
-from datasette_agentmem.scratch.sprawl import Shape, resemblance
+from datasette_agentmem.scratch.sprawl import TableShape, resemblance
 
 
 def shape(text):
     name, _, columns = text.partition(":")
-    return Shape(name, tuple(columns.split()))
+    return TableShape(name, tuple(columns.split()))
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ class OneItem(Input):
     id: Id
 
 
-class Details(Input):
+class ItemDetails(Input):
     channel: Name = Field("main", description="Where it goes out.")
     topic: Line | None = None
     status: GivenStatus = Field("planned", description="It may skip stages.")
@@ -46,15 +46,15 @@ class _Titled(Input):
     title: Title
 
 
-class Add(Details, _Titled):
+class AddItem(ItemDetails, _Titled):
     pass
 
 
-class Update(Reasoned, Details, OneItem):
+class UpdateItem(Reasoned, ItemDetails, OneItem):
     title: Title | None = None
 
 
-class Delete(Reasoned, OneItem):
+class DeleteItem(Reasoned, OneItem):
     pass
 
 
@@ -64,7 +64,7 @@ class ListItems(Page):
     external_id: Line | None = None
 
 
-class Item(Result):
+class ContentItem(Result):
     id: int
     title: str
     channel: str
@@ -83,12 +83,12 @@ class Item(Result):
 
 
 class Items(Result):
-    rows: list[Item]
+    rows: list[ContentItem]
     next: str | None
 
 
 @operation("content.add", effect=WRITE)
-def add(ctx: Context, args: Add) -> Item:
+def add(ctx: Context, args: AddItem) -> ContentItem:
     """Add a video, post or other piece to the pipeline."""
     item_id = ctx.db.value(
         "insert into content_items (title, agent, planned_at) values (:title, :agent, :at) "
@@ -101,7 +101,7 @@ def add(ctx: Context, args: Add) -> Item:
 
 
 @operation("content.update", effect=WRITE)
-def update(ctx: Context, args: Update) -> Item:
+def update(ctx: Context, args: UpdateItem) -> ContentItem:
     """Move an item to another status, or change the fields that are given. '' clears one.
 
     Moving it back, or replacing its external id, loses something and waits for the owner.
@@ -110,7 +110,7 @@ def update(ctx: Context, args: Update) -> Item:
 
 
 @operation("content.get", effect=READ)
-def get(ctx: Context, args: OneItem) -> Item:
+def get(ctx: Context, args: OneItem) -> ContentItem:
     """Show one item."""
     return _load(ctx, args.id)
 
@@ -137,7 +137,7 @@ def list_items(ctx: Context, args: ListItems) -> Items:
 
 
 @operation("content.delete", effect=DESTRUCTIVE)
-def delete(ctx: Context, args: Delete) -> Saved:
+def delete(ctx: Context, args: DeleteItem) -> Saved:
     """Remove an item for good. Its files are left alone."""
     _load(ctx, args.id)
     ctx.db.run("delete from content_items where id = :id", id=args.id)
@@ -145,7 +145,7 @@ def delete(ctx: Context, args: Delete) -> Saved:
     return {"id": args.id}
 
 
-def _change(ctx: Context, item: Item, args: Details) -> Item:
+def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
     changes = {
         name: getattr(args, name) or None for name in _FIELDS if name in args.model_fields_set
     }
@@ -163,7 +163,7 @@ def _change(ctx: Context, item: Item, args: Details) -> Item:
     return _load(ctx, item["id"])
 
 
-def _move(ctx: Context, item: Item, args: Details) -> dict[str, str | None]:
+def _move(ctx: Context, item: ContentItem, args: ItemDetails) -> dict[str, str | None]:
     status = args.status if "status" in args.model_fields_set else item["status"]
     if args.occurred_at and args.occurred_at > ctx.now:
         raise InvalidInput(
@@ -179,7 +179,7 @@ def _move(ctx: Context, item: Item, args: Details) -> dict[str, str | None]:
     return changes | {"status": status, f"{status}_at": args.occurred_at or ctx.asked_at}
 
 
-def _check_external_id(ctx: Context, item: Item, external_id: str | None) -> None:
+def _check_external_id(ctx: Context, item: ContentItem, external_id: str | None) -> None:
     sql = "select id from content_items where external_id = :external_id and id != :id"
     if other := ctx.db.value(sql, external_id=external_id, id=item["id"]):
         raise Conflict(
@@ -190,13 +190,15 @@ def _check_external_id(ctx: Context, item: Item, external_id: str | None) -> Non
         ctx.destroys(f"Item {item['id']} would lose its external id.")
 
 
-def _load(ctx: Context, item_id: int) -> Item:
+def _load(ctx: Context, item_id: int) -> ContentItem:
     row = ctx.db.one(f"select {_COLUMNS} from content_items where id = :id", id=item_id)
     if row is None:
         raise NotFound(f"There is no content item {item_id}.", hint="content.list shows them.")
     return _decoded(row)
 
 
-def _decoded(row: Any) -> Item:
-    item: Item = row | {"media_paths": [str(path) for path in json.loads(row["media_paths"])]}
+def _decoded(row: Any) -> ContentItem:
+    item: ContentItem = row | {
+        "media_paths": [str(path) for path in json.loads(row["media_paths"])]
+    }
     return item

@@ -57,7 +57,7 @@ class LogCall(Input):
         return self
 
 
-class Logged(Saved):
+class LoggedCall(Saved):
     #: updated: the same call_id came again with more tokens, or with what it cost.
     outcome: Literal["created", "updated", "duplicate"]
     #: Null when the call is unpriced.
@@ -66,7 +66,7 @@ class Logged(Saved):
 
 
 @operation("costs.log", effect=WRITE, routine=True)
-def log(ctx: Context, args: LogCall) -> Logged:
+def log(ctx: Context, args: LogCall) -> LoggedCall:
     """Record one model call. If `cost_usd` is not given, it is priced here, offline."""
     if args.task_id and not ctx.db.value("select 1 from tasks where id = :id", id=args.task_id):
         raise NotFound(f"There is no task {args.task_id}.", hint="Leave task_id out.")

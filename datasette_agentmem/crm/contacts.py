@@ -43,7 +43,7 @@ def _birthday(text: str) -> str:
     return text
 
 
-class Details(Input):
+class ContactDetails(Input):
     name: Line | None = Field(None, description="Without one, the company or address stands in.")
     company: Line | None = None
     title: Line | None = Field(None, description="Their job.")
@@ -63,10 +63,14 @@ class Details(Input):
     def details(self) -> dict[str, Any]:
         """The fields that were given. One that was given as '' is None."""
         given = self.model_fields_set
-        return {name: getattr(self, name) or None for name in Details.model_fields if name in given}
+        return {
+            name: getattr(self, name) or None
+            for name in ContactDetails.model_fields
+            if name in given
+        }
 
 
-class AddContact(Details):
+class AddContact(ContactDetails):
     emails: Words[Email] = Field(default=[], description="Any number of addresses.")
     phones: Many[Name] = Field(default=[], max_length=100)
     tags: Words[Name] = []
@@ -76,7 +80,7 @@ class OneContact(Input):
     contact: ContactRef
 
 
-class UpdateContact(Reasoned, Details, OneContact):
+class UpdateContact(Reasoned, ContactDetails, OneContact):
     add_emails: Words[Email] = []
     remove_emails: Words[Email] = []
     add_phones: Many[Name] = Field(default=[], max_length=100)
@@ -132,14 +136,14 @@ class Contacts(Result):
     next: str | None
 
 
-class Added(Saved):
+class AddedContact(Saved):
     outcome: Literal["created", "updated", "unchanged"]
     #: Fields that already held something else, and were left alone.
     kept: list[str]
 
 
 @operation("crm.add_contact", effect=WRITE)
-def add_contact(ctx: Context, args: AddContact) -> Added:
+def add_contact(ctx: Context, args: AddContact) -> AddedContact:
     """Add a person. If one of the addresses is known, that contact's empty fields are filled in.
 
     Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact.

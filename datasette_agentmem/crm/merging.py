@@ -24,7 +24,7 @@ BELONGINGS = {
 _FIELDS = ("name", "company", "title", "location", "address", "birthday", "keep_in_touch_days")
 
 
-class Merge(Reasoned):
+class MergeContacts(Reasoned):
     contact: ContactRef
     other: ContactRef = Field(description="The contact to fold into the first.")
 
@@ -37,7 +37,7 @@ class ListSuggestions(Input):
     limit: Limit = 50
 
 
-class Dismiss(Input):
+class DismissSuggestion(Input):
     id: Id
     other_id: Id
 
@@ -63,7 +63,7 @@ class Suggestions(Result):
 
 
 @operation("crm.merge_contacts", effect=DESTRUCTIVE)
-def merge_contacts(ctx: Context, args: Merge) -> Merged:
+def merge_contacts(ctx: Context, args: MergeContacts) -> Merged:
     """Fold one contact into another. Everything is kept: a differing field goes into `extra`."""
     kept, other = (
         ctx.db.one("select * from contacts where id = :id", id=find_contact(ctx, reference))
@@ -148,7 +148,7 @@ def list_suggestions(ctx: Context, args: ListSuggestions) -> Suggestions:
 
 
 @operation("crm.dismiss_suggestion", effect=WRITE)
-def dismiss_suggestion(ctx: Context, args: Dismiss) -> Result:
+def dismiss_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
     """Say that a suggested pair are different people."""
     if not ctx.db.run(
         """

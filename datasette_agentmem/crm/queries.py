@@ -50,7 +50,7 @@ _ARGUMENTS: dict[QueryType, tuple[str, ...]] = {
 }
 
 
-class Query(Input):
+class CrmQuery(Input):
     query_type: QueryType = Field(
         description="cold_contacts: not in touch lately, closest first. contact_history: one "
         "person's interactions. search: by name, address, company or notes. tag_filter: by tags. "
@@ -95,7 +95,7 @@ class Answer(Result):
 
 
 @operation("crm.query", effect=READ)
-def query(ctx: Context, args: Query) -> Answer:
+def query(ctx: Context, args: CrmQuery) -> Answer:
     """Find who has gone cold, one person's history, or contacts by words, tags and place."""
     for name in args.model_fields_set.difference(_ARGUMENTS[args.query_type]):
         if name not in ("query_type", "limit") and getattr(args, name):

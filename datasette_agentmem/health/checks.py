@@ -27,7 +27,7 @@ _OTHER_WORDS = {
 }
 
 
-class Record(Input):
+class RecordCheck(Input):
     name: Name = Field(description="What was checked, such as disk or mail.")
     status: Annotated[Status, synonyms(_OTHER_WORDS)] = "ok"
     detail: Annotated[Line, AfterValidator(redact)] | None = None
@@ -64,7 +64,7 @@ class Checks(Result):
 
 
 @operation("health.record", effect=WRITE, routine=True)
-def record(ctx: Context, args: Record) -> Named:
+def record(ctx: Context, args: RecordCheck) -> Named:
     """Report the result of a named check. It takes the place of your last report of that name."""
     ctx.db.run(
         """

@@ -86,7 +86,7 @@ class RecordRun(Redacting):
     occurred_at: Time = None
 
 
-class Skipped(Result):
+class SkippedMemory(Result):
     """An imported memory that was forgotten before, and so was not stored."""
 
     id: None
@@ -100,7 +100,7 @@ class Runs(Result):
 
 
 @operation("memory.remember", effect=WRITE)
-def remember(ctx: Context, args: Remember) -> Stored | Skipped:
+def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
     """Store a fact, as a sentence or as subject, predicate and object.
 
     An exact repeat reinforces the memory that exists. A near match is stored too, and listed in

@@ -36,7 +36,7 @@ class _NewText(OneMemory):
     text: Said | None = Field(None, description="For a procedure, project or entity, its name.")
 
 
-class Update(
+class UpdateMemory(
     Reasoned,
     MessageDetails,
     EntityDetails,
@@ -52,7 +52,7 @@ class Update(
     pass
 
 
-class Merge(Reasoned):
+class MergeMemories(Reasoned):
     id: Id = Field(description="The memory to keep.")
     other_id: Id = Field(description="The one to fold into it.")
 
@@ -66,7 +66,7 @@ class Updated(Changed):
 
 
 @operation("memory.update", effect=WRITE)
-def update(ctx: Context, args: Update) -> Updated:
+def update(ctx: Context, args: UpdateMemory) -> Updated:
     """Correct a memory of any kind. Only the fields you name change, and the old values are kept.
 
     An empty string clears a field, and a list replaces the old list. For something that was true
@@ -116,7 +116,7 @@ def confirm(ctx: Context, args: OneMemory) -> Changed:
 
 
 @operation("memory.merge", effect=DESTRUCTIVE)
-def merge(ctx: Context, args: Merge) -> Changed:
+def merge(ctx: Context, args: MergeMemories) -> Changed:
     """Fold one memory into another that says the same. The other's wording stays in history."""
     kept, other = load_one(ctx, args.id), load_one(ctx, args.other_id)
     alike = (kept["kind"], kept["private"]) == (other["kind"], other["private"])

@@ -36,7 +36,7 @@ class ListOpen(Input):
     limit: Limit = 50
 
 
-class Logged(Saved):
+class LoggedError(Saved):
     outcome: Literal["created", "recurred", "reopened"]
     count: int
     #: What fixed it last time.
@@ -60,7 +60,7 @@ class OpenErrors(Result):
 
 
 @operation("memory.log_error", effect=WRITE)
-def log_error(ctx: Context, args: LogError) -> Logged:
+def log_error(ctx: Context, args: LogError) -> LoggedError:
     """Record an error. One of a type that you have logged before raises its count instead.
 
     A resolved error reopens when it recurs, and the reply says what fixed it last time.

@@ -142,7 +142,7 @@ class MessageDetails(Input):
 
 
 @dataclass(frozen=True)
-class Details:
+class DetailTable:
     #: The fields that a caller may set.
     model: type[Input]
     table: str | None
@@ -155,16 +155,16 @@ class Details:
 
 
 DETAILS = {
-    "fact": Details(Triple, "memory_triples"),
-    "episode": Details(EpisodeDetails, "memory_episodes", ("period", "session")),
-    "procedure": Details(ProcedureDetails, "memory_procedures"),
-    "insight": Details(InsightDetails, None),
-    "error": Details(
+    "fact": DetailTable(Triple, "memory_triples"),
+    "episode": DetailTable(EpisodeDetails, "memory_episodes", ("period", "session")),
+    "procedure": DetailTable(ProcedureDetails, "memory_procedures"),
+    "insight": DetailTable(InsightDetails, None),
+    "error": DetailTable(
         ErrorDetails, "memory_errors", ("error_type", "count", "last_seen", "resolved_at")
     ),
-    "project": Details(ProjectDetails, "memory_projects"),
-    "entity": Details(EntityDetails, "memory_entities"),
-    "message": Details(MessageDetails, "memory_messages", ("session",)),
+    "project": DetailTable(ProjectDetails, "memory_projects"),
+    "entity": DetailTable(EntityDetails, "memory_entities"),
+    "message": DetailTable(MessageDetails, "memory_messages", ("session",)),
 }
 LIST_COLUMNS = {
     *("tags", "decisions", "lessons", "steps", "gotchas", "prerequisites", "blockers", "aliases")

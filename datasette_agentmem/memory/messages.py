@@ -31,7 +31,7 @@ class AddMessages(Labels):
     messages: Many[Message] = Field(max_length=MAX_MESSAGES, description="In the order said.")
 
 
-class Added(Result):
+class AddedMessages(Result):
     added: int
     #: Repeats, empty turns, and turns that were forgotten.
     skipped: int
@@ -39,7 +39,7 @@ class Added(Result):
 
 
 @operation("memory.add_messages", effect=WRITE)
-def add_messages(ctx: Context, args: AddMessages) -> Added:
+def add_messages(ctx: Context, args: AddMessages) -> AddedMessages:
     """Store conversation turns verbatim. Sending a conversation again adds only its new turns.
 
     A turn is a repeat when its session and source are, never because of its text alone.

@@ -43,7 +43,7 @@ class ListDue(Input):
     limit: Limit = 50
 
 
-class Event(TypedDict):
+class MemoryEvent(TypedDict):
     #: reinforced, updated, reassessed, superseded or merged.
     event: str
     agent: str
@@ -60,7 +60,7 @@ class Whole(Result, Memory):
     #: The memories that this one took the place of.
     supersedes: list[int]
     #: The latest 50 events, newest first.
-    history: list[Event]
+    history: list[MemoryEvent]
 
 
 class Memories(Result):

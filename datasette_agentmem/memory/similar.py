@@ -36,7 +36,7 @@ class ListSimilar(Input):
     limit: Limit = 50
 
 
-class Dismiss(Input):
+class DismissSimilar(Input):
     id: Id
     other_id: Id
 
@@ -63,7 +63,7 @@ def list_similar(ctx: Context, args: ListSimilar) -> Pairs:
 
 
 @operation("memory.dismiss_similar", effect=WRITE, audience=Audience.OWNER)
-def dismiss_similar(ctx: Context, args: Dismiss) -> Result:
+def dismiss_similar(ctx: Context, args: DismissSimilar) -> Result:
     """Keep both of a pair of near matches, and take the pair off the list."""
     if not ctx.db.run(
         """

@@ -45,7 +45,7 @@ class ListProposals(Page):
     agent: Name | None = Field(None, description="Only this agent's. An agent sees only its own.")
 
 
-class Listed(TypedDict):
+class ListedProposal(TypedDict):
     id: str
     state: State
     agent: str
@@ -61,7 +61,7 @@ class Listed(TypedDict):
 
 
 class Proposals(Result):
-    rows: list[Listed]
+    rows: list[ListedProposal]
     next: str | None
     #: How many are waiting in all, and since when.
     pending_count: int

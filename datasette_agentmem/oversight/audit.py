@@ -17,7 +17,7 @@ class ListEvents(Page):
     proposal_id: Name | None = Field(None, description="Only this proposal's events.")
 
 
-class Event(TypedDict):
+class AuditEvent(TypedDict):
     id: int
     occurred_at: str
     actor: str
@@ -28,7 +28,7 @@ class Event(TypedDict):
 
 
 class Events(Result):
-    rows: list[Event]
+    rows: list[AuditEvent]
     next: str | None
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from importlib.metadata import version
+from itertools import chain, count
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
-from pydantic.json_schema import JsonSchemaMode
+from pydantic.json_schema import CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode
 from typing_extensions import TypedDict
 
 from ..core.idempotency import MAX_KEY_CHARS
@@ -13,6 +14,18 @@ from ..core.operations import READ, Audience
 from ..core.registry import AnyOperation
 from ..core.results import Pending
 from . import NAME
+
+_OURS = "datasette_agentmem."
+#: Generated clients use the schemas' names, so a class that is renamed keeps its first one here.
+_PUBLISHED_AS = {
+    "DeleteTask": "Delete",
+    "Evidence": "Source",
+    "ImportNote": "Note",
+    "ImportReport": "Report",
+    "RecordCheck": "Record",
+    "ScratchTable": "Table",
+    "SkippedMemory": "Skipped",
+}
 
 
 class Failure(TypedDict):
@@ -26,8 +39,26 @@ class Failure(TypedDict):
     hint: str
 
 
+class _ByClassName(GenerateJsonSchema):
+    """Names a schema after its class alone. Pydantic would add module paths where names clash."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self._holders: dict[str, str] = {}
+
+    def get_defs_ref(self, core_mode_ref: Any) -> DefsRef:
+        reference, mode = core_mode_ref
+        name = self.normalize_name(reference.partition(":")[0].rpartition(".")[2])
+        name = _PUBLISHED_AS.get(name, name)
+        package = reference.partition(".")[0].title().replace("_", "")
+        choices = chain([name, package + name], (f"{package}{name}{n}" for n in count(2)))
+        free = (one for one in choices if self._holders.setdefault(one, reference) == reference)
+        return super().get_defs_ref((CoreRef(next(free)), mode))
+
+
 def describe(operations: Iterable[AnyOperation], base: str) -> dict[str, Any]:
-    operations = list(operations)
+    # Ours first, so that another package's class never takes a name of ours.
+    operations = sorted(operations, key=lambda one: not one.function.__module__.startswith(_OURS))
     types: list[tuple[str, JsonSchemaMode, Any]] = [
         ("pending", "serialization", Pending),
         ("failure", "serialization", Failure),
@@ -38,6 +69,7 @@ def describe(operations: Iterable[AnyOperation], base: str) -> dict[str, Any]:
     found, definitions = TypeAdapter.json_schemas(
         [(key, mode, TypeAdapter(kind)) for key, mode, kind in types],
         ref_template="#/components/schemas/{model}",
+        schema_generator=_ByClassName,
     )
     schemas = {key: schema for (key, _), schema in found.items()}
     components = definitions["$defs"]

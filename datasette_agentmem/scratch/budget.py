@@ -14,7 +14,7 @@ _CHECK_SECONDS = 0.05
 _SPARE_MB = 256
 
 
-class Budget:
+class Quota:
     """What one call may spend, over all of its statements."""
 
     def __init__(self, *, seconds: float, file_mb: int) -> None:

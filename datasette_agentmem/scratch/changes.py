@@ -10,7 +10,7 @@ from ..core.effects.recorder import Recorder
 from ..core.effects.steps import count
 from ..core.effects.watch import ROWID_NAMES, Table
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
-from .budget import Budget
+from .budget import Quota
 from .files import RESERVED, is_agents_own, own_objects
 from .frozen import clock_readings
 from .sandbox import Plan, Sandbox
@@ -28,7 +28,7 @@ class _Object:
 
 
 class Changes:
-    def __init__(self, db: Database, budget: Budget) -> None:
+    def __init__(self, db: Database, budget: Quota) -> None:
         self.recorder = Recorder(db)
         self._db = db
         self._sandbox = Sandbox(db, budget, trusted_prefix=self.recorder.prefix)

@@ -31,7 +31,7 @@ class ListFindings(Page):
     dismissed: bool = Field(False, description="List the dismissed ones instead.")
 
 
-class Dismiss(Input):
+class DismissFinding(Input):
     id: Id
 
 
@@ -107,7 +107,7 @@ def list_findings(ctx: Context, args: ListFindings) -> Findings:
 
 
 @operation("findings.dismiss", effect=WRITE, audience=Audience.OWNER)
-def dismiss(ctx: Context, args: Dismiss) -> Saved:
+def dismiss(ctx: Context, args: DismissFinding) -> Saved:
     """Dismiss a finding for good."""
     if not ctx.db.run(
         "update findings set dismissed_at = coalesce(dismissed_at, :now) where id = :id",

@@ -15,7 +15,7 @@ from ..core.errors import Forbidden, InvalidInput, LimitExceeded
 from ..core.inputs import MAX_ROWS, Limit, Object
 from ..core.operations import READ, operation
 from ..core.results import Result
-from .budget import Budget
+from .budget import Quota
 from .files import MAX_SQL_BYTES, ScratchInput, open_scratch, own_objects
 from .sandbox import Sandbox, split_sql
 from .waiting import explaining_waits, waiting_steps
@@ -29,7 +29,7 @@ Params = Annotated[
 ]
 
 
-class Query(ScratchInput):
+class ScratchQuery(ScratchInput):
     sql: Sql = Field(description="One SELECT in SQLite's dialect, with :name for each value.")
     params: Params = {}
     limit: Limit | None = Field(
@@ -51,7 +51,7 @@ class Column(TypedDict):
     primary_key: bool
 
 
-class Table(TypedDict):
+class ScratchTable(TypedDict):
     name: str
     #: `table` or `view`.
     type: str
@@ -68,21 +68,21 @@ class Waiting(TypedDict):
 
 
 class Schema(Result):
-    rows: list[Table]
+    rows: list[ScratchTable]
     truncated: bool
     #: Changes to the schema that have been proposed, and have not happened yet.
     waiting: list[Waiting]
 
 
 @operation("scratch.query", effect=READ, standalone=True)
-def query(ctx: Context, args: Query) -> Rows:
+def query(ctx: Context, args: ScratchQuery) -> Rows:
     """Run read-only SQL on your own database. CTEs, window functions and JSON functions work."""
     agent = args.whose(ctx)
     statements = split_sql(args.sql)
     if len(statements) != 1:
         raise InvalidInput("A query is exactly one statement.", hint="Send each on its own.")
     settings = ctx.store.settings
-    budget = Budget(seconds=settings.scratch_query_seconds, file_mb=settings.scratch_max_mb)
+    budget = Quota(seconds=settings.scratch_query_seconds, file_mb=settings.scratch_max_mb)
     with open_scratch(ctx.store, agent) as db, explaining_waits(ctx, agent):
         db.run("pragma query_only = on")
         with db.reading():
@@ -98,7 +98,7 @@ def query(ctx: Context, args: Query) -> Rows:
 def schema(ctx: Context, args: ScratchInput) -> Schema:
     """List your own tables with their columns and row counts, and those still to be approved."""
     agent = args.whose(ctx)
-    tables: list[Table] = []
+    tables: list[ScratchTable] = []
     with open_scratch(ctx.store, agent) as db, db.reading():
         for name in own_objects(db, "table", "view"):
             table = db.one(

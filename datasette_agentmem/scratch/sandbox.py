@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.database import Database, error_code
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
-from .budget import Budget, too_large
+from .budget import Quota, too_large
 from .files import MAX_VALUE_BYTES, NOT_THE_AGENTS, RECEIPTS, ROOMY_BYTES
 
 _TOKEN = re.compile(
@@ -60,7 +60,7 @@ class Plan:
 
 
 class Sandbox:
-    def __init__(self, db: Database, budget: Budget, *, trusted_prefix: str | None = None) -> None:
+    def __init__(self, db: Database, budget: Quota, *, trusted_prefix: str | None = None) -> None:
         """It may write only if `trusted_prefix` names the temporary objects that record it."""
         self._db = db
         self._budget = budget

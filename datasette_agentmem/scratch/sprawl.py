@@ -24,20 +24,20 @@ _VAGUE = {"name", "title", "status", "note", "description", "type", "value", "da
 
 
 @dataclass(frozen=True)
-class Shape:
+class TableShape:
     name: str
     columns: tuple[str, ...]
     #: The tables that its foreign keys point to.
     parents: tuple[str, ...] = ()
 
     @classmethod
-    def proposed(cls, step: Step) -> "Shape":
+    def proposed(cls, step: Step) -> "TableShape":
         return cls(step["table"], tuple(column.split()[0] for column in step["columns"]))
 
 
-def read_shapes(db: Database) -> list[Shape]:
+def read_shapes(db: Database) -> list[TableShape]:
     return [
-        Shape(
+        TableShape(
             name,
             tuple(db.column("select name from pragma_table_info(:name)", name=name)),
             tuple(
@@ -48,7 +48,7 @@ def read_shapes(db: Database) -> list[Shape]:
     ]
 
 
-def resemblance(first: Shape, second: Shape) -> str | None:
+def resemblance(first: TableShape, second: TableShape) -> str | None:
     """How two tables are alike, in words, or None if they are not."""
     if first.name.lower() in second.parents or second.name.lower() in first.parents:
         return None
@@ -71,7 +71,7 @@ def _topic(name: str) -> list[str]:
     return [word for word in found if not _QUALIFIERS.fullmatch(word)] or found[:1]
 
 
-def _columns(shape: Shape) -> dict[str, str]:
+def _columns(shape: TableShape) -> dict[str, str]:
     keyed = {"".join(_singular_words(column)): column for column in shape.columns}
     return {key: column for key, column in keyed.items() if not _ROUTINE.fullmatch(key)}
 

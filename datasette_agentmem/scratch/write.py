@@ -13,13 +13,13 @@ from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
 from ..core.inputs import Input, Many, Reasoned, from_json_text
 from ..core.operations import WRITE, operation
 from ..core.results import Result
-from .budget import Budget
+from .budget import Quota
 from .changes import Changes
 from .files import RECEIPTS, ScratchInput, open_scratch
 from .frozen import frozen
 from .read import Params, Sql
 from .sandbox import split_sql
-from .sprawl import Shape, read_shapes, resemblance
+from .sprawl import TableShape, read_shapes, resemblance
 from .waiting import explaining_waits, waiting_steps
 
 MAX_STATEMENTS = 1000
@@ -51,7 +51,7 @@ class Applied(Result):
 
 
 class _LockedScratch:
-    def __init__(self, ctx: Context, db: Database, args: Write, budget: Budget) -> None:
+    def __init__(self, ctx: Context, db: Database, args: Write, budget: Quota) -> None:
         self._ctx, self._db, self._args, self._budget = ctx, db, args, budget
         self._agent = args.whose(ctx)
         db.run(
@@ -115,7 +115,7 @@ class _LockedScratch:
         shapes = read_shapes(self._db)
         others = [(shape, "the table") for shape in shapes if shape.name not in created]
         others += [
-            (Shape.proposed(step), "the proposed table")
+            (TableShape.proposed(step), "the proposed table")
             for _, step in waiting_steps(self._ctx, self._agent)
             if step["action"] == "create"
         ]
@@ -134,9 +134,7 @@ def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch
     settings = ctx.store.settings
     seconds = settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
     with open_scratch(ctx.store, args.whose(ctx), create=create) as db, db.writing():
-        yield _LockedScratch(
-            ctx, db, args, Budget(seconds=seconds, file_mb=settings.scratch_max_mb)
-        )
+        yield _LockedScratch(ctx, db, args, Quota(seconds=seconds, file_mb=settings.scratch_max_mb))
         db.connection.rollback()
 
 

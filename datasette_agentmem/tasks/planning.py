@@ -30,7 +30,7 @@ from .rows import (
     COLUMNS,
     STATUS,
     Json,
-    Listed,
+    ListedTask,
     Moved,
     OneTask,
     Status,
@@ -50,7 +50,7 @@ _OTHER_WORDS = {
 }
 
 
-class Details(Input):
+class TaskDetails(Input):
     type: Line | None = Field(None, description="What kind of work it is. Workers claim by it.")
     payload: Json = Field(None, description="Any JSON that the worker needs.")
     priority: OneToTen = Field(5, description="From 1, which goes first, to 10.")
@@ -68,17 +68,17 @@ class _Titled(Input):
     title: Title = Field(description="What is to be done.")
 
 
-class Add(Details, _Titled):
+class AddTask(TaskDetails, _Titled):
     dedupe_key: Line | None = Field(
         None, description="If any task has this key, even a finished one, nothing is added."
     )
 
 
-class Update(Details, OneTask):
+class UpdateTask(TaskDetails, OneTask):
     title: Title | None = None
 
 
-class Delete(Reasoned, OneTask):
+class DeleteTask(Reasoned, OneTask):
     pass
 
 
@@ -104,17 +104,17 @@ class ListTasks(Page):
         return {"priority": int(found[1]), "created_at": found[2], "id": int(found[3])}
 
 
-class Added(Moved):
+class AddedTask(Moved):
     outcome: Literal["created", "duplicate"]
 
 
 class Tasks(Result):
-    rows: list[Listed]
+    rows: list[ListedTask]
     next: str | None
 
 
 @operation("tasks.add", effect=WRITE)
-def add(ctx: Context, args: Add) -> Added:
+def add(ctx: Context, args: AddTask) -> AddedTask:
     """Add a task, for yourself or for any worker."""
     key = args.dedupe_key or None
     if key and (earlier := ctx.db.value("select id from tasks where dedupe_key = :key", key=key)):
@@ -191,7 +191,7 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
 
 
 @operation("tasks.update", effect=WRITE)
-def update(ctx: Context, args: Update) -> Task:
+def update(ctx: Context, args: UpdateTask) -> Task:
     """Change the fields that are given. '' clears one, and `depends_on` replaces the list."""
     load(ctx, args.id)
     for name in sorted(args.model_fields_set - {"id", "depends_on"}):
@@ -241,7 +241,7 @@ def retry(ctx: Context, args: OneTask) -> Moved:
 
 
 @operation("tasks.delete", effect=DESTRUCTIVE)
-def delete(ctx: Context, args: Delete) -> Saved:
+def delete(ctx: Context, args: DeleteTask) -> Saved:
     """Remove a task for good. Tasks that depended on it no longer wait for it."""
     load(ctx, args.id)
     ctx.db.run("delete from tasks where id = :id", id=args.id)

@@ -45,7 +45,7 @@ class OneTask(Input):
     id: Id
 
 
-class Listed(TypedDict):
+class ListedTask(TypedDict):
     id: int
     title: str
     status: Status
@@ -70,7 +70,7 @@ class Listed(TypedDict):
     waiting_for: list[int]
 
 
-class Task(Result, Listed):
+class Task(Result, ListedTask):
     payload: Any
     result: Any
     dedupe_key: str | None

@@ -34,7 +34,7 @@ class Wake(Input):
     days: Days = Field(3, description="How far back to look for decisions on your proposals.")
 
 
-class Item(TypedDict):
+class HeartbeatItem(TypedDict):
     section: Section
     #: A task's or a proposal's.
     id: int | str | None
@@ -48,7 +48,7 @@ class Item(TypedDict):
 
 
 class Heartbeat(Result):
-    rows: list[Item]
+    rows: list[HeartbeatItem]
     #: How many there are in each section that has any.
     totals: dict[Section, int]
     truncated: bool

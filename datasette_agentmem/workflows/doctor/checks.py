@@ -24,13 +24,13 @@ _REPAIR = "`agentmem doctor --repair` puts that right."
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
-class Verdict(TypedDict):
+class CheckResult(TypedDict):
     check: str
     status: Literal["ok", "warning", "error"]
     detail: str
 
 
-def examine(store: Store) -> list[Verdict]:
+def examine(store: Store) -> list[CheckResult]:
     try:
         with store.connect() as db:
             _require_tables(db)
@@ -68,7 +68,7 @@ def _require_tables(db: Database) -> None:
         raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=RESTORE_HINT)
 
 
-def _on_a_copy(store: Store, folder: Path) -> list[Verdict]:
+def _on_a_copy(store: Store, folder: Path) -> list[CheckResult]:
     damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
     found = [_verdict("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
@@ -80,7 +80,7 @@ def _on_a_copy(store: Store, folder: Path) -> list[Verdict]:
     return found
 
 
-def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> Verdict:
+def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> CheckResult:
     if not problems:
         return {"check": check, "status": "ok", "detail": fine}
     listed = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" * (len(problems) > 5))
@@ -101,7 +101,7 @@ def _damage(path: Path, copied: Path) -> str | None:
     return damage(copied)
 
 
-def _contents(db: Database, now: str) -> Iterator[Verdict]:
+def _contents(db: Database, now: str) -> Iterator[CheckResult]:
     orphans = db.column(
         """
         select count(*) || ' in ' || "table" || ' refer to missing ' || parent
@@ -151,8 +151,8 @@ def _exposed(home: Path) -> list[Path]:
     return [path for path in paths if path.exists() and path.stat().st_mode & 0o077]
 
 
-def _habits(db: Database, now: str) -> Iterator[Verdict]:
-    def recent(check: str, at: str | None, remedy: str) -> Verdict:
+def _habits(db: Database, now: str) -> Iterator[CheckResult]:
+    def recent(check: str, at: str | None, remedy: str) -> CheckResult:
         if at and at > shift(now, days=-STALE_DAYS):
             return {"check": check, "status": "ok", "detail": f"{age(at, now)} ago"}
         when = f"{age(at, now)} ago" if at else "Never"

@@ -13,7 +13,7 @@ from ...crm.merging import suggest_namesakes
 from ...crm.names import could_be_one_person, given_name_first
 from ...formats.mail import is_machine
 from ...formats.records import Mail, Meeting, Party, Record
-from .ledger import ADDED, ALREADY, Ledger, Outcome, is_among
+from .ledger import ADDED, ALREADY, ImportOutcome, Ledger, is_among
 
 #: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
 MAX_ATTENDEES = 15
@@ -48,10 +48,10 @@ def likely_owners(records: Iterable[Record]) -> list[str]:
     return [f"{address} ({count})" for address, count in counts.most_common(5)]
 
 
-def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
+def import_mail(ledger: Ledger, mail: Mail) -> ImportOutcome:
     sender = mail.sender.address
     if len({party.address for party in mail.recipients}) > MAX_RECIPIENTS:
-        return Outcome("skipped", f"sent to more than {MAX_RECIPIENTS} people")
+        return ImportOutcome("skipped", f"sent to more than {MAX_RECIPIENTS} people")
     if not ledger.is_owner(sender):
         nobody = "from a stranger you never wrote to"
         if mail.is_in_sent:
@@ -60,7 +60,7 @@ def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
     others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
     people = [party for party in others if not is_machine(party.address)]
     if not people:
-        return Outcome(
+        return ImportOutcome(
             "skipped", "to no person" if others or not mail.recipients else "to yourself"
         )
     for party in people:
@@ -69,15 +69,15 @@ def import_mail(ledger: Ledger, mail: Mail) -> Outcome:
     return _log(ledger, mail, "email_sent", people, "to a contact that you deleted")
 
 
-def import_meeting(ledger: Ledger, meeting: Meeting) -> Outcome:
+def import_meeting(ledger: Ledger, meeting: Meeting) -> ImportOutcome:
     others = [party for party in meeting.parties if not ledger.is_owner(party.address)]
     if any(party.declined for party in meeting.parties if party not in others):
-        return Outcome("skipped", "you declined")
+        return ImportOutcome("skipped", "you declined")
     if len(meeting.parties) > MAX_ATTENDEES:
-        return Outcome("skipped", f"more than {MAX_ATTENDEES} people")
+        return ImportOutcome("skipped", f"more than {MAX_ATTENDEES} people")
     present = [party for party in others if not party.declined]
     if not present:
-        return Outcome("skipped", "the others declined" if others else "no other attendees")
+        return ImportOutcome("skipped", "the others declined" if others else "no other attendees")
     return _log(ledger, meeting, "meeting", present, "no attendee is a contact")
 
 
@@ -93,11 +93,11 @@ def _add_contact(ledger: Ledger, party: Party) -> None:
 
 def _log(
     ledger: Ledger, record: Mail | Meeting, kind: str, parties: list[Party], nobody: str
-) -> Outcome:
+) -> ImportOutcome:
     ctx = ledger.ctx
     contacts = {contact: party for party in parties for contact in _meant_by(ledger, party)}
     if not contacts:
-        return Outcome("skipped", nobody)
+        return ImportOutcome("skipped", nobody)
     fresh = {party for party in contacts.values() if ledger.first_time(record.key, party.address)}
     for contact_id in (contact for contact, party in contacts.items() if party in fresh):
         ledger.journal.insert(

@@ -25,7 +25,7 @@ class OneImport(Input):
     id: Id
 
 
-class Listed(TypedDict):
+class ListedImport(TypedDict):
     id: int
     path: str
     kind: str
@@ -41,26 +41,26 @@ class Listed(TypedDict):
     new_contacts: int
 
 
-class Note(TypedDict):
+class ImportNote(TypedDict):
     file: str
     line: int
     level: Literal["skipped", "warning"]
     message: str
 
 
-class Report(Result, Listed):
+class ImportReport(Result, ListedImport):
     #: How the file was read: its encoding, separator and header line.
     details: dict[str, str | int]
     #: Each column, and the field that it filled.
     columns: dict[str, str]
     #: How many records were skipped for each reason.
     reasons: dict[str, int]
-    notes: list[Note]
+    notes: list[ImportNote]
     resumed: NotRequired[bool]
 
 
 class Imports(Result):
-    rows: list[Listed]
+    rows: list[ListedImport]
     next: str | None
 
 
@@ -84,7 +84,7 @@ def list_imports(ctx: Context, args: Page) -> Imports:
 
 
 @operation("imports.get", effect=READ, audience=Audience.OWNER)
-def get(ctx: Context, args: OneImport) -> Report:
+def get(ctx: Context, args: OneImport) -> ImportReport:
     """Show an import's report: what was added, updated and skipped, why, and on which lines."""
     return report(ctx, args.id)
 
@@ -128,7 +128,7 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     return {"id": args.id, "undone": undone, "kept": kept[:1000]}
 
 
-def report(ctx: Context, import_id: int) -> Report:
+def report(ctx: Context, import_id: int) -> ImportReport:
     row = ctx.db.one(
         f"select {_COLUMNS}, reading, reasons from imports where id = :id", id=import_id
     )
@@ -140,5 +140,5 @@ def report(ctx: Context, import_id: int) -> Report:
         id=import_id,
     )
     reading = json.loads(row.pop("reading"))
-    found: Report = row | reading | {"reasons": json.loads(row["reasons"]), "notes": notes}
+    found: ImportReport = row | reading | {"reasons": json.loads(row["reasons"]), "notes": notes}
     return found

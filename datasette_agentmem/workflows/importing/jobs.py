@@ -29,7 +29,7 @@ _HOSTS = ("claude-code", "hermes", "openclaw")
 
 
 @dataclass
-class Job:
+class FileGroup:
     paths: list[Path]
     source: Source
     #: How far each file will have been read, once the job is done.
@@ -61,10 +61,10 @@ def find_jobs(
     bookmarks: Mapping[str, Mapping[str, str]],
     *,
     only_changed: bool,
-) -> list[Job]:
+) -> list[FileGroup]:
     """Transcripts are read from where they were left. With `only_changed`, so is every file."""
 
-    def job_for(path: Path, *, is_named: bool) -> Job | None:
+    def job_for(path: Path, *, is_named: bool) -> FileGroup | None:
         name, version = _text(os.path.abspath(path)), _version(path)  # noqa: PTH100
         earlier = bookmarks.get(name, {})
         if earlier.get("version") == version and (only_changed or earlier["format"] in _HOSTS):
@@ -72,7 +72,7 @@ def find_jobs(
             return (
                 None
                 if only_changed
-                else Job([path], Source("history", earlier["format"], same), [])
+                else FileGroup([path], Source("history", earlier["format"], same), [])
             )
         try:
             source = open_source(
@@ -82,9 +82,9 @@ def find_jobs(
             if is_named:
                 raise
             unread = Skipped(reason="not a file that can be imported", warnings=[str(error)])
-            return Job([path], Source("contacts", "unknown", listed([unread])), [])
+            return FileGroup([path], Source("contacts", "unknown", listed([unread])), [])
         mark = Bookmark(path=name, version=version, format=source.format, state=source.state)
-        return Job([path], source, [mark])
+        return FileGroup([path], source, [mark])
 
     jobs = []
     for path in paths:
@@ -101,7 +101,7 @@ def find_jobs(
     return _grouped(jobs)
 
 
-def _is_housekeeping(job: Job, folder: Path) -> bool:
+def _is_housekeeping(job: FileGroup, folder: Path) -> bool:
     """An agent's folder is full of settings and state in JSON, with addresses and texts in them."""
     (path,), name = job.paths, job.source.format
     if not os.access(path, os.R_OK) or path.suffix.lower() not in (".json", ".jsonl", ".ndjson"):
@@ -142,9 +142,9 @@ def _text(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def _grouped(jobs: list[Job]) -> list[Job]:
+def _grouped(jobs: list[FileGroup]) -> list[FileGroup]:
     """All the mail is one import, so that Sent can vouch for Inbox. So is each kind of history."""
-    groups: dict[object, list[Job]] = {}
+    groups: dict[object, list[FileGroup]] = {}
     for number, job in enumerate(jobs):
         kind, name = job.source.kind, job.source.format
         key = (
@@ -154,7 +154,7 @@ def _grouped(jobs: list[Job]) -> list[Job]:
     return sorted(map(_joined, groups.values()), key=lambda job: _ORDER.index(job.source.kind))
 
 
-def _joined(jobs: list[Job]) -> Job:
+def _joined(jobs: list[FileGroup]) -> FileGroup:
     def read(progress: Progress) -> Iterator[Record]:
         for done, job in enumerate(jobs):
             file = _text(job.paths[0].name)
@@ -177,4 +177,4 @@ def _joined(jobs: list[Job]) -> Job:
 
     paths = [job.paths[0] for job in jobs]
     marks = [mark for job in jobs if job.source.kind != "history" for mark in job.bookmarks]
-    return Job(paths, replace(jobs[0].source, read=read), marks)
+    return FileGroup(paths, replace(jobs[0].source, read=read), marks)

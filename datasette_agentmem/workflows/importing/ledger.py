@@ -11,13 +11,17 @@ from ...core.journal import Journal
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ImportOutcome:
     result: Literal["added", "updated", "skipped", "uncounted"]
     reason: str = ""
 
 
-ADDED, UPDATED, UNCOUNTED = Outcome("added"), Outcome("updated"), Outcome("uncounted")
-ALREADY = Outcome("skipped", "already imported")
+ADDED, UPDATED, UNCOUNTED = (
+    ImportOutcome("added"),
+    ImportOutcome("updated"),
+    ImportOutcome("uncounted"),
+)
+ALREADY = ImportOutcome("skipped", "already imported")
 
 
 class Ledger:

@@ -15,7 +15,7 @@ from ...memory import adding, index, messages, sessions
 from ...memory.timeline import predicate_key, sentence
 from ...memory.tombstones import Tombstones
 from ...tasks import planning
-from .ledger import ADDED, ALREADY, UNCOUNTED, UPDATED, Ledger, Outcome, digest
+from .ledger import ADDED, ALREADY, UNCOUNTED, UPDATED, ImportOutcome, Ledger, digest
 
 #: The tables that these write to, whose changes an undo takes back.
 WRITTEN = ("memories", "memory_history", "api_calls", "tasks")
@@ -24,24 +24,24 @@ WRITTEN = ("memories", "memory_history", "api_calls", "tasks")
 _NEEDED = ("text", "name", "subject", "predicate", "object")
 
 
-def import_turn(ledger: Ledger, turn: Turn) -> Outcome:
+def import_turn(ledger: Ledger, turn: Turn) -> ImportOutcome:
     if turn.key and not ledger.first_time("turn", turn.key, turn.source):
         return ALREADY
     reply = _call(ledger, messages.add_messages, **turn.conversation(), messages=[turn.message()])
-    return ADDED if reply["added"] else Outcome("skipped", "already here, or forgotten")
+    return ADDED if reply["added"] else ImportOutcome("skipped", "already here, or forgotten")
 
 
-def import_usage(ledger: Ledger, usage: Usage) -> Outcome:
+def import_usage(ledger: Ledger, usage: Usage) -> ImportOutcome:
     outcome = _call(ledger, calls.log, **usage.arguments())["outcome"]
     return {"created": ADDED, "updated": UPDATED}.get(outcome, ALREADY)
 
 
-def import_ended(ledger: Ledger, ended: Ended) -> Outcome:
+def import_ended(ledger: Ledger, ended: Ended) -> ImportOutcome:
     outcome = _call(ledger, sessions.summarise, session=ended.session, title=ended.title)["outcome"]
     return {"created": ADDED, "updated": UPDATED}.get(outcome, UNCOUNTED)
 
 
-def import_note(ledger: Ledger, note: Note) -> Outcome:
+def import_note(ledger: Ledger, note: Note) -> ImportOutcome:
     ctx, given = ledger.as_agent, {"name" if note.kind == "entity" else "text": note.text}
     operation: Any = {"episode": adding.add_episode, "entity": adding.add_entity}.get(
         note.kind, adding.remember
@@ -52,7 +52,7 @@ def import_note(ledger: Ledger, note: Note) -> Outcome:
         text = sentence(args.given() | {"predicate": predicate_key(args.predicate)})
     tombstones = Tombstones(ctx, None)
     if any(tombstones.has_text(redact(one)) for one in (text, note.bare) if one):
-        return Outcome("skipped", "forgotten")
+        return ImportOutcome("skipped", "forgotten")
     known = _known(ledger, note.kind, text or "", args.occurred_at)
     memory_id = known or operation(ctx, args)["id"]
     if note.is_over and ctx.db.run(
@@ -66,7 +66,7 @@ def import_note(ledger: Ledger, note: Note) -> Outcome:
     return ALREADY if known else ADDED
 
 
-def import_todo(ledger: Ledger, todo: Todo) -> Outcome:
+def import_todo(ledger: Ledger, todo: Todo) -> ImportOutcome:
     key = f"imported {digest((index.text_key(redact(todo.text)),)).hex()}"
     if not ledger.first_time("task", key):
         return ALREADY
@@ -80,7 +80,7 @@ def import_todo(ledger: Ledger, todo: Todo) -> Outcome:
     return ADDED
 
 
-def import_bookmark(ledger: Ledger, mark: Bookmark) -> Outcome:
+def import_bookmark(ledger: Ledger, mark: Bookmark) -> ImportOutcome:
     ledger.ctx.db.run(
         """
         insert into _bookmarks (path, version, format, state)

@@ -7,24 +7,24 @@ from typing import Any
 from ...core.text import fold
 from ...crm import index
 from ...crm.addresses import holders, surviving
-from ...crm.merging import Merge, merge_contacts, suggest
+from ...crm.merging import MergeContacts, merge_contacts, suggest
 from ...crm.names import are_two_generations, company_key, could_be_one_person, name_key
 from ...crm.phones import add_phone, read_phone
 from ...crm.tags import add_tags
 from ...formats.records import Person, Talk
-from .ledger import ADDED, ALREADY, UPDATED, Encoded, Ledger, Outcome, labelled
+from .ledger import ADDED, ALREADY, UPDATED, Encoded, ImportOutcome, Ledger, labelled
 
 #: A shorter id may be a row number, which another file gives to somebody else.
 _UNIQUE_UID_CHARS = 16
 
 
-def import_person(ledger: Ledger, person: Person) -> Outcome:
+def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
     ctx = ledger.ctx
     if any(map(ledger.is_owner, person.emails)):
         others = [address for address in person.emails if not ledger.is_owner(address)]
         if others:
             person.warnings.append(f"if {', '.join(others)} is yours too, add it to owner_emails")
-        return Outcome("skipped", "this is you")
+        return ImportOutcome("skipped", "this is you")
     content = _person_key(person)
     repeats = 0
     # Two rows of one file with nothing but the same name may still be two people.
@@ -39,7 +39,7 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     if contact is None and not person.is_ours and (earlier := _imported_as(ledger, marks)):
         contact, doubts = ctx.db.one("select * from contacts where id = :id", id=earlier), {}
         if contact is None:
-            return Outcome("skipped", "a contact that you deleted")
+            return ImportOutcome("skipped", "a contact that you deleted")
     is_new = contact is None
     if contact is not None and not person.is_ours:
         contact = _join_twins(ledger, person, contact)
@@ -57,7 +57,7 @@ def import_person(ledger: Ledger, person: Person) -> Outcome:
     index.refresh(ctx.db)
     if is_new:
         return ADDED
-    return UPDATED if changed else Outcome("skipped", "nothing new about a known contact")
+    return UPDATED if changed else ImportOutcome("skipped", "nothing new about a known contact")
 
 
 def _person_key(person: Person) -> Encoded:
@@ -174,7 +174,7 @@ def _join_twins(ledger: Ledger, person: Person, contact: Any) -> Any:
             # Once only, so that a merge which the owner has reversed stays reversed.
             and ledger.first_time("joined", *pair)
         ):
-            both = Merge.model_construct(contact=str(contact["id"]), other=str(twin["id"]))
+            both = MergeContacts.model_construct(contact=str(contact["id"]), other=str(twin["id"]))
             merge_contacts(ctx, both)
             ctx.db.run(
                 "update _merged_contacts set import_id = :import_id where merged_id = :id",

@@ -29,16 +29,16 @@ from ..portable.scratch import taken_aside
 from ..reindex import reindex
 from . import memories
 from .conversations import import_mail, import_meeting, likely_owners, sent_first
-from .history import Report, report
-from .jobs import Job, find_jobs, read_bookmarks
-from .ledger import ADDED, Ledger, Outcome
+from .history import ImportReport, report
+from .jobs import FileGroup, find_jobs, read_bookmarks
+from .ledger import ADDED, ImportOutcome, Ledger
 from .people import import_person
 from .turns import Turns
 
 #: Every record is counted, but only this many are listed with their lines.
 MAX_NOTES = 1000
 
-_IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
+_IMPORTERS: dict[type, Callable[[Ledger, Any], ImportOutcome]] = {
     kinds.Entry: import_entry,
     kinds.Person: import_person,
     kinds.Mail: import_mail,
@@ -50,7 +50,7 @@ _IMPORTERS: dict[type, Callable[[Ledger, Any], Outcome]] = {
     kinds.Todo: memories.import_todo,
     kinds.Bookmark: memories.import_bookmark,
     kinds.Settled: lambda *_: ADDED,
-    kinds.Skipped: lambda _, record: Outcome("skipped", record.reason),
+    kinds.Skipped: lambda _, record: ImportOutcome("skipped", record.reason),
 }
 
 
@@ -64,7 +64,7 @@ def import_files(
     dry_run: bool = False,
     only_changed: bool = False,
     progress: Progress = unwatched,
-) -> list[Report]:
+) -> list[ImportReport]:
     """Import contacts, mail, calendars, then history. None starts unless all are recognised."""
     with gate.store.connect() as db:
         options = replace(options, zone=gate.store.zone, now=gate.store.now())
@@ -98,8 +98,13 @@ def _rehearsal(gate: Gate) -> Iterator[Gate]:
 
 
 def _run(
-    gate: Gate, job: Job, options: Options, owners: frozenset[str], agent: str, progress: Progress
-) -> Report:
+    gate: Gate,
+    job: FileGroup,
+    options: Options,
+    owners: frozenset[str],
+    agent: str,
+    progress: Progress,
+) -> ImportReport:
     with gate.owners_transaction() as ctx:
         import_id, position = _begin(ctx, job, options, owners)
     records = job.source.read(progress)
@@ -128,7 +133,9 @@ def _run(
         return report(ctx, import_id) | {"resumed": position > 0}
 
 
-def _begin(ctx: Context, job: Job, options: Options, owners: frozenset[str]) -> tuple[int, int]:
+def _begin(
+    ctx: Context, job: FileGroup, options: Options, owners: frozenset[str]
+) -> tuple[int, int]:
     """The import's id, and how many records it has done if it is one that was interrupted."""
     files = [
         # History is written to, and deleted, while it is being read.
@@ -177,10 +184,12 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
             with db.attempt():
                 outcome = _IMPORTERS[type(record)](ledger, record)
         except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
-            outcome = Outcome("skipped", "could not be stored")
+            outcome = ImportOutcome("skipped", "could not be stored")
             record.warnings.append(getattr(error, "message", str(error)))
         except NeedsApproval:
-            outcome = Outcome("skipped", "would change a memory that is pinned, or that you wrote")
+            outcome = ImportOutcome(
+                "skipped", "would change a memory that is pinned, or that you wrote"
+            )
         results[outcome.result] += 1
         where = {"import_id": import_id, "file": record.file, "line": record.line}
         notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]

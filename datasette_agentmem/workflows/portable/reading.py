@@ -13,7 +13,7 @@ from ...crm.addresses import surviving
 from ...crm.tags import add_tags
 from ...formats.records import Entry, Person
 from ...memory.tombstones import Tombstones
-from ..importing.ledger import ADDED, ALREADY, UPDATED, Ledger, Outcome
+from ..importing.ledger import ADDED, ALREADY, UPDATED, ImportOutcome, Ledger
 from ..importing.people import fill
 from . import notes
 from .matching import find_same, first_text
@@ -32,8 +32,8 @@ from .shapes import (
     is_json,
 )
 
-KNOWN = Outcome("skipped", "already here")
-DIFFERENT = Outcome("skipped", "differs from this home's, which is kept")
+KNOWN = ImportOutcome("skipped", "already here")
+DIFFERENT = ImportOutcome("skipped", "differs from this home's, which is kept")
 
 _BY_TYPE = {shape.type: shape for shape in SHAPES}
 _REFERRED_TO = {kind for shape in SHAPES for kind in shape.refers.values()}
@@ -47,19 +47,21 @@ _TELLING = {
 _MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
 
 
-def import_entry(ledger: Ledger, entry: Entry) -> Outcome:
+def import_entry(ledger: Ledger, entry: Entry) -> ImportOutcome:
     try:
         kind = entry.data["record"]
         if kind in _BY_TYPE:
             return _record(ledger, _BY_TYPE[kind], entry.data)
         if kind in _OTHERS:
             return _OTHERS[kind](ledger, entry.data)
-        return Outcome("skipped", f"a kind of record that this release does not know: {kind:.40}")
+        return ImportOutcome(
+            "skipped", f"a kind of record that this release does not know: {kind:.40}"
+        )
     except (*_MALFORMED, sqlite3.ProgrammingError, sqlite3.InterfaceError) as error:
         raise sqlite3.IntegrityError(f"the record is malformed: {error!r:.200}") from error
 
 
-def _home(ledger: Ledger, data: Data) -> Outcome:
+def _home(ledger: Ledger, data: Data) -> ImportOutcome:
     """The first record."""
     db, is_empty = ledger.ctx.db, notes.begin(ledger)
     for shape in PRESETS if is_empty else ():
@@ -69,7 +71,7 @@ def _home(ledger: Ledger, data: Data) -> Outcome:
     return ADDED if is_empty else KNOWN
 
 
-def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
+def _record(ledger: Ledger, shape: Shape, data: Data) -> ImportOutcome:
     row = _row(shape, data)
     for name, kind in shape.refers.items():
         if row.get(name) is not None:
@@ -78,7 +80,7 @@ def _record(ledger: Ledger, shape: Shape, data: Data) -> Outcome:
             if not ledger.ctx.db.value(f"select 1 from {table} where id = :id", id=row[name]):
                 row[name] = None
                 if name in shape.identity.split():
-                    return Outcome("skipped", f"belongs to a {kind} that is not here")
+                    return ImportOutcome("skipped", f"belongs to a {kind} that is not here")
     key = (shape.type, data.get("id", data.get("number")), *_identity(shape, row, data))
     if (row_id := notes.noted(ledger, key)) is not None:
         outcome = ALREADY
@@ -115,15 +117,15 @@ def _differs(ledger: Ledger, shape: Shape, row: Data) -> bool:
     return any(not ours[n] or read[n](ours[n]) != read[n](row[n]) for n in names)
 
 
-def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int, Outcome]:
+def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int, ImportOutcome]:
     before = notes.last_id_before(ledger, shape)
     if before and (same := find_same(ledger, shape, row, data, before)):
         is_filled = shape is CONTACT and _fill_contact(ledger, same, row, data)
         return same, UPDATED if is_filled else KNOWN
     if shape is MEMORY and _was_forgotten(ledger, data):
-        return 0, Outcome("skipped", "forgotten")
+        return 0, ImportOutcome("skipped", "forgotten")
     if shape is MEMORY and before and _is_unwanted_summary(ledger, data):
-        return 0, Outcome("skipped", "a summary, which this home makes from the episodes")
+        return 0, ImportOutcome("skipped", "a summary, which this home makes from the episodes")
     if row["id"] <= notes.last_id(ledger, shape):
         del row["id"]
     row_id = ledger.journal.insert(shape.table, **row)
@@ -134,14 +136,14 @@ def _numbered(ledger: Ledger, shape: Shape, row: Data, data: Data) -> tuple[int,
     return row_id, ADDED
 
 
-def _keyed(ledger: Ledger, shape: Shape, row: Data) -> Outcome:
+def _keyed(ledger: Ledger, shape: Shape, row: Data) -> ImportOutcome:
     is_empty = notes.was_empty(ledger)
     if shape.is_history and not is_empty:
-        return Outcome(
+        return ImportOutcome(
             "skipped", "proposals, the audit trail and reflections go only into an empty home"
         )
     if shape is POLICY and row["decision"] == "allow" and not is_empty:
-        return Outcome("skipped", "a rule that would let an agent do more in this home")
+        return ImportOutcome("skipped", "a rule that would let an agent do more in this home")
     # Its receipt is not in the export, so nothing could tell whether it had been applied.
     if shape.type == "proposal" and row["state"] == "approved":
         row["state"] = "expired"
@@ -179,7 +181,7 @@ def _summarise(ledger: Ledger, link: Data) -> bool:
     return True
 
 
-def _supersede(ledger: Ledger, row: Data) -> Outcome:
+def _supersede(ledger: Ledger, row: Data) -> ImportOutcome:
     memory_id = row.pop("id")
     if ledger.ctx.db.value("select superseded_by from memories where id = :id", id=memory_id):
         return KNOWN
@@ -232,19 +234,19 @@ def _add_to_memory(ledger: Ledger, memory_id: int, data: Data) -> None:
         ledger.ctx.db.run(sql, id=memory_id, at=at)
 
 
-def _forgotten(ledger: Ledger, data: Data) -> Outcome:
+def _forgotten(ledger: Ledger, data: Data) -> ImportOutcome:
     db, credentials = ledger.ctx.db, ledger.ctx.store.credentials
     if not db.value("select 1 from _forgotten limit 1") and 0 < len(data["key"].encode()) <= 64:
         credentials.set_secret("forgetting_key", data["key"])
     if credentials.secret("forgetting_key") != data["key"]:
-        return Outcome("skipped", "another home's list of forgotten memories")
+        return ImportOutcome("skipped", "another home's list of forgotten memories")
     sql = (
         "insert into _forgotten select value from json_each(:all) where true on conflict do nothing"
     )
     return ADDED if db.run(sql, all=json.dumps(data["hashes"])) else KNOWN
 
 
-def _imported(ledger: Ledger, data: Data) -> Outcome:
+def _imported(ledger: Ledger, data: Data) -> ImportOutcome:
     """What other imports have brought in, so that their files add nothing here either."""
     is_empty = notes.was_empty(ledger)
     added = sum(

@@ -12,7 +12,7 @@ from ...core.database import Database, quoted
 from ...core.errors import AgentMemError, Forbidden, InvalidInput
 from ...core.store import Store
 from ...formats.records import Entry, Record, Settled, Skipped
-from ...scratch.budget import Budget
+from ...scratch.budget import Quota
 from ...scratch.files import RESERVED, is_agents_own, open_scratch
 from ...scratch.sandbox import Sandbox
 
@@ -92,7 +92,7 @@ def _add(store: Store, made: Any, rows: Iterable[Any], tables: dict[tuple[str, s
                 return False
             if not made["sql"].lower().startswith("create "):
                 raise ValueError("its sql does not create anything")
-            budget = Budget(seconds=600, file_mb=store.settings.scratch_max_mb)
+            budget = Quota(seconds=600, file_mb=store.settings.scratch_max_mb)
             with Sandbox(db, budget, trusted_prefix=RESERVED).run(made["sql"], {}):
                 pass
             indexed = db.one(

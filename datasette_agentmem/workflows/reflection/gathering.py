@@ -16,7 +16,7 @@ from ...core.secrets import redact
 from ...memory.search.recall import Recall, search
 from . import position, sources
 from .commits import Commit, recent_commits
-from .sources import Source
+from .sources import Evidence
 
 PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
 MAX_MESSAGES = 2000
@@ -39,7 +39,7 @@ class Bundle(Result):
     #: Pass it to reflection.submit. Null when nothing new has happened.
     bundle: str | None
     prompt: str
-    sources: list[Source]
+    sources: list[Evidence]
     known: list[Known]
     suggested: list[str]
     #: True when more is waiting than fitted.
@@ -80,7 +80,7 @@ def size(value: Any) -> int:
 
 
 def related_facts(
-    ctx: Context, found: list[Source], room: int, *, private: bool = False
+    ctx: Context, found: list[Evidence], room: int, *, private: bool = False
 ) -> list[Known]:
     """What is already known on the same matters, so that a change can be seen as one."""
     asked = [source["text"] for source in found if source["origin"] != "assistant"]
@@ -114,9 +114,9 @@ def related_facts(
 
 def _take(
     ctx: Context, lane: str, commits: list[Commit], room: int
-) -> tuple[position.Span, list[Source], bool]:
+) -> tuple[position.Span, list[Evidence], bool]:
     after = position.cursor(ctx, lane)
-    found: list[Source] = []
+    found: list[Evidence] = []
     last_commit, truncated, messages_room = "", False, room * 2 // 3
     for commit in commits:
         if room < messages_room:

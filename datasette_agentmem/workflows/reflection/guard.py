@@ -12,7 +12,7 @@ from ...core.secrets import MARK
 from ...core.text import fold, words
 from ...memory.kinds import Ids, Importance, Points
 from ...memory.search.english import STOP_WORDS, forms
-from .sources import Origin, Source
+from .sources import Evidence, Origin
 
 Kind = Literal["fact", "insight", "procedure", "error"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -66,7 +66,7 @@ class Candidate(Input):
     error_type: Line | None = None
 
 
-def objection(candidate: Candidate, source: Source) -> str | None:
+def objection(candidate: Candidate, source: Evidence) -> str | None:
     """Why a source does not bear a candidate out, or None if it does."""
     quote, text = _plain(candidate.quote).strip(" \"'.…"), _plain(source["text"])
     if not quote or quote not in text:

@@ -11,7 +11,7 @@ from ...memory.rows import load
 from ...memory.search.recall import Recall, search
 from ...memory.tombstones import Tombstones
 from .guard import KINDS, Candidate, likeness, terms
-from .sources import Source
+from .sources import Evidence
 
 #: Only what a person said is trusted. The rest is marked, and changes no other memory.
 TRUSTED, UNCONFIRMED = 0.9, 0.5
@@ -29,7 +29,7 @@ def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
     return dispatch(ctx, operation, validate(ctx, name, operation.input, arguments))
 
 
-def keep(ctx: Context, candidate: Candidate, source: Source, *, private: bool) -> dict[str, Any]:
+def keep(ctx: Context, candidate: Candidate, source: Evidence, *, private: bool) -> dict[str, Any]:
     is_trusted, text = source["origin"] == "person", candidate.text
     if Tombstones(ctx, ctx.caller.name if private else None).has_text(text):
         raise Dropped("it was forgotten")
@@ -74,7 +74,7 @@ def keep(ctx: Context, candidate: Candidate, source: Source, *, private: bool) -
     return call(ctx, "memory.remember", text=text, **labels)
 
 
-def _check_is_news(ctx: Context, candidate: Candidate, source: Source) -> None:
+def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None:
     """A memory gains confidence only from a person who says most of it again."""
     index.refresh(ctx.db)
     query = Recall.model_construct(query=candidate.text, kinds=list(KINDS), limit=5)
@@ -93,7 +93,7 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Source) -> None:
         raise Dropped("it repeats a memory")
 
 
-def _says_again(ctx: Context, known: Any, source: Source) -> bool:
+def _says_again(ctx: Context, known: Any, source: Evidence) -> bool:
     """Whether a message has nearly all of a memory's words, and has not been counted before."""
     # The first word is usually the name of whoever says "I".
     rest = terms(re.sub(r"^\S+ ", "", known["text"]))

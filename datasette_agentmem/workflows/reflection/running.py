@@ -17,7 +17,7 @@ from ...costs.pricing import USAGE, price
 from .endpoint import REPLY_TOKENS, BatchFailed, Endpoint, Stopped, TooLong, estimate_tokens
 from .gathering import PROMPT, Bundle, Gather, gather, related_facts, size
 from .position import Span
-from .sources import Source
+from .sources import Evidence
 from .submitting import MAX_CANDIDATES
 
 #: The agent that it acts as. It is shown no private memory, so none leaves the machine.
@@ -113,8 +113,8 @@ def _gather(gate: Gate) -> Bundle:
         return gather(_as_agent(gate, db), Gather(max_chars=BATCH_CHARS * BATCHES))
 
 
-def _batches(sources: list[Source]) -> list[list[Source]]:
-    batches: list[list[Source]] = []
+def _batches(sources: list[Evidence]) -> list[list[Evidence]]:
+    batches: list[list[Evidence]] = []
     for source in sources:
         if not batches or size([*batches[-1], source]) > BATCH_CHARS:
             batches.append([])
@@ -122,7 +122,7 @@ def _batches(sources: list[Source]) -> list[list[Source]]:
     return batches
 
 
-def _request(gate: Gate, bundle: Bundle, batch: list[Source]) -> Messages:
+def _request(gate: Gate, bundle: Bundle, batch: list[Evidence]) -> Messages:
     with gate.store.connect() as db, db.reading():
         known = related_facts(_as_agent(gate, db), batch, max(600, size(batch) // 4))
     data = {"known": known, "suggested": bundle["suggested"], "sources": batch}

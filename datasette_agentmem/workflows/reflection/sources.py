@@ -39,7 +39,7 @@ _BRIEFING_LINE = re.compile(r'(?m)^\W*(\[\d+\]|task \d+:) ".*$')
 _MAX_OF_EACH = 5
 
 
-class Source(TypedDict):
+class Evidence(TypedDict):
     #: Cite it by this.
     id: str
     origin: Origin
@@ -49,10 +49,10 @@ class Source(TypedDict):
     text: str
 
 
-def messages(ctx: Context, ids: list[int]) -> dict[int, Source]:
+def messages(ctx: Context, ids: list[int]) -> dict[int, Evidence]:
     """Those of some messages that somebody said: not tool output, and not our own words."""
     agents = set(ctx.db.column("select name from agents"))
-    found: dict[int, Source] = {}
+    found: dict[int, Evidence] = {}
     for row in ctx.db.rows(
         """
         select memories.id, speaker, occurred_at, text from json_each(:ids) as wanted
@@ -76,7 +76,7 @@ def messages(ctx: Context, ids: list[int]) -> dict[int, Source]:
     return found
 
 
-def of_commit(commit: Commit) -> Source:
+def of_commit(commit: Commit) -> Evidence:
     return {
         "id": f"c{commit.sha}",
         "origin": "commit",
@@ -86,7 +86,7 @@ def of_commit(commit: Commit) -> Source:
     }
 
 
-def system_state(ctx: Context) -> list[Source]:
+def system_state(ctx: Context) -> list[Evidence]:
     return [
         {
             "id": name,

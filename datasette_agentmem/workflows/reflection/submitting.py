@@ -23,7 +23,7 @@ from .gathering import MAX_MESSAGES
 from .guard import Candidate, objection
 from .keeping import Dropped, keep
 from .position import Span
-from .sources import Source
+from .sources import Evidence
 
 MAX_CANDIDATES = 500
 
@@ -151,7 +151,7 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
 
 
 def _judge(
-    ctx: Context, number: int, given: Any, by_id: dict[str, Source], span: Span, seen: set[str]
+    ctx: Context, number: int, given: Any, by_id: dict[str, Evidence], span: Span, seen: set[str]
 ) -> Verdict:
     try:
         with ctx.db.attempt():

@@ -15,7 +15,7 @@ from ...core.text import visible
 from ...memory.index import text_key
 from .guard import likeness, terms
 from .keeping import call
-from .sources import Source
+from .sources import Evidence
 
 MAX_IN_A_CYCLE = 2
 BODY_CHARS = 2000
@@ -37,7 +37,7 @@ class FileIssue(Reasoned):
     body: Text
 
 
-def make_tasks(ctx: Context, given: list[Any], sources: list[Source]) -> list[int]:
+def make_tasks(ctx: Context, given: list[Any], sources: list[Evidence]) -> list[int]:
     earlier, tasks = ctx.db.column("select title from suggestions"), list[int]()
     texts = [source["text"] for source in sources] if given else []
     topics = {term for text in texts for term in terms(text)} - _VAGUE

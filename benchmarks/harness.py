@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.core.times import stamp
+from datasette_agentmem.core.text.times import stamp
 
 BIN = Path(sys.executable).parent
 

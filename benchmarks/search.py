@@ -18,7 +18,7 @@ import locomo
 from harness import compare, report
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.core.text import fts_term, words
+from datasette_agentmem.core.text.folding import fts_term, words
 
 COMMONEST = "the a to and i of is it in that you for was my what did with on when we".split()
 Corpus = tuple[Iterator[dict[str, str]], Iterator[str], list[str]]

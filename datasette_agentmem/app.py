@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .core.gate import Gate
-from .core.registry import AnyOperation, Registry
-from .core.store import Home, Store
-from .core.times import Clock
+from .core.gate.gate import Gate
+from .core.operations.registry import AnyOperation, Registry
+from .core.storage.store import Home, Store
+from .core.text.times import Clock
 
 #: The modules that declare each subject's operations, the most used first.
 SUBJECTS = {
     "memory": [
         *("memory.search.recall", "memory.adding", "memory.reading", "memory.messages"),
-        *("workflows.briefing", "memory.editing", "memory.errors", "memory.forgetting"),
+        *("summaries.briefing", "memory.editing", "memory.errors", "memory.forgetting"),
         *("memory.graph", "memory.similar", "memory.consolidation", "memory.rules"),
         *("memory.sessions", "memory.semantic.embedding"),
     ],
@@ -24,23 +24,22 @@ SUBJECTS = {
         "crm.context",
         "crm.merging",
     ],
-    "imports": ["workflows.importing.history"],
+    "imports": ["transfer.importing.history"],
     "tasks": ["tasks.leases", "tasks.planning"],
-    "heartbeat": ["workflows.heartbeat"],
-    "journal": ["workflows.journal"],
+    "heartbeat": ["summaries.heartbeat"],
+    "journal": ["summaries.journal"],
     "whoami": ["oversight.whoami"],
     "reflection": [
-        f"workflows.reflection.{name}"
-        for name in ("gathering", "submitting", "cycles", "suggestions")
+        f"reflection.{name}" for name in ("gathering", "submitting", "cycles", "suggestions")
     ],
-    "overview": ["workflows.overview"],
-    "shares": ["workflows.sharing"],
+    "overview": ["summaries.overview"],
+    "shares": ["shares.links"],
     "health": ["health.checks"],
     "content": ["content.items", "content.questions"],
     "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],
     "scratch": ["scratch.read", "scratch.write"],
     "findings": ["scratch.findings"],
-    "batch": ["core.batch"],
+    "batch": ["core.gate.batch"],
     "approvals": ["oversight.approvals"],
     "agents": ["oversight.agents"],
     "policy": ["oversight.policy"],

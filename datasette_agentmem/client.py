@@ -8,13 +8,13 @@ from datetime import date
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from .core.errors import InvalidInput
-from .core.times import Clock
+from .core.text.times import Clock
 from .transports import Local, Remote, Transport
 
 if TYPE_CHECKING:
-    from .core.batch import BatchResult
-    from .core.proposals import Proposal
-    from .core.results import Pending, Saved
+    from .core.gate.batch import BatchResult
+    from .core.gate.proposals import Proposal
+    from .core.operations.results import Pending, Saved
     from .costs.budgets import Standing
     from .costs.calls import LoggedCall
     from .costs.totals import DailyCosts
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from .memory.writing import Stored
     from .scratch.read import Rows
     from .scratch.write import Applied
+    from .summaries.briefing import Briefing
+    from .summaries.heartbeat import Heartbeat
     from .tasks.leases import Claimed, Failed, Renewed
     from .tasks.planning import AddedTask
     from .tasks.rows import Moved
-    from .workflows.briefing import Briefing
-    from .workflows.heartbeat import Heartbeat
 
 When: TypeAlias = str | date | None
 Reply = TypeVar("Reply")

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import pluggy
 
-from .core.context import Context
-from .core.inputs import Input, Many, Time
-from .core.operations import DESTRUCTIVE, READ, WRITE, Audience, operation
-from .core.registry import AnyOperation
+from .core.operations.context import Context
+from .core.operations.inputs import Input, Many, Time
+from .core.operations.operation import DESTRUCTIVE, READ, WRITE, Audience, operation
+from .core.operations.registry import AnyOperation
 
 __all__ = [
     "DESTRUCTIVE",

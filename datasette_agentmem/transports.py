@@ -5,7 +5,7 @@ import re
 from typing import Any, Protocol
 
 from .core.errors import AgentMemError, Forbidden, InvalidInput, NotFound, Unavailable
-from .core.times import Clock
+from .core.text.times import Clock
 
 AGENT_VARIABLES = ("AGENTMEM_AGENT", "AGENTMEM_TOKEN")
 
@@ -38,8 +38,8 @@ class Local:
     ) -> None:
         """With no agent, this acts as the owner."""
         from .app import open_gate
-        from .core.agents import agent_name
-        from .core.context import OWNER_NAME
+        from .core.gate.agents import agent_name
+        from .core.operations.context import OWNER_NAME
 
         if agent is None:
             refuse_agents()
@@ -76,8 +76,8 @@ class Remote:
     def send(self, operation: str, args: dict[str, Any], key: str | None) -> dict[str, Any]:
         import httpx
 
-        from .core.idempotency import check_key
-        from .core.plain import plain
+        from .core.gate.idempotency import check_key
+        from .core.text.jsonable import plain
 
         if not re.fullmatch(r"\w[\w.]*", operation):
             raise NotFound(

@@ -7,7 +7,7 @@ import click
 
 from datasette_agentmem.app import SUBJECTS, build_registry
 from datasette_agentmem.cli import cli
-from datasette_agentmem.core.reference import arguments_of
+from datasette_agentmem.core.operations.reference import arguments_of
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -8,7 +8,7 @@ import pytest
 
 from datasette_agentmem.app import open_gate
 from datasette_agentmem.formats.records import Options
-from datasette_agentmem.workflows.importing import run as running
+from datasette_agentmem.transfer.importing import run as running
 
 SAMPLES = Path(__file__).parent / "samples"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))

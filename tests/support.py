@@ -20,7 +20,7 @@ from pydantic import TypeAdapter
 
 from datasette_agentmem import AgentMem, AgentMemError
 from datasette_agentmem.app import build_registry
-from datasette_agentmem.core.results import Pending
+from datasette_agentmem.core.operations.results import Pending
 
 BIN = Path(sys.executable).parent
 ROOT_ACTOR = {"id": "root"}

@@ -15,14 +15,14 @@ import datasette_agentmem
 from datasette_agentmem import hookspecs
 from datasette_agentmem.app import SUBJECTS, build_registry
 from datasette_agentmem.cli import cli
-from datasette_agentmem.core.bundled import bundled
-from datasette_agentmem.core.operations import READ
-from datasette_agentmem.core.settings import Settings
+from datasette_agentmem.core.operations.operation import READ
+from datasette_agentmem.core.storage.bundled import bundled
+from datasette_agentmem.core.storage.settings import Settings
 from datasette_agentmem.mcp.schemas import describe_tools
 from datasette_agentmem.plugin import instance, mcp
 from datasette_agentmem.plugin.openapi import describe
 from datasette_agentmem.plugin.routes import ROUTES
-from datasette_agentmem.workflows.canned import REPORTS
+from datasette_agentmem.shares.canned import REPORTS
 
 SNAPSHOT = Path(__file__).parent / "released" / "surface.txt"
 

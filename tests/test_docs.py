@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from support import BIN, Server
 
-from datasette_agentmem.core.settings import TEMPLATE, Settings
+from datasette_agentmem.core.storage.settings import TEMPLATE, Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))

@@ -14,8 +14,8 @@ from support import bearer, refused
 from transcripts import append, claude
 
 from datasette_agentmem.app import build_registry
-from datasette_agentmem.core.settings import Settings
-from datasette_agentmem.core.times import YEARS
+from datasette_agentmem.core.storage.settings import Settings
+from datasette_agentmem.core.text.times import YEARS
 
 PAGE = Path(__file__).parent.parent / "docs/limits.md"
 MIB = 2**20
@@ -39,26 +39,28 @@ def figures():
         "Proposals waiting, for each agent": [defaults.max_pending_proposals],
         "A proposal's wait for the owner": [defaults.proposal_expiry_days],
         "One `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
-        "A wait for the write lock": [c("core.database.LOCK_WAIT_SECONDS")],
-        "A sign-in link": [c("core.credentials.LINK_MINUTES")],
-        "A signed-in browser": [c("core.credentials.SESSION_DAYS")],
+        "A wait for the write lock": [c("core.storage.database.LOCK_WAIT_SECONDS")],
+        "A sign-in link": [c("core.storage.credentials.LINK_MINUTES")],
+        "A signed-in browser": [c("core.storage.credentials.SESSION_DAYS")],
         "A shared link": [bound("shares.add", "days", "maximum")],
         "An HTTP or MCP request's body": [c("plugin.api.MAX_BODY_BYTES") / MIB],
-        "Nesting of arguments": [c("core.plain.MAX_DEPTH")],
-        "A text, such as a memory, a message or notes": [c("core.inputs.MAX_TEXT_CHARS")],
-        "A title, or another one-line value": [c("core.inputs.MAX_LINE_CHARS")],
+        "Nesting of arguments": [c("core.text.jsonable.MAX_DEPTH")],
+        "A text, such as a memory, a message or notes": [
+            c("core.operations.inputs.MAX_TEXT_CHARS")
+        ],
+        "A title, or another one-line value": [c("core.operations.inputs.MAX_LINE_CHARS")],
         "A name or a tag": [bound("health.record", "name", "maxLength")],
         "A `reason`": [bound("memory.forget", "reason", "maxLength")],
         "Tags, addresses or phone numbers in one argument": [
             bound("crm.add_contact", "tags", "maxItems")
         ],
-        "A list's `limit`": [c("core.inputs.MAX_ROWS")],
+        "A list's `limit`": [c("core.operations.inputs.MAX_ROWS")],
         "A time": [YEARS[0], YEARS[-1]],
         "A number of days": [bound("costs.daily", "days", "maximum")],
-        "An idempotency key": [c("core.idempotency.MAX_KEY_CHARS")],
-        "Keeping an idempotency key": [c("workflows.upkeep.KEEP_IDEMPOTENCY_DAYS")],
-        "Calls in a batch": [c("core.batch.MAX_CALLS")],
-        "Rows in a batch's results": [c("core.batch.MAX_RESULT_ROWS")],
+        "An idempotency key": [c("core.gate.idempotency.MAX_KEY_CHARS")],
+        "Keeping an idempotency key": [c("maintenance.upkeep.KEEP_IDEMPOTENCY_DAYS")],
+        "Calls in a batch": [c("core.gate.batch.MAX_CALLS")],
+        "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],
         "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],
         "A preview's sample": [
             c(f"core.effects.steps.{name}")
@@ -75,7 +77,7 @@ def figures():
         "A list of memories": [c("memory.rows.MAX_REPLY_CHARS")],
         "A briefing's `max_chars`": [bound("memory.brief", "max_chars", "maximum")],
         "A graph's `depth`": [bound("memory.graph", "depth", "maximum")],
-        "Contacts tagged, or topics added, in one call": [c("core.inputs.MAX_ROWS")],
+        "Contacts tagged, or topics added, in one call": [c("core.operations.inputs.MAX_ROWS")],
         "A task's payload or result": [c("tasks.rows.MAX_JSON_CHARS")],
         "A task's `max_attempts`": [bound("tasks.add", "max_attempts", "maximum")],
         "A lease": [bound("tasks.claim", "lease_seconds", "maximum") / 86_400],
@@ -89,31 +91,34 @@ def figures():
         "A query's time": [defaults.scratch_query_seconds],
         "A write's time": [defaults.scratch_write_seconds, c("scratch.write._APPROVAL_PATIENCE")],
         "The file": [defaults.scratch_max_mb],
-        "Temporary disk space": [c("scratch.budget._SPARE_MB")],
+        "Temporary disk space": [c("scratch.quota._SPARE_MB")],
         "A statement": [c("scratch.files.MAX_SQL_BYTES")],
         "Statements in a write": [c("scratch.write.MAX_STATEMENTS")],
         "A value or a row": [c("scratch.files.MAX_VALUE_BYTES")],
-        "A query's result": [c("core.inputs.MAX_ROWS"), c("scratch.read.MAX_REPLY_BYTES")],
-        "Tables, indexes and views": [c("scratch.changes.MAX_OBJECTS")],
-        "Columns in a table": [c("scratch.changes.MAX_COLUMNS")],
-        "A table's or a column's name": [c("scratch.changes.MAX_NAME_CHARS")],
+        "A query's result": [
+            c("core.operations.inputs.MAX_ROWS"),
+            c("scratch.read.MAX_REPLY_BYTES"),
+        ],
+        "Tables, indexes and views": [c("scratch.statements.MAX_OBJECTS")],
+        "Columns in a table": [c("scratch.statements.MAX_COLUMNS")],
+        "A table's or a column's name": [c("scratch.statements.MAX_NAME_CHARS")],
         "Any other file": [c("formats.detect.MAX_FILE_MB")],
         "A contact's value": [c("formats.values.MAX_VALUE_CHARS")],
         "A mail's headers": [c("formats.mail.MAX_HEADER_BYTES") / 1024],
-        "A mail's recipients": [c("workflows.importing.conversations.MAX_RECIPIENTS")],
-        "A meeting's people": [c("workflows.importing.conversations.MAX_ATTENDEES")],
+        "A mail's recipients": [c("crm.conversations.MAX_RECIPIENTS")],
+        "A meeting's people": [c("crm.conversations.MAX_ATTENDEES")],
         "A meeting's occurrences": [c("formats.ics.MAX_OCCURRENCES")],
         "How often a meeting repeats": [],
         "A transcript's line": [c("formats.transcripts.lines.MAX_LINE_BYTES") / MIB],
-        "A transcript's turn": [c("core.inputs.MAX_TEXT_CHARS")],
+        "A transcript's turn": [c("core.operations.inputs.MAX_TEXT_CHARS")],
         "A record in an export": [c("formats.portable.MAX_RECORD_CHARS")],
-        "Warnings and skipped lines in a report": [c("workflows.importing.run.MAX_NOTES")],
-        "Messages in a bundle": [c("workflows.reflection.gathering.MAX_MESSAGES")],
-        "Commits read from a repository": [c("workflows.reflection.commits.MAX_COMMITS")],
-        "Candidates in one submission": [c("workflows.reflection.submitting.MAX_CANDIDATES")],
-        "Requests to the model in a cycle": [c("workflows.reflection.running.MAX_REQUESTS")],
+        "Warnings and skipped lines in a report": [c("transfer.importing.run.MAX_NOTES")],
+        "Messages in a bundle": [c("reflection.gathering.MAX_MESSAGES")],
+        "Commits read from a repository": [c("reflection.commits.MAX_COMMITS")],
+        "Candidates in one submission": [c("reflection.submitting.MAX_CANDIDATES")],
+        "Requests to the model in a cycle": [c("reflection.running.MAX_REQUESTS")],
         "The model's reply": [
-            c("workflows.reflection.endpoint.MAX_REPLY_BYTES") / MIB,
+            c("reflection.endpoint.MAX_REPLY_BYTES") / MIB,
             defaults.reflection_timeout_seconds,
         ],
     }

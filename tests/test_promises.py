@@ -9,7 +9,7 @@ from released_home import NEWEST, RELEASED, revive
 from support import column, refused, run
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.workflows.portable.exporting import export
+from datasette_agentmem.transfer.portable.exporting import export
 
 
 def test_nothing_released_is_taken_away():

@@ -86,7 +86,7 @@ def dismiss(session: Session, id: int) -> None:
 
 
 def _show_list(reply: Reply) -> None:
-    from ..core.times import age, stamp, system_clock
+    from ..core.text.times import age, stamp, system_clock
 
     for row in reply["rows"]:
         row["age"] = age(row["created_at"], stamp(system_clock()))

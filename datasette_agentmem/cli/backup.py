@@ -16,9 +16,9 @@ _path = click.argument("path", type=click.Path(path_type=Path))
 @as_owner
 def backup(session: Session, path: Path) -> None:
     """Write a checked copy of the whole home to PATH, while it is in use."""
-    from ..core.store import Store, find_home
-    from ..workflows.backup.archive import back_up
-    from ..workflows.backup.snapshot import require_store
+    from ..core.storage.store import Store, find_home
+    from ..maintenance.backup.archive import back_up
+    from ..maintenance.backup.snapshot import require_store
 
     require_store(find_home(session.home))
     with closing(Store(session.home)) as store:
@@ -32,8 +32,8 @@ def backup(session: Session, path: Path) -> None:
 @as_owner
 def restore(session: Session, path: Path) -> None:
     """Put the backup at PATH in the home's place. What was there is kept."""
-    from ..core.store import find_home
-    from ..workflows.backup.restoring import restore
+    from ..core.storage.store import find_home
+    from ..maintenance.backup.restoring import restore
 
     def show(reply: Reply) -> None:
         taken = f", taken at {reply['created_at']}" if reply["created_at"] else ""
@@ -50,9 +50,9 @@ def restore(session: Session, path: Path) -> None:
 def export(session: Session, path: Path) -> None:
     """Write everything but tokens and settings to PATH, as JSON that `agentmem import` reads."""
     from ..app import open_gate
-    from ..core.store import find_home
-    from ..workflows.backup.snapshot import require_store
-    from ..workflows.portable.exporting import export
+    from ..core.storage.store import find_home
+    from ..maintenance.backup.snapshot import require_store
+    from ..transfer.portable.exporting import export
 
     require_store(find_home(session.home))
     gate = open_gate(session.home)
@@ -69,7 +69,7 @@ def litestream(session: Session, replica: str) -> None:
     """Print a Litestream configuration that replicates the home to REPLICA, a URL or a folder."""
     import yaml
 
-    from ..core.store import Store
+    from ..core.storage.store import Store
 
     # Releases of Litestream differ in how they unescape a file's URL, so a folder goes as a path.
     key = "url" if "://" in replica else "path"

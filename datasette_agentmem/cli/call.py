@@ -42,7 +42,7 @@ def call(
 def operations(session: Session, name: str | None) -> None:
     """List the operations, or describe the one called NAME."""
     from ..app import build_registry
-    from ..core.reference import arguments_of
+    from ..core.operations.reference import arguments_of
 
     registry = build_registry()
     if name is None:

@@ -171,7 +171,7 @@ def unmerge(session: Session, id: int) -> None:
 @as_agent
 def export(session: Session, path: str, form: str | None) -> None:
     """Write every contact as vCard or CSV, to PATH or to standard output."""
-    from ..core.files import published
+    from ..core.storage.files import published
     from ..formats.export import as_csv, as_vcard
 
     def everyone(page: Reply) -> Iterator[Reply]:

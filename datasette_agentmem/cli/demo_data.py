@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..client import AgentMem
-from ..core.text import fold
+from ..core.text.folding import fold
 from .demo_work import fill_work
 
 # Name, company, place, strength, tags, and days since the last contact.

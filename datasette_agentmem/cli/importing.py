@@ -41,7 +41,7 @@ def import_(
 
     from ..app import open_gate
     from ..formats.records import Options
-    from ..workflows.importing.run import import_files
+    from ..transfer.importing.run import import_files
 
     if not all("=" in pair for pair in mapped):
         raise click.UsageError('Write each --map as "COLUMN=FIELD".')

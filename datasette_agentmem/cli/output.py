@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..core.text import visible
+from ..core.text.folding import visible
 
 
 def printable(text: str) -> str:

@@ -15,8 +15,8 @@ from .session import Reply, Session, as_owner
 def reflect(session: Session, dry_run: bool) -> None:
     """Have the configured model look over recent activity, and keep what it can point to."""
     from ..app import open_gate
-    from ..core import locks
-    from ..workflows.reflection import running
+    from ..core.storage import locks
+    from ..reflection import running
 
     gate = open_gate(session.home)
     with closing(gate.store):

@@ -16,7 +16,7 @@ from .output import say
 from .session import Reply, Session, as_owner, with_options
 
 if TYPE_CHECKING:
-    from ..core.store import Store
+    from ..core.storage.store import Store
 
 
 server_options = with_options(
@@ -66,7 +66,7 @@ def demo(session: Session, **options: Any) -> None:
 @as_owner
 def login(session: Session) -> None:
     """Print a link that signs one browser in as the owner."""
-    from ..core.store import Store
+    from ..core.storage.store import Store
 
     with closing(Store(session.home)) as store, store.connect():
         session.show({"ok": True, "url": _sign_in_link(store)}, lambda reply: say(reply["url"]))
@@ -76,7 +76,7 @@ def login(session: Session) -> None:
 @as_owner
 def logout(session: Session) -> None:
     """Sign out every browser that used a sign-in link, and void the unused links."""
-    from ..core.store import Store
+    from ..core.storage.store import Store
 
     with closing(Store(session.home)) as store:
         store.credentials.end_all_sign_ins()

@@ -37,7 +37,7 @@ _NEXT = {
 @as_owner
 def service(session: Session, manager: str | None, host: str, port: int, base_url: str) -> None:
     """Print a systemd or launchd unit that runs the server. The default is this machine's."""
-    from ..core.store import Store
+    from ..core.storage.store import Store
 
     manager = manager or ("launchd" if sys.platform == "darwin" else "systemd")
     store = Store(session.home)

@@ -23,7 +23,7 @@ _WHY_NOT = {
 def tick(session: Session, force: bool, quiet: bool) -> None:
     """Run the upkeep jobs that are due. The server runs them by itself."""
     from ..app import open_gate
-    from ..workflows import upkeep
+    from ..maintenance import upkeep
 
     def show(reply: Reply) -> None:
         rows = [row for row in reply["rows"] if not (quiet and row["ok"])]
@@ -42,8 +42,8 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
 @as_owner
 def doctor(session: Session, repair: bool) -> None:
     """Check the databases, the search index, the permissions and the age of the last backup."""
-    from ..core.store import Store
-    from ..workflows.doctor import checks
+    from ..core.storage.store import Store
+    from ..maintenance.doctor import checks
 
     with closing(Store(session.home)) as store:
         if repair:
@@ -62,8 +62,8 @@ def notify() -> None:
 @as_owner
 def test(session: Session) -> None:
     """Send a test to each of notify_urls."""
-    from ..core.store import Store
-    from ..workflows.alerts.outbox import send_test
+    from ..core.storage.store import Store
+    from ..maintenance.outbox import send_test
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
@@ -85,7 +85,7 @@ def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], 
 def embed(session: Session) -> None:
     """Set up semantic search: download the model if need be, and embed every memory."""
     from ..app import open_gate
-    from ..workflows.upkeep import embed_all
+    from ..maintenance.upkeep import embed_all
 
     gate = open_gate(session.home)
     with closing(gate.store):

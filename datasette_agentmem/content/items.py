@@ -5,11 +5,23 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, StringConstraints
 
-from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput, NotFound
-from ..core.inputs import Id, Input, Line, Many, Name, Page, Reasoned, Text, Time, Title, synonyms
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.results import Result, Saved
+from ..core.operations.context import Context
+from ..core.operations.inputs import (
+    Id,
+    Input,
+    Line,
+    Many,
+    Name,
+    Page,
+    Reasoned,
+    Text,
+    Time,
+    Title,
+    synonyms,
+)
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.results import Result, Saved
 
 Status = Literal["planned", "scripted", "rendered", "uploaded"]
 STAGES: tuple[Status, ...] = get_args(Status)

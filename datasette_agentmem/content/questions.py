@@ -7,13 +7,13 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import NotFound
-from ..core.inputs import MAX_ROWS, Days, Input, Limit, Many, Name, Reasoned, Title
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.reports import Report
-from ..core.results import Result, capped
-from ..core.text import fold
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Days, Input, Limit, Many, Name, Reasoned, Title
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
+from ..core.text.folding import fold
 from .items import Status
 
 _FOLDER = Path(__file__).parent / "reports"

@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.agents import require_agent
-from ..core.context import Context
-from ..core.inputs import Input, Name
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.reports import Report
-from ..core.results import Result
+from ..core.gate.agents import require_agent
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, Name
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result
 from .money import Dollars, nanos
 
 BUDGET_STATUS = Report(Path(__file__).parent / "reports/budget_status.sql")

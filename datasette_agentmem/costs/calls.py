@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from ..core.context import Context
-from ..core.database import insert_sql
 from ..core.errors import InvalidInput, NotFound
-from ..core.inputs import Id, Input, Line, Name, NotBoolean, Time
-from ..core.operations import WRITE, operation
-from ..core.results import Saved
-from ..core.times import shift
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Time
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Saved
+from ..core.storage.database import insert_sql
+from ..core.text.times import shift
 from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..core.inputs import NotBoolean
+from ..core.operations.inputs import NotBoolean
 
 NANOS_PER_DOLLAR = 10**9
 MAX_DOLLARS = 100_000

@@ -5,11 +5,11 @@ from typing import Self
 from pydantic import Field, ValidationInfo, model_validator
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import NotFound
-from ..core.inputs import MAX_ROWS, Input, Name
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.results import Result, capped
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Name
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result, capped
 from .money import Dollars, nanos
 from .pricing import USAGE, find_listed, fits, owners_rates, price
 

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from ..core.database import Database
+from ..core.storage.database import Database
 from .money import nanos
 
 if TYPE_CHECKING:

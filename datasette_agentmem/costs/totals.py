@@ -7,13 +7,13 @@ from typing import Annotated, Literal, get_args
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Input, Limit, NotBoolean
-from ..core.operations import READ, operation
-from ..core.policy import may_call
-from ..core.reports import Report
-from ..core.results import Result, capped
-from ..core.times import local_day
+from ..core.gate.policy import may_call
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Limit, NotBoolean
+from ..core.operations.operation import READ, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
+from ..core.text.times import local_day
 
 Grouping = Literal["model", "day", "month", "agent", "session_type", "task"]
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from ..core.context import Context
 from ..core.errors import Conflict, NotFound
-from ..core.inputs import Line, Name
+from ..core.operations.context import Context
+from ..core.operations.inputs import Line, Name
 
 _ADDRESS = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 

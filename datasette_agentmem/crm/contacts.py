@@ -8,12 +8,24 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
+from ..core.changes.undo import Journal
 from ..core.errors import Conflict, InvalidInput
-from ..core.inputs import Days, Input, Line, Many, Name, OneToTen, Page, Reasoned, Text, Time, Words
-from ..core.journal import Journal
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.results import Result, Saved
+from ..core.operations.context import Context
+from ..core.operations.inputs import (
+    Days,
+    Input,
+    Line,
+    Many,
+    Name,
+    OneToTen,
+    Page,
+    Reasoned,
+    Text,
+    Time,
+    Words,
+)
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.results import Result, Saved
 from . import index
 from .addresses import ContactRef, Email, find_contact, holders, only_contact
 from .phones import add_phone, read_phone

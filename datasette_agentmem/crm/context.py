@@ -1,11 +1,11 @@
 """`crm.context`: one person, as text to put in a prompt."""
 
-from ..core.context import Context
-from ..core.inputs import Limit
-from ..core.operations import READ, operation
-from ..core.results import Saved
-from ..core.text import quote
-from ..core.times import age, local_day
+from ..core.operations.context import Context
+from ..core.operations.inputs import Limit
+from ..core.operations.operation import READ, operation
+from ..core.operations.results import Saved
+from ..core.text.folding import quote
+from ..core.text.times import age, local_day
 from .contacts import OneContact, get_contact
 from .queries import CONTACT_HISTORY
 

@@ -1,7 +1,7 @@
 """Filling in the contact search terms that SQL cannot work out."""
 
-from ..core.database import Database
-from ..core.text import extra_terms
+from ..core.storage.database import Database
+from ..core.text.folding import extra_terms
 from .names import name_key
 
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..core.context import Context
 from ..core.errors import NotFound
-from ..core.inputs import Id, Input, Line, Reasoned, Text, Time
-from ..core.operations import DESTRUCTIVE, WRITE, operation
-from ..core.results import Saved
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Line, Reasoned, Text, Time
+from ..core.operations.operation import DESTRUCTIVE, WRITE, operation
+from ..core.operations.results import Saved
 from .addresses import ContactRef, find_contact
 
 InteractionType = Literal["email_sent", "email_received", "meeting", "call", "message"]

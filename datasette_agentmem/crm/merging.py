@@ -5,12 +5,12 @@ import json
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
+from ..core.changes.undo import Journal
 from ..core.errors import Conflict, InvalidInput, NotFound
-from ..core.inputs import Id, Input, Limit, Reasoned
-from ..core.journal import Journal
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.results import Result, Saved, capped
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Limit, Reasoned
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.results import Result, Saved, capped
 from . import index
 from .addresses import ContactRef, find_contact
 

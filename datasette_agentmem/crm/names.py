@@ -2,7 +2,7 @@
 
 import re
 
-from ..core.text import words
+from ..core.text.folding import words
 
 _TRIMMINGS = {"mr", "mrs", "ms", "mx", "dr", "prof", "jr", "sr", "phd", "md", "cfa", "mba", "esq"}
 _LEGAL_FORMS = {"inc", "llc", "ltd", "gmbh", "co", "corp", "plc", "sa", "ag", "bv", "the"}

@@ -2,8 +2,8 @@
 
 import re
 
-from ..core.context import Context
-from ..core.journal import Journal
+from ..core.changes.undo import Journal
+from ..core.operations.context import Context
 
 
 def read_phone(text: str, region: str) -> tuple[str | None, str]:

@@ -4,7 +4,7 @@ import json
 import re
 from functools import lru_cache
 
-from ..core.text import words
+from ..core.text.folding import words
 
 # What may stand beside a town's name without making it another place: a postcode or a state.
 _AFTER = r"( (bay |metro(politan)? )?area| metro| [a-z]{2}| usa| \w*\d\w*)*"

@@ -6,14 +6,14 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import InvalidInput
-from ..core.inputs import Days, Input, Limit, Line, Name, Words
-from ..core.operations import READ, operation
-from ..core.reports import Report
-from ..core.results import Result, capped
-from ..core.tags import has_tags
-from ..core.text import every_prefix, fold
+from ..core.operations.context import Context
+from ..core.operations.inputs import Days, Input, Limit, Line, Name, Words
+from ..core.operations.operation import READ, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
+from ..core.text.folding import every_prefix, fold
+from ..core.text.tags import has_tags
 from .addresses import ContactRef, find_contact
 from .contacts import ContactRow, with_lists
 from .interactions import InteractionType

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
-from ..core.journal import Journal
-from ..core.operations import READ, WRITE, operation
-from ..core.results import Result, capped
-from ..core.tags import tag_key
+from ..core.changes.undo import Journal
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
+from ..core.operations.operation import READ, WRITE, operation
+from ..core.operations.results import Result, capped
+from ..core.text.tags import tag_key
 from . import index
 from .addresses import ContactRef, find_contact
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..core.text import fold
+from ..core.text.folding import fold
 from . import values
 from .headers import ADDRESS_FIELDS, field_of, header_key, which_address
 from .records import Options, Person, Record, Talk

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from ..core.errors import InvalidInput
-from ..core.plain import plain
+from ..core.text.jsonable import plain
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InvalidInput, did_you_mean
-from ..core.plain import plain
+from ..core.text.jsonable import plain
 from .foreign_db import columns_of, opened, rows_of
 from .headers import is_about_people, known_field
 from .json_records import json_records
-from .loose import part, time_of
+from .lenient_json import part, time_of
 from .records import Note, Options, Progress, Record, Skipped, Source, listed
 
 #: Each field of a fact, and the names that other programs give it, the likeliest first.

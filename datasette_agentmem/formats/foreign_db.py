@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..core.database import Database, quoted
 from ..core.errors import InvalidInput
+from ..core.storage.database import Database, quoted
 
 SIGNATURE = b"SQLite format 3\0"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from ..core.errors import InvalidInput, did_you_mean
-from ..core.text import words
+from ..core.text.folding import words
 from .records import Options
 
 # Words that say which of someone's addresses or numbers a column has, wherever they stand.

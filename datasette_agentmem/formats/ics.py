@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
 from typing import Any
 
-from ..core.text import fold
-from ..core.times import stamp
-from ..core.zones import find_zone
+from ..core.storage.zones import find_zone
+from ..core.text.folding import fold
+from ..core.text.times import stamp
 from .records import Meeting, Options, Party, Progress, Record, Skipped, Source
 from .recurrence import can_be_followed, is_yearly
 from .values import addresses_in, clean

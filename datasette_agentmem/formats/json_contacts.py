@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.plain import plain
+from ..core.text.jsonable import plain
 from . import values
 from .columns import Columns
 from .headers import field_of, is_about_people

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..core.errors import InvalidInput
 from .headers import field_of, is_about_people
-from .loose import parse
+from .lenient_json import parse
 from .records import Options
 
 

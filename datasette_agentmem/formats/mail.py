@@ -12,9 +12,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from ..core.plain import plain
-from ..core.text import fold
-from ..core.times import YEARS, stamp
+from ..core.text.folding import fold
+from ..core.text.jsonable import plain
+from ..core.text.times import YEARS, stamp
 from .encoding import decode
 from .records import Mail, Options, Party, Progress, Record, Skipped, Source
 from .values import addresses_in, clean

@@ -10,8 +10,8 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.text import BRIEFING_TITLE, JOURNAL_MARK
-from ..core.times import YEARS, stamp
+from ..core.text.folding import BRIEFING_TITLE, JOURNAL_MARK
+from ..core.text.times import YEARS, stamp
 from .records import Note, Options, Record, Skipped, Source, Todo, listed
 
 Role = Literal["facts", "day", "tasks", "instructions"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal
 
-from ..core.times import system_clock
+from ..core.text.times import system_clock
 
 #: Is told the share of the work that is done so far.
 Progress = Callable[[float], None]

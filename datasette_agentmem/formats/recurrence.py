@@ -6,7 +6,7 @@ dateutil looks for a rule's next day until the year 9999, and with an interval o
 from calendar import monthrange
 from datetime import date, datetime
 
-from ..core.times import YEARS
+from ..core.text.times import YEARS
 
 # Every kind of year is here: leap or not, and starting on each day of the week.
 _LAST_YEARS = range(9970, 9930, -1)

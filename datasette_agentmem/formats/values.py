@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date
 
-from ..core.plain import plain
-from ..core.text import visible
-from ..core.times import local_day, parse_time
+from ..core.text.folding import visible
+from ..core.text.jsonable import plain
+from ..core.text.times import local_day, parse_time
 from .records import Options, Person, Record, Skipped
 
 MAX_VALUE_CHARS = 200_000

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..core.plain import plain
+from ..core.text.jsonable import plain
 from . import values
 from .columns import fill_place
 from .records import Options, Person, Record, Skipped, Source, listed

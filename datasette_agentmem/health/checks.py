@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import LimitExceeded, NotFound
-from ..core.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned, synonyms
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.reports import Report
-from ..core.results import Result, capped
-from ..core.secrets import redact
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Reasoned, synonyms
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
+from ..core.text.redaction import redact
 
 MAX_CHECKS = 200
 

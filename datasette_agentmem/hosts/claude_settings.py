@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ..core.errors import InvalidInput
-from ..core.files import published
+from ..core.storage.files import published
 from .configuration import HOOKS, NAME, Target, skill
 
 _OUR_HOOK = re.compile(r"agentmem'? hook session-(start|end)\b")

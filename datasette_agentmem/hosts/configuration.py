@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ..core.agents import agent_name
-from ..core.store import find_home
+from ..core.gate.agents import agent_name
+from ..core.storage.store import find_home
 
 NAME = "agentmem"
 HOOKS = {"SessionStart": "session-start", "SessionEnd": "session-end"}

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..client import AgentMem
-from ..core import locks
 from ..core.errors import Conflict, Forbidden, InvalidInput
-from ..core.secrets import redact
+from ..core.storage import locks
+from ..core.text.redaction import redact
 from ..formats.records import Ended, Record, Turn, Usage, unwatched
 from ..formats.transcripts import claude
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..core.errors import AgentMemError, InvalidInput, NotFound, did_you_mean
-from ..core.inputs import from_json_text
+from ..core.operations.inputs import from_json_text
 from .tools import TOOLS, Tool
 
 #: Hosts refuse, or move to a file, a result of much more than 25,000 tokens.

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from ..app import build_registry
-from ..core.operations import READ
+from ..core.operations.operation import READ
 from .tools import TOOLS, Tool
 
 Schema = dict[str, Any]

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..core.context import Context
 from ..core.errors import InvalidInput
-from ..core.inputs import Id, Input, Line, Name, Text, Time
-from ..core.operations import WRITE, operation
-from ..core.results import Result
-from ..core.times import local_day, parse_time
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Line, Name, Text, Time
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
+from ..core.text.times import local_day, parse_time
 from . import consolidation, index, writing
 from .kinds import (
     DETAILS,

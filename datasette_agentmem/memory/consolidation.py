@@ -11,11 +11,11 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..core.context import Context
-from ..core.inputs import Days, Input
-from ..core.operations import WRITE, operation
-from ..core.results import Result
-from ..core.times import local_day
+from ..core.operations.context import Context
+from ..core.operations.inputs import Days, Input
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
+from ..core.text.times import local_day
 from . import index, writing
 from .filters import selection_of
 from .rows import Memory, bounded, linked, load, load_one, snippet

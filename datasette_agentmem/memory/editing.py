@@ -4,12 +4,12 @@ from typing import Any
 
 from pydantic import Field
 
-from ..core.context import Context
 from ..core.errors import Forbidden, InvalidInput
-from ..core.inputs import Id, Input, Reasoned
-from ..core.operations import DESTRUCTIVE, WRITE, operation
-from ..core.results import Result
-from ..core.text import fold
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Reasoned
+from ..core.operations.operation import DESTRUCTIVE, WRITE, operation
+from ..core.operations.results import Result
+from ..core.text.folding import fold
 from . import consolidation, index, writing
 from .kinds import (
     DETAILS,

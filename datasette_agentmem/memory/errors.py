@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import Id, Input, Limit, Line, Name, Text, Time
-from ..core.operations import READ, WRITE, operation
-from ..core.reports import Report
-from ..core.results import Result, Saved, capped
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Limit, Line, Name, Text, Time
+from ..core.operations.operation import READ, WRITE, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, Saved, capped
 from . import index, writing
 from .kinds import ErrorDetails, Labels, Redacting
 from .rows import load_one

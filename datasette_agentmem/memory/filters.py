@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import Field
 
-from ..core.context import Context
-from ..core.inputs import EndTime, Input, Line, Name, Time, Words
-from ..core.tags import has_tags
+from ..core.operations.context import Context
+from ..core.operations.inputs import EndTime, Input, Line, Name, Time, Words
+from ..core.text.tags import has_tags
 from .kinds import Kind
 
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..core import audit
-from ..core.context import Context
-from ..core.inputs import Id, Input, Reasoned
-from ..core.operations import DESTRUCTIVE, WRITE, Audience, operation
-from ..core.results import Result, Saved
-from ..core.scrub import GONE
-from ..core.text import fts_term
+from ..core.gate import audit
+from ..core.gate.scrub import GONE
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Reasoned
+from ..core.operations.operation import DESTRUCTIVE, WRITE, Audience, operation
+from ..core.operations.results import Result, Saved
+from ..core.text.folding import fts_term
 from . import consolidation, index
 from .filters import readable
 from .rows import Memory, load, load_one

@@ -7,10 +7,10 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import EndTime, Input, Limit, Line, NotBoolean
-from ..core.operations import READ, operation
-from ..core.results import Result, capped
+from ..core.operations.context import Context
+from ..core.operations.inputs import EndTime, Input, Limit, Line, NotBoolean
+from ..core.operations.operation import READ, operation
+from ..core.operations.results import Result, capped
 from .filters import Filters, selection_of
 from .index import name_key
 from .rows import load

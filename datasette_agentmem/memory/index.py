@@ -12,8 +12,8 @@ import unicodedata
 from datetime import datetime
 from typing import Any
 
-from ..core.database import Database
-from ..core.text import extra_terms, words
+from ..core.storage.database import Database
+from ..core.text.folding import extra_terms, words
 
 THREAD_BITS = 20
 #: The word that the index adds to every memory that is not a message.

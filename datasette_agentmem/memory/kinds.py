@@ -11,8 +11,19 @@ from pydantic import (
     model_validator,
 )
 
-from ..core.inputs import Id, Input, Line, Many, Name, NotBoolean, OneToTen, Text, Time, Words
-from ..core.secrets import MARK, redact
+from ..core.operations.inputs import (
+    Id,
+    Input,
+    Line,
+    Many,
+    Name,
+    NotBoolean,
+    OneToTen,
+    Text,
+    Time,
+    Words,
+)
+from ..core.text.redaction import MARK, redact
 
 KindName = Literal[
     "fact", "episode", "procedure", "insight", "error", "project", "entity", "message"

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from ..core.context import Context
-from ..core.inputs import MAX_TEXT_CHARS, Line, Many, Time
-from ..core.operations import WRITE, operation
-from ..core.results import Result
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_TEXT_CHARS, Line, Many, Time
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
 from . import index, writing
 from .kinds import Labels, MessageDetails, Redacting
 from .tombstones import Tombstones

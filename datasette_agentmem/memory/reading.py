@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import MAX_ROWS, Id, Input, Limit, Page
-from ..core.operations import READ, operation
-from ..core.reports import Report
-from ..core.results import Result, capped
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Id, Input, Limit, Page
+from ..core.operations.operation import READ, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
 from .filters import Filters, readable, selection_of
 from .kinds import Confidence, KindName
 from .rows import Memory, abridged, bounded, load, load_one, touch

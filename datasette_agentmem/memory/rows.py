@@ -7,8 +7,8 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import NotFound
+from ..core.operations.context import Context
 from .filters import readable
 from .kinds import DETAILS, LIST_COLUMNS, KindName
 

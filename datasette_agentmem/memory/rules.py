@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..core.context import Context
-from ..core.inputs import Input, Name, NotBoolean
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.results import Result
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, Name, NotBoolean
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result
 from .timeline import predicate_key
 
 

@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..core.context import Context
-from ..core.inputs import Line
-from ..core.operations import WRITE, operation
-from ..core.results import Result
+from ..core.operations.context import Context
+from ..core.operations.inputs import Line
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
 from . import index, writing
 from .kinds import Redacting
 from .rows import load_one

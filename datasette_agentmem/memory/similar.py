@@ -11,13 +11,13 @@ from pathlib import Path
 
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import NotFound
-from ..core.inputs import Id, Input, Limit
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.reports import Report
-from ..core.results import Result, capped
-from ..core.text import fold, fts_term, words
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Limit
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.reports import Report
+from ..core.operations.results import Result, capped
+from ..core.text.folding import fold, fts_term, words
 from .filters import selection_of
 from .rows import snippet
 from .search.english import STOP_WORDS

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.context import Context
 from ..core.errors import InvalidInput
-from ..core.text import fold
+from ..core.operations.context import Context
+from ..core.text.folding import fold
 from . import index, writing
 from .filters import selection_of
 from .kinds import Common

@@ -3,7 +3,7 @@
 import hashlib
 from functools import cached_property
 
-from ..core.context import Context
+from ..core.operations.context import Context
 from .index import text_key
 
 

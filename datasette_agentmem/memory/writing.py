@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from ..core.context import OWNER_NAME, Context
-from ..core.database import insert_sql
 from ..core.errors import InvalidInput
-from ..core.results import Saved
-from ..core.tags import tag_key
+from ..core.operations.context import OWNER_NAME, Context
+from ..core.operations.results import Saved
+from ..core.storage.database import insert_sql
+from ..core.text.tags import tag_key
 from . import index
 from .kinds import DETAILS, LIST_COLUMNS, Common, KindName
 from .rows import Memory, load_one

@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from ..core import proposals
-from ..core.agents import ALL_SCOPES, agent_name, create_agent, require_agent
-from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput, did_you_mean
-from ..core.inputs import MAX_ROWS, Input, Name, Words
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.results import Result, capped
+from ..core.gate import proposals
+from ..core.gate.agents import ALL_SCOPES, agent_name, create_agent, require_agent
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Name, Words
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result, capped
 
 AgentName = Annotated[Name, AfterValidator(agent_name), Field(description="The agent's name.")]
 

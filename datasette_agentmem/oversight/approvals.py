@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core import approval, proposals
-from ..core.context import Context
 from ..core.errors import Conflict
-from ..core.inputs import Id, Input, Line, Name, NotBoolean, Page
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.proposals import STATE_SQL, Proposal, State
-from ..core.results import Result
+from ..core.gate import approval, proposals
+from ..core.gate.proposals import STATE_SQL, Proposal, State
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Page
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result
 
 MAX_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.1

@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.inputs import Name, Page
-from ..core.operations import READ, Audience, operation
-from ..core.results import Result
+from ..core.operations.context import Context
+from ..core.operations.inputs import Name, Page
+from ..core.operations.operation import READ, Audience, operation
+from ..core.operations.results import Result
 
 
 class ListEvents(Page):

@@ -5,13 +5,13 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.agents import agent_name, require_agent
-from ..core.context import Context
 from ..core.errors import InvalidInput, did_you_mean
-from ..core.inputs import MAX_ROWS, Input, Name
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.policy import Decision, is_strict
-from ..core.results import Result, capped
+from ..core.gate.agents import agent_name, require_agent
+from ..core.gate.policy import Decision, is_strict
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Input, Name
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result, capped
 
 
 class SetRule(Input):

@@ -1,10 +1,10 @@
 """`whoami`: who a caller is taken for, and what they may call."""
 
-from ..core.context import Context
-from ..core.inputs import Input
-from ..core.operations import READ, operation
-from ..core.policy import may_call
-from ..core.results import Result
+from ..core.gate.policy import may_call
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input
+from ..core.operations.operation import READ, operation
+from ..core.operations.results import Result
 
 
 class Identity(Result):

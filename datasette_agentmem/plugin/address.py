@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..core.store import Store
+from ..core.storage.store import Store
 
 
 def note_address(store: Store, host: str, port: int, base_url: str) -> None:

@@ -7,7 +7,6 @@ from urllib.parse import parse_qs
 
 from datasette import PayloadTooLarge, Request, Response
 
-from ..core.context import OWNER_NAME
 from ..core.errors import (
     AgentMemError,
     InvalidInput,
@@ -15,7 +14,8 @@ from ..core.errors import (
     MethodNotAllowed,
     Unauthenticated,
 )
-from ..core.operations import READ
+from ..core.operations.context import OWNER_NAME
+from ..core.operations.operation import READ
 from .instance import Instance, instance
 from .openapi import describe
 

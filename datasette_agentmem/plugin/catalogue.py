@@ -12,8 +12,8 @@ import yaml
 from datasette.database import Database
 from datasette.utils import StartupError
 
-from ..core.bundled import bundled
-from ..workflows.canned import REPORTS
+from ..core.storage.bundled import bundled
+from ..shares.canned import REPORTS
 from . import NAME
 from .instance import DATABASE, instance
 from .scratch import attach_scratch

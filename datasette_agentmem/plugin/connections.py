@@ -3,11 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 
-from ..core.database import Database
-from ..core.tables import RECORDS
-from ..core.text import every_word
-from ..workflows.canned import REPORTS
-from ..workflows.reindex import reindex
+from ..core.storage.database import Database
+from ..core.storage.schema import RECORDS
+from ..core.text.folding import every_word
+from ..maintenance.reindex import reindex
+from ..shares.canned import REPORTS
 from .instance import DATABASE
 
 _ROW_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)

@@ -10,9 +10,9 @@ from datasette import actor_matches_allow
 from datasette.utils import StartupError
 
 from ..app import open_gate
-from ..core.context import OWNER_NAME
 from ..core.errors import AgentMemError, did_you_mean
-from ..core.operations import READ
+from ..core.operations.context import OWNER_NAME
+from ..core.operations.operation import READ
 from . import NAME
 
 DATABASE = "agentmem"

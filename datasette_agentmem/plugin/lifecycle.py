@@ -5,7 +5,7 @@ import logging
 from functools import partial
 from typing import Any
 
-from ..workflows.upkeep import JOBS, Job, tick
+from ..maintenance.upkeep import JOBS, Job, tick
 from .address import note_datasettes_address
 from .catalogue import publish
 from .instance import instance

@@ -7,10 +7,10 @@ from typing import Any
 from datasette import Request, Response, TokenInvalid
 from datasette.utils import await_me_maybe
 
-from ..core.credentials import TOKEN_PREFIX
 from ..core.errors import Forbidden
-from ..core.text import FORMULA
-from ..workflows.canned import REPORTS
+from ..core.storage.credentials import TOKEN_PREFIX
+from ..core.text.folding import FORMULA
+from ..shares.canned import REPORTS
 from . import api, mcp
 from .instance import DATABASE, instance
 from .scratch import attach_scratch

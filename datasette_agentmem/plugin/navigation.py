@@ -7,9 +7,9 @@ from datasette import Request
 from datasette.jump import JumpSQL
 from markupsafe import Markup
 
-from ..core.text import every_prefix
-from ..core.times import age, stamp
-from ..workflows.canned import REPORTS
+from ..core.text.folding import every_prefix
+from ..core.text.times import age, stamp
+from ..shares.canned import REPORTS
 from .instance import DATABASE, instance
 from .pages.shell import ROOT, SECTIONS
 

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode
 from typing_extensions import TypedDict
 
-from ..core.idempotency import MAX_KEY_CHARS
-from ..core.operations import READ, Audience
-from ..core.registry import AnyOperation
-from ..core.results import Pending
+from ..core.gate.idempotency import MAX_KEY_CHARS
+from ..core.operations.operation import READ, Audience
+from ..core.operations.registry import AnyOperation
+from ..core.operations.results import Pending
 from . import NAME
 
 _OURS = "datasette_agentmem."

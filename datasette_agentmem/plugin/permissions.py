@@ -5,7 +5,7 @@ from typing import Any
 
 from datasette.permissions import PermissionSQL
 
-from ..core.tables import RECORDS
+from ..core.storage.schema import RECORDS
 from . import NAME
 from .instance import DATABASE, instance
 

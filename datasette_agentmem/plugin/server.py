@@ -9,9 +9,9 @@ import uvicorn
 from datasette.app import Datasette
 from datasette.utils import StartupError
 
-from ..core.database import create_private
 from ..core.errors import StorageError, Unavailable
-from ..core.store import Home, Store
+from ..core.storage.database import create_private
+from ..core.storage.store import Home, Store
 from . import NAME
 from .address import note_address
 from .catalogue import bundled_metadata

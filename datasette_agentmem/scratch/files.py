@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ..core.agents import agent_name, require_agent
-from ..core.context import Context
-from ..core.database import Database, explained
 from ..core.errors import Forbidden
-from ..core.inputs import Input, Name
-from ..core.store import Store
+from ..core.gate.agents import agent_name, require_agent
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, Name
+from ..core.storage.database import Database, explained
+from ..core.storage.store import Store
 
 #: Starts every name that is ours rather than the agent's.
 RESERVED = "_agentmem"

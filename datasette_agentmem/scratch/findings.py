@@ -8,14 +8,14 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core import audit
-from ..core.context import Context
-from ..core.database import quoted
 from ..core.errors import NotFound
-from ..core.inputs import Id, Input, Page
-from ..core.operations import READ, WRITE, Audience, operation
-from ..core.results import Result, Saved
-from ..core.times import shift
+from ..core.gate import audit
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Page
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result, Saved
+from ..core.storage.database import quoted
+from ..core.text.times import shift
 from .files import open_scratch, scratch_files
 from .sprawl import read_shapes, resemblance
 

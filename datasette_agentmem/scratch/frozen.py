@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from typing import Any
 
-from ..core.database import Database
+from ..core.storage.database import Database
 from .files import MAX_VALUE_BYTES
 
 #: Each date function, with the positions at which it takes a time.

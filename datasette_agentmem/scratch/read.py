@@ -9,14 +9,14 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 from typing_extensions import TypedDict
 
-from ..core.context import Context
-from ..core.database import quoted
 from ..core.errors import Forbidden, InvalidInput, LimitExceeded
-from ..core.inputs import MAX_ROWS, Limit, Object
-from ..core.operations import READ, operation
-from ..core.results import Result
-from .budget import Quota
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Limit, Object
+from ..core.operations.operation import READ, operation
+from ..core.operations.results import Result
+from ..core.storage.database import quoted
 from .files import MAX_SQL_BYTES, ScratchInput, open_scratch, own_objects
+from .quota import Quota
 from .sandbox import Sandbox, split_sql
 from .waiting import explaining_waits, waiting_steps
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.database import Database, error_code
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
-from .budget import Quota, too_large
+from ..core.storage.database import Database, error_code
 from .files import MAX_VALUE_BYTES, NOT_THE_AGENTS, RECEIPTS, ROOMY_BYTES
+from .quota import Quota, too_large
 
 _TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|'[^']*'?|"[^"]*"?|`[^`]*`?|\[[^\]]*\]?"""

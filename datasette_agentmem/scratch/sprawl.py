@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from ..core.database import Database
-from ..core.effects.steps import Step
-from ..core.text import words
+from ..core.changes.steps import Step
+from ..core.storage.database import Database
+from ..core.text.folding import words
 from .files import own_objects
 
 # Words that say which copy a table is, and not what it holds.

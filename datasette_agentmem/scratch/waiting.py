@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..core.context import Context
-from ..core.effects.steps import Step
+from ..core.changes.steps import Step
 from ..core.errors import InvalidInput
+from ..core.operations.context import Context
 
 _MISSING = re.compile(r"(?:no such (table|column):|has no column named) (?:\w+\.)?(.+)\.$")
 

@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from ..core.context import Context
-from ..core.database import Database
-from ..core.effects.recorder import Preview
+from ..core.changes.preview import Preview
 from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
-from ..core.inputs import Input, Many, Reasoned, from_json_text
-from ..core.operations import WRITE, operation
-from ..core.results import Result
-from .budget import Quota
-from .changes import Changes
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, Many, Reasoned, from_json_text
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
+from ..core.storage.database import Database
 from .files import RECEIPTS, ScratchInput, open_scratch
 from .frozen import frozen
+from .quota import Quota
 from .read import Params, Sql
 from .sandbox import split_sql
 from .sprawl import TableShape, read_shapes, resemblance
+from .statements import Changes
 from .waiting import explaining_waits, waiting_steps
 
 MAX_STATEMENTS = 1000

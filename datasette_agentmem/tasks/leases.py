@@ -9,14 +9,14 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from ..core import policy
-from ..core.context import Context
 from ..core.errors import Conflict
-from ..core.inputs import Id, Input, Line, NotBoolean, Text
-from ..core.operations import WRITE, operation
-from ..core.results import Result
-from ..core.secrets import redact
-from ..core.times import shift
+from ..core.gate import policy
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Line, NotBoolean, Text
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
+from ..core.text.redaction import redact
+from ..core.text.times import shift
 from .rows import (
     ACTIVE,
     AWAITED,

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..core.context import Context
 from ..core.errors import Conflict, InvalidInput
-from ..core.inputs import (
+from ..core.operations.context import Context
+from ..core.operations.inputs import (
     EndTime,
     Id,
     Input,
@@ -23,8 +23,8 @@ from ..core.inputs import (
     Words,
     synonyms,
 )
-from ..core.operations import DESTRUCTIVE, READ, WRITE, operation
-from ..core.results import Result, Saved
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
+from ..core.operations.results import Result, Saved
 from .rows import (
     ACTIVE,
     COLUMNS,

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from ..core.reports import Report
+from ..core.operations.reports import Report
 
 TASK_QUEUE = Report(Path(__file__).parent / "reports/task_queue.sql")

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator
 from typing_extensions import TypedDict
 
-from ..core.context import Context
 from ..core.errors import NotFound
-from ..core.inputs import Id, Input, from_json_text
-from ..core.results import Result
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, from_json_text
+from ..core.operations.results import Result
 
 MAX_JSON_CHARS = 200_000
 LEASE_ENDED = "The lease ended with no report."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..loose import part, time_of
+from ..lenient_json import part, time_of
 from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .lines import first_objects, read_lines
 from .speech import project_of, text_of, turns

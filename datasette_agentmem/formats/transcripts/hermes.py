@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...core.database import Database
+from ...core.storage.database import Database
 from ..foreign_db import opened, rows_of
-from ..loose import parse, time_of
+from ..lenient_json import parse, time_of
 from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .replays import Said, named, originals, repeated
 from .speech import project_of, text_of, texts_in, turns

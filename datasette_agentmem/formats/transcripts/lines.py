@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ...core.errors import InvalidInput
-from ..loose import parse
+from ..lenient_json import parse
 from ..records import Progress
 
 MAX_LINE_BYTES = 32 * 2**20

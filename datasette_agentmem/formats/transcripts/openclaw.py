@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.database import Database
 from ...core.errors import InvalidInput
+from ...core.storage.database import Database
 from ..foreign_db import columns_of, opened, rows_of
-from ..loose import parse, part, time_of
+from ..lenient_json import parse, part, time_of
 from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
 from .lines import MAX_LINE_BYTES, first_objects, read_lines, unpacked
 from .speech import text_of, turns

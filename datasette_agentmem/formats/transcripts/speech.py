@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...core.inputs import MAX_TEXT_CHARS
-from ...core.plain import plain
-from ...core.secrets import redact
-from ...core.text import BRIEFING_TITLE
+from ...core.operations.inputs import MAX_TEXT_CHARS
+from ...core.text.folding import BRIEFING_TITLE
+from ...core.text.jsonable import plain
+from ...core.text.redaction import redact
 from ..records import Record, Skipped, Turn
 
 NOT_SAID = "put there by the host, or a tool"

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from ...core.context import Context
+from ...core.operations.context import Context
 from ..filters import Selection
 from ..index import CURATED
 from .question import Question, Span, Term

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
-from ...core.context import Context
-from ...core.text import fold, fts_term, words
-from ...core.times import local_day, stamp
+from ...core.operations.context import Context
+from ...core.text.folding import fold, fts_term, words
+from ...core.text.times import local_day, stamp
 from ..filters import Selection
 from ..index import HAS_NAME, HAS_NUMBER, TELLS_TIME, text_key
 from .english import FRAMING_WORDS, STOP_WORDS, forms, related

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.context import Context
+from ...core.operations.context import Context
 from ..filters import Selection
 from ..index import ENDS_ASKING, TELLS_TIME, THREAD_BITS
 from ..rows import decayed

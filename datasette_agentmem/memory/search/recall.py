@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from ...core.context import Context
-from ...core.inputs import Input, Limit
-from ...core.operations import READ, operation
-from ...core.results import Result
-from ...core.text import fold
+from ...core.operations.context import Context
+from ...core.operations.inputs import Input, Limit
+from ...core.operations.operation import READ, operation
+from ...core.operations.results import Result
+from ...core.text.folding import fold
 from ..filters import Filters, Selection, selection_of
 from ..rows import Memory, bounded, load, touch
 from ..semantic import Status, closeness

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from ...core.context import Context
-from ...core.store import Store
+from ...core.operations.context import Context
+from ...core.storage.store import Store
 from ..filters import Selection
 from ..search.postings import Postings
 

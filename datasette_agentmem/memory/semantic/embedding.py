@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from ...core.context import Context
 from ...core.errors import Unavailable
-from ...core.inputs import Input, Limit
-from ...core.operations import WRITE, Audience, operation
-from ...core.results import Result
-from ...core.store import Store
+from ...core.operations.context import Context
+from ...core.operations.inputs import Input, Limit
+from ...core.operations.operation import WRITE, Audience, operation
+from ...core.operations.results import Result
+from ...core.storage.store import Store
 from . import MODEL_FILES, Status, availability, model_folder, names_a_folder
 
 

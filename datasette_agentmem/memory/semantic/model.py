@@ -10,7 +10,7 @@ import onnxruntime
 import tokenizers
 
 from ...core.errors import StorageError
-from ...core.store import Store
+from ...core.storage.store import Store
 from . import model_file, model_folder
 
 _MAX_TOKENS = 256

@@ -11,9 +11,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...core.context import Context
-from ...core.database import Database
-from ...core.store import Store
+from ...core.operations.context import Context
+from ...core.storage.database import Database
+from ...core.storage.store import Store
 from ..filters import Selection
 from ..search.postings import Postings
 from . import Status

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
-from ...core.inputs import PAGE_MARKER
+from ...core.operations.inputs import PAGE_MARKER
 from ..instance import Instance
 from .shell import ROOT, owners_only, render
 

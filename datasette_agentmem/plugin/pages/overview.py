@@ -4,9 +4,9 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.times import shift, stamp
-from ...workflows.alerts.conditions import COLD_STRENGTH
-from ...workflows.doctor.checks import STALE_DAYS
+from ...core.text.times import shift, stamp
+from ...maintenance.alerts import COLD_STRENGTH
+from ...maintenance.doctor.checks import STALE_DAYS
 from ..instance import instance
 from .shell import ROOT, Call, show
 

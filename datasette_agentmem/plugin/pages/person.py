@@ -4,7 +4,7 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.text import words
+from ...core.text.folding import words
 from .memory import highlighter, in_full
 from .shell import Call, show
 

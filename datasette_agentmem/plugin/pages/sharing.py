@@ -6,7 +6,7 @@ from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
 from ...formats.export import rows_as_csv
-from ...workflows.canned import REPORTS
+from ...shares.canned import REPORTS
 from .. import api
 from ..catalogue import described_queries
 from ..cells import as_text

@@ -6,10 +6,10 @@ from typing import Any
 
 from datasette import Forbidden, NotFound, Request, Response
 
-from ...core.context import OWNER_NAME
 from ...core.errors import AgentMemError
-from ...core.text import visible
-from ...core.times import age, stamp
+from ...core.operations.context import OWNER_NAME
+from ...core.text.folding import visible
+from ...core.text.times import age, stamp
 from ..cells import dollars
 from ..instance import Instance, instance
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.context import OWNER_NAME
-from ...core.credentials import SESSION_DAYS
+from ...core.operations.context import OWNER_NAME
+from ...core.storage.credentials import SESSION_DAYS
 from ..instance import SESSION_KEY, instance
 from .shell import ROOT, render
 

@@ -1,0 +1,1 @@
+"""Recording what a write did, for previews, staleness checks and undo."""

@@ -1,0 +1,73 @@
+"""Digests of everything a write touched, to tell whether a later run of it does the same.
+
+There is one entry per column, so that a column can be excused on its own. A column of ids
+has further digests in which automatic ids are counted from the first that the write was
+given: unrelated inserts shift those ids without changing what the write means.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .recorder import Table
+
+#: By entry: its digests by variant, or None for an entry that always matches.
+Digests = dict[str, dict[str, str] | None]
+
+
+class Fingerprint:
+    def __init__(self) -> None:
+        self.automatic_ids: dict[str, range] = {}
+        self._hashes: dict[str, dict[str, Any]] = {}
+
+    def add(self, entry: str, value: object, *, variant: str = "") -> None:
+        variants = self._hashes.setdefault(entry, {})
+        if variant not in variants:
+            variants[variant] = hashlib.blake2b(digest_size=12)
+        variants[variant].update(repr(value).encode())
+
+    def add_rows(self, entry: str, table: Table, rows: Sequence[Sequence[Any]]) -> None:
+        for column, values in zip(table.columns, zip(*rows, strict=True), strict=True):
+            self.add(f"{entry}/{column}", values)
+            for source, ids in self.automatic_ids.items():
+                if _may_hold_ids(table, column, source):
+                    counted = [_counted_from(ids, value) for value in values]
+                    self.add(f"{entry}/{column}", counted, variant=f"ids of {source}")
+
+    def digests(self) -> Digests:
+        return {
+            entry: {variant: digest.hexdigest() for variant, digest in variants.items()}
+            for entry, variants in self._hashes.items()
+        }
+
+
+def _may_hold_ids(table: Table, column: str, source: str) -> bool:
+    """Whether a column can refer to the rows of `source`. Agents often declare no foreign key."""
+    if parents := {key["parent"].lower() for key in table.foreign_keys if key["child"] == column}:
+        return source.lower() in parents
+    if source == table.name:
+        return table.primary_key == [column] or column.lower().startswith("parent")
+    return True
+
+
+def _counted_from(ids: range, value: Any) -> Any:
+    number = int(value) if type(value) is str and len(value) < 19 and value.isdecimal() else value
+    return (number - ids.start,) if type(number) is int and number in ids else value
+
+
+def same_effect(approved: Digests, current: Digests) -> bool:
+    return approved.keys() == current.keys() and all(
+        _agree(digests, current[entry]) for entry, digests in approved.items()
+    )
+
+
+def excuse_volatile(first: Digests, second: Digests) -> Digests:
+    """`first`, less the new values that differ between two runs on the very same rows."""
+    return {
+        entry: digests if "/after/" not in entry or _agree(digests, second.get(entry)) else None
+        for entry, digests in first.items()
+    }
+
+
+def _agree(first: Mapping[str, str] | None, second: Mapping[str, str] | None) -> bool:
+    return first is None or second is None or not first.items().isdisjoint(second.items())

@@ -1,0 +1,199 @@
+"""Recording what the statements run on a connection do, inside a transaction."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..storage.database import Database, quoted
+from .fingerprint import Digests, Fingerprint
+from .recorder import Table, Watch
+from .steps import SAMPLE_CHARS, SAMPLE_ROWS, Action, Outcome, Step, count, sample_row, summarise
+
+# A table is counted only this far, or 100 rows for each row touched if that is more, so that
+# a preview's cost follows the write and not the file.
+COUNTED_ROWS = 20_000
+_CHUNK_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    effect: Outcome
+    fingerprint: Digests
+    #: The rows of the main file whose content it shows, as "table:id".
+    mentions: frozenset[str] = frozenset()
+
+
+class Recorder:
+    def __init__(self, db: Database) -> None:
+        #: Starts the name of each temporary object. Random, so that no other SQL can pose as one.
+        self.prefix = f"_agentmem_{os.urandom(8).hex()}"
+        self.steps: list[Step] = []
+        #: Tables that a statement itself writes to, whose changes are never called a cascade.
+        self.named_directly: set[str] = set()
+        self._db = db
+        self._warnings: list[str] = []
+        self._deletions: list[str] = []
+        self._destructive = False
+        self._fingerprint = Fingerprint()
+        self._watches: dict[str, Watch] = {}
+        self._entries = 0
+        self._sample_chars = 0
+
+    def watch(self, tables: Iterable[str]) -> None:
+        for name in tables:
+            if name not in self._watches:
+                log = f"{self.prefix}_{len(self._watches)}"
+                self._watches[name] = Watch(self._db, Table.read(self._db, name), log)
+
+    def flush(self) -> None:
+        """Turn what the watches saw into steps, and stop them. The schema may then change."""
+        busy = [watch for watch in self._watches.values() if watch.saw_anything()]
+        for watch in busy:
+            if ids := watch.automatic_ids():
+                known = self._fingerprint.automatic_ids.get(watch.table.name, ids)
+                self._fingerprint.automatic_ids[watch.table.name] = range(known.start, ids.stop)
+        found = [(watch.table, step) for watch in busy for step in self._row_steps(watch)]
+        for table, step in found:
+            if table.name not in self.named_directly:
+                step["cascade"] = _cascades(table, step, [other for _, other in found])
+        self.steps += sorted((step for _, step in found), key=lambda step: step["cascade"])
+        for watch in self._watches.values():
+            watch.stop()
+        self._watches = {}
+
+    def schema_step(
+        self, action: Action, table: str, summary: str, *, sql: str, columns: Sequence[str] = ()
+    ) -> Step:
+        step = _step(action, table)
+        step["summary"], step["columns"] = summary, list(columns)
+        self._fingerprint.add(self._entry(step), (summary, sql))
+        self.steps.append(step)
+        return step
+
+    def new_table_rows(self, name: str) -> None:
+        """Record the rows that a table was created with."""
+        table = Table.read(self._db, name)
+        step = _step("insert", name)
+        self._read(step, table, self._every_row(table))
+        if step["rows"]:
+            step["summary"] = f"Adds {count(step['rows'])} to {name}"
+            self.steps.append(step)
+
+    def lost_values(self, step: Step, column: str | None = None) -> None:
+        """Count into `step` the rows of its table, or one column's values, that will be lost."""
+        table = Table.read(self._db, step["table"])
+        if column is not None:
+            table = replace(table, columns=[*table.primary_key, column])
+        where = "1" if column is None else f"{quoted(column)} is not null"
+        self._read(step, table, self._every_row(table, where))
+
+    def warn(self, warning: str, *, destructive: bool = False) -> None:
+        self._destructive |= destructive
+        if warning not in self._warnings and len(self._warnings) < 50:
+            self._warnings.append(warning)
+
+    def finish(self) -> Preview:
+        self.flush()
+        if self._deletions:
+            self._destructive = True
+            self._warnings.insert(0, f"Deletes {', '.join(self._deletions[:20])}.")
+        if not self.steps:
+            self.warn("No row would change.")
+        effect: Outcome = {
+            "summary": summarise(self.steps),
+            "steps": self.steps,
+            "warnings": self._warnings,
+            "destructive": self._destructive,
+        }
+        return Preview(effect, self._fingerprint.digests())
+
+    def _row_steps(self, watch: Watch) -> list[Step]:
+        name = watch.table.name
+        deleted, updated, added = (_step(action, name) for action in ("delete", "update", "insert"))
+        self._read(deleted, watch.table, watch.deleted())
+        matched = self._read(updated, watch.table, watch.updated())
+        self._read(added, watch.table, watch.inserted())
+        added["summary"] = f"Adds {count(added['rows'])} to {name}"
+        if deleted["rows"] or updated["rows"]:
+            cap = max(COUNTED_ROWS, 100 * (deleted["rows"] + matched))
+            total = self._count(name, cap + added["rows"]) - added["rows"] + deleted["rows"]
+            among = f"more than {count(cap)}" if total > cap else count(total)
+            deleted["summary"] = f"Deletes {deleted['rows']:,} of {among} in {name}"
+            updated["summary"] = f"Changes {updated['rows']:,} of {among} in {name}"
+            if deleted["rows"]:
+                which = "every row" if deleted["rows"] == total > 1 else count(deleted["rows"])
+                self._deletions.append(f"{which} in {name}")
+            if updated["rows"] and matched == total > 1:
+                self.warn(f"Applies to every row in {name}.", destructive=True)
+        return [step for step in (deleted, updated, added) if step["rows"]]
+
+    def _read(self, step: Step, table: Table, cursor: sqlite3.Cursor) -> int:
+        """Digest, count and sample a step's rows. Returns how many were read, changed or not."""
+        entry, width, matched = self._entry(step), len(table.columns), 0
+        while chunk := cursor.fetchmany(_CHUNK_ROWS):
+            matched += len(chunk)
+            pairs: list[tuple[Any, Any]]
+            if step["action"] == "update":
+                pairs = [(row[:width], row[width:]) for row in chunk]
+            elif step["action"] == "insert":
+                pairs = [(None, row) for row in chunk]
+            else:
+                pairs = [(row, None) for row in chunk]
+            for side, rows in zip(("before", "after"), zip(*pairs, strict=True), strict=True):
+                if rows[0] is not None:
+                    self._fingerprint.add_rows(f"{entry}/{side}", table, rows)
+            changed = [pair for pair in pairs if pair[0] != pair[1]]
+            step["rows"] += len(changed)
+            for old, new in changed[: SAMPLE_ROWS - len(step["sample"])]:
+                if step["sample"] and self._sample_chars > SAMPLE_CHARS:
+                    break
+                step["sample"].append(sample_row(table, old, new))
+                self._sample_chars += len(str(step["sample"][-1]))
+        if matched:
+            self._fingerprint.add(entry, matched)
+        return matched
+
+    def _entry(self, step: Step) -> str:
+        self._entries += 1
+        return f"{self._entries} {step['action']} {step['table']}"
+
+    def _every_row(self, table: Table, where: str = "1") -> sqlite3.Cursor:
+        order = ", ".join(map(quoted, table.row_key))
+        return self._db.connection.execute(
+            f"select {table.select()} from main.{quoted(table.name)} where {where} order by {order}"
+        )
+
+    def _count(self, table: str, cap: int) -> int:
+        """How many rows the table has, or `cap + 1` if it has more than `cap`."""
+        source = f"main.{quoted(table)}"
+        if self._db.value(f"select 1 from {source} limit 1 offset {cap}"):
+            return cap + 1
+        return int(self._db.value(f"select count(*) from {source}"))
+
+
+def _step(action: Any, table: str) -> Step:
+    return {
+        "action": action,
+        "table": table,
+        "summary": "",
+        "rows": 0,
+        "cascade": False,
+        "columns": [],
+        "sample": [],
+    }
+
+
+def _cascades(table: Table, step: Step, steps: list[Step]) -> bool:
+    done = {(other["table"].lower(), other["action"]) for other in steps if other is not step}
+    for key in table.foreign_keys:
+        parent = key["parent"].lower()
+        follows_delete = {"CASCADE": "delete", "SET NULL": "update", "SET DEFAULT": "update"}
+        if (parent, "delete") in done and follows_delete.get(key["on_delete"]) == step["action"]:
+            return True
+        changes_key = any(key["child"] in (row["after"] or ()) for row in step["sample"])
+        acts = key["on_update"] in follows_delete
+        if (parent, "update") in done and acts and step["action"] == "update" and changes_key:
+            return True
+    return False

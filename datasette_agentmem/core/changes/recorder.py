@@ -1,0 +1,148 @@
+"""Watching one table with temporary triggers, and reading back its net changes.
+
+The triggers note each touched row's first state and follow its key, so the cost is in
+proportion to the rows touched, and cascades are caught like any other change.
+"""
+
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
+
+from ..storage.database import Database, quoted
+
+_INSERTED, _EXISTED, _USED_AUTOMATIC_IDS = range(3)
+ROWID_NAMES = ("_rowid_", "rowid", "oid")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: list[str]
+    primary_key: list[str]
+    #: What identifies a row: a name for the rowid, or the primary key if there is none.
+    row_key: list[str]
+    has_rowid: bool
+    foreign_keys: list[dict[str, Any]]
+
+    @classmethod
+    def read(cls, db: Database, name: str) -> "Table":
+        info = db.rows("select name, pk from pragma_table_info(:name, 'main')", name=name)
+        columns = [column["name"] for column in info]
+        keyed = sorted((column["pk"], column["name"]) for column in info if column["pk"])
+        primary_key = [column for _, column in keyed]
+        has_rowid = not db.value(
+            "select wr from pragma_table_list(:name) where schema = 'main'", name=name
+        )
+        taken = {column.lower() for column in columns}
+        rowid = [alias for alias in ROWID_NAMES if alias not in taken][:1]
+        foreign_keys = db.rows(
+            """
+            select "from" as child, "table" as parent, on_delete, on_update
+            from pragma_foreign_key_list(:name, 'main')
+            """,
+            name=name,
+        )
+        row_key = rowid if has_rowid else primary_key
+        return cls(name, columns, primary_key, row_key, has_rowid, foreign_keys)
+
+    def select(self, prefix: str = "") -> str:
+        return ", ".join(prefix + quoted(column) for column in self.columns)
+
+
+class Watch:
+    """The log of one table. `name` prefixes the temporary objects that keep it."""
+
+    def __init__(self, db: Database, table: Table, name: str) -> None:
+        self.table = table
+        self._db = db
+        self._log = name
+        self._keys = [f"key{n}" for n in range(len(table.row_key))]
+        self._first_keys = ", ".join(f"first_{key}" for key in self._keys)
+        self._values = ", ".join(f"value{n}" for n in range(len(table.columns)))
+        keys = ", ".join(self._keys)
+        db.run(
+            f"create temp table {name} "
+            f"(seq integer primary key, state, {keys}, {self._first_keys}, {self._values})"
+        )
+        db.run(f"create index temp.{name}_keys on {name} ({keys})")
+        self._triggers = self._trigger_bodies()
+        for number, (event, body) in enumerate(self._triggers.items()):
+            db.run(
+                f"create temp trigger {name}_{number} {event} on main.{quoted(table.name)} "
+                f"begin {body}; end"
+            )
+
+    def stop(self) -> None:
+        for number in range(len(self._triggers)):
+            self._db.run(f"drop trigger if exists temp.{self._log}_{number}")
+        self._db.run(f"drop table temp.{self._log}")
+
+    def saw_anything(self) -> bool:
+        return bool(self._db.value(f"select exists (select 1 from {self._log})"))
+
+    def automatic_ids(self) -> range | None:
+        """The span of the rowids inserted, if SQLite chose any of them."""
+        if not self._db.value(f"select 1 from {self._log} where seq = 0"):
+            return None
+        low, high = self._db.connection.execute(
+            f"select min(key0), max(key0) from {self._log} where state = {_INSERTED}"
+        ).fetchone()
+        return None if low is None else range(low, high + 1)
+
+    def deleted(self) -> sqlite3.Cursor:
+        """The rows that are gone, as they were."""
+        return self._db.connection.execute(
+            f"select {self._values} from {self._log} "
+            f"where state = {_EXISTED} and key0 is null order by {self._first_keys}"
+        )
+
+    def updated(self) -> sqlite3.Cursor:
+        """The touched rows that remain: their old values, followed by their new ones."""
+        before = self._values.replace("value", "log.value")
+        order = self._first_keys.replace("first_", "log.first_")
+        return self._present(f"{before}, {self.table.select('t.')}", _EXISTED, order)
+
+    def inserted(self) -> sqlite3.Cursor:
+        return self._present(self.table.select("t."), _INSERTED, "log.seq")
+
+    def _present(self, columns: str, state: int, order: str) -> sqlite3.Cursor:
+        same_row = " and ".join(
+            f"t.{quoted(column)} = log.{key}"
+            for column, key in zip(self.table.row_key, self._keys, strict=True)
+        )
+        return self._db.connection.execute(
+            f"select {columns} from {self._log} as log "
+            f"cross join main.{quoted(self.table.name)} as t on {same_row} "
+            f"where log.state = {state} order by {order}"
+        )
+
+    def _trigger_bodies(self) -> dict[str, str]:
+        log, keys = self._log, ", ".join(self._keys)
+        # The unary plus drops the column's affinity, which would keep the log's index unused.
+        old, new = (
+            ", ".join(f"+{row}.{quoted(column)} collate binary" for column in self.table.row_key)
+            for row in ("old", "new")
+        )
+        this_row = f"({keys}) = ({old})"
+        # No OR IGNORE: the outer statement's own conflict clause would override it.
+        note_first_state = (
+            f"insert into {log} (state, {keys}, {self._first_keys}, {self._values}) "
+            f"select {_EXISTED}, {old}, {old}, {self.table.select('old.')} "
+            f"where not exists (select 1 from {log} where {this_row})"
+        )
+        bodies = {
+            "after insert": f"insert into {log} (state, {keys}) values ({_INSERTED}, {new})",
+            "before update": note_first_state,
+            "after update": (
+                f"update {log} set ({keys}) = ({new}) where ({old}) != ({new}) and {this_row}"
+            ),
+            "before delete": note_first_state,
+            "after delete": f"update {log} set key0 = null where {this_row}",
+        }
+        if self.table.has_rowid:
+            # Before an insert, a rowid that SQLite has yet to choose reads as -1.
+            bodies["before insert"] = (
+                f"insert into {log} (seq, state) select 0, {_USED_AUTOMATIC_IDS} "
+                f"where {new} = -1 and not exists (select 1 from {log} where seq = 0)"
+            )
+        return bodies

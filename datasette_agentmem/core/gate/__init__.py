@@ -1,0 +1,1 @@
+"""The gate that every interface calls: policy, dispatch, audit, idempotency and proposals."""

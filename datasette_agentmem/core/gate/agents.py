@@ -1,0 +1,66 @@
+"""Agents' names, and looking up what an agent is allowed."""
+
+import json
+import re
+from functools import lru_cache
+
+from ..errors import InvalidInput, NotFound, did_you_mean
+from ..operations.context import OWNER, OWNER_NAME, Caller
+from ..storage.database import Database
+
+ALL_SCOPES = ["*:write"]
+
+# A name is also a file name and part of a URL, on file systems that ignore case.
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_RESERVED = (OWNER_NAME, "root")
+
+
+def agent_name(name: str) -> str:
+    """The one spelling of an agent's name."""
+    lowered = name.strip().lower()
+    if lowered in _RESERVED:
+        raise InvalidInput(f"The name {lowered!r} is reserved.", hint="Choose another agent name.")
+    if not _NAME.fullmatch(lowered):
+        raise InvalidInput(
+            f"{name[:80]!r} cannot be an agent's name.",
+            hint="Use up to 64 letters, digits, '-' and '_', starting with a letter or digit.",
+        )
+    return lowered
+
+
+def find_caller(db: Database, name: str) -> Caller | None:
+    if name == OWNER_NAME:
+        return OWNER
+    scopes = db.value("select scopes from agents where name = :name", name=name)
+    return None if scopes is None else _caller(name, scopes)
+
+
+def require_agent(db: Database, name: str) -> Caller:
+    caller = find_caller(db, name)
+    if caller is None:
+        raise NotFound(
+            f"There is no agent {name!r}.",
+            hint=did_you_mean(name, db.column("select name from agents"))
+            + f"`agentmem agents add {name}` creates it.",
+        )
+    return caller
+
+
+@lru_cache(maxsize=256)
+def _caller(name: str, scopes: str) -> Caller:
+    return Caller(name, frozenset(json.loads(scopes)))
+
+
+def create_agent(db: Database, name: str, scopes: list[str], now: str) -> bool:
+    """Add an agent, and say whether it is new."""
+    return bool(
+        db.run(
+            """
+            insert into agents (name, scopes, created_at) values (:name, :scopes, :now)
+            on conflict do nothing
+            """,
+            name=name,
+            scopes=json.dumps(scopes),
+            now=now,
+        )
+    )

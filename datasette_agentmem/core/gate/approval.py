@@ -1,0 +1,153 @@
+"""Turning a write into a proposal, and applying an approved proposal exactly once."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from ..changes.fingerprint import same_effect
+from ..changes.preview import Preview
+from ..errors import AgentMemError, Conflict, Forbidden, StorageError, Unavailable
+from ..operations.context import Context
+from ..operations.inputs import Input, validate
+from ..operations.registry import AnyOperation
+from . import dry_run, policy, proposals
+from .agents import find_caller
+from .proposals import Proposal
+from .scrub import scrub
+
+
+class _Stale(Exception):
+    pass
+
+
+def propose(
+    ctx: Context,
+    operation: AnyOperation,
+    args: Input,
+    request: str,
+    on_reply: Callable[[Any], None],
+) -> dict[str, Any]:
+    """Store a write for the owner to decide. `on_reply` runs in the same transaction.
+
+    `request` is a hash by which the same write is known if it is already waiting.
+    """
+    proposal_id = proposals.new_id()
+    preview = None
+    # Another file is previewed before the main lock is taken, so slow SQL holds up nobody else.
+    while True:
+        with ctx.db.writing():
+            proposal = proposals.find_open(ctx, request)
+            if proposal is None:
+                proposals.check_room(ctx)
+                if operation.outside is None:
+                    proposing = ctx.proposing(proposal_id, ctx.caller, ctx.now)
+                    preview = dry_run.preview(proposing, operation, args)
+                if preview is not None:
+                    proposal = proposals.create(ctx, proposal_id, operation, args, request, preview)
+            if proposal is not None:
+                reply = dict(proposals.pending_reply(ctx, proposal))
+                on_reply(reply)
+                return reply
+        assert operation.outside is not None
+        with operation.outside(ctx, args, create=False) as file:
+            preview = file.run(proposal_id, ctx.now)
+
+
+def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Proposal:
+    """Apply a proposal if it still does what the owner saw. Repeating this is harmless."""
+    # Read before waiting for the lock: a rival may meanwhile find it stale, unseen by our caller.
+    revision = revision or proposals.load(ctx, proposal_id)["revision"]
+    with ctx.db.writing():
+        proposal = proposals.load(ctx, proposal_id)
+        if proposal["state"] not in ("pending", "approved", "applied"):
+            raise Conflict(
+                f"Proposal {proposal_id} cannot be approved. {proposal['message']}",
+                hint="The agent can propose the write again.",
+            )
+        if proposal["state"] == "pending" and revision == proposal["revision"]:
+            proposals.decide(ctx, proposal, "approved")
+            _apply_or_check(ctx, proposal)
+    _apply_outside(ctx, proposal_id)
+    return proposals.load(ctx, proposal_id)
+
+
+def recover(ctx: Context) -> None:
+    """Finish any approval that a crash cut short."""
+    for proposal_id in ctx.db.column(
+        """
+        select id from proposals where state = 'approved' and (:is_owner or agent = :caller)
+        order by decided_at, rowid
+        """,
+        is_owner=ctx.caller.is_owner,
+        caller=ctx.caller.name,
+    ):
+        _apply_outside(ctx, proposal_id)
+
+
+def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
+    """Recheck the requester's rights, and apply the write here if it is to the main file."""
+    try:
+        requester, operation, args = _as_requested(ctx, proposal)
+        policy.authorise(requester, operation)
+        if operation.outside is not None:
+            return
+        try:
+            with ctx.db.attempt():
+                result, preview = dry_run.run_recorded(requester, operation, args)
+                if not _is_as_approved(ctx, proposal, preview):
+                    raise _Stale
+                proposals.mark_applied(ctx, proposal, preview, result)
+                scrub(requester)
+        except _Stale:
+            proposals.mark_stale(ctx, proposal, dry_run.preview(requester, operation, args))
+    except AgentMemError as error:
+        _fail(ctx, proposal, error)
+
+
+def _apply_outside(ctx: Context, proposal_id: str) -> None:
+    proposal = proposals.load(ctx, proposal_id)
+    if proposal["state"] != "approved":
+        return
+    try:
+        requester, operation, args = _as_requested(ctx, proposal)
+        assert operation.outside is not None
+        with operation.outside(requester, args, create=True) as file:
+            preview = Preview(proposal["effect"], {})
+            if not file.has_receipt(proposal_id):
+                # A rival that held the lock before us may have found the proposal stale.
+                if proposals.load(ctx, proposal_id)["state"] != "approved":
+                    return
+                preview = file.run(proposal_id, proposal["created_at"])
+                if not _is_as_approved(ctx, proposal, preview):
+                    with ctx.db.writing():
+                        proposals.mark_stale(ctx, proposal, preview)
+                    return
+                file.commit(proposal_id)
+    except AgentMemError as error:
+        with ctx.db.writing():
+            _fail(ctx, proposal, error)
+        return
+    with ctx.db.writing():
+        proposals.mark_applied(ctx, proposal, preview, None)
+
+
+def _as_requested(ctx: Context, proposal: Proposal) -> tuple[Context, AnyOperation, Input]:
+    caller = find_caller(ctx.db, proposal["agent"])
+    if caller is None:
+        raise Forbidden(f"The agent {proposal['agent']} no longer exists.", hint="")
+    requester = ctx.proposing(proposal["id"], caller, proposal["created_at"])
+    operation = ctx.registry.get(proposal["operation"])
+    args = validate(requester, operation.name, operation.input, proposal["args"])
+    return requester, operation, args
+
+
+def _is_as_approved(ctx: Context, proposal: Proposal, preview: Preview) -> bool:
+    stored = ctx.db.value("select fingerprint from proposals where id = :id", id=proposal["id"])
+    return stored is not None and same_effect(json.loads(stored), preview.fingerprint)
+
+
+def _fail(ctx: Context, proposal: Proposal, error: AgentMemError) -> None:
+    # A full disk or a held lock says nothing about the proposal, which can be tried again.
+    if isinstance(error, StorageError | Unavailable):
+        raise error
+    proposals.mark_failed(ctx, proposal, error.message)

@@ -1,0 +1,30 @@
+"""Writing the audit trail: who, what, when and which ids, but never content."""
+
+import json
+from typing import Any
+
+from ..operations.context import Context
+
+
+def record(
+    ctx: Context,
+    operation: str,
+    event: str = "done",
+    *,
+    proposal_id: str | None = None,
+    actor: str | None = None,
+    details: dict[str, Any] | None = None,
+) -> None:
+    """Add a row in the current transaction, so that it commits with the write or not at all."""
+    ctx.db.run(
+        """
+        insert into audit_log (occurred_at, actor, operation, event, proposal_id, details)
+        values (:now, :actor, :operation, :event, :proposal_id, :details)
+        """,
+        now=ctx.now,
+        actor=actor or ctx.caller.name,
+        operation=operation,
+        event=event,
+        proposal_id=proposal_id,
+        details=json.dumps(details or {}),
+    )

@@ -1,0 +1,81 @@
+"""The `batch` operation: many calls in one transaction."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+
+from ..errors import AgentMemError, InvalidInput, LimitExceeded
+from ..operations.context import Context
+from ..operations.inputs import Input, Many, Name, Object, Reasoned, validate
+from ..operations.operation import READ, WRITE, operation
+from ..operations.registry import AnyOperation
+from ..operations.results import Result
+from . import policy
+from .dispatch import dispatch
+
+MAX_CALLS = 1000
+MAX_RESULT_ROWS = 50_000
+
+
+class Call(Input):
+    operation: Name = Field(description="The operation's name, such as crm.add_contact.")
+    args: Object = Field(default_factory=dict, description="Its arguments.")
+
+
+class Batch(Reasoned):
+    calls: Many[Call] = Field(max_length=MAX_CALLS, description="The calls, run in order.")
+    _steps: list[tuple[AnyOperation, Input]] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="after")
+    def _read_calls(self, info: ValidationInfo) -> Self:
+        ctx: Context = info.context  # type: ignore[assignment]
+        for index, call in enumerate(self.calls):
+            with _blaming(index):
+                called = ctx.registry.get(call.operation)
+                if called.standalone or called.secret or called.subject in ("batch", "approvals"):
+                    raise InvalidInput(
+                        f"A batch cannot hold {called.name}.", hint="Call it on its own."
+                    )
+                policy.authorise(ctx, called)
+                args = validate(ctx, called.name, called.input, call.args)
+            call.args = args.given()
+            self._steps.append((called, args))
+        return self
+
+    def writes(self) -> bool:
+        return any(called.effect is not READ for called, _ in self._steps)
+
+
+class BatchResult(Result):
+    results: list[dict[str, Any]]
+
+
+@operation("batch", effect=WRITE, scoped=False)
+def batch(ctx: Context, args: Batch) -> BatchResult:
+    """Run up to 1,000 calls, all or nothing.
+
+    Each call is judged on its own: one that is denied refuses the batch, and one that must
+    ask makes the whole batch a single proposal. It cannot hold scratch, approval or batch calls.
+    """
+    results, rows = [], 0
+    for index, (called, call_args) in enumerate(args._steps):
+        with _blaming(index):
+            results.append(dispatch(ctx, called, call_args))
+        rows += len(results[-1].get("rows", ()))
+        if rows > MAX_RESULT_ROWS:
+            raise LimitExceeded(
+                f"The batch's results hold more than {MAX_RESULT_ROWS:,} rows.",
+                hint="Lower the calls' limits, or split the batch.",
+            )
+    return {"results": results}
+
+
+@contextmanager
+def _blaming(index: int) -> Iterator[None]:
+    try:
+        yield
+    except AgentMemError as error:
+        error.message = f"calls[{index}]: {error.message}"
+        raise

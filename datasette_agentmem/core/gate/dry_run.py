@@ -1,0 +1,57 @@
+"""Running an operation on the main file while recording its effect."""
+
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from ..changes.fingerprint import excuse_volatile
+from ..changes.preview import Preview, Recorder
+from ..operations.context import Context
+from ..operations.inputs import Input
+from ..operations.registry import AnyOperation
+from ..storage.schema import content_tables
+from .dispatch import dispatch
+
+
+def run_recorded(
+    ctx: Context, operation: AnyOperation, args: Input
+) -> tuple[dict[str, Any], Preview]:
+    recorder = Recorder(ctx.db)
+    before = content_tables(ctx.db)
+    recorder.watch(before)
+    result = dispatch(ctx, operation, args)
+    for loss in ctx.losses:
+        recorder.warn(loss, destructive=True)
+    recorder.flush()
+    for table in content_tables(ctx.db):
+        if table not in before:
+            recorder.new_table_rows(table)
+    preview = recorder.finish()
+    preview.effect["destructive"] |= ctx.destructive
+    return result, replace(preview, mentions=frozenset(ctx.mentioned))
+
+
+def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
+    """What the call would do, with nothing kept.
+
+    It runs twice, a second apart. New values that differ come from the clock or from chance,
+    so they will differ at approval too, and must not make the proposal stale.
+    """
+    runs = []
+    for seconds in (0, 1):
+        with ctx.db.attempt(keep=False):
+            runs.append(
+                run_recorded(ctx.at(ctx.moment + timedelta(seconds=seconds)), operation, args)[1]
+            )
+    return Preview(
+        runs[0].effect,
+        excuse_volatile(runs[0].fingerprint, runs[1].fingerprint),
+        frozenset(mention for mention in runs[0].mentions if _exists(ctx, mention)),
+    )
+
+
+def _exists(ctx: Context, mention: str) -> bool:
+    """False for a row that only the preview made: its id will go to some other row."""
+    table, _, row_id = mention.rpartition(":")
+    highest = ctx.db.value("select seq from sqlite_sequence where name = :table", table=table)
+    return row_id.isdecimal() and int(row_id) <= (highest or 0)

@@ -1,0 +1,163 @@
+"""The gate that every interface calls.
+
+identify → authorise → validate → policy → transaction → audit
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ..errors import Conflict, Unauthenticated
+from ..operations.context import OWNER, Caller, Context, NeedsApproval
+from ..operations.inputs import Input, validate
+from ..operations.operation import READ
+from ..operations.registry import AnyOperation, Registry
+from ..storage.database import Database
+from ..storage.store import Store
+from ..text.jsonable import plain
+from . import audit, policy
+from .agents import ALL_SCOPES, create_agent, find_caller
+from .dispatch import dispatch
+from .idempotency import check_key, earlier_reply, keep_reply, request_hash
+from .scrub import scrub
+
+
+class Gate:
+    def __init__(self, store: Store, registry: Registry) -> None:
+        self.store = store
+        self.registry = registry
+
+    def identify(self, token: str) -> str:
+        """The name of the agent that holds a token."""
+        agent = self.store.credentials.agent_for(token)
+        if agent is None:
+            raise _unknown_token()
+        return agent
+
+    def call(
+        self,
+        caller: str,
+        name: str,
+        arguments: Mapping[str, Any],
+        *,
+        idempotency_key: str | None = None,
+        enrol: bool = False,
+    ) -> dict[str, Any]:
+        """Run an operation as `caller`, an agent's name or 'owner', and return its reply.
+
+        With `enrol`, an agent that does not exist yet is created, with every scope.
+        """
+        operation = self.registry.get(name)
+        with self.store.connect() as db:
+            reply = self._run(db, caller, operation, arguments, idempotency_key)
+            if reply is None and enrol:
+                self._enrol(db, caller)
+                reply = self._run(db, caller, operation, arguments, idempotency_key)
+            if reply is None:
+                raise _unknown_token()
+            self.store.afterthoughts.save(db)
+            return reply
+
+    def _run(
+        self, db: Database, name: str, operation: AnyOperation, arguments: Any, key: str | None
+    ) -> dict[str, Any] | None:
+        """The reply, or None if there is no such caller."""
+        with db.reading():
+            if (caller := find_caller(db, name)) is None:
+                return None
+            ctx = Context(self.store, self.registry, db, caller, self.store.now())
+            policy.authorise(ctx, operation)
+            arguments = plain(arguments)
+            args = validate(ctx, operation.name, operation.input, arguments)
+            if not operation.standalone and (operation.effect is READ or not args.writes()):
+                return {"ok": True, **operation(ctx, args)}
+        if operation.standalone and operation.outside is None:
+            return {"ok": True, **operation(ctx, args)}
+        return _Write(ctx, operation, args, None if operation.secret else key, arguments).run()
+
+    @contextmanager
+    def owners_transaction(self) -> Iterator[Context]:
+        """For the owner's long jobs, such as imports, which run above the gate in short steps."""
+        with self.store.connect() as db, db.writing():
+            yield Context(self.store, self.registry, db, OWNER, self.store.now())
+
+    def _enrol(self, db: Database, name: str) -> None:
+        ctx = Context(self.store, self.registry, db, Caller(name), self.store.now())
+        with db.writing():
+            if create_agent(db, name, ALL_SCOPES, ctx.now):
+                audit.record(ctx, "agents.add", details={"agents": [name]})
+
+
+class _Write:
+    """One write on its way through the gate. It commits with its audit row and its key."""
+
+    def __init__(
+        self, ctx: Context, operation: AnyOperation, args: Input, key: str | None, arguments: Any
+    ) -> None:
+        if key is not None:
+            check_key(key)
+        self.ctx, self.operation, self.args, self.key = ctx, operation, args, key
+        self.arguments = arguments
+        self.request = request_hash(operation.name, arguments) if key else ""
+
+    def run(self) -> dict[str, Any]:
+        ctx = self.ctx
+        try:
+            with ctx.db.writing():
+                # The wait for the lock may have been long.
+                ctx.set_time(ctx.store.now())
+                earlier = self.key and earlier_reply(ctx, self.key, self.request)
+                if not earlier:
+                    if self.operation.outside is not None:
+                        raise NeedsApproval
+                    reply = dispatch(ctx, self.operation, self.args)
+                    self._keep(reply)
+                    scrub(ctx)
+                    return reply
+        except NeedsApproval:
+            earlier = None
+        return self._replay(earlier) if earlier else self._propose()
+
+    def _propose(self) -> dict[str, Any]:
+        # Imported here, as most calls never need the machinery of previews.
+        from . import approval
+
+        reply = approval.propose(self.ctx, self.operation, self.args, self._identity(), self._keep)
+        if self.ctx.caller.is_owner:
+            approval.approve(self.ctx, reply["proposal_id"])
+            return self._replay(reply)
+        return reply
+
+    def _identity(self) -> str:
+        """The same for the same write, whatever its reason. "An hour ago" is the same all day."""
+        midnight = self.ctx.moment.astimezone(self.ctx.zone).replace(hour=0, minute=0, second=0)
+        name = self.operation.name
+        args = validate(self.ctx.at(midnight), name, self.operation.input, self.arguments)
+        return request_hash(name, args.model_dump(mode="json", exclude={"reason"}))
+
+    def _replay(self, reply: dict[str, Any]) -> dict[str, Any]:
+        """An earlier reply, brought up to date if it was to wait."""
+        if not reply.get("pending"):
+            return reply
+        from . import proposals
+
+        proposal = proposals.load(self.ctx, reply["proposal_id"])
+        if proposal["state"] in ("pending", "approved"):
+            return dict(proposals.pending_reply(self.ctx, proposal))
+        if proposal["state"] == "applied":
+            return proposal["result"] or {"ok": True, "summary": proposal["effect"]["summary"]}
+        raise Conflict(
+            f"This write was proposal {proposal['id']}. {proposal['message']}",
+            hint="To propose it again, use a new idempotency key.",
+        )
+
+    def _keep(self, reply: dict[str, Any]) -> None:
+        if self.key:
+            keep_reply(self.ctx, self.key, self.request, reply)
+
+
+def _unknown_token() -> Unauthenticated:
+    return Unauthenticated(
+        "This token is wrong, or has been revoked.",
+        hint="The owner can issue one with `agentmem agents add NAME` or `agentmem agents rotate`.",
+    )

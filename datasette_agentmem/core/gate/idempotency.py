@@ -1,0 +1,57 @@
+"""Idempotency keys: a retried write gets its first reply instead of running again."""
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from ..errors import Conflict, InvalidInput
+from ..operations.context import Context
+
+MAX_KEY_CHARS = 255
+
+
+def request_hash(operation: str, arguments: Any) -> str:
+    return hashlib.sha256(json.dumps([operation, arguments], sort_keys=True).encode()).hexdigest()
+
+
+def check_key(key: object) -> None:
+    if not (isinstance(key, str) and re.fullmatch(rf"[!-~][ -~]{{0,{MAX_KEY_CHARS - 1}}}", key)):
+        raise InvalidInput(
+            f"An idempotency key is 1 to {MAX_KEY_CHARS} printable ASCII characters.",
+            hint="A UUID works well.",
+        )
+
+
+def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None:
+    row = ctx.db.one(
+        "select request_hash, reply from _idempotency_keys where agent = :agent and key = :key",
+        agent=ctx.caller.name,
+        key=key,
+    )
+    if row is None:
+        return None
+    # The hash is blanked when what the request said has been forgotten.
+    if row["request_hash"] not in (request, ""):
+        raise Conflict(
+            f"The idempotency key {key!r} was already used for a different request.",
+            hint="Use a new key for each write, and the same one only to retry it.",
+        )
+    reply: dict[str, Any] = json.loads(row["reply"])
+    return reply
+
+
+def keep_reply(ctx: Context, key: str, request: str, reply: dict[str, Any]) -> None:
+    ctx.db.run(
+        """
+        insert into _idempotency_keys (agent, key, request_hash, mentions, reply, created_at)
+        values (:agent, :key, :request, :mentions, :reply, :now)
+        on conflict do nothing
+        """,
+        agent=ctx.caller.name,
+        key=key,
+        request=request,
+        mentions=json.dumps(sorted(ctx.mentioned)),
+        reply=json.dumps(reply, ensure_ascii=False),
+        now=ctx.now,
+    )

@@ -1,0 +1,83 @@
+"""Deciding whether a caller may run an operation: at once, after asking, or not at all."""
+
+from typing import Literal
+
+from ..errors import Forbidden
+from ..operations.context import Context
+from ..operations.operation import DESTRUCTIVE, READ, Audience
+from ..operations.registry import AnyOperation
+
+Decision = Literal["allow", "ask", "deny"]
+
+
+def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
+    """Refuse a caller who may not use the operation; otherwise return the owner's rule, if any."""
+    caller = ctx.caller
+    if caller.is_owner:
+        return "allow"
+    if operation.audience is Audience.OWNER:
+        raise Forbidden(
+            f"Only the owner can call {operation.name}.",
+            hint="Ask the owner to do it, in their browser or terminal.",
+        )
+    if not operation.scoped:
+        return "allow"
+    writes = operation.effect is not READ
+    if not caller.may(operation.subject, write=writes):
+        scope = f"{operation.subject}:{'write' if writes else 'read'}"
+        raise Forbidden(
+            f"{operation.name} needs the scope {scope}, which {caller.name} does not have.",
+            hint=f"The owner can change that with `agentmem agents scopes {caller.name}`.",
+        )
+    if operation.name not in ctx.rules:
+        ctx.rules[operation.name] = _rule(ctx, operation)
+    rule: Decision | None = ctx.rules[operation.name]
+    if rule == "deny":
+        raise Forbidden(
+            f"The owner's policy denies {operation.name} to {caller.name}.",
+            hint="Do not retry. The owner can change it with `agentmem policy set`.",
+        )
+    return rule
+
+
+def may_call(ctx: Context, name: str) -> bool:
+    """Whether the caller may call an operation. A result that spans subjects asks this of each."""
+    try:
+        authorise(ctx, ctx.registry.get(name))
+    except Forbidden:
+        return False
+    return True
+
+
+def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bool:
+    """Whether a write waits for the owner whatever its arguments are."""
+    if ctx.caller.is_owner or not operation.scoped:
+        return False
+    if not operation.routine and is_strict(ctx):
+        return True
+    if rule is None:
+        return operation.asks or operation.effect is DESTRUCTIVE
+    return rule == "ask"
+
+
+def is_strict(ctx: Context) -> bool:
+    return bool(ctx.db.value("select value = 'on' from _state where key = 'strict'"))
+
+
+def _rule(ctx: Context, operation: AnyOperation) -> Decision | None:
+    # The narrowest operation pattern wins, and then a named agent wins over every agent.
+    # An "ask" cannot apply to a read, so it must not hide a wider "deny" of one.
+    rule: Decision | None = ctx.db.value(
+        """
+        select decision from policies
+        where agent in (:agent, '*') and operation in (:name, :subject || '.*', '*')
+          and (:writes or decision != 'ask')
+        order by operation = :name desc, operation = '*', agent = '*'
+        limit 1
+        """,
+        agent=ctx.caller.name,
+        name=operation.name,
+        subject=operation.subject,
+        writes=operation.effect is not READ,
+    )
+    return rule

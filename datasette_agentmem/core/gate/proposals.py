@@ -1,0 +1,281 @@
+"""Proposals as they are stored: making one, finding one, and moving it between states.
+
+pending ──> applied, rejected, withdrawn, expired or failed
+   └──> approved ──> applied, failed, or pending again      (writes to another file)
+"""
+
+import json
+import os
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from ..changes.preview import Preview
+from ..changes.steps import Outcome
+from ..errors import LimitExceeded, NotFound
+from ..operations.context import Context
+from ..operations.inputs import Input
+from ..operations.registry import AnyOperation
+from ..operations.results import Pending
+from ..text.times import shift
+from . import audit
+
+State = Literal["pending", "approved", "applied", "rejected", "withdrawn", "expired", "failed"]
+
+#: Expiry is worked out when read, so it needs no scheduler.
+STATE_SQL = "iif(state = 'pending' and expires_at <= :now, 'expired', state)"
+
+
+class Proposal(TypedDict):
+    ok: NotRequired[Literal[True]]
+    id: str
+    state: State
+    #: The state in a sentence.
+    message: str
+    agent: str
+    operation: str
+    args: dict[str, Any]
+    #: The agent's own words.
+    reason: str | None
+    #: What it would change; once applied, what it did change.
+    effect: Outcome
+    #: Goes up each time the effect has to be worked out anew.
+    revision: int
+    created_at: str
+    expires_at: str
+    decided_by: str | None
+    decided_at: str | None
+    #: The owner's reason for rejecting it, or why it failed.
+    note: str | None
+    #: The operation's own result, once applied.
+    result: dict[str, Any] | None
+
+
+def new_id() -> str:
+    # Random, so that an id in another file's receipts can never be issued again after a restore.
+    return "p" + os.urandom(6).hex()
+
+
+def load(ctx: Context, proposal_id: str) -> Proposal:
+    """The proposal, if it is the caller's to see."""
+    row = ctx.db.one(
+        f"""
+        select id, {STATE_SQL} as state, agent, operation, args, reason, effect, revision,
+          created_at, expires_at, decided_by, decided_at, note, result
+        from proposals where id = :id and (:is_owner or agent = :caller)
+        """,
+        id=proposal_id,
+        now=ctx.now,
+        is_owner=ctx.caller.is_owner,
+        caller=ctx.caller.name,
+    )
+    if row is None:
+        raise NotFound(f"There is no proposal {proposal_id!r}.", hint="approvals.list shows them.")
+    for name in ("args", "effect", "result"):
+        row[name] = row[name] and json.loads(row[name])
+    row["message"] = _message(row)
+    # A batch spans subjects, and an agent's scopes may have narrowed since it asked.
+    called = (
+        [call["operation"] for call in row["args"].get("calls", ())]
+        if row["operation"] == "batch"
+        else [row["operation"]]
+    )
+    if not all(ctx.caller.may(name.partition(".")[0]) for name in called):
+        row["result"] = None
+        for step in row["effect"]["steps"]:
+            step["sample"] = []
+    proposal: Proposal = row
+    return proposal
+
+
+def find_open(ctx: Context, request: str) -> Proposal | None:
+    """The caller's undecided proposal of this same write."""
+    proposal_id = ctx.db.value(
+        f"""
+        select id from proposals
+        where agent = :agent and request_hash = :request and state in ('pending', 'approved')
+          and {STATE_SQL} != 'expired'
+        """,
+        agent=ctx.caller.name,
+        request=request,
+        now=ctx.now,
+    )
+    return None if proposal_id is None else load(ctx, proposal_id)
+
+
+def check_room(ctx: Context) -> None:
+    most = ctx.store.settings.max_pending_proposals
+    waiting = ctx.db.value(
+        """
+        select count(*) from proposals
+        where agent = :agent and state = 'pending' and expires_at > :now
+        """,
+        agent=ctx.caller.name,
+        now=ctx.now,
+    )
+    if waiting >= most:
+        raise LimitExceeded(
+            f"{ctx.caller.name} already has {waiting} proposals waiting, and the limit is {most}.",
+            hint="Wait for the owner, or take some back with approvals.withdraw.",
+        )
+
+
+def create(
+    ctx: Context,
+    proposal_id: str,
+    operation: AnyOperation,
+    args: Input,
+    request: str,
+    preview: Preview,
+) -> Proposal:
+    expire(ctx)
+    given = args.given()
+    ctx.db.run(
+        """
+        insert into proposals (id, agent, operation, args, reason, request_hash, effect,
+          fingerprint, mentions, created_at, expires_at)
+        values (:id, :agent, :operation, :args, :reason, :request, :effect,
+          :fingerprint, :mentions, :now, :expires_at)
+        """,
+        id=proposal_id,
+        agent=ctx.caller.name,
+        operation=operation.name,
+        args=_json(given),
+        reason=given.get("reason"),
+        request=request,
+        effect=_json(preview.effect),
+        fingerprint=_json(preview.fingerprint),
+        mentions=_json(sorted(preview.mentions)),
+        now=ctx.now,
+        expires_at=shift(ctx.now, days=ctx.store.settings.proposal_expiry_days),
+    )
+    audit.record(ctx, operation.name, "proposed", proposal_id=proposal_id)
+    return load(ctx, proposal_id)
+
+
+def expire(ctx: Context) -> None:
+    """Write down the expiries that reads have so far worked out."""
+    for row in ctx.db.rows(
+        """
+        update proposals set state = 'expired', fingerprint = null
+        where state = 'pending' and expires_at <= :now
+        returning id, agent, operation
+        """,
+        now=ctx.now,
+    ):
+        audit.record(ctx, row["operation"], "expired", proposal_id=row["id"], actor=row["agent"])
+
+
+def decide(ctx: Context, proposal: Proposal, state: State, note: str | None = None) -> None:
+    """Record the caller's decision: approved, rejected or withdrawn."""
+    ctx.db.run(
+        """
+        update proposals set state = :state, decided_by = :caller, decided_at = :now, note = :note,
+          fingerprint = iif(:state = 'approved', fingerprint, null)
+        where id = :id
+        """,
+        id=proposal["id"],
+        state=state,
+        caller=ctx.caller.name,
+        now=ctx.now,
+        note=note,
+    )
+    audit.record(ctx, proposal["operation"], state, proposal_id=proposal["id"])
+
+
+def mark_applied(
+    ctx: Context, proposal: Proposal, done: Preview, result: dict[str, Any] | None
+) -> None:
+    if ctx.db.run(
+        """
+        update proposals set state = 'applied', effect = :effect, result = :result,
+          mentions = :mentions, fingerprint = null, note = null
+        where id = :id and state != 'applied'
+        """,
+        id=proposal["id"],
+        effect=_json(done.effect),
+        mentions=_json(sorted(done.mentions)),
+        result=result and _json(result),
+    ):
+        changes = [
+            {"action": step["action"], "table": step["table"], "rows": step["rows"]}
+            for step in done.effect["steps"]
+        ]
+        _record_outcome(ctx, proposal, "applied", {"changes": changes})
+
+
+def mark_failed(ctx: Context, proposal: Proposal, why: str) -> None:
+    if ctx.db.run(
+        """
+        update proposals set state = 'failed', note = :why, fingerprint = null
+        where id = :id and state = 'approved'
+        """,
+        id=proposal["id"],
+        why=why,
+    ):
+        _record_outcome(ctx, proposal, "failed")
+
+
+def mark_stale(ctx: Context, proposal: Proposal, preview: Preview) -> None:
+    """Put an approved proposal back in front of the owner, with the effect it has now."""
+    ctx.db.run(
+        """
+        update proposals set state = 'pending', effect = :effect, fingerprint = :fingerprint,
+          mentions = :mentions, revision = revision + 1, decided_by = null, decided_at = null
+        where id = :id
+        """,
+        id=proposal["id"],
+        effect=_json(preview.effect),
+        fingerprint=_json(preview.fingerprint),
+        mentions=_json(sorted(preview.mentions)),
+    )
+    _record_outcome(ctx, proposal, "stale")
+
+
+def pending_reply(ctx: Context, proposal: Proposal) -> Pending:
+    return {
+        "ok": True,
+        "pending": True,
+        "proposal_id": proposal["id"],
+        "message": (
+            "Nothing has changed yet: this write is waiting for the owner's approval. "
+            "Call approvals.wait or approvals.get with the proposal's id to learn the decision."
+        ),
+        "summary": proposal["effect"]["summary"],
+        "warnings": proposal["effect"]["warnings"],
+        "url": ctx.store.url(f"-/agentmem/approvals/{proposal['id']}"),
+    }
+
+
+def _record_outcome(
+    ctx: Context, proposal: Proposal, event: str, details: dict[str, Any] | None = None
+) -> None:
+    audit.record(
+        ctx,
+        proposal["operation"],
+        event,
+        proposal_id=proposal["id"],
+        actor=proposal["agent"],
+        details=details,
+    )
+
+
+def _message(proposal: Proposal) -> str:
+    if proposal["state"] == "pending" and proposal["revision"] > 1:
+        return (
+            "Not applied: the rows changed after the preview. "
+            "The new effect is waiting for the owner to review it again."
+        )
+    return {
+        "pending": "Waiting for the owner. Nothing has changed yet.",
+        "approved": "Approved, and being applied.",
+        "applied": "Approved and applied.",
+        "rejected": "Rejected by the owner" + (f": {note}" if (note := proposal["note"]) else "."),
+        "withdrawn": "Withdrawn by the agent.",
+        "expired": "Expired without a decision. Nothing was changed.",
+        "failed": f"Nothing was changed, because it can no longer be applied: {note}",
+    }[proposal["state"]]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Declaring operations and subjects, and what an operation is given and gives back."""

@@ -1,0 +1,221 @@
+"""Operations' arguments: the base model, the shared field types, and readable errors.
+
+Models send sloppy JSON, so arrays as JSON strings, numbers as text and nulls for
+optional arguments are all understood. A name we do not know is always an error.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from ..errors import InvalidInput, did_you_mean
+from ..text.jsonable import plain
+from ..text.redaction import redact
+from ..text.times import last_moment_of, parse_time
+from .context import Context
+
+MAX_LINE_CHARS = 1000
+MAX_TEXT_CHARS = 200_000
+MAX_ROWS = 1000
+PAGE_MARKER = re.compile("[0-9]{1,18}")
+
+
+class _UnknownArgument(ValueError):
+    def __init__(self, name: str, known: list[str]) -> None:
+        super().__init__(f"unknown argument {name[:100]!r}")
+        listed = f"The arguments are: {', '.join(known)}." if known else "It takes no arguments."
+        self.hint = did_you_mean(name, known) + listed
+
+
+class Input(BaseModel):
+    """The base of every operation's arguments."""
+
+    model_config = ConfigDict(
+        extra="forbid", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _given_arguments(cls, data: Any) -> Any:
+        data = from_json_text(data)
+        if not isinstance(data, dict):
+            return data
+        fields = cls.__pydantic_fields__
+        for name in data:
+            if name not in fields:
+                raise _UnknownArgument(name, list(fields))
+        return {
+            name: value
+            for name, value in data.items()
+            if value is not None and (value != "" or _holds_text(fields[name].annotation))
+        }
+
+    def writes(self) -> bool:
+        """False when these particular arguments make a write operation change nothing."""
+        return True
+
+    def given(self) -> dict[str, Any]:
+        """The arguments that the caller gave, as JSON that validates to the same again."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+def _holds_text(annotation: Any) -> bool:
+    """Whether '' is a value for this type. For a number or a choice it is a blank form field."""
+    return annotation in (str, Any) or any(map(_holds_text, _alternatives(annotation)))
+
+
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    if getattr(annotation, "__origin__", None) in (list, dict):
+        return ()
+    arguments: tuple[Any, ...] = getattr(annotation, "__args__", ())
+    return arguments
+
+
+def from_json_text(value: Any) -> Any:
+    """An array or object that was sent as a JSON string; anything else as it is."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
+        try:
+            return plain(json.loads(value))
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def _as_list(value: Any) -> Any:
+    value = from_json_text(value)
+    if isinstance(value, str) and re.match(r'\s*\[\s*["\'{]', value):
+        raise ValueError("this looks like an array, but is not valid JSON")
+    return value if isinstance(value, list) else [value]
+
+
+def _comma_separated(value: Any) -> Any:
+    items = _as_list(value)
+    if not all(isinstance(item, str) for item in items):
+        return items
+    return [part.strip() for item in items for part in item.split(",") if part.strip()]
+
+
+def _not_a_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not true or false")
+    return value
+
+
+def _time_reader(*, end_of_day: bool) -> BeforeValidator:
+    def read(value: Any, info: ValidationInfo) -> str | None:
+        ctx: Context = info.context  # type: ignore[assignment]
+        if value == "":
+            return None
+        at = parse_time(value, zone=ctx.zone, now=ctx.moment)
+        return last_moment_of(at, ctx.zone) if end_of_day and ":" not in str(value) else at
+
+    return BeforeValidator(read, json_schema_input_type=str)
+
+
+def synonyms(meanings: Mapping[str, str]) -> BeforeValidator:
+    """Reads a choice in any case, and also by these other words for its values."""
+
+    def read(value: Any) -> str:
+        word = str(value).strip().lower()
+        return meanings.get(word, word)
+
+    return BeforeValidator(read)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+Item = TypeVar("Item")
+
+#: A list; also taken as a JSON string, or as its only item.
+Many = Annotated[list[Item], BeforeValidator(_as_list)]
+#: A list of short words; also taken as one comma-separated string.
+Words = Annotated[list[Item], Field(max_length=100), BeforeValidator(_comma_separated)]
+Object = Annotated[dict[str, Any], BeforeValidator(from_json_text)]
+Line = Annotated[str, StringConstraints(max_length=MAX_LINE_CHARS), AfterValidator(_one_line)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    AfterValidator(_one_line),
+]
+Title = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_LINE_CHARS),
+    AfterValidator(_one_line),
+]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_CHARS)]
+#: An optional time in any usual spelling, held in the stored format.
+Time = Annotated[str | None, _time_reader(end_of_day=False)]
+#: The same, where a bare day takes in the whole of that day.
+EndTime = Annotated[str | None, _time_reader(end_of_day=True)]
+NotBoolean = BeforeValidator(_not_a_boolean)
+Id = Annotated[int, Field(ge=1, le=2**63 - 1), NotBoolean]
+OneToTen = Annotated[int, Field(ge=1, le=10), NotBoolean]
+Days = Annotated[int, Field(ge=0, le=36_500), NotBoolean]
+Limit = Annotated[int, Field(ge=1, le=MAX_ROWS, description="The most rows to return."), NotBoolean]
+
+
+class Page(Input):
+    """Arguments of a list that continues from where the last page ended."""
+
+    limit: Limit = 50
+    next: Line | None = Field(None, description="The `next` of the previous page.")
+
+    def after(self) -> int | None:
+        """The id at which the previous page ended."""
+        if self.next and not PAGE_MARKER.fullmatch(self.next):
+            raise InvalidInput(
+                f"{self.next!r} is not a page marker.",
+                hint="Pass the previous reply's `next` unchanged, or leave it out.",
+            )
+        return int(self.next) if self.next else None
+
+    def cut(self, rows: list[Any], key: str = "id") -> Any:
+        """The reply for a query that fetched one row more than the limit."""
+        more = len(rows) > self.limit
+        return {"rows": rows[: self.limit], "next": str(rows[-2][key]) if more else None}
+
+
+class Reasoned(Input):
+    """Arguments of a write that may wait for the owner."""
+
+    reason: Annotated[str, StringConstraints(max_length=2000), AfterValidator(redact)] | None = (
+        Field(None, description="Why you want this, for the owner to read if they are asked.")
+    )
+
+
+Args = TypeVar("Args", bound=Input)
+
+
+def validate(ctx: Context, name: str, model: type[Args], arguments: Any) -> Args:
+    """Read the arguments of the operation `name`, or say what is wrong with them."""
+    try:
+        return model.model_validate(arguments, context=ctx)
+    except ValidationError as invalid:
+        problems = invalid.errors(include_url=False, include_input=False)
+    hint = f"The arguments of {name} are: {', '.join(model.model_fields)}."
+    sentences = []
+    for problem in problems[:5]:
+        cause = problem.get("ctx", {}).get("error")
+        hint = getattr(cause, "hint", hint)
+        where = ".".join(str(part) for part in problem["loc"])
+        if problem["type"] == "missing":
+            sentences.append(f"{where} is required")
+        else:
+            what = str(cause) if isinstance(cause, ValueError) else problem["msg"]
+            sentences.append(f"{where}: {what}" if where else what)
+    raise InvalidInput(f"{name}: {'; '.join(sentences)}.", hint=hint)

@@ -1,0 +1,100 @@
+"""Declaring an operation: a typed input, a typed result and a plain function."""
+
+from __future__ import annotations
+
+import enum
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
+
+from .context import Context
+from .inputs import Input
+
+if TYPE_CHECKING:
+    from .external_database import Outside
+
+
+class Effect(enum.StrEnum):
+    READ = "read"
+    WRITE = "write"
+    DESTRUCTIVE = "destructive"
+
+
+class Audience(enum.StrEnum):
+    AGENT = "agent"
+    OWNER = "owner"
+
+
+READ, WRITE, DESTRUCTIVE = Effect.READ, Effect.WRITE, Effect.DESTRUCTIVE
+
+Args = TypeVar("Args", bound=Input)
+Reply = TypeVar("Reply", bound=Mapping[str, Any])
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Args, Reply]):
+    name: str
+    function: Callable[[Context, Args], Reply]
+    effect: Effect
+    audience: Audience = Audience.AGENT
+    #: False when any agent may call it, whatever its scopes and policy.
+    scoped: bool = True
+    #: Bookkeeping that strict mode lets through, such as a cost log.
+    routine: bool = False
+    #: Asks the owner unless the policy says otherwise. True of every other package's write.
+    asks: bool = False
+    #: Opens its own transactions and writes its own audit rows, so it cannot be in a batch.
+    standalone: bool = False
+    #: Its result holds a credential, which is never stored for a replay.
+    secret: bool = False
+    #: Set for a write to another file, which always goes through a proposal.
+    outside: Outside | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)?", self.name):
+            raise ValueError(f"Operations are named like subject.verb, not {self.name!r}")
+
+    def __call__(self, ctx: Context, args: Args) -> Reply:
+        return self.function(ctx, args)
+
+    @cached_property
+    def subject(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def is_governed(self) -> bool:
+        """Whether scopes and the policy decide which agents may call it."""
+        return self.scoped and self.audience is Audience.AGENT
+
+    @cached_property
+    def input(self) -> type[Args]:
+        *_, model = (hint for name, hint in self._hints.items() if name != "return")
+        if not (isinstance(model, type) and issubclass(model, Input)):
+            raise TypeError(f"The second argument of {self.name} must be annotated with an Input")
+        return model  # type: ignore[return-value]
+
+    @property
+    def result(self) -> Any:
+        return self._hints.get("return", dict[str, Any])
+
+    @property
+    def description(self) -> str:
+        paragraphs = (self.function.__doc__ or "").strip().split("\n\n")
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+
+    @property
+    def summary(self) -> str:
+        return self.description.partition("\n")[0]
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.function)
+
+
+def operation(
+    name: str, *, effect: Effect, **options: Any
+) -> Callable[[Callable[[Context, Args], Reply]], Operation[Args, Reply]]:
+    """Declare a function of `(ctx, args)` as an operation. Its docstring describes it."""
+    return lambda function: Operation(name, function, effect, **options)

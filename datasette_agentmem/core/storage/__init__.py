@@ -1,0 +1,1 @@
+"""The home folder and its SQLite files: connections, migrations, settings and locks."""

@@ -1,0 +1,226 @@
+"""One SQLite connection: how it is opened, its transactions, and short ways to query it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..errors import AgentMemError, Conflict, StorageError, Unavailable
+
+LOCK_WAIT_SECONDS = 30
+#: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
+HANDOVER_SECONDS = 0.006
+RESTORE_HINT = "Stop everything, and run `agentmem restore` with your last backup."
+_READ_WAIT_MS = 5000
+
+
+class Database:
+    """A connection on which values are bound by name and rows come back as dicts."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+        self._functions: set[Callable[..., Any]] = set()
+
+    @classmethod
+    def open(cls, path: Path | None, *, cached_statements: int = 256) -> "Database":
+        """Open a file for durable, shared use, creating it private. None is a temporary."""
+        if path is not None:
+            create_private(path)
+        db = cls(
+            sqlite3.connect(
+                path or "",
+                isolation_level=None,
+                check_same_thread=False,
+                timeout=_READ_WAIT_MS / 1000,
+                cached_statements=cached_statements,
+            )
+        )
+        try:
+            db._run_when_unlocked("pragma journal_mode = wal")
+            db.run("pragma synchronous = full")
+            db.run("pragma journal_size_limit = 16777216")
+            db.run("pragma cache_size = -12000")
+            db.enforce_rules()
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def enforce_rules(self) -> None:
+        """Turn on what SQLite leaves off, and our cascades and summaries rely on."""
+        self.run("pragma foreign_keys = on")
+        self.run("pragma recursive_triggers = on")
+        self.run("pragma secure_delete = on")
+        # Views use pow(), which some builds of SQLite leave out.
+        if not self.value("select sqlite_compileoption_used('ENABLE_MATH_FUNCTIONS')"):
+            self.connection.create_function("pow", 2, _pow, deterministic=True)
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def define(self, function: Callable[..., Any]) -> None:
+        """Make a pure Python function callable from SQL under its own name."""
+        if function not in self._functions:
+            self.connection.create_function(function.__name__, -1, function, deterministic=True)
+            self._functions.add(function)
+
+    def run(self, sql: str, /, **params: Any) -> int:
+        """Run a statement and return how many rows it changed."""
+        return self.connection.execute(sql, params).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Mapping[str, Any]]) -> None:
+        self.connection.executemany(sql, rows)
+
+    def rows(self, sql: str, /, **params: Any) -> list[Any]:
+        cursor = self.connection.execute(sql, params)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row)) for row in cursor.fetchall()]  # noqa: B905
+
+    def one(self, sql: str, /, **params: Any) -> Any:
+        """The first row, or None."""
+        rows = self.rows(sql, **params)
+        return rows[0] if rows else None
+
+    def column(self, sql: str, /, **params: Any) -> list[Any]:
+        """The first value of every row."""
+        return [row[0] for row in self.connection.execute(sql, params).fetchall()]
+
+    def value(self, sql: str, /, **params: Any) -> Any:
+        """The first value of the first row, or None."""
+        rows = self.connection.execute(sql, params).fetchall()
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """One consistent snapshot, taken without the write lock."""
+        self.connection.execute("begin")
+        try:
+            yield
+        finally:
+            self.connection.rollback()
+
+    @contextmanager
+    def writing(self, *, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+        """A transaction that holds the write lock from its start, and commits on success."""
+        self._run_when_unlocked("begin immediate", wait_seconds)
+        try:
+            yield
+            self.connection.commit()
+        except BaseException:
+            self.connection.rollback()
+            raise
+
+    @contextmanager
+    def writing_if_free(self) -> Iterator[None]:
+        """A transaction that waits for neither the lock nor the disk. It raises if it is locked."""
+        self.connection.execute("pragma synchronous = normal")
+        try:
+            with self.writing(wait_seconds=0):
+                yield
+        finally:
+            self.connection.execute("pragma synchronous = full")
+
+    @contextmanager
+    def attempt(self, *, keep: bool = True) -> Iterator[None]:
+        """Part of a transaction that is undone if it raises, or always when `keep` is false."""
+        self.connection.execute("savepoint attempt")
+        succeeded = False
+        try:
+            yield
+            succeeded = True
+        finally:
+            # OR ROLLBACK and interrupts end the whole transaction, savepoint included.
+            if self.connection.in_transaction:
+                if not (succeeded and keep):
+                    self.connection.execute("rollback to attempt")
+                self.connection.execute("release attempt")
+
+    def _run_when_unlocked(self, sql: str, wait_seconds: float = LOCK_WAIT_SECONDS) -> None:
+        # SQLite's own wait backs off to 100 ms, so busy newcomers starve whoever has waited
+        # longest. Short random pauses give every waiter the same chance.
+        deadline = time.monotonic() + wait_seconds
+        self.connection.execute("pragma busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.connection.execute(sql).fetchall()
+                    return
+                except sqlite3.OperationalError as error:
+                    if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
+                        raise
+                time.sleep(0.0005 + os.urandom(1)[0] / 50_000)
+        finally:
+            self.connection.execute(f"pragma busy_timeout = {_READ_WAIT_MS}")
+
+
+def _pow(base: float | None, exponent: float | None) -> float | None:
+    return None if base is None or exponent is None else float(base**exponent)
+
+
+def create_private(path: Path, text: str = "") -> None:
+    """Create a file that only its owner can read, unless it exists."""
+    with suppress(FileExistsError):
+        descriptor = os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600)
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(text)
+
+
+def quoted(identifier: str) -> str:
+    """A table or column name, made safe to put in SQL."""
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+def insert_sql(table: str, names: Collection[str]) -> str:
+    """An insert whose values are bound by their columns' names."""
+    return f"insert into {table} ({', '.join(names)}) values (:{', :'.join(names)})"
+
+
+def error_code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code, or 0 for an error that Python's driver raised itself."""
+    return (getattr(error, "sqlite_errorcode", None) or 0) & 0xFF
+
+
+@contextmanager
+def explained(where: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ours, unless they are bugs."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        if ours := _explain(error, where):
+            raise ours from error
+        raise
+
+
+def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
+    """Our error for a failure that comes from the file or its contents rather than a bug."""
+    match error_code(error):
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            return Unavailable(
+                "Another process has kept the database locked.",
+                hint="Try again, and close any SQLite shell that has a transaction open.",
+            )
+        case sqlite3.SQLITE_CONSTRAINT:
+            return Conflict(
+                f"The change breaks a rule of the database: {error}.",
+                hint="Check the values against what is already stored.",
+            )
+        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+            return StorageError(
+                f"{where} is damaged or is not a SQLite database ({error}).",
+                hint=RESTORE_HINT,
+            )
+        case (
+            sqlite3.SQLITE_FULL
+            | sqlite3.SQLITE_IOERR
+            | sqlite3.SQLITE_CANTOPEN
+            | sqlite3.SQLITE_READONLY
+            | sqlite3.SQLITE_PERM
+        ):
+            return StorageError(
+                f"Cannot use {where}: {error}.",
+                hint="Check the free disk space and the file's permissions.",
+            )
+    return None

@@ -1,0 +1,65 @@
+"""Writing a file so that it has its name only once it is whole."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from ..errors import StorageError
+from . import locks
+
+PARTIAL = ".agentmem-partial-"
+
+_ABANDONED_SECONDS = 600
+
+
+@contextmanager
+def workspace(parent: Path) -> Iterator[Path]:
+    """A private, temporary folder. If its process is killed, a later `sweep` removes it."""
+    sweep(parent)
+    with tempfile.TemporaryDirectory(dir=parent, prefix=PARTIAL) as folder, ExitStack() as held:
+        # Some network drives cannot lock a folder.
+        with suppress(OSError):
+            held.enter_context(locks.if_free(Path(folder)))
+        yield Path(folder)
+
+
+def sweep(parent: Path) -> None:
+    """Remove the temporary folders that nothing holds. They may hold what has been forgotten."""
+    for left in parent.glob(f"{PARTIAL}*"):
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                with locks.if_free(left) as free:
+                    if free:
+                        shutil.rmtree(left)
+
+
+@contextmanager
+def published(path: Path) -> Iterator[Path]:
+    """A private file, in a folder of its own beside `path`, that takes its place on success."""
+    try:
+        with workspace(path.parent) as folder:
+            draft = folder / "draft"
+            draft.touch(0o600)
+            yield draft
+            flush(draft)
+            draft.replace(path)
+        with suppress(OSError):
+            flush(path.parent)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write {path}: {error.strerror}.",
+            hint="Check that its folder exists, and has room. Nothing was changed.",
+        ) from error
+
+
+def flush(path: Path) -> None:
+    """Make a file, or a folder's list of names, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,140 @@
+"""The owner's settings, read from config.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import StorageError, did_you_mean
+from .zones import find_zone
+
+TEMPLATE = """\
+# Settings for agentmem. Remove a line's "#" to use it; changes apply at once.
+
+# The zone of your days and of times given without an offset.
+# The default is this machine's zone when the store was created.
+# timezone = "Europe/Lisbon"
+
+# Your own addresses, by which imports tell the mail you sent from the mail you received.
+# owner_emails = ["you@example.com", "you@work.example.com"]
+
+# The country of phone numbers that are written without a "+".
+# phone_region = "US"
+
+# The address in sign-in and approval links, if not the one the server listens on.
+# public_url = "https://agentmem.example.com/"
+
+# Who else may run the canned queries, as a Datasette allow block. They sign in through a plugin.
+# viewers = {id = ["sam"]}
+
+# Where alerts go, as apprise URLs. `agentmem notify test` tries them.
+# notify_urls = ["ntfy://your-secret-topic", "tgram://BOT_TOKEN/CHAT_ID"]
+
+# Files and folders that upkeep imports whatever is new from, every quarter of an hour.
+# sources = ["~/.claude/projects", "~/.openclaw", "~/.hermes"]
+
+# Reflection by a model at an OpenAI-compatible endpoint. Its key is read from the variable.
+# reflection_url = "http://127.0.0.1:11434/v1"
+# reflection_model = "qwen3:8b"
+# reflection_key_variable = "AGENTMEM_REFLECTION_KEY"
+# reflection_timeout_seconds = 180
+
+# Git repositories whose commits reflection reads, and where it may file the issues you approve.
+# repositories = ["~/code/shop"]
+# github_repository = "you/agent-setup"
+# github_api_url = "https://api.github.com"
+
+# Daily backups. The default folder is backups/ in the home; another disk is safer.
+# daily_backup = true
+# backup_folder = "/mnt/usb/agentmem"
+# backup_keep_days = 30
+
+# How long a proposal waits for you, and how many each agent may have waiting.
+# proposal_expiry_days = 7
+# max_pending_proposals = 50
+
+# For semantic search: a model on Hugging Face, the path of a folder that holds one, or "off".
+# semantic_model = "Xenova/all-MiniLM-L6-v2"
+
+# Limits on each agent's scratch database.
+# scratch_max_mb = 1024
+# scratch_query_seconds = 3
+# scratch_write_seconds = 10
+"""
+
+
+@dataclass(frozen=True)
+class Settings:
+    timezone: str = ""
+    owner_emails: tuple[str, ...] = ()
+    phone_region: str = ""
+    public_url: str = ""
+    viewers: dict[str, Any] | None = None
+    notify_urls: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    reflection_url: str = ""
+    reflection_model: str = ""
+    reflection_key_variable: str = "AGENTMEM_REFLECTION_KEY"
+    reflection_timeout_seconds: int = 180
+    repositories: tuple[str, ...] = ()
+    github_repository: str = ""
+    github_api_url: str = "https://api.github.com"
+    daily_backup: bool = True
+    backup_folder: str = ""
+    backup_keep_days: int = 30
+    proposal_expiry_days: int = 7
+    max_pending_proposals: int = 50
+    semantic_model: str = "Xenova/all-MiniLM-L6-v2"
+    scratch_max_mb: int = 1024
+    scratch_query_seconds: int = 3
+    scratch_write_seconds: int = 10
+
+
+def read_settings(path: Path) -> Settings:
+    def refuse(problem: str, hint: str) -> StorageError:
+        return StorageError(f"{path}: {problem}.", hint=hint)
+
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return Settings()
+    except UnicodeDecodeError:
+        raise refuse("this is not UTF-8 text", "Save the file as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise refuse(str(error), 'Lines look like: timezone = "Europe/Lisbon"') from None
+
+    defaults = {field.name: field.default for field in fields(Settings)}
+    for name, value in values.items():
+        if name not in defaults:
+            known = f"The settings are {', '.join(defaults)}."
+            raise refuse(f"unknown setting {name!r}", did_you_mean(name, defaults) + known)
+        if isinstance(defaults[name], str) and not isinstance(value, str):
+            raise refuse(f"{name} must be text", "Put the value in double quotes.")
+        if type(defaults[name]) is int and not (type(value) is int and 1 <= value <= 10_000):
+            raise refuse(f"{name} must be a whole number from 1 to 10000", "Use no quotes.")
+        if type(defaults[name]) is bool and type(value) is not bool:
+            raise refuse(f"{name} must be true or false", "Use no quotes.")
+        if isinstance(defaults[name], tuple):
+            values[name] = tuple(value) if isinstance(value, list) else (value,)
+            if not all(isinstance(item, str) for item in values[name]):
+                raise refuse(f"{name} must be a list of text", 'Write ["one", "another"].')
+
+    settings = Settings(**values)
+    if not isinstance(settings.viewers, dict | None):
+        raise refuse("viewers must be an allow block", 'Write {id = ["sam"]}.')
+    if not all(address.count("@") == 1 for address in settings.owner_emails):
+        raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
+    if settings.phone_region and not re.fullmatch("[A-Za-z]{2}", settings.phone_region):
+        raise refuse("phone_region is not a country's code", 'Use two letters, such as "GB".')
+    if settings.timezone and not find_zone(settings.timezone):
+        raise refuse(
+            f"unknown time zone {settings.timezone!r}",
+            'Use a name from the IANA database, such as "America/Los_Angeles".',
+        )
+    for name in ("public_url", "reflection_url", "github_api_url"):
+        if (url := getattr(settings, name)) and not url.startswith(("http://", "https://")):
+            raise refuse(f"{name} is not a web address", "Start it with https:// or http://.")
+    if not re.fullmatch(r"([\w-]+/[\w.-]+)?", settings.github_repository):
+        raise refuse("github_repository is not a repository's name", 'Write it as "owner/name".')
+    return settings

@@ -1,0 +1,67 @@
+"""Teaching the database the owner's time zone, so that plain SQL can tell local days."""
+
+import os
+from bisect import bisect
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from ..text.times import stamp
+from .database import Database
+
+_FIRST, _LAST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1970, 2100))
+# Shorter than the briefest spell that any zone has spent on one offset.
+_STEP_SECONDS = 5 * 86400
+
+
+def find_zone(name: str) -> ZoneInfo | None:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return None
+
+
+def system_zone() -> str:
+    """This machine's IANA zone name, or UTC where it does not say."""
+    linked = str(Path("/etc/localtime").resolve()).partition("zoneinfo")[2].partition("/")[2]
+    for name in (os.environ.get("TZ", "").lstrip(":"), linked):
+        if name and find_zone(name):
+            return name
+    return "UTC"
+
+
+def adopt_zone(db: Database, configured: str | None) -> ZoneInfo:
+    """Make the database use the configured zone; without one, it keeps the zone it has."""
+    stored = db.value("select value from _state where key = 'timezone'")
+    zone = ZoneInfo(configured or stored or system_zone())
+    if zone.key != stored:
+        offsets = list(_offsets(zone))
+        with db.writing():
+            db.run("delete from _zone_offsets")
+            db.run_many(
+                "insert into _zone_offsets (starts_at, seconds) values (:starts_at, :seconds)",
+                offsets,
+            )
+            # Triggers on this row rebuild whatever is summarised by local day.
+            db.run("update _state set value = :zone where key = 'timezone'", zone=zone.key)
+    return zone
+
+
+def _offsets(zone: ZoneInfo) -> Iterator[dict[str, object]]:
+    def offset(timestamp: int) -> int:
+        delta = datetime.fromtimestamp(timestamp, zone).utcoffset()
+        return int(delta.total_seconds()) if delta else 0
+
+    def differs(seconds: int, timestamp: int) -> bool:
+        return offset(timestamp) != seconds
+
+    current = offset(_FIRST)
+    yield {"starts_at": "", "seconds": current}
+    for end in range(_FIRST, _LAST, _STEP_SECONDS):
+        if offset(end) != current:
+            span = range(end - _STEP_SECONDS, end + 1)
+            change = span[bisect(span, False, key=partial(differs, current))]
+            current = offset(change)
+            yield {"starts_at": stamp(datetime.fromtimestamp(change, UTC)), "seconds": current}

@@ -1,0 +1,1 @@
+"""Pure functions on text: folding, quoting, times, tags, redaction and JSON."""

@@ -1,0 +1,40 @@
+"""Reducing whatever a caller passes to JSON data that SQLite can store."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from ..errors import InvalidInput, LimitExceeded
+
+MAX_DEPTH = 32
+
+# SQLite cuts text at a NUL and refuses half of a surrogate pair.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """`value` as storable JSON data, so that local and HTTP callers are read alike."""
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if value is None or isinstance(value, int):
+        return value
+    if depth >= MAX_DEPTH:
+        raise LimitExceeded(
+            f"The arguments are nested more than {MAX_DEPTH} levels deep.", hint="Flatten them."
+        )
+    if isinstance(value, Mapping):
+        return {plain(str(key)): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, float) and math.isfinite(value):
+        return value
+    if type(value).__name__ == "Decimal":
+        return str(value)
+    raise InvalidInput(
+        f"{value!r:.60} cannot be an argument.",
+        hint="Use text, finite numbers, true, false, null, lists and objects.",
+    )

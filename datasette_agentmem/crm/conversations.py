@@ -1,0 +1,123 @@
+"""Importing mail and meetings: deciding what counts as having talked to someone."""
+
+import pickle
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from ..core.operations.ledger import ADDED, ALREADY, ImportOutcome, Ledger, is_among
+from ..formats.mail import is_machine
+from ..formats.records import Mail, Meeting, Party, Record
+from . import index
+from .addresses import holders
+from .merging import suggest_namesakes
+from .names import could_be_one_person, given_name_first
+
+#: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
+MAX_ATTENDEES = 15
+MAX_RECIPIENTS = 30
+
+
+def sent_first(
+    records: Iterable[Record], owner_emails: frozenset[str], folder: Path
+) -> Iterator[Record]:
+    """The records, received mail last: it counts if the owner has ever written to its sender."""
+    with tempfile.TemporaryFile(dir=folder) as held:
+        count = 0
+        for record in records:
+            if isinstance(record, Mail) and not is_among(record.sender.address, owner_emails):
+                pickle.dump(record, held)
+                count += 1
+            else:
+                yield record
+        held.seek(0)
+        for _ in range(count):
+            yield pickle.load(held)
+
+
+def likely_owners(records: Iterable[Record]) -> list[str]:
+    """The addresses that most of a mailbox's or calendar's first records involve."""
+    counts: Counter[str] = Counter()
+    for record in islice(records, 5000):
+        if isinstance(record, Mail):
+            counts.update({party.address for party in (record.sender, *record.recipients)})
+        elif isinstance(record, Meeting):
+            counts.update(party.address for party in record.parties)
+    return [f"{address} ({count})" for address, count in counts.most_common(5)]
+
+
+def import_mail(ledger: Ledger, mail: Mail) -> ImportOutcome:
+    sender = mail.sender.address
+    if len({party.address for party in mail.recipients}) > MAX_RECIPIENTS:
+        return ImportOutcome("skipped", f"sent to more than {MAX_RECIPIENTS} people")
+    if not ledger.is_owner(sender):
+        nobody = "from a stranger you never wrote to"
+        if mail.is_in_sent:
+            nobody = f"in Sent, but from {sender}; if that is you, add it to owner_emails"
+        return _log(ledger, mail, "email_received", [mail.sender], nobody)
+    others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
+    people = [party for party in others if not is_machine(party.address)]
+    if not people:
+        return ImportOutcome(
+            "skipped", "to no person" if others or not mail.recipients else "to yourself"
+        )
+    for party in people:
+        if not holders(ledger.ctx, party.address) and ledger.first_time("wrote to", party.address):
+            _add_contact(ledger, party)
+    return _log(ledger, mail, "email_sent", people, "to a contact that you deleted")
+
+
+def import_meeting(ledger: Ledger, meeting: Meeting) -> ImportOutcome:
+    others = [party for party in meeting.parties if not ledger.is_owner(party.address)]
+    if any(party.declined for party in meeting.parties if party not in others):
+        return ImportOutcome("skipped", "you declined")
+    if len(meeting.parties) > MAX_ATTENDEES:
+        return ImportOutcome("skipped", f"more than {MAX_ATTENDEES} people")
+    present = [party for party in others if not party.declined]
+    if not present:
+        return ImportOutcome("skipped", "the others declined" if others else "no other attendees")
+    return _log(ledger, meeting, "meeting", present, "no attendee is a contact")
+
+
+def _add_contact(ledger: Ledger, party: Party) -> None:
+    name = given_name_first(party.name.strip("'\" "))[:1000] or party.address
+    now = ledger.ctx.now
+    contact_id = ledger.journal.insert("contacts", name=name, created_at=now, updated_at=now)
+    ledger.journal.insert("contact_emails", contact_id=contact_id, email=party.address)
+    index.refresh(ledger.ctx.db)
+    suggest_namesakes(ledger.ctx, contact_id)
+    ledger.new_contacts += 1
+
+
+def _log(
+    ledger: Ledger, record: Mail | Meeting, kind: str, parties: list[Party], nobody: str
+) -> ImportOutcome:
+    ctx = ledger.ctx
+    contacts = {contact: party for party in parties for contact in _meant_by(ledger, party)}
+    if not contacts:
+        return ImportOutcome("skipped", nobody)
+    fresh = {party for party in contacts.values() if ledger.first_time(record.key, party.address)}
+    for contact_id in (contact for contact, party in contacts.items() if party in fresh):
+        ledger.journal.insert(
+            "interactions",
+            contact_id=contact_id,
+            type=kind,
+            occurred_at=record.occurred_at,
+            subject=record.subject or None,
+            created_at=ctx.now,
+        )
+    return ADDED if fresh else ALREADY
+
+
+def _meant_by(ledger: Ledger, party: Party) -> list[int]:
+    """The holders of an address. Where it is shared, the name on the message may pick one."""
+    found = holders(ledger.ctx, party.address)
+    if len(found) < 2 or not party.name:
+        return found
+    name_of = "select name from contacts where id = :id"
+    named = [
+        i for i in found if could_be_one_person(party.name, ledger.ctx.db.value(name_of, id=i))
+    ]
+    return named or found

@@ -1,0 +1,1 @@
+"""Keeping a home well: backups, doctor, alerts and upkeep."""

@@ -1,0 +1,109 @@
+"""Reading every database of a home as it stood at one moment, while writers carry on."""
+
+import re
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from ...core.errors import StorageError
+from ...core.storage.database import Database, create_private, explained
+from ...core.storage.store import Store
+
+MAIN, SETTINGS = "agentmem.db", "config.toml"
+#: The names, within a home, of the files that make up its state.
+STATE = re.compile(r"(agentmem|auth|datasette|scratch/[a-z0-9_-]+)\.db|config\.toml")
+
+_LOCK_SECONDS = 10
+
+
+def databases(home: Path) -> list[str]:
+    """The databases that a home has, the main one first."""
+    found = [
+        str(path.relative_to(home)) for path in (*home.glob("*.db"), *home.glob("scratch/*.db"))
+    ]
+    return sorted(filter(STATE.fullmatch, found))
+
+
+def require_store(home: Path) -> None:
+    """So that a wrong home gives an error, and not a copy of nothing."""
+    if not (home / MAIN).exists():
+        raise StorageError(f"There is no store in {home}.", hint="Check --home and $AGENTMEM_HOME.")
+
+
+@contextmanager
+def snapshot(store: Store) -> Iterator[dict[str, Database]]:
+    """An open read transaction on each database, by its name within the home."""
+    with ExitStack() as readers:
+        with store.connect() as db, ExitStack() as pause:
+            # No proposal is decided while this is held, so the files agree about each. Without
+            # it, reading the main file first still keeps any from being applied twice.
+            with suppress(sqlite3.OperationalError):
+                pause.enter_context(db.writing(wait_seconds=_LOCK_SECONDS))
+            opened = {
+                name: readers.enter_context(reading(store.home / name))
+                for name in databases(store.home)
+            }
+        yield opened
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    with closing(sqlite3.connect(path, isolation_level=None, timeout=_LOCK_SECONDS)) as connection:
+        with explained(path):
+            connection.execute("begin")
+            connection.execute("select count(*) from sqlite_master").fetchall()
+        yield Database(connection)
+
+
+def check_room(source: Database, path: Path) -> None:
+    """Stop before a copy fills the disk, as the live store may be on it too."""
+    size = source.value("pragma page_count") * source.value("pragma page_size")
+    needed, free = size * 3 // 2, shutil.disk_usage(path.parent).free
+    if free < needed:
+        raise StorageError(
+            f"The disk is too full for {path}: it needs {needed / 1e6:,.1f} MB for a moment, "
+            f"and has {free / 1e6:,.1f}.",
+            hint="Free some space, or use another disk. Nothing was changed.",
+        )
+
+
+def copy(source: Database, target: Path) -> None:
+    target.parent.mkdir(mode=0o700, exist_ok=True)
+    create_private(target)
+    with explained(target), closing(_alone(target)) as connection:
+        connection.execute("pragma journal_mode = off")
+        source.connection.backup(connection)
+
+
+def copy_home(store: Store, folder: Path) -> None:
+    with snapshot(store) as opened:
+        for name, db in opened.items():
+            copy(db, folder / name)
+    copy_settings(store.home, folder)
+
+
+def copy_settings(home: Path, folder: Path) -> None:
+    if (home / SETTINGS).exists():
+        create_private(folder / SETTINGS)
+        shutil.copyfile(home / SETTINGS, folder / SETTINGS)
+
+
+def damage(path: Path) -> str | None:
+    """What is wrong with a database that nothing else has open, if anything is."""
+    try:
+        with closing(_alone(path)) as connection:
+            # A row that breaks a CHECK is the owner's to mend, and no reason to refuse a copy.
+            connection.execute("pragma ignore_check_constraints = on")
+            found: str = connection.execute("pragma integrity_check(1)").fetchone()[0]
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return None if found == "ok" else " ".join(found.split())
+
+
+def _alone(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, isolation_level=None)
+    # This needs no shared memory, which network drives do not have.
+    connection.execute("pragma locking_mode = exclusive")
+    return connection

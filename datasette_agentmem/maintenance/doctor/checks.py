@@ -1,0 +1,169 @@
+"""`agentmem doctor`. It works on a copy, so that nobody waits while it compares and rebuilds."""
+
+import hashlib
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Literal, TypedDict
+
+from ...core.errors import AgentMemError, StorageError
+from ...core.storage.database import RESTORE_HINT, Database, error_code
+from ...core.storage.files import workspace
+from ...core.storage.store import Store
+from ...core.text.times import age, shift, stamp
+from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases, reading
+from ..reindex import SEARCH_TABLES, reindex
+from .rebuilding import DERIVED, lost_tables, rebuild, restore_objects, wrong_objects
+
+#: A backup, or upkeep, that is older than this is worth a warning.
+STALE_DAYS = 2
+
+_REPAIR = "`agentmem doctor --repair` puts that right."
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class CheckResult(TypedDict):
+    check: str
+    status: Literal["ok", "warning", "error"]
+    detail: str
+
+
+def examine(store: Store) -> list[CheckResult]:
+    try:
+        with store.connect() as db:
+            _require_tables(db)
+            habits = list(_habits(db, stamp(store.now())))
+    except (AgentMemError, sqlite3.Error) as error:
+        return [_verdict("opening", [str(error)], "", "")]
+    try:
+        with workspace(store.home) as folder:
+            found = _on_a_copy(store, folder)
+    except (AgentMemError, OSError, sqlite3.OperationalError) as error:
+        why = error.message if isinstance(error, AgentMemError) else str(error)
+        remedy = "Check the free disk space, and run it again."
+        found = [_verdict("integrity", [f"Could not be checked. {why}"], "", remedy)]
+    exposed = _exposed(store.home)
+    access = _verdict("permissions", [f"{p} is not private" for p in exposed], "private", _REPAIR)
+    # Editors often save it so, and a private home still hides it.
+    if exposed == [store.config_path] and not store.home.stat().st_mode & 0o077:
+        access["status"] = "warning"
+    return [*found, access, *habits]
+
+
+def repair(store: Store) -> None:
+    """Rebuild what is derived, and close the files to others. No row of the owner's is changed."""
+    for path in _exposed(store.home):
+        path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
+    with store.connect() as db, db.writing():
+        _require_tables(db)
+        restore_objects(db)
+        db.run("reindex")
+        rebuild(db, stamp(store.now()))
+
+
+def _require_tables(db: Database) -> None:
+    if lost := lost_tables(db):
+        raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=RESTORE_HINT)
+
+
+def _on_a_copy(store: Store, folder: Path) -> list[CheckResult]:
+    damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
+    problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
+    found = [_verdict("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
+    if not damaged[MAIN]:
+        with closing(Database.open(folder / MAIN)) as db:
+            db.run("pragma synchronous = off")
+            with db.writing():
+                found += _contents(db, stamp(store.now()))
+    return found
+
+
+def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> CheckResult:
+    if not problems:
+        return {"check": check, "status": "ok", "detail": fine}
+    listed = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" * (len(problems) > 5))
+    return {"check": check, "status": "error", "detail": f"{listed.rstrip('.')}. {remedy}".strip()}
+
+
+def _damage(path: Path, copied: Path) -> str | None:
+    try:
+        with reading(path) as db:
+            check_room(db, path)
+            copy(db, copied)
+    except AgentMemError as error:
+        cause = error.__cause__
+        # A copy that could not be made says nothing of the original, and is no reason to restore.
+        if not isinstance(cause, sqlite3.Error) or error_code(cause) not in _DAMAGED:
+            raise
+        return error.message
+    return damage(copied)
+
+
+def _contents(db: Database, now: str) -> Iterator[CheckResult]:
+    orphans = db.column(
+        """
+        select count(*) || ' in ' || "table" || ' refer to missing ' || parent
+        from pragma_foreign_key_check group by "table", parent
+        """
+    )
+    yield _verdict("foreign keys", orphans, "all hold", "Delete or correct those rows.")
+    wrong = [f"the {kind} {name} is missing or changed" for name, kind in wrong_objects(db).items()]
+    yield _verdict("triggers and schema", wrong, "as the migrations made them", _REPAIR)
+    restore_objects(db)
+    if wrong_objects(db):
+        return
+    broken = set()
+    for table in SEARCH_TABLES:
+        try:
+            db.run(f"insert into {table} ({table}) values ('integrity-check')")
+        except sqlite3.DatabaseError:
+            broken.add(table)
+    # Rows that were edited from outside and wait for Python are in order.
+    if not broken:
+        reindex(db)
+    before = {table: _digest(db, table) for table in DERIVED if table not in broken}
+    rebuild(db, now)
+    broken |= {table for table, digest in before.items() if digest != _digest(db, table)}
+    summaries = {"_contact_summaries", "_cost_days"}
+    for check, tables in [("search index", broken - summaries), ("summaries", broken & summaries)]:
+        differing = [f"{table} does not match the rows" for table in sorted(tables)]
+        yield _verdict(check, differing, "in step with the rows", _REPAIR)
+
+
+def _digest(db: Database, table: str) -> bytes:
+    digest = hashlib.blake2b()
+    for row in db.connection.execute(DERIVED[table]):
+        digest.update(repr(row).encode())
+    return digest.digest()
+
+
+def _exposed(home: Path) -> list[Path]:
+    ours = [f"{name}{end}" for name in databases(home) for end in ("", "-wal", "-shm")]
+    paths = [home / name for name in (*ours, SETTINGS, "scratch", "backups")]
+    # A folder that holds other things may be open, so long as our files in it are not.
+    if {path.name for path in home.iterdir() if path.name[0] != "."} <= {
+        *(path.name for path in paths),
+        *("locks", "models", "server.log"),
+    }:
+        paths.append(home)
+    return [path for path in paths if path.exists() and path.stat().st_mode & 0o077]
+
+
+def _habits(db: Database, now: str) -> Iterator[CheckResult]:
+    def recent(check: str, at: str | None, remedy: str) -> CheckResult:
+        if at and at > shift(now, days=-STALE_DAYS):
+            return {"check": check, "status": "ok", "detail": f"{age(at, now)} ago"}
+        when = f"{age(at, now)} ago" if at else "Never"
+        return {"check": check, "status": "warning", "detail": f"{when}. {remedy}"}
+
+    run_it = "Keep `agentmem serve` running, or run `agentmem tick` from cron."
+    backed_up_at = db.value("select value from _state where key = 'backed_up_at'")
+    yield recent("last backup", backed_up_at, "Run `agentmem backup PATH`.")
+    yield recent("last upkeep", db.value("select max(ran_at) from _jobs"), run_it)
+    for job in db.rows("select name, error from _jobs where error is not null order by name"):
+        yield {"check": f"upkeep: {job['name']}", "status": "warning", "detail": job["error"]}
+    if undelivered := db.value("select count(*) from _outbox where attempts"):
+        detail = f"{undelivered} could not be sent yet. Run `agentmem notify test`."
+        yield {"check": "alerts", "status": "warning", "detail": detail}

@@ -1,0 +1,165 @@
+"""Queueing alerts in a transaction, and sending them through apprise outside any."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+from contextlib import suppress
+from typing import TypedDict
+from urllib.parse import unquote
+
+from ..core.errors import AgentMemError, InvalidInput
+from ..core.gate.gate import Gate
+from ..core.operations.context import Context
+from ..core.storage import locks
+from ..core.storage.settings import read_settings
+from ..core.storage.store import Store
+from ..core.text.times import shift, stamp
+from .alerts import Topic, topics, unannounced
+
+KEEP_TRYING_DAYS = 7
+FIRST_RETRY_SECONDS = 60
+LONGEST_RETRY_SECONDS = 3600
+ALARM_SECONDS = 86_400
+
+
+class Delivery(TypedDict):
+    #: Its place in notify_urls and its service. The URL itself holds a secret.
+    destination: str
+    ok: bool
+    problem: str | None
+
+
+def queue_news(ctx: Context) -> None:
+    _readdress(ctx)
+    for topic in topics(ctx):
+        if keys := unannounced(ctx, topic):
+            ctx.db.run_many(
+                """
+                insert into _outbox (destination, title, body, created_at, next_attempt_at)
+                values (:destination, :title, :body, :now, :now)
+                """,
+                [
+                    {"destination": destination, "now": ctx.now}
+                    | {"title": topic.title(len(keys)), "body": topic.body(keys)}
+                    for destination in _destinations(ctx.store)
+                ],
+            )
+
+
+def _readdress(ctx: Context) -> None:
+    """What never reached a URL that has been replaced, or corrected, goes to the new ones."""
+    current = list(_destinations(ctx.store))
+    new = unannounced(ctx, Topic("destinations", dict.fromkeys(current, ""), str, ""))
+    ctx.db.run(
+        """
+        insert into _outbox (destination, title, body, created_at, next_attempt_at)
+        select new.value, title, body, created_at, :now from _outbox, json_each(:new) as new
+        where destination not in (select value from json_each(:current))
+        group by new.value, title, body, created_at order by min(_outbox.id)
+        """,
+        new=json.dumps(new),
+        current=json.dumps(current),
+        now=ctx.now,
+    )
+
+
+def raise_alarm(store: Store, problem: str) -> None:
+    """Say, once a day, that no alert can be queued. It needs no database and no free space."""
+    # Settings that cannot be read leave those that last could.
+    with suppress(AgentMemError):
+        store.settings = read_settings(store.config_path)
+    body = f"{problem[:300]}\nBackups and other alerts may have stopped. Run `agentmem doctor`."
+    title = "agentmem cannot use its store"
+    # With nowhere to note it, it is not sent: it would go at every tick.
+    with suppress(OSError), locks.if_free(store.lock_path("alerts")) as free:
+        marker, now = store.lock_path("alarm"), store.now().timestamp()
+        if not free or (marker.exists() and 0 <= now - marker.stat().st_mtime < ALARM_SECONDS):
+            return
+        marker.touch(0o600)
+        os.utime(marker, (0, 0))
+        sent = [_send(store, url, title, body)["ok"] for url in store.settings.notify_urls]
+        if any(sent):
+            os.utime(marker, (int(now), int(now)))
+
+
+def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
+    """Try what is due, oldest first. Returns how many went, and the destinations that failed."""
+    urls, sent, failures = _destinations(gate.store), 0, dict[str, Delivery]()
+    with gate.store.connect() as db:
+        waiting = db.rows("select * from _outbox order by id")
+    for alert in waiting:
+        now, url = stamp(gate.store.now()), urls.get(alert["destination"])
+        is_wanted = url and now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
+        # One that is down is not waited for again in the same run.
+        if is_wanted and (alert["next_attempt_at"] > now or url in failures):
+            continue
+        if url and is_wanted:
+            delivery = _send(gate.store, url, alert["title"], alert["body"])
+            if not delivery["ok"]:
+                failures[url] = delivery
+                _put_off(gate, alert["id"], alert["attempts"])
+                continue
+            sent += 1
+        with gate.owners_transaction() as ctx:
+            ctx.db.run("delete from _outbox where id = :id", id=alert["id"])
+    return sent, list(failures.values())
+
+
+def send_test(store: Store) -> list[Delivery]:
+    with store.connect():
+        urls = store.settings.notify_urls
+    if not urls:
+        raise InvalidInput(
+            "There is nowhere to send alerts.",
+            hint=f'Put notify_urls = ["ntfy://your-secret-topic"] in {store.config_path}.',
+        )
+    body = f"Alerts will arrive here, with links like this one.\n{store.url('-/agentmem')}"
+    return [_send(store, url, "A test from agentmem", body) for url in urls]
+
+
+def _put_off(gate: Gate, alert_id: int, attempts: int) -> None:
+    wait = min(FIRST_RETRY_SECONDS * 2 ** min(attempts, 20), LONGEST_RETRY_SECONDS)
+    with gate.owners_transaction() as ctx:
+        ctx.db.run(
+            "update _outbox set attempts = attempts + 1, next_attempt_at = :at where id = :id",
+            id=alert_id,
+            at=shift(ctx.now, seconds=wait),
+        )
+
+
+def _destinations(store: Store) -> dict[str, str]:
+    return {
+        hashlib.sha256(url.encode()).hexdigest()[:16]: url for url in store.settings.notify_urls
+    }
+
+
+def _send(store: Store, url: str, title: str, body: str) -> Delivery:
+    import apprise
+
+    scheme = re.match(r"(\w{1,20})://|", url)
+    number = store.settings.notify_urls.index(url) + 1 if url in store.settings.notify_urls else 0
+    name = f"notify_urls {number} ({(scheme and scheme[1]) or 'no service'})"
+    service = apprise.Apprise()
+    if not service.add(url):
+        return {
+            "destination": name,
+            "ok": False,
+            "problem": "This is not a URL that apprise knows.",
+        }
+    with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
+        ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))
+        problem = "It could not be sent."
+        with suppress(IndexError):
+            problem = _without(url, log.getvalue().splitlines()[0])[:200]
+    return {"destination": name, "ok": ok, "problem": None if ok else problem}
+
+
+def _without(url: str, text: str) -> str:
+    """Services name the topic or token that failed, and agents can read why a job did."""
+    rest = url.partition("://")[2]
+    parts = {*re.split(r"[/:@?&=,#]", unquote(rest)), *map(unquote, re.split(r"[/:@?&=,#]", rest))}
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", text, flags=re.IGNORECASE)
+    return text

@@ -1,0 +1,181 @@
+"""How far reflection has got, and the stretch that one bundle covers."""
+
+import json
+import re
+from dataclasses import astuple, dataclass
+
+from ..core.errors import InvalidInput
+from ..core.operations.context import Context
+from ..oversight.agents import REVOKED_NOTE
+from .commits import Commit
+
+#: A message is set aside for good after this many cycles have failed on it.
+MAX_FAILURES = 3
+
+
+@dataclass(frozen=True)
+class Span:
+    #: '' for the shared messages, or the name of the agent whose private ones these are.
+    lane: str
+    after: int
+    until: int
+    #: The last of the messages from behind the cursor that are being tried again.
+    retried: int
+    last_commit: str
+
+    def __str__(self) -> str:
+        return ".".join(map(str, astuple(self)))
+
+    @classmethod
+    def read(cls, text: str) -> "Span":
+        found = re.fullmatch(r"([\w-]*)\.(\d{1,18})\.(\d{1,18})\.(\d{1,18})\.(\w*)", text.strip())
+        if not found:
+            raise InvalidInput(
+                f"{text[:100]!r} does not name a bundle.",
+                hint="Pass the `bundle` from reflection.gather unchanged.",
+            )
+        return cls(found[1], int(found[2]), int(found[3]), int(found[4]), found[5])
+
+
+def cursor(ctx: Context, lane: str) -> int:
+    """The last message that is done with. So are those of a cycle that the owner has rejected."""
+    rejected = _rejected(ctx, lane)
+    return rejected[-1][0].until if rejected else _stored(ctx, lane)
+
+
+def move_cursor(ctx: Context, lane: str, message_id: int) -> None:
+    ctx.db.run(
+        """
+        insert into _reflection_cursors (lane, message_id) values (:lane, :message_id)
+        on conflict (lane) do update set message_id = :message_id
+        """,
+        lane=lane,
+        message_id=message_id,
+    )
+
+
+def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
+    """Write down what the rejected cycles imply, so that they have no say after this."""
+    if not (rejected := _rejected(ctx, lane)):
+        return
+    before, owed = set(_debts(ctx, lane)), set(owed_messages(ctx, lane))
+    ctx.db.run_many(
+        "delete from _reflection_debts where message_id = :id", [{"id": n} for n in before - owed]
+    )
+    owe(ctx, sorted(owed - before))
+    mark_seen(ctx, sorted(set(commits) - set(unseen(ctx, commits))))
+    move_cursor(ctx, lane, rejected[-1][0].until)
+    ignore_rejections(ctx, lane)
+
+
+def ignore_rejections(ctx: Context, lane: str) -> None:
+    ctx.db.run(
+        """
+        insert into _reflection_cursors (lane, settled_proposal)
+        select :lane, coalesce(max(number), 0) from proposals
+        where state = 'rejected' and operation = 'reflection.submit'
+        on conflict (lane) do update set settled_proposal = excluded.settled_proposal
+        """,
+        lane=lane,
+    )
+
+
+def owe(ctx: Context, message_ids: list[int]) -> None:
+    """Have messages from behind the cursor read in a later cycle."""
+    ctx.db.run_many(
+        "insert into _reflection_debts (message_id, failures) values (:id, 0) "
+        "on conflict (message_id) do update set failures = 0",
+        [{"id": message_id} for message_id in message_ids],
+    )
+
+
+def mark_seen(ctx: Context, commits: list[Commit]) -> None:
+    ctx.db.run_many(
+        "insert into _reflected_commits (sha) values (:sha) on conflict do nothing",
+        [{"sha": commit.sha} for commit in commits],
+    )
+
+
+def new_messages(
+    ctx: Context, lane: str, after: int, *, until: int = 2**62, most: int = -1
+) -> list[int]:
+    """Only rows past the cursor are visited, so this costs the same in a store of any size."""
+    private = "private_to = :lane" if lane else "+private_to is null"
+    return ctx.db.column(
+        f"""
+        select memory_id from _memory_index
+        where memory_id > :after and memory_id <= :until and +kind = 'message' and {private}
+        order by memory_id limit :most
+        """,
+        lane=lane,
+        after=after,
+        until=until,
+        most=most,
+    )
+
+
+def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
+    owed = set(_debts(ctx, lane))
+    for span, again in _rejected(ctx, lane):
+        held = [n for n in owed if n <= span.retried]
+        held += new_messages(ctx, lane, span.after, until=span.until) if again else []
+        owed = (owed - set(held)) | {n for n in held if f"m{n}" in again}
+    return sorted(n for n in owed if n <= until)
+
+
+def unseen(ctx: Context, commits: list[Commit]) -> list[Commit]:
+    sql = "select 1 from _reflected_commits where sha = :sha"
+    left = [commit for commit in commits if not ctx.db.value(sql, sha=commit.sha)]
+    for span, again in _rejected(ctx, "") if left else ():
+        held = up_to(left, span.last_commit)
+        left = [commit for commit in held if f"c{commit.sha}" in again] + left[len(held) :]
+    return left
+
+
+def up_to(commits: list[Commit], sha: str) -> list[Commit]:
+    shas = [commit.sha for commit in commits]
+    return commits[: shas.index(sha) + 1] if sha in shas else []
+
+
+def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
+    """The cycles rejected since the cursor last moved, each with the sources it left for later.
+
+    Rejecting runs none of our code, so its effect is worked out here. Revoking a token also
+    rejects, but passes no judgement on the messages.
+    """
+    position, found = _stored(ctx, lane), []
+    for row in ctx.db.rows(
+        """
+        select json_extract(args, '$.bundle') as bundle, json_extract(args, '$.failed') as failed,
+          json_extract(args, '$.unread') as unread
+        from proposals
+        where state = 'rejected' and operation = 'reflection.submit' and note is not :revoked
+          and number > coalesce(
+            (select settled_proposal from _reflection_cursors where lane = :lane), 0)
+        order by number
+        """,
+        lane=lane,
+        revoked=REVOKED_NOTE,
+    ):
+        # Forgetting may have blanked it.
+        if str(row["bundle"]).startswith(f"{lane}.{position}."):
+            span, again = Span.read(row["bundle"]), (row["failed"], row["unread"])
+            found.append((span, {name for names in again for name in json.loads(names or "[]")}))
+            position = span.until
+    return found
+
+
+def _debts(ctx: Context, lane: str) -> list[int]:
+    return ctx.db.column(
+        """
+        select message_id from _reflection_debts cross join _memory_index on memory_id = message_id
+        where failures < :most and coalesce(private_to, '') = :lane
+        """,
+        lane=lane,
+        most=MAX_FAILURES,
+    )
+
+
+def _stored(ctx: Context, lane: str) -> int:
+    sql = "select message_id from _reflection_cursors where lane = :lane"
+    return int(ctx.db.value(sql, lane=lane) or 0)

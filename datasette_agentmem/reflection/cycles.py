@@ -1,0 +1,112 @@
+"""Past cycles: listing them, taking one back, and choosing where the next one starts."""
+
+import json
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.changes.undo import Journal
+from ..core.errors import Conflict, NotFound
+from ..core.operations.context import Context
+from ..core.operations.inputs import Id, Input, Page, Time
+from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, Audience, operation
+from ..core.operations.results import Result
+from ..maintenance.reindex import reindex
+from ..transfer.importing.history import Kept, Undone
+from . import cursor
+
+
+class OneCycle(Input):
+    id: Id
+
+
+class Restart(Input):
+    since: Time = Field(None, description="Go on from the first message at or after this time.")
+    retry: bool = Field(False, description="Try again the messages that were given up on.")
+
+
+class Cycle(TypedDict):
+    id: int
+    created_at: str
+    agent: str
+    messages: int
+    commits: int
+    kept: int
+    dropped: int
+    #: How many were dropped for each reason.
+    reasons: dict[str, int]
+    suggested: int
+    #: Sources that were left for a later cycle.
+    set_aside: int
+    undone_at: str | None
+
+
+class Cycles(Result):
+    rows: list[Cycle]
+    next: str | None
+    #: The first 100 messages on which three cycles have failed, and which are no longer tried.
+    given_up: list[int]
+
+
+@operation("reflection.list", effect=READ, audience=Audience.OWNER)
+def list_cycles(ctx: Context, args: Page) -> Cycles:
+    """List the cycles with their counts, newest first."""
+    rows = ctx.db.rows(
+        f"""
+        select {", ".join(Cycle.__annotations__)} from reflections
+        where id < coalesce(:after, 1 << 62) order by id desc limit :limit + 1
+        """,
+        after=args.after(),
+        limit=args.limit,
+    )
+    given_up = ctx.db.column(
+        "select id from _reflection_debts cross join memories on id = message_id "
+        "where failures >= :most order by message_id limit 100",
+        most=cursor.MAX_FAILURES,
+    )
+    page: Cycles = args.cut([row | {"reasons": json.loads(row["reasons"])} for row in rows])
+    page["given_up"] = given_up
+    return page
+
+
+@operation("reflection.undo", effect=DESTRUCTIVE, audience=Audience.OWNER)
+def undo(ctx: Context, args: OneCycle) -> Undone:
+    """Take back what a cycle added, reinforced and superseded. Rows changed since are kept."""
+    cycle = ctx.db.one("select undone_at from reflections where id = :id", id=args.id)
+    if cycle is None:
+        raise NotFound(f"There is no cycle {args.id}.", hint="`agentmem reflections` lists them.")
+    if cycle["undone_at"]:
+        raise Conflict(f"Cycle {args.id} has already been undone.", hint="Nothing was changed.")
+    undone, spared = Journal(ctx.db, f"reflection {args.id}").revert()
+    ctx.db.run("update reflections set undone_at = :now where id = :id", id=args.id, now=ctx.now)
+    reindex(ctx.db)
+    ctx.wrote("reflections", args.id)
+    kept: list[Kept] = [{"table": table, "id": row} for table, row in spared]
+    return {"id": args.id, "undone": undone, "kept": kept}
+
+
+@operation("reflection.restart", effect=WRITE, audience=Audience.OWNER)
+def restart(ctx: Context, args: Restart) -> Result:
+    """Skip a backlog of shared messages or read some again, or retry those given up on."""
+    if args.since:
+        _skip_to(ctx, args.since)
+    if args.retry:
+        ctx.db.run("update _reflection_debts set failures = 0")
+    return {}
+
+
+def _skip_to(ctx: Context, since: str) -> None:
+    """An import puts old messages after recent ones, so the cursor alone cannot part the two."""
+    shared = "from _memory_index where kind = 'message' and private_to is null"
+    last_old = ctx.db.value(f"select max(memory_id) {shared} and valid_from < :at", at=since) or 0
+    cursor.settle_rejections(ctx, "", [])
+    cursor.ignore_rejections(ctx, "")
+    cursor.move_cursor(ctx, "", last_old)
+    # What has failed stays listed, unless the cursor will now come to it again.
+    ctx.db.run(
+        "delete from _reflection_debts where (failures = 0 or message_id > :last) "
+        f"and message_id in (select memory_id {shared})",
+        last=last_old,
+    )
+    sql = f"select memory_id {shared} and valid_from >= :at and memory_id < :last"
+    cursor.owe(ctx, ctx.db.column(sql, at=since, last=last_old))

@@ -1,0 +1,144 @@
+"""`reflection.gather`: what has happened since the last cycle, within a budget."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.gate import policy
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, NotBoolean
+from ..core.operations.operation import READ, operation
+from ..core.operations.results import Result
+from ..core.text.redaction import redact
+from ..memory.search.recall import Recall, search
+from . import cursor, sources
+from .commits import Commit, recent_commits
+from .sources import Evidence
+
+PROMPT = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
+MAX_MESSAGES = 2000
+
+_MAX_LOOK_UPS = 40
+
+
+class Gather(Input):
+    max_chars: Annotated[int, Field(ge=1000, le=500_000), NotBoolean] = Field(
+        12_000, description="About how much to take. What is left comes in the next bundle."
+    )
+
+
+class Known(TypedDict):
+    id: int
+    text: str
+
+
+class Bundle(Result):
+    #: Pass it to reflection.submit. Null when nothing new has happened.
+    bundle: str | None
+    prompt: str
+    sources: list[Evidence]
+    known: list[Known]
+    suggested: list[str]
+    #: True when more is waiting than fitted.
+    truncated: bool
+    warnings: list[str]
+
+
+@operation("reflection.gather", effect=READ, standalone=True)
+def gather(ctx: Context, args: Gather) -> Bundle:
+    """Get what has happened since the last reflection, with a prompt for judging it.
+
+    Follow the prompt, then pass `bundle`, `candidates` and `suggestions` to reflection.submit,
+    even if both lists are empty.
+    """
+    policy.authorise(ctx, ctx.registry.get("memory.recall"))
+    commits, warnings = recent_commits(ctx.store)
+    with ctx.db.reading():
+        # Shared and private messages never meet, so that nothing private ends in a shared memory.
+        for lane in ("", ctx.caller.name):
+            new = cursor.unseen(ctx, commits) if not lane else []
+            span, found, truncated = _take(ctx, lane, new, args.max_chars * 3 // 4)
+            if found or truncated:
+                break
+        is_due = bool(found or truncated)
+        return {
+            "bundle": str(span) if is_due else None,
+            "prompt": PROMPT,
+            "sources": [*found, *sources.system_state(ctx)] if is_due else [],
+            "known": related_facts(ctx, found, args.max_chars // 6, private=bool(lane)),
+            "suggested": _earlier_suggestions(ctx) if is_due else [],
+            "truncated": truncated,
+            "warnings": warnings,
+        }
+
+
+def size(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False))
+
+
+def related_facts(
+    ctx: Context, found: list[Evidence], room: int, *, private: bool = False
+) -> list[Known]:
+    """What is already known on the same matters, so that a change can be seen as one."""
+    asked = [source["text"] for source in found if source["origin"] != "assistant"]
+    if not asked:
+        return []
+    step = -(-len(asked) // _MAX_LOOK_UPS)
+    hits = [
+        search(ctx, Recall.model_construct(query=query, kinds=["fact"], limit=3))["rows"]
+        for query in (
+            " ".join(t[:300] for t in asked[n : n + step]) for n in range(0, len(asked), step)
+        )
+    ]
+    # A change seldom shares words with what it changes, so the weightiest facts are shown too.
+    weighty = ctx.db.rows(
+        """
+        select id, text, private from memories indexed by memories_by_weight
+        where kind = 'fact' and kind != 'message' and superseded_at is null and not private
+          and coalesce(expires_at > :now, true)
+        order by pinned desc, importance desc, id desc limit 15
+        """,
+        now=ctx.now,
+    )
+    known: dict[int, Known] = {}
+    ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
+    for row in (*ranked, *weighty):
+        fact: Known = {"id": row["id"], "text": redact(row["text"])[:300]}
+        if row["id"] not in known and size(fact) <= room and (private or not row["private"]):
+            known[row["id"]], room = fact, room - size(fact)
+    return list(known.values())
+
+
+def _take(
+    ctx: Context, lane: str, commits: list[Commit], room: int
+) -> tuple[cursor.Span, list[Evidence], bool]:
+    after = cursor.cursor(ctx, lane)
+    found: list[Evidence] = []
+    last_commit, truncated, messages_room = "", False, room * 2 // 3
+    for commit in commits:
+        if room < messages_room:
+            truncated = True
+            break
+        found.append(sources.of_commit(commit))
+        room, last_commit = room - size(found[-1]), commit.sha
+    ids = cursor.owed_messages(ctx, lane) + cursor.new_messages(ctx, lane, after, most=MAX_MESSAGES)
+    until, retried, count = after, 0, 0
+    for start in range(0, len(ids), 50):
+        said = sources.messages(ctx, ids[start : start + 50])
+        for message_id in ids[start : start + 50]:
+            if source := said.get(message_id):
+                if size(source) > room and count:
+                    return cursor.Span(lane, after, until, retried, last_commit), found, True
+                found.append(source)
+                room, count = room - size(source), count + 1
+            until, retried = (message_id, retried) if message_id > after else (until, message_id)
+    truncated |= len(ids) >= MAX_MESSAGES
+    return cursor.Span(lane, after, until, retried, last_commit), found, truncated
+
+
+def _earlier_suggestions(ctx: Context) -> list[str]:
+    sql = "select substr(title, 1, 100) from suggestions order by id desc limit 15"
+    return redact(ctx.db.column(sql)) if policy.may_call(ctx, "tasks.list") else []

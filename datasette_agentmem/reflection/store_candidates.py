@@ -1,0 +1,108 @@
+"""Storing one candidate that has passed the guard, through the ordinary operations."""
+
+import re
+from typing import Any
+
+from ..core.gate.dispatch import dispatch
+from ..core.operations.context import Context
+from ..core.operations.inputs import validate
+from ..memory import index
+from ..memory.rows import load
+from ..memory.search.recall import Recall, search
+from ..memory.tombstones import Tombstones
+from .guard import KINDS, Candidate, likeness, terms
+from .sources import Evidence
+
+#: Only what a person said is trusted. The rest is marked, and changes no other memory.
+TRUSTED, UNCONFIRMED = 0.9, 0.5
+MAX_IMPORTANCE = 8
+
+_CITED_AS = {"m": "message", "c": "commit"}
+
+
+class Dropped(Exception):
+    """A candidate is not to be kept, for this reason."""
+
+
+def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
+    operation = ctx.registry.get(name)
+    return dispatch(ctx, operation, validate(ctx, name, operation.input, arguments))
+
+
+def keep(ctx: Context, candidate: Candidate, source: Evidence, *, private: bool) -> dict[str, Any]:
+    is_trusted, text = source["origin"] == "person", candidate.text
+    if Tombstones(ctx, ctx.caller.name if private else None).has_text(text):
+        raise Dropped("it was forgotten")
+    _check_is_news(ctx, candidate, source)
+    where = (
+        source["id"]
+        if source["origin"] == "system"
+        else f"{_CITED_AS[source['id'][0]]} {source['id'][1:]}"
+    )
+    labels = {
+        "source": f"{where}: “{candidate.quote.strip()[:300]}”",
+        "occurred_at": min(source["at"], ctx.asked_at),
+        "importance": min(candidate.importance or 5, MAX_IMPORTANCE if is_trusted else 5),
+        "tags": [] if is_trusted else ["unconfirmed"],
+        "private": private,
+    }
+    if source["id"][0] == "m":
+        sql = "select project from memories where id = :id"
+        # A fact about a person holds everywhere, and must meet the one that it repeats or ends.
+        project = ctx.db.value(sql, id=int(source["id"][1:]))
+        labels["project"] = project if candidate.kind in ("procedure", "error") else None
+    if candidate.kind == "error":
+        return call(ctx, "memory.log_error", error_type=_error_type(candidate), text=text, **labels)
+    labels |= {"confidence": TRUSTED if is_trusted else UNCONFIRMED, "category": candidate.category}
+    if candidate.kind == "procedure":
+        if not candidate.steps:
+            raise Dropped("it has no steps")
+        return call(ctx, "memory.add_procedure", name=text[:200], steps=candidate.steps, **labels)
+    if candidate.kind == "insight":
+        support = [int(source["id"][1:])] if source["id"][0] == "m" else []
+        return call(ctx, "memory.add_insight", text=text, supported_by=support, **labels)
+    if is_trusted:
+        labels["supersedes"] = [
+            old["id"]
+            for old in load(ctx, candidate.supersedes)
+            if old["kind"] == "fact" and old["private"] == private
+        ][:3]
+        triple = {name: getattr(candidate, name) for name in ("subject", "predicate", "object")}
+        # A triple can end another, so it must be about whom the judged text is about.
+        is_its_own = terms(triple["subject"] or "") <= terms(f"{text} {source['by']}")
+        labels |= triple if all(triple.values()) and is_its_own else {}
+    return call(ctx, "memory.remember", text=text, **labels)
+
+
+def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None:
+    """A memory gains confidence only from a person who says most of it again."""
+    index.refresh(ctx.db)
+    query = Recall.model_construct(query=candidate.text, kinds=list(KINDS), limit=5)
+    for known in search(ctx, query)["rows"]:
+        is_same = index.text_key(known["text"]) == index.text_key(candidate.text)
+        if source["origin"] != "person":
+            if is_same or likeness(known["text"], candidate.text) >= 0.75:
+                raise Dropped("it repeats a memory")
+        elif is_same and not _says_again(ctx, known, source):
+            raise Dropped("it repeats a memory")
+    is_logged = "select 1 from memory_errors where error_type = :type"
+    is_weak_error = candidate.kind == "error" and source["origin"] != "person"
+    if is_weak_error and (
+        source["id"] == "errors" or ctx.db.value(is_logged, type=_error_type(candidate))
+    ):
+        raise Dropped("it repeats a memory")
+
+
+def _says_again(ctx: Context, known: Any, source: Evidence) -> bool:
+    """Whether a message has nearly all of a memory's words, and has not been counted before."""
+    # The first word is usually the name of whoever says "I".
+    rest = terms(re.sub(r"^\S+ ", "", known["text"]))
+    if len(rest - terms(f"{source['text']} {source['by']}")) * 3 > len(rest):
+        return False
+    cited = ctx.db.column("select source from memory_history where memory_id = :id", id=known["id"])
+    this = f"message {source['id'][1:]}:"
+    return not any((one or "").startswith(this) for one in (known["source"], *cited))
+
+
+def _error_type(candidate: Candidate) -> str:
+    return (candidate.error_type or "_".join(candidate.text.lower().split()[:5]))[:100]

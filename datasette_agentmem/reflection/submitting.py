@@ -1,0 +1,215 @@
+"""`reflection.submit`: one cycle's conclusions, guarded and stored in one transaction."""
+
+import json
+from collections import Counter
+from typing import Any, Self
+
+from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from typing_extensions import TypedDict
+
+from ..core.changes.capture import captured
+from ..core.changes.undo import Journal
+from ..core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from ..core.gate import policy
+from ..core.operations.context import Context
+from ..core.operations.inputs import Line, Many, Name, validate
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Saved
+from ..memory import index, writing
+from ..memory.kinds import Redacting
+from . import EPISODE_SOURCE, cursor, sources, suggestions
+from .commits import Commit, recent_commits
+from .cursor import Span
+from .gathering import MAX_MESSAGES
+from .guard import Candidate, objection
+from .sources import Evidence
+from .store_candidates import Dropped, keep
+
+MAX_CANDIDATES = 500
+
+_WRITTEN = (
+    *("memories", "memory_history", "memory_errors", "memory_procedures"),
+    *("tasks", "suggestions"),
+)
+
+
+class Submit(Redacting):
+    bundle: Line = Field(description="As reflection.gather gave it.")
+    candidates: Many[Any] = Field(
+        [],
+        max_length=MAX_CANDIDATES,
+        description="Each has kind, text, source and quote; and may have supersedes, subject, "
+        "predicate, object, category, importance, steps or error_type.",
+    )
+    suggestions: Many[Any] = Field([], max_length=100, description="Each has title and body.")
+    failed: Many[Name] = Field([], description="Sources that could not be judged. They come again.")
+    unread: Many[Name] = Field([], description="Sources that were not looked at. They come again.")
+    _commits: list[Commit] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="after")
+    def _read_commits(self, info: ValidationInfo) -> Self:
+        # Here, so that git does not run under the write lock.
+        ctx: Context = info.context  # type: ignore[assignment]
+        if not Span.read(self.bundle).lane:
+            self._commits = recent_commits(ctx.store)[0]
+        return self
+
+
+class Verdict(TypedDict):
+    #: Its place in `candidates`, from 0.
+    candidate: int
+    #: The memory that it became or reinforced, or null if it was dropped.
+    id: int | None
+    #: What became of it, or why it was dropped.
+    outcome: str
+
+
+class Submitted(Saved):
+    kept: int
+    dropped: int
+    #: The tasks that the suggestions became.
+    tasks: list[int]
+    rows: list[Verdict]
+
+
+@operation("reflection.submit", effect=WRITE)
+def submit(ctx: Context, args: Submit) -> Submitted:
+    """Store what you concluded from a bundle, and move on past it.
+
+    A candidate is kept only if its quote is in its source, and bears it out.
+    """
+    policy.authorise(ctx, ctx.registry.get("memory.recall"))
+    span = Span.read(args.bundle)
+    message_ids, commits = _contents(ctx, span, args)
+    said = sources.messages(ctx, message_ids)
+    cited = [*said.values(), *map(sources.of_commit, commits), *sources.system_state(ctx)]
+    by_id = {source["id"]: source for source in cited}
+    cycle_id = ctx.db.value(
+        """
+        insert into reflections (created_at, agent, messages, commits, kept, dropped, suggested,
+          set_aside)
+        values (:now, :agent, :messages, :commits, 0, 0, 0, :set_aside) returning id
+        """,
+        now=ctx.asked_at,
+        agent=ctx.caller.name,
+        messages=len(said),
+        commits=len(commits),
+        set_aside=len(by_id.keys() & {*args.failed, *args.unread}),
+    )
+    with captured(ctx.db, Journal(ctx.db, f"reflection {cycle_id}"), _WRITTEN):
+        seen: set[str] = set()
+        rows = [_judge(ctx, n, one, by_id, span, seen) for n, one in enumerate(args.candidates)]
+        reasons = Counter(row["outcome"] for row in rows if row["id"] is None)
+        counts = {"kept": len(rows) - reasons.total(), "dropped": reasons.total()}
+        # Tasks are shared, so a private conversation gives none.
+        tasks = [] if span.lane else suggestions.make_tasks(ctx, args.suggestions, cited)
+        _write_episode(ctx, span, len(said), len(commits), counts)
+    ctx.db.run(
+        """
+        update reflections set kept = :kept, dropped = :dropped, reasons = :reasons,
+          suggested = :suggested
+        where id = :id
+        """,
+        id=cycle_id,
+        reasons=json.dumps(reasons),
+        suggested=len(tasks),
+        **counts,
+    )
+    _move_on(ctx, span, args, message_ids, commits)
+    ctx.wrote("reflections", cycle_id)
+    submitted = str(args.candidates)
+    ctx.shows("memories", *(key for key in said if f"m{key}" in submitted))
+    return {
+        "id": cycle_id,
+        "kept": counts["kept"],
+        "dropped": counts["dropped"],
+        "tasks": tasks,
+        "rows": rows,
+    }
+
+
+def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[Commit]]:
+    """What the bundle held, so long as nobody has reflected on it since."""
+    new = cursor.new_messages(ctx, span.lane, span.after, until=span.until, most=MAX_MESSAGES + 1)
+    owed = cursor.owed_messages(ctx, span.lane, until=span.retried)
+    commits = cursor.up_to(cursor.unseen(ctx, args._commits), span.last_commit)
+    highest = ctx.db.value("select seq from sqlite_sequence where name = 'memories'") or 0
+    if (
+        span.lane not in ("", ctx.caller.name)
+        or len(new) > MAX_MESSAGES
+        or not span.after <= span.until <= highest
+    ):
+        raise InvalidInput("That is not a bundle of yours.", hint="Call reflection.gather for one.")
+    if span.after != cursor.cursor(ctx, span.lane) or not (
+        span.until > span.after or owed or commits
+    ):
+        raise Conflict(
+            "This bundle has already been reflected on.",
+            hint="Call reflection.gather for the next.",
+        )
+    return owed + new, commits
+
+
+def _judge(
+    ctx: Context, number: int, given: Any, by_id: dict[str, Evidence], span: Span, seen: set[str]
+) -> Verdict:
+    try:
+        with ctx.db.attempt():
+            # A model adds fields of its own, which are no reason to lose a sound candidate.
+            known = (
+                {k: v for k, v in given.items() if k in Candidate.model_fields}
+                if type(given) is dict
+                else given
+            )
+            candidate = validate(ctx, "candidate", Candidate, known)
+            name = candidate.source.strip("[] ")
+            if not (source := by_id.get(name) or by_id.get(f"m{name}")):
+                raise Dropped("its source is not in the bundle")
+            if reason := objection(candidate, source):
+                raise Dropped(reason)
+            if (key := index.text_key(candidate.text)) in seen:
+                raise Dropped("it repeats another candidate")
+            stored = keep(ctx, candidate, source, private=bool(span.lane))
+            seen.add(key)
+            return {"candidate": number, "id": stored["id"], "outcome": stored["outcome"]}
+    except Dropped as dropped:
+        outcome = str(dropped)
+    except Forbidden:
+        outcome = "the owner's policy denies it"
+    except (InvalidInput, NotFound):
+        outcome = "it lacks a text, source or quote, or has a field that cannot be read"
+    return {"candidate": number, "id": None, "outcome": outcome}
+
+
+def _write_episode(
+    ctx: Context, span: Span, messages: int, commits: int, counts: dict[str, int]
+) -> None:
+    """In our own words: a model's summary would be text that the guard never saw."""
+    read = [
+        f"{n} {what}{'s' * (n != 1)}" for n, what in [(messages, "message"), (commits, "commit")]
+    ]
+    text = "Reflected on {} and {}: kept {kept}, and dropped {dropped}.".format(*read, **counts)
+    fields = {"source": EPISODE_SOURCE, "importance": 1, "private": bool(span.lane)}
+    writing.insert(ctx, "episode", text, fields)
+    index.refresh(ctx.db)
+
+
+def _move_on(
+    ctx: Context, span: Span, args: Submit, message_ids: list[int], commits: list[Commit]
+) -> None:
+    cursor.settle_rejections(ctx, span.lane, args._commits)
+    again = dict.fromkeys(args.unread, 0) | dict.fromkeys(args.failed, 1)
+    for message_id in message_ids:
+        if (failure := again.get(f"m{message_id}")) is not None:
+            ctx.db.run(
+                """
+                insert into _reflection_debts (message_id, failures) values (:id, :failure)
+                on conflict (message_id) do update set failures = failures + :failure
+                """,
+                id=message_id,
+                failure=failure,
+            )
+        elif message_id <= span.retried:
+            ctx.db.run("delete from _reflection_debts where message_id = :id", id=message_id)
+    cursor.mark_seen(ctx, [commit for commit in commits if f"c{commit.sha}" not in again])
+    cursor.move_cursor(ctx, span.lane, span.until)

@@ -1,0 +1,104 @@
+"""Suggestions for improvement: each becomes a task, and with the owner's yes an issue."""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from pydantic import Field
+
+from ..core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from ..core.operations.context import Context
+from ..core.operations.inputs import Line, Name, Reasoned, Text
+from ..core.operations.operation import WRITE, operation
+from ..core.operations.results import Result
+from ..core.text.folding import visible
+from ..memory.index import text_key
+from .guard import likeness, terms
+from .sources import Evidence
+from .store_candidates import call
+
+MAX_IN_A_CYCLE = 2
+BODY_CHARS = 2000
+
+_PRIORITY = 8
+_ALIKE = 0.6
+#: Words that any advice has, and that the state of a healthy system has too.
+_VAGUE = terms(
+    "add better body call check day error fact get good help improve improvement improving issue "
+    "keep last like make memory message model need new please problem set setup source suggest "
+    "suggestion system task thanks thing title use want way work"
+)
+
+
+class FileIssue(Reasoned):
+    key: Name = Field(description="The suggestion's key.")
+    repository: Line
+    title: Line
+    body: Text
+
+
+def make_tasks(ctx: Context, given: list[Any], sources: list[Evidence]) -> list[int]:
+    earlier, tasks = ctx.db.column("select title from suggestions"), list[int]()
+    texts = [source["text"] for source in sources] if given else []
+    topics = {term for text in texts for term in terms(text)} - _VAGUE
+    for one in (one if isinstance(one, dict) else {"title": one} for one in given):
+        title, body = (
+            visible(text).strip() if isinstance(text := one.get(name), str) else ""
+            for name in ("title", "body")
+        )
+        title, body = " ".join(title.split())[:200], body[:BODY_CHARS]
+        if len(terms(title)) < 2 or any(likeness(title, old) >= _ALIKE for old in earlier):
+            continue
+        is_on_topic = terms(title) & topics or len(terms(body) & topics) >= 2
+        if not is_on_topic or text_key(title) in map(text_key, texts):
+            continue
+        key = f"suggestion-{os.urandom(8).hex()}"
+        with suppress(Forbidden):
+            task = {"type": "suggestion", "priority": _PRIORITY, "payload": {"body": body}}
+            tasks.append(call(ctx, "tasks.add", title=title, dedupe_key=key, **task)["id"])
+            ctx.db.run(
+                "insert into suggestions (title, body, key, created_at) "
+                "values (:title, :body, :key, :now)",
+                title=title,
+                body=body,
+                key=key,
+                now=ctx.asked_at,
+            )
+            earlier.append(title)
+        if len(tasks) == MAX_IN_A_CYCLE:
+            break
+    return tasks
+
+
+def mark(key: str) -> str:
+    """GitHub has no idempotency key, so an issue is known again by this in its body."""
+    return f"<!-- agentmem {key} -->"
+
+
+@operation("reflection.file_issue", effect=WRITE, asks=True)
+def file_issue(ctx: Context, args: FileIssue) -> Result:
+    """Ask to publish a suggestion as a GitHub issue. It always waits, whatever the policy."""
+    if not ctx.db.value("select 1 from suggestions where key = :key", key=args.key):
+        raise NotFound(
+            f"There is no suggestion {args.key}.", hint="Its cycle may have been undone."
+        )
+    if args.repository != ctx.store.settings.github_repository or mark(args.key) not in args.body:
+        raise InvalidInput(
+            "That is not the configured repository, or the body lacks the suggestion's mark.",
+            hint="Upkeep proposes issues by itself.",
+        )
+    if not ctx.caller.is_owner:
+        ctx.ask()
+    # As a warning, since that is never shortened, and is never approved in bulk.
+    ctx.losses.append(f"Publishes this at {args.repository}:\n\n{args.title}\n\n{args.body}")
+    if not ctx.db.run(
+        """
+        insert into github_issues (key, repository, title, body, approved_at)
+        values (:key, :repository, :title, :body, :now) on conflict do nothing
+        """,
+        now=ctx.now,
+        **args.model_dump(exclude={"reason"}),
+    ):
+        raise Conflict("This suggestion has already been approved.", hint="It is filed only once.")
+    ctx.wrote("github_issues", args.key)
+    return {}

@@ -1,0 +1,222 @@
+"""Running a write's statements while recording what each does to the rows and the schema."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.changes.preview import Recorder
+from ..core.changes.recorder import ROWID_NAMES, Table
+from ..core.changes.steps import count
+from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
+from ..core.storage.database import Database, quoted
+from .files import RESERVED, is_agents_own, own_objects
+from .frozen import clock_readings
+from .quota import Quota
+from .sandbox import Plan, Sandbox
+
+MAX_OBJECTS = 500
+MAX_COLUMNS = 200
+MAX_NAME_CHARS = 100
+
+
+@dataclass(frozen=True)
+class _Object:
+    type: str
+    name: str
+    sql: str
+
+
+class Changes:
+    def __init__(self, db: Database, budget: Quota) -> None:
+        self.recorder = Recorder(db)
+        self._db = db
+        self._sandbox = Sandbox(db, budget, trusted_prefix=self.recorder.prefix)
+        self._schema_changed = False
+        self._written: set[str] = set()
+
+    def run(self, sql: str, params: Mapping[str, Any]) -> int | None:
+        """Run one statement. Returns how many rows it matched, or None if it is not about rows."""
+        plan = self._sandbox.plan(sql, params)
+        self._written.update(table.lower() for table in plan.tables)
+        # IF EXISTS and IF NOT EXISTS can leave SQLite with nothing to ask the authorizer.
+        if re.match(r"(create|alter|drop)\b", sql, re.IGNORECASE):
+            self._change_schema(sql, params, plan)
+            return None
+        if plan.changes_schema or not plan.tables or not all(map(is_agents_own, plan.tables)):
+            raise Forbidden(
+                "scratch.write takes CREATE, ALTER, DROP, INSERT, UPDATE and DELETE "
+                "statements on your own tables.",
+                hint="Use scratch.query to read.",
+            )
+        self.recorder.watch(plan.tables)
+        self.recorder.named_directly.add(plan.tables[0])
+        self._execute(sql, params)
+        return int(self._db.value("select changes()"))
+
+    def check(self) -> None:
+        """Find now what would otherwise fail only at the commit, or when somebody next reads."""
+        self.recorder.flush()
+        for view in own_objects(self._db, "view") if self._schema_changed else ():
+            try:
+                self._sandbox.plan(f"select * from {quoted(view)}", {})
+            except AgentMemError as error:
+                error.message = f"The view {view} would not work. {error.message}"
+                raise
+        for table in self._db.rows("select name, sql from sqlite_master where type = 'table'"):
+            if re.search(r"\breferences\b", table["sql"], re.IGNORECASE):
+                self._check_foreign_keys(**table)
+
+    def _check_foreign_keys(self, name: str, sql: str) -> None:
+        table = Table.read(self._db, name)
+        involved = {name.lower(), *(key["parent"].lower() for key in table.foreign_keys)}
+        if self._schema_changed and involved <= set(map(str.lower, own_objects(self._db, "table"))):
+            # A key to a column that is not unique would block every write to both tables.
+            self._sandbox.plan(f"delete from {quoted(name)}", {})
+        # Only a commit would check a deferred key, and there is no way but to read the table.
+        deferred = re.search(r"\binitially\s+deferred\b", sql, re.IGNORECASE)
+        unmet = "select 1 from pragma_foreign_key_check(:name) limit 1"
+        if deferred and involved & self._written and self._db.one(unmet, name=name):
+            raise InvalidInput(
+                f"The SQL failed: a deferred FOREIGN KEY of {name} is left unmet.",
+                hint="Add the rows that it refers to in the same write.",
+            )
+
+    def _execute(self, sql: str, params: Mapping[str, Any]) -> None:
+        with self._sandbox.run(sql, params) as returned:
+            for _ in returned:
+                pass
+
+    def _change_schema(self, sql: str, params: Mapping[str, Any], plan: Plan) -> None:
+        # The recorder's triggers name columns, so they would stand in the way of ALTER TABLE.
+        self.recorder.flush()
+        self._schema_changed = True
+        before = self._objects()
+        if plan.drops_table is not None:
+            self._drop_table(plan.drops_table, sql, plan)
+            return
+        altering = re.match(r"alter\b", sql, re.IGNORECASE)
+        columns = {o.name: self._columns(o.name) for o in before.values()} if altering else {}
+        if altering and self._record_dropped_column(sql, columns):
+            self._execute(sql, params)
+            return
+        self._execute(sql, params)
+        after = self._objects()
+        if len(after) > MAX_OBJECTS:
+            raise LimitExceeded(
+                f"A scratch database holds at most {MAX_OBJECTS} tables, indexes and views.",
+                hint="Drop what you no longer use, or keep similar rows in one table.",
+            )
+        for row in sorted(before.keys() | after.keys()):
+            old, new = before.get(row), after.get(row)
+            if new is not None and new != old:
+                self._check_object(new)
+            if new is None or old is None:
+                self._record_object(old, new)
+            elif new.type == "table" and new != old:
+                self._record_alteration(old, new, columns[old.name])
+
+    def _drop_table(self, table: str, sql: str, plan: Plan) -> None:
+        step = self.recorder.schema_step("drop", table, f"Drops the table {table}", sql=sql)
+        self.recorder.lost_values(step)
+        step["summary"] += f" and its {count(step['rows'])}" if step["rows"] else ", which is empty"
+        self.recorder.warn(f"{step['summary']}.", destructive=True)
+        self.recorder.watch(name for name in plan.tables if name != table and is_agents_own(name))
+        self._execute(sql, {})
+        own_steps = len(self.recorder.steps)
+        self.recorder.flush()
+        for following in self.recorder.steps[own_steps:]:
+            following["cascade"] = True
+
+    def _record_dropped_column(self, sql: str, columns: dict[str, dict[str, str]]) -> bool:
+        """A column's values must be read before it goes, so the statement is tried and undone."""
+        if not re.search(r"\bdrop\b", sql, re.IGNORECASE):
+            return False
+        with self._db.attempt(keep=False):
+            self._execute(sql, {})
+            after = {table: self._columns(table) for table in columns}
+        for table, old in columns.items():
+            if 0 < len(after[table]) < len(old):
+                (column,) = old.keys() - after[table].keys()
+                summary = f"Drops the column {column} from {table}"
+                step = self.recorder.schema_step("alter", table, summary, sql=sql)
+                self.recorder.lost_values(step, column)
+                step["summary"] += f", losing {count(step['rows'], 'value')}"
+                self.recorder.warn(f"{step['summary']}.", destructive=True)
+                return True
+        return False
+
+    def _record_object(self, old: _Object | None, new: _Object | None) -> None:
+        if new is not None and new.type == "table":
+            columns = list(self._columns(new.name).values())
+            summary = f"Creates the table {new.name}"
+            self.recorder.schema_step("create", new.name, summary, sql=new.sql, columns=columns)
+            self.recorder.new_table_rows(new.name)
+        elif new is not None:
+            summary = f"Creates the {new.type} {new.name}"
+            self.recorder.schema_step("alter", new.name, summary, sql=new.sql)
+        elif old is not None:
+            summary = f"Drops the {old.type} {old.name}"
+            self.recorder.schema_step("alter", old.name, summary, sql=old.sql)
+            self.recorder.warn(f"{summary}.", destructive=old.type == "view")
+
+    def _record_alteration(self, old: _Object, new: _Object, were: dict[str, str]) -> None:
+        columns = self._columns(new.name)
+        added = [name for name in columns if name not in were]
+        if old.name != new.name:
+            summary = f"Renames the table {old.name} to {new.name}"
+        elif added and len(columns) > len(were):
+            summary = f"Adds the column {added[0]} to {new.name}"
+        elif added:
+            (was,) = were.keys() - columns.keys()
+            summary = f"Renames the column {was} of {new.name} to {added[0]}"
+        else:
+            # Only its foreign key was reworded, to follow a rename elsewhere.
+            return
+        described = [columns[name] for name in added]
+        self.recorder.schema_step("alter", new.name, summary, sql="", columns=described)
+
+    def _check_object(self, new: _Object) -> None:
+        columns = self._columns(new.name) if new.type == "table" else {}
+        if new.name.lower().startswith(RESERVED):
+            raise Forbidden(f"Names that start with {RESERVED} are reserved.", hint="Use another.")
+        for name in (new.name, *columns):
+            if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
+                raise InvalidInput(
+                    f"{name[:120]!r} cannot be a name.",
+                    hint=f"Use 1 to {MAX_NAME_CHARS} printable characters.",
+                )
+        if len(columns) > MAX_COLUMNS:
+            raise LimitExceeded(f"A table has at most {MAX_COLUMNS} columns.", hint="Split it.")
+        if set(ROWID_NAMES) <= {name.lower() for name in columns}:
+            raise InvalidInput(
+                f"{new.name} hides its rowid under every name.",
+                hint="Rename rowid, oid or _rowid_.",
+            )
+        # SQLite would refuse this itself, but for our date functions that stand still.
+        in_defaults = sum(map(clock_readings, columns.values()))
+        if new.type != "view" and clock_readings(new.sql) > in_defaults:
+            raise InvalidInput(
+                f"{new.name} uses the current time in an index, a CHECK or a generated column.",
+                hint="SQLite allows that only in a DEFAULT, a view or a query.",
+            )
+
+    def _objects(self) -> dict[int, _Object]:
+        """By their row in the schema table, which a rename keeps."""
+        rows = self._db.rows(
+            "select rowid, type, name, sql from sqlite_master where name not glob 'sqlite_*'"
+        )
+        return {row.pop("rowid"): _Object(**row) for row in rows}
+
+    def _columns(self, table: str) -> dict[str, str]:
+        """A table's columns, each with a short description. Anything else has none."""
+        rows = self._db.rows(
+            """
+            select info.name, trim(info.name || ' ' || lower(info.type))
+              || coalesce(' default ' || dflt_value, '') as described
+            from sqlite_master as object, pragma_table_xinfo(object.name, 'main') as info
+            where object.type = 'table' and object.name = :table
+            """,
+            table=table,
+        )
+        return {row["name"]: row["described"] for row in rows}

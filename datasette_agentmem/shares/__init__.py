@@ -1,0 +1,1 @@
+"""Signed links to canned queries."""

@@ -1,0 +1,153 @@
+"""Signed links that show one canned query, with fixed parameters, to someone with no account."""
+
+import hmac
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ..core.errors import Forbidden, InvalidInput, NotFound, did_you_mean
+from ..core.operations.context import Context
+from ..core.operations.inputs import MAX_ROWS, Id, Input, Line, Name, NotBoolean, from_json_text
+from ..core.operations.operation import READ, WRITE, Audience, operation
+from ..core.operations.results import Result, Saved, capped
+from ..core.text.times import shift
+from .canned import REPORTS
+
+PATH = "-/agentmem/shared"
+
+
+class Share(Input):
+    query: Name = Field(description="A canned query's name, such as cold_contacts.")
+    params: Annotated[dict[str, Line], BeforeValidator(from_json_text)] = {}
+    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = Field(
+        7, description="Until it expires."
+    )
+    note: Line | None = Field(None, description="Who it is for. Only you see this.")
+
+
+class OneShare(Input):
+    id: Id
+
+
+class Open(Input):
+    key: Line = Field(description="The last part of the link.")
+
+
+class Link(Saved):
+    query: str
+    params: dict[str, str]
+    note: str | None
+    expires_at: str
+    url: str
+
+
+class Links(Result):
+    rows: list[Link]
+    truncated: bool
+
+
+class Opened(Result):
+    query: str
+    expires_at: str
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    truncated: bool
+
+
+@operation("shares.add", effect=WRITE, audience=Audience.OWNER, secret=True)
+def add(ctx: Context, args: Share) -> Link:
+    """Make a link that shows its holder one canned query's live results, and nothing else."""
+    if (report := REPORTS.get(args.query)) is None:
+        hint = did_you_mean(args.query, REPORTS) + f"They are: {', '.join(REPORTS)}."
+        raise NotFound(f"There is no canned query {args.query!r}.", hint=hint)
+    if unknown := args.params.keys() - set(report.parameters):
+        raise InvalidInput(
+            f"{args.query} has no parameter {min(unknown)[:100]!r}.",
+            hint=f"It has: {', '.join(report.parameters) or 'none'}.",
+        )
+    if problem := report.misfit(args.params):
+        raise InvalidInput(problem, hint="Correct it, or leave it out.")
+    row = ctx.db.one(
+        """
+        insert into shares (query, params, note, created_at, expires_at)
+        values (:query, :params, :note, :now, :expires_at) returning *
+        """,
+        query=args.query,
+        params=json.dumps({k: v for k, v in args.params.items() if v}, ensure_ascii=False),
+        note=args.note or None,
+        now=ctx.now,
+        expires_at=shift(ctx.now, days=args.days),
+    )
+    ctx.wrote("shares", row["id"])
+    return _link(ctx, row)
+
+
+@operation("shares.list", effect=READ, audience=Audience.OWNER)
+def list_shares(ctx: Context, args: Input) -> Links:
+    """List the links that still work, newest first."""
+    rows = ctx.db.rows(
+        "select * from shares where revoked_at is null and expires_at > :now "
+        "order by id desc limit :most + 1",
+        now=ctx.now,
+        most=MAX_ROWS,
+    )
+    return capped([_link(ctx, row) for row in rows], MAX_ROWS)
+
+
+@operation("shares.revoke", effect=WRITE, audience=Audience.OWNER)
+def revoke(ctx: Context, args: OneShare) -> Saved:
+    """Stop a link working, at once."""
+    sql = "update shares set revoked_at = coalesce(revoked_at, :now) where id = :id"
+    if not ctx.db.run(sql, id=args.id, now=ctx.now):
+        raise NotFound(f"There is no share {args.id}.", hint="`agentmem shares` lists them.")
+    ctx.wrote("shares", args.id)
+    return {"id": args.id}
+
+
+@operation("shares.open", effect=READ, audience=Audience.OWNER)
+def open_share(ctx: Context, args: Open) -> Opened:
+    """Show what a link shows. No private memory is ever in it."""
+    named = re.fullmatch(r"([0-9]{1,18})-[0-9a-f]{32}", args.key)
+    row = named and ctx.db.one(
+        "select * from shares where id = :id and revoked_at is null and expires_at > :now",
+        id=int(named[1]),
+        now=ctx.now,
+    )
+    if not (row and hmac.compare_digest(_key(ctx, row), args.key) and row["query"] in REPORTS):
+        raise Forbidden(
+            "This link has expired, has been revoked, or is not whole.", hint="Ask for a new one."
+        )
+    report, given = REPORTS[row["query"]], json.loads(row["params"])
+    limit = min(int(given.get("limit") or MAX_ROWS + 1), MAX_ROWS + 1)
+    params = dict.fromkeys((*report.parameters, *report.internal)) | given
+    if "limit" in given or not report.has_default_limit:
+        params["limit"] = limit
+    rows = report.rows(ctx, reader="", **params)
+    for one in rows:
+        one.pop("matched", None)
+    return {
+        **capped(rows, MAX_ROWS),
+        "query": row["query"],
+        "expires_at": row["expires_at"],
+        "columns": list(rows[0]) if rows else [],
+    }
+
+
+def _key(ctx: Context, row: Any) -> str:
+    """Signed over all that the link allows, so that editing its row only breaks it."""
+    allowed = json.dumps([row[name] for name in ("id", "salt", "query", "params", "expires_at")])
+    secret = ctx.store.credentials.secret("sharing_key")
+    return f"{row['id']}-{hmac.digest(secret.encode(), allowed.encode(), 'sha256').hex()[:32]}"
+
+
+def _link(ctx: Context, row: Any) -> Link:
+    return {
+        "id": row["id"],
+        "query": row["query"],
+        "params": json.loads(row["params"]),
+        "note": row["note"],
+        "expires_at": row["expires_at"],
+        "url": ctx.store.url(f"{PATH}/{_key(ctx, row)}"),
+    }

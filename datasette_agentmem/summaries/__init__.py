@@ -1,0 +1,1 @@
+"""What spans subjects for a reader: the briefing, heartbeat, journal and overview."""

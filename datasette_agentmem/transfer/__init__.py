@@ -1,0 +1,1 @@
+"""Moving data in and out: imports, and the portable export."""

@@ -1,0 +1,144 @@
+"""Past imports: their reports, and undoing one."""
+
+import json
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from ...core.changes.undo import Journal
+from ...core.errors import Conflict, NotFound
+from ...core.operations.context import Context
+from ...core.operations.inputs import Id, Input, Page
+from ...core.operations.operation import DESTRUCTIVE, READ, Audience, operation
+from ...core.operations.results import Result, Saved
+from ...crm.merging import Unmerge, unmerge_contacts
+from ...maintenance.reindex import reindex
+
+# A contact that is spared keeps its addresses, phones and tags.
+_PARTS = [(f"contact_{part}", "contact_id", "contacts") for part in ("emails", "phones", "tags")]
+_COLUMNS = (
+    "id, path, kind, format, state, started_at, added, updated, skipped, warnings, new_contacts"
+)
+
+
+class OneImport(Input):
+    id: Id
+
+
+class ListedImport(TypedDict):
+    id: int
+    path: str
+    kind: str
+    format: str
+    state: Literal["running", "done", "undone"]
+    started_at: str
+    #: Counts of records, such as contacts, messages or facts.
+    added: int
+    updated: int
+    skipped: int
+    warnings: int
+    #: People who became contacts because the owner wrote to them.
+    new_contacts: int
+
+
+class ImportNote(TypedDict):
+    file: str
+    line: int
+    level: Literal["skipped", "warning"]
+    message: str
+
+
+class ImportReport(Result, ListedImport):
+    #: How the file was read: its encoding, separator and header line.
+    details: dict[str, str | int]
+    #: Each column, and the field that it filled.
+    columns: dict[str, str]
+    #: How many records were skipped for each reason.
+    reasons: dict[str, int]
+    notes: list[ImportNote]
+    resumed: NotRequired[bool]
+
+
+class Imports(Result):
+    rows: list[ListedImport]
+    next: str | None
+
+
+class Kept(TypedDict):
+    table: str
+    id: int
+
+
+class Undone(Saved):
+    undone: int
+    #: The first 1,000 rows that were left because they have been changed or added to since.
+    kept: list[Kept]
+
+
+@operation("imports.list", effect=READ, audience=Audience.OWNER)
+def list_imports(ctx: Context, args: Page) -> Imports:
+    """List the imports, newest first."""
+    sql = f"select {_COLUMNS} from imports where id < coalesce(:after, 1 << 62) order by id desc"
+    page: Imports = args.cut(ctx.db.rows(f"{sql} limit :n + 1", after=args.after(), n=args.limit))
+    return page
+
+
+@operation("imports.get", effect=READ, audience=Audience.OWNER)
+def get(ctx: Context, args: OneImport) -> ImportReport:
+    """Show an import's report: what was added, updated and skipped, why, and on which lines."""
+    return report(ctx, args.id)
+
+
+@operation("imports.undo", effect=DESTRUCTIVE, audience=Audience.OWNER)
+def undo(ctx: Context, args: OneImport) -> Undone:
+    """Take back what an import added and filled in. Rows that have changed since are kept."""
+    if report(ctx, args.id)["state"] == "undone":
+        raise Conflict(f"Import {args.id} has already been undone.", hint="Nothing was changed.")
+    # A later file that only repeated this one's people must be able to bring them back.
+    ctx.db.run(
+        """
+        delete from _import_keys
+        where import_id in (select id from imports where id > :id and kind = 'contacts')
+          and row_id in (
+            select row_id from _import_keys join contacts on contacts.id = row_id
+            where import_id = (select id from imports where id = :id and kind = 'contacts')
+            union all
+            select row_id from _journal join contacts on contacts.id = row_id
+            where _journal.name = 'import ' || :id and table_name = 'contacts'
+          )
+        """,
+        id=args.id,
+    )
+    undone, spared = Journal(ctx.db, f"import {args.id}").revert(parts=_PARTS)
+    for merged_id in ctx.db.column(
+        "select merged_id from _merged_contacts join contacts on id = contact_id "
+        "where import_id = :id",
+        id=args.id,
+    ):
+        unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
+    # A later import may have read on in its files, so all of their format are read afresh.
+    sql = "delete from _bookmarks where format in (select format from imports where id = :id)"
+    ctx.db.run(sql, id=args.id)
+    for keys in ("_import_keys", "_export_rows"):
+        ctx.db.run(f"delete from {keys} where import_id = :id", id=args.id)
+    ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)
+    reindex(ctx.db)
+    ctx.wrote("imports", args.id)
+    kept: list[Kept] = [{"table": table, "id": row} for table, row in spared if table != "tags"]
+    return {"id": args.id, "undone": undone, "kept": kept[:1000]}
+
+
+def report(ctx: Context, import_id: int) -> ImportReport:
+    row = ctx.db.one(
+        f"select {_COLUMNS}, reading, reasons from imports where id = :id", id=import_id
+    )
+    if row is None:
+        raise NotFound(f"There is no import {import_id}.", hint="`agentmem imports` lists them.")
+    notes = ctx.db.rows(
+        "select file, line, level, message from _import_notes where import_id = :id "
+        "order by file, line, rowid",
+        id=import_id,
+    )
+    reading = json.loads(row.pop("reading"))
+    found: ImportReport = row | reading | {"reasons": json.loads(row["reasons"]), "notes": notes}
+    return found

@@ -1,0 +1,220 @@
+"""Running an import: recognising the files, then writing their records a chunk at a time."""
+
+import hashlib
+import json
+import sqlite3
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ...core.changes.capture import captured
+from ...core.errors import Conflict, InvalidInput, LimitExceeded
+from ...core.gate import audit
+from ...core.gate.agents import agent_name
+from ...core.gate.gate import Gate
+from ...core.operations.context import Context, NeedsApproval
+from ...core.operations.ledger import ADDED, ImportOutcome, Ledger
+from ...core.storage.files import PARTIAL
+from ...core.storage.store import Store
+from ...core.text.redaction import redact
+from ...crm.conversations import import_mail, import_meeting, likely_owners, sent_first
+from ...crm.importing import import_person
+from ...formats import records as kinds
+from ...formats.records import Options, Progress, Record, unwatched
+from ...maintenance.backup.snapshot import copy_home
+from ...maintenance.reindex import reindex
+from ...memory import importing
+from ...scratch.export import taken_aside
+from ..portable.reading import import_entry
+from .discovery import FileGroup, find_jobs, read_bookmarks
+from .history import ImportReport, report
+from .throttle import Turns
+
+#: Every record is counted, but only this many are listed with their lines.
+MAX_NOTES = 1000
+
+_IMPORTERS: dict[type, Callable[[Ledger, Any], ImportOutcome]] = {
+    kinds.Entry: import_entry,
+    kinds.Person: import_person,
+    kinds.Mail: import_mail,
+    kinds.Meeting: import_meeting,
+    kinds.Turn: importing.import_turn,
+    kinds.Usage: importing.import_usage,
+    kinds.Ended: importing.import_ended,
+    kinds.Note: importing.import_note,
+    kinds.Todo: importing.import_todo,
+    kinds.Bookmark: importing.import_bookmark,
+    kinds.Settled: lambda *_: ADDED,
+    kinds.Skipped: lambda _, record: ImportOutcome("skipped", record.reason),
+}
+
+
+def import_files(
+    gate: Gate,
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    owner_emails: Sequence[str] = (),
+    agent: str | None = None,
+    dry_run: bool = False,
+    only_changed: bool = False,
+    progress: Progress = unwatched,
+) -> list[ImportReport]:
+    """Import contacts, mail, calendars, then history. None starts unless all are recognised."""
+    with gate.store.connect() as db:
+        options = replace(options, zone=gate.store.zone, now=gate.store.now())
+        bookmarks = read_bookmarks(db)
+    owners = frozenset(
+        a.strip().lower() for a in (*owner_emails, *gate.store.settings.owner_emails)
+    )
+    agent = agent and agent_name(agent)
+    jobs = find_jobs(paths, options, bookmarks, only_changed=only_changed)
+    for job in jobs:
+        if job.source.kind in ("mail", "calendar") and not owners:
+            likely = ", ".join(likely_owners(job.source.read(unwatched))) or "none"
+            raise InvalidInput(
+                f"To tell who you talked to, {job.label} needs your own addresses. "
+                f"The ones it has most often are: {likely}.",
+                hint=f'Put owner_emails = ["you@example.com"] in {gate.store.config_path}, '
+                "or pass --me ADDRESS.",
+            )
+    with _rehearsal(gate) if dry_run else nullcontext(gate) as target:
+        return [_run(target, job, options, owners, agent or job.agent, progress) for job in jobs]
+
+
+@contextmanager
+def _rehearsal(gate: Gate) -> Iterator[Gate]:
+    """A throwaway copy of the store, on which a dry run gives the true counts and locks nothing."""
+    # Not a `workspace`, whose lock would keep the store from taking its own on the folder.
+    with tempfile.TemporaryDirectory(dir=gate.store.home, prefix=PARTIAL) as folder:
+        copy_home(gate.store, Path(folder))
+        with closing(Store(folder, clock=gate.store.now)) as store:
+            yield Gate(store, gate.registry)
+
+
+def _run(
+    gate: Gate,
+    job: FileGroup,
+    options: Options,
+    owners: frozenset[str],
+    agent: str,
+    progress: Progress,
+) -> ImportReport:
+    with gate.owners_transaction() as ctx:
+        import_id, position = _begin(ctx, job, options, owners)
+    records = job.source.read(progress)
+    records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
+    records = islice(records, position, None)
+    turns = Turns(gate)
+    while chunk := list(islice(records, turns.records)):
+        with turns.take() as ctx:
+            reindex(ctx.db)
+            ledger = Ledger(ctx, import_id, owners, agent)
+            # Other importers write through the journal themselves.
+            with captured(
+                ctx.db, ledger.journal, importing.WRITTEN * (job.source.kind == "history")
+            ):
+                _write(ledger, chunk)
+            reindex(ctx.db)
+    with gate.owners_transaction() as ctx:
+        for mark in job.bookmarks:
+            importing.import_bookmark(Ledger(ctx, import_id, owners, agent), mark)
+        ctx.db.run(
+            "update imports set state = 'done', finished_at = :now where id = :id",
+            id=import_id,
+            now=ctx.now,
+        )
+        audit.record(ctx, job.audited_as, details={"imports": [import_id]})
+        return report(ctx, import_id) | {"resumed": position > 0}
+
+
+def _begin(
+    ctx: Context, job: FileGroup, options: Options, owners: frozenset[str]
+) -> tuple[int, int]:
+    """The import's id, and how many records it has done if it is one that was interrupted."""
+    files = [
+        # History is written to, and deleted, while it is being read.
+        str(path) if job.source.kind == "history" else _stamp(path)
+        for path in map(Path.resolve, job.paths)
+    ]
+    same = (files, options.mapping, options.date_order, options.encoding, sorted(owners))
+    identity = hashlib.sha256(repr(same).encode()).hexdigest()
+    found = ctx.db.one(
+        "select id, position from imports where identity = :identity and state = 'running'",
+        identity=identity,
+    )
+    if found:
+        # Positions do not hold for these: a calendar gains past meetings as time goes by, and
+        # history goes on from its bookmarks.
+        return found["id"], 0 if job.source.kind in ("calendar", "history") else found["position"]
+    import_id = ctx.db.value(
+        """
+        insert into imports (path, kind, format, reading, identity, started_at)
+        values (:path, :kind, :format, :reading, :identity, :now) returning id
+        """,
+        path=job.label.encode(errors="replace").decode(),
+        kind=job.source.kind,
+        format=job.source.format,
+        reading=json.dumps({"details": job.source.details, "columns": job.source.columns}),
+        identity=identity,
+        now=ctx.now,
+    )
+    audit.record(ctx, job.audited_as, "started", details={"imports": [import_id]})
+    return import_id, 0
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    return str(path), path.stat().st_size, path.stat().st_mtime_ns
+
+
+def _write(ledger: Ledger, chunk: list[Record]) -> None:
+    db, import_id = ledger.ctx.db, ledger.import_id
+    results: Counter[str] = Counter()
+    reasons = Counter(
+        json.loads(db.value("select reasons from imports where id = :id", id=import_id))
+    )
+    notes = []
+    for record in chunk:
+        try:
+            with db.attempt():
+                outcome = _IMPORTERS[type(record)](ledger, record)
+        except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
+            outcome = ImportOutcome("skipped", "could not be stored")
+            record.warnings.append(getattr(error, "message", str(error)))
+        except NeedsApproval:
+            outcome = ImportOutcome(
+                "skipped", "would change a memory that is pinned, or that you wrote"
+            )
+        results[outcome.result] += 1
+        where = {"import_id": import_id, "file": record.file, "line": record.line}
+        notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]
+        if outcome.result == "skipped":
+            reasons[outcome.reason] += 1
+            if reasons[outcome.reason] <= MAX_NOTES / 10:
+                notes.append(where | {"level": "skipped", "message": outcome.reason})
+    noted = db.value("select count(*) from _import_notes where import_id = :id", id=import_id)
+    db.run_many(
+        "insert into _import_notes values (:import_id, :file, :line, :level, :message)",
+        notes[: max(0, MAX_NOTES - noted)],
+    )
+    db.run(
+        """
+        update imports set position = position + :records, added = added + :added,
+          updated = updated + :updated, skipped = skipped + :skipped, reasons = :reasons,
+          warnings = warnings + :warnings, new_contacts = new_contacts + :new_contacts,
+          newest_at = nullif(max(coalesce(newest_at, ''), :newest_at), '')
+        where id = :id
+        """,
+        id=import_id,
+        records=len(chunk),
+        reasons=json.dumps(reasons),
+        warnings=sum(len(record.warnings) for record in chunk),
+        new_contacts=ledger.new_contacts,
+        newest_at=max(getattr(record, "occurred_at", "") or "" for record in chunk),
+        **{name: results[name] for name in ("added", "updated", "skipped")},
+    )

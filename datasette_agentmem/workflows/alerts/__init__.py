@@ -1,1 +1,0 @@
-"""Alerts: noticing what the owner should hear of, and telling them once."""

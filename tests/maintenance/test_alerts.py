@@ -1,0 +1,160 @@
+import pytest
+from support import Receiver, run
+
+from datasette_agentmem.maintenance.upkeep import JOBS, tick
+
+
+@pytest.fixture
+def receiver(home):
+    with Receiver() as running:
+        configure(home, running)
+        yield running
+
+
+def configure(home, *receivers, more=""):
+    urls = [f"json://{receiver.address}/s3cret" for receiver in receivers]
+    (home / "config.toml").write_text(
+        f'notify_urls = {urls}\npublic_url = "https://mem.example.com"\n{more}'
+    )
+
+
+@pytest.fixture
+def news(gate, receiver):
+    """Runs upkeep twice, and gives the alerts that arrived."""
+
+    def news(*also):
+        for _ in range(2):
+            tick(gate, [job for job in JOBS if job.name in ("alerts", *also)])
+        arrived = [
+            (request.json["title"], request.json["message"]) for request in receiver.requests
+        ]
+        receiver.requests.clear()
+        return arrived
+
+    return news
+
+
+def test_approvals_are_grouped_say_nothing_of_their_rows_and_remind(agent, news, clock):
+    for name in ("salaries", "diagnoses", "affairs"):
+        agent.scratch_write([f"create table {name} (x)"], reason="private")
+    link = "https://mem.example.com/-/agentmem/approvals"
+    assert news() == [("3 approvals waiting, the oldest for under a minute", link)]
+    clock.advance(days=5)
+    agent.scratch_write(["create table more (x)"])
+    assert news() == [("4 approvals waiting, the oldest for 5 days", link)]
+    clock.advance(days=1)
+    assert news() == [("3 approvals expire within a day", link)]
+
+
+def test_close_contact_is_announced_once_for_each_silence(agent, news, clock):
+    for name, strength in [("Ana", 8), ("Bo", 7)]:
+        contact = agent.add_contact(name, relationship_strength=strength)["id"]
+        agent.log_interaction(contact, occurred_at="70 days ago")
+    assert news() == [
+        (
+            "1 close contact has gone cold",
+            "Ana (70 days)\nhttps://mem.example.com/agentmem/cold_contacts",
+        )
+    ]
+    clock.advance(days=1)
+    assert news() == []
+    agent.log_interaction(1)
+    clock.advance(days=61, hours=13)
+    assert news() == []
+    clock.advance(hours=8)
+    assert len(news()) == 1
+
+
+def test_budget_task_backup_and_sprawl_each_fire_once(home, agent, owner, news, receiver, clock):
+    configure(home, receiver, more='backup_folder = "not/mounted"')
+    owner.call("costs.set_budget", period="day", limit_usd=1)
+    agent.log_cost("m", cost_usd=2)
+    agent.add_task("Sync\nthe shop", max_attempts=1)
+    agent.fail_task(1, agent.claim_task()["task"]["lease"])
+    owner.scratch_write(["create table leads (name, city)", "create table leads_v2 (name, city)"])
+    arrived = {title: body.partition("\n")[0] for title, body in news("backup", "sprawl")}
+    assert "Cannot write" in arrived.pop("The daily backup failed")
+    assert arrived == {
+        "1 budget used up": "All agents: $2.00 of $1.00 today",
+        "1 task is out of retries": "#1 Sync the shop",
+        "1 sign of table sprawl": "main: similar tables",
+    }
+    clock.advance(days=1)
+    assert news("backup", "sprawl") == []
+    agent.log_cost("m", cost_usd=2)
+    assert len(news()) == 1
+
+
+def test_a_destination_that_is_down_is_retried_alone(home, agent, news, receiver, clock, sql):
+    def answer(request):
+        # This would time out if an alert were sent inside a transaction.
+        agent.log_cost("m")
+        return status, {}
+
+    with Receiver(answer) as flaky:
+        configure(home, flaky, receiver)
+        agent.scratch_write(["create table a (x)"])
+        heard = []
+        for status, seconds in [(500, 0), (500, 59), (500, 1), (200, 120), (200, 9999)]:  # noqa: B007
+            clock.advance(seconds=seconds)
+            heard.append((len(news()), len(flaky.requests)))
+            assert "s3cret" not in str(sql("select * from _outbox") + sql("select * from _jobs"))
+    assert heard == [(1, 1), (0, 1), (0, 2), (0, 3), (0, 3)]
+
+
+def test_notify_test(home, receiver):
+    def test():
+        done = run("agentmem", "--home", home, "notify", "test")
+        return done.returncode, done.stdout + done.stderr
+
+    assert (test(), len(receiver.requests)) == ((0, "notify_urls 1 (json): sent\n"), 1)
+    receiver.answer = lambda request: (401, {})
+    assert test()[0] == 1
+    for setting, message in [
+        ('notify_urls = "pigeon://s3cret"', "not a URL"),
+        ("", "notify_urls ="),
+    ]:
+        (home / "config.toml").write_text(setting)
+        code, output = test()
+        assert (code, message in output, "s3cret" in output) == (1, True, False)
+
+
+def test_a_failure_does_not_repeat_the_secret_in_its_url(home, agent, gate, receiver, sql):
+    receiver.answer = lambda request: (500, {})
+    url = f"ntfy://{receiver.address}/s3cret?mode=private"
+    (home / "config.toml").write_text(f'notify_urls = ["{url}"]')
+    agent.scratch_write(["create table a (x)"])
+    tick(gate, [job for job in JOBS if job.name == "alerts"])
+    ((error,),) = sql("select error from _jobs")
+    assert ("500" in error, "s3cret" in error) == (True, False)
+
+
+def test_what_a_mistyped_url_missed_goes_to_the_corrected_one(home, agent, news, receiver):
+    (home / "config.toml").write_text('notify_urls = ["pigeon://loft"]')
+    agent.scratch_write(["create table a (x)"])
+    assert news() == []
+    configure(home, receiver)
+    assert (len(news()), news()) == (1, [])
+
+
+def test_cold_contacts_are_checked_where_upkeep_runs_only_at_night(agent, news, clock):
+    news()
+    agent.log_interaction(agent.add_contact("Ana", relationship_strength=9)["id"])
+    clock.advance(days=70, hours=15)
+    heard = news()
+    clock.advance(days=1)
+    assert len(heard + news()) == 1
+
+
+@pytest.mark.parametrize("fault", ["settings", "table"])
+def test_a_store_that_cannot_queue_alerts_says_so_once_a_day(
+    home, news, receiver, clock, sql, fault
+):
+    news()
+    if fault == "settings":
+        configure(home, receiver, more="daily_backup = yes")
+    else:
+        sql("drop table findings")
+    for hours, heard in [(0, 1), (23, 0), (1, 1)]:
+        clock.advance(hours=hours)
+        assert [title for title, _ in news()] == ["agentmem cannot use its store"] * heard

@@ -1,0 +1,99 @@
+import json
+import resource
+
+import pytest
+from support import column, run
+
+from datasette_agentmem.cli.demo_data import fill
+from datasette_agentmem.maintenance.doctor.checks import examine, repair
+
+
+def errors(gate):
+    return [row["check"] for row in examine(gate.store) if row["status"] == "error"]
+
+
+def test_healthy_store_has_only_warnings_even_after_edits_from_outside(home, sql):
+    fill(home)
+    sql("update memories set text = 'Łukasz' where id = 1")
+    sql("delete from contacts where id = 2")
+    done = run("agentmem", "--home", home, "doctor", "--json")
+    warned = [row["check"] for row in json.loads(done.stdout)["rows"] if row["status"] != "ok"]
+    assert (done.returncode, warned) == (0, ["last backup", "last upkeep"])
+
+
+@pytest.mark.parametrize(
+    ("statements", "found"),
+    [
+        ("delete from memories_fts", ["search index"]),
+        ("delete from contacts_fts_data where id > 10", ["search index"]),
+        ("drop table memories_fts", ["triggers and schema", "search index"]),
+        ("delete from _memory_index", ["search index"]),
+        ("update _cost_days set cost_nanos = 1", ["summaries"]),
+        ("update _contact_summaries set last_at = '2020-01-01T00:00:00Z'", ["summaries"]),
+        ("drop view _reindex_memory", ["triggers and schema"]),
+        (
+            "drop trigger api_calls_inserted; insert into api_calls (model) values ('m')",
+            ["triggers and schema", "summaries"],
+        ),
+    ],
+)
+def test_derived_damage_is_found_and_repaired(agent, gate, sql, statements, found):
+    agent.remember("Søren keeps bees")
+    agent.log_interaction(agent.add_contact("Ana")["id"])
+    agent.log_cost("m", cost_usd=2)
+    sql("update _memory_vectors set vector = x'01'")
+    for statement in statements.split(";"):
+        sql(statement)
+    assert errors(gate) == errors(gate) == found
+    repair(gate.store)
+    assert errors(gate) == []
+    assert column(agent.recall("soren"), "id") == [1]
+    assert column(agent.crm_query("search", search_term="ana"), "id") == [1]
+    assert agent.crm_query("cold_contacts")["rows"] == []
+    assert column(agent.daily_costs(), "total_cost") == [2]
+    assert "_memory_index" in statements or sql("select vector from _memory_vectors") == [(b"\1",)]
+
+
+def test_permissions_are_repaired_but_the_owners_rows_are_not(home, gate, sql):
+    sql("insert into interactions (contact_id, type) values (99, 'call')")
+    (home / "agentmem.db").chmod(0o644)
+    assert errors(gate) == ["foreign keys", "permissions"]
+    repair(gate.store)
+    assert errors(gate) == ["foreign keys"]
+
+
+@pytest.mark.parametrize("start", [0, 40_000])
+def test_damaged_file_is_an_error_that_names_the_fix(home, start):
+    with (home / "agentmem.db").open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 20_000)
+    done = run("agentmem", "--home", home, "doctor")
+    assert (done.returncode, "backup" in done.stdout, done.stderr) == (1, True, "")
+
+
+@pytest.mark.parametrize("harm", ["delete from", "drop table"])
+@pytest.mark.parametrize("part", ["data", "config"])
+def test_search_table_that_cannot_be_opened_is_repaired(home, sql, harm, part):
+    run("agentmem", "--home", home, "add", "Bees swarm")
+    sql(f"{harm} memories_fts_{part}")
+    done = run("agentmem", "--home", home, "doctor")
+    assert (done.returncode, "--repair" in done.stdout, done.stderr) == (1, True, "")
+    assert run("agentmem", "--home", home, "doctor", "--repair").returncode == 0
+    assert "swarm" in run("agentmem", "--home", home, "search", "bees").stdout
+
+
+def test_no_room_for_the_copy_is_not_taken_for_damage(home):
+    done = run(
+        *("agentmem", "--home", home, "doctor"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
+    )
+    assert (done.returncode, "disk" in done.stdout, "restore" in done.stdout) == (1, True, False)
+
+
+@pytest.mark.parametrize("table", ["budgets", "memory_history", "_jobs"])
+def test_lost_table_needs_a_restore_and_not_a_repair(home, sql, table):
+    sql(f"drop table {table}")
+    for flags in ([], ["--repair"]):
+        done = run("agentmem", "--home", home, "doctor", *flags)
+        said = done.stdout + done.stderr
+        assert (done.returncode, "restore" in said, "Traceback" in said) == (1, True, False)

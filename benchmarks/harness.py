@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.core.text.times import stamp
+from datasette_agentmem.core.text.times import format_utc
 
 BIN = Path(sys.executable).parent
 
@@ -75,7 +75,7 @@ def fill(home: Path, scale: int = 1) -> None:
     chance, now, contacts = random.Random(1), datetime.now(UTC), 5000 * scale
 
     def ago(low: float, high: float) -> str:
-        return stamp(now - timedelta(days=chance.uniform(low, high)))
+        return format_utc(now - timedelta(days=chance.uniform(low, high)))
 
     with AgentMem(home) as agent:
         agent.daily_costs()
@@ -126,7 +126,7 @@ def fill_memory(home: Path, count: int) -> None:
     (home / "config.toml").write_text('semantic_model = "off"\ndaily_backup = false\n')
     with closing(sqlite3.connect(home / "agentmem.db")) as db, db:
         for n in range(count):
-            at = stamp(now - timedelta(days=730 * (1 - n / count)))
+            at = format_utc(now - timedelta(days=730 * (1 - n / count)))
             row = ("message" if n % 5 else "fact", " ".join(drawn[15 * n : 15 * n + 15]), at)
             memory_id = db.execute(
                 "insert into memories (kind, text, occurred_at, confirmed_at, agent) "

@@ -71,5 +71,10 @@ def _extensions() -> Iterator[AnyOperation]:
         for operation in operations:
             # Whatever it declares, it gets no shortcut past scopes, policy or the transaction.
             yield replace(
-                operation, asks=True, scoped=True, routine=False, standalone=False, outside=None
+                operation,
+                asks=True,
+                scoped=True,
+                routine=False,
+                standalone=False,
+                external_database=None,
             )

@@ -77,7 +77,7 @@ class Remote:
         import httpx
 
         from .core.gate.idempotency import check_key
-        from .core.text.jsonable import plain
+        from .core.text.jsonable import to_jsonable
 
         if not re.fullmatch(r"\w[\w.]*", operation):
             raise NotFound(
@@ -89,7 +89,7 @@ class Remote:
         try:
             response = self._http.post(
                 f"{self._url}/-/agentmem/api/{operation}",
-                json=plain(args),
+                json=to_jsonable(args),
                 headers=None if key is None else {"Idempotency-Key": key},
             )
         except (httpx.HTTPError, httpx.InvalidURL) as error:

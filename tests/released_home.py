@@ -15,8 +15,8 @@ from support import run
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.cli.demo_data import fill
-from datasette_agentmem.core.storage.bundled import bundled
 from datasette_agentmem.core.storage.database import quoted
+from datasette_agentmem.core.storage.files import bundled
 
 RELEASED = Path(__file__).parent / "released"
 NEWEST = RELEASED / f"home-{max(bundled('migrations').glob('*.sql')).name[:4]}"

@@ -16,7 +16,7 @@ from datasette_agentmem import hookspecs
 from datasette_agentmem.app import SUBJECTS, build_registry
 from datasette_agentmem.cli import cli
 from datasette_agentmem.core.operations.operation import READ
-from datasette_agentmem.core.storage.bundled import bundled
+from datasette_agentmem.core.storage.files import bundled
 from datasette_agentmem.core.storage.settings import Settings
 from datasette_agentmem.mcp.schemas import describe_tools
 from datasette_agentmem.plugin import instance, mcp

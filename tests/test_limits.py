@@ -63,7 +63,7 @@ def figures():
         "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],
         "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],
         "A preview's sample": [
-            c(f"core.effects.steps.{name}")
+            c(f"core.changes.steps.{name}")
             for name in ("SAMPLE_ROWS", "SAMPLE_CHARS", "VALUE_CHARS")
         ],
         "Messages in one call": [c("memory.messages.MAX_MESSAGES")],

@@ -86,10 +86,10 @@ def dismiss(session: Session, id: int) -> None:
 
 
 def _show_list(reply: Reply) -> None:
-    from ..core.text.times import age, stamp, system_clock
+    from ..core.text.times import age, format_utc, system_clock
 
     for row in reply["rows"]:
-        row["age"] = age(row["created_at"], stamp(system_clock()))
+        row["age"] = age(row["created_at"], format_utc(system_clock()))
         row["effect"] = row["summary"] + (" (destructive)" if row["destructive"] else "")
     table(reply, ["id", "state", "agent", "age", "effect"], empty="Nothing is waiting for you.")
 

@@ -171,7 +171,7 @@ def unmerge(session: Session, id: int) -> None:
 @as_agent
 def export(session: Session, path: str, form: str | None) -> None:
     """Write every contact as vCard or CSV, to PATH or to standard output."""
-    from ..core.storage.files import published
+    from ..core.storage.files import atomic_write
     from ..formats.export import as_csv, as_vcard
 
     def everyone(page: Reply) -> Iterator[Reply]:
@@ -186,7 +186,7 @@ def export(session: Session, path: str, form: str | None) -> None:
     if path == "-":
         sys.stdout.buffer.writelines(pieces)
         return
-    with published(Path(path).resolve()) as draft, draft.open("wb") as file:
+    with atomic_write(Path(path).resolve()) as draft, draft.open("wb") as file:
         file.writelines(pieces)
 
 

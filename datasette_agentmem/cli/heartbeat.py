@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from ..core.text.folding import quote
+from ..core.text.quoting import quote
 from .output import say, table
 from .session import Reply, Session, as_agent
 

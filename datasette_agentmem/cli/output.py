@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ..core.text.folding import visible
+from ..core.text.quoting import visible
 
 
 def printable(text: str) -> str:

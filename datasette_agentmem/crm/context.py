@@ -4,7 +4,7 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Limit
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Saved
-from ..core.text.folding import quote
+from ..core.text.quoting import quote
 from ..core.text.times import age, local_day
 from .contacts import OneContact, get_contact
 from .queries import CONTACT_HISTORY

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..core.errors import InvalidInput
-from ..core.text.folding import FORMULA
+from ..core.text.quoting import FORMULA
 from .columns import Columns
 from .headers import field_of, is_about_people
 from .records import Options, Record, Skipped, Source, listed

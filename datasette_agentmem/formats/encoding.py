@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from ..core.errors import InvalidInput
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -26,7 +26,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
     text = re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
     # Some encodings, such as UTF-7, can spell half of a surrogate pair.
-    return text if encoding == "utf-8" else plain(text), encoding
+    return text if encoding == "utf-8" else to_jsonable(text), encoding
 
 
 def _rejoined(data: bytes) -> bytes:

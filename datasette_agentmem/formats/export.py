@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..core.text.folding import FORMULA
+from ..core.text.quoting import FORMULA
 from .vcard import OWN_PROPERTIES
 
 _COLUMNS = (

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InvalidInput, did_you_mean
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 from .foreign_db import columns_of, opened, rows_of
 from .headers import is_about_people, known_field
 from .json_records import json_records
@@ -144,7 +144,7 @@ def _notes(name: str, rows: Iterable[tuple[int, Any]], columns: dict[str, str]) 
             about = f" (user {row['user_id']})" if row.get("user_id") else ""
             fields.setdefault("source", f"{name}:{line}{about}")
             yield Note(
-                line=line, kind="fact", text=plain(str(text)), fields=fields, is_over=is_over
+                line=line, kind="fact", text=to_jsonable(str(text)), fields=fields, is_over=is_over
             )
         else:
             yield Skipped(line=line, reason="no text")
@@ -164,10 +164,13 @@ def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
             fields = {field: item.get(key) for field, key in triple.items()}
             yield Note(line=line, kind="fact", text="", fields=fields | source)
         else:
-            name, observed = plain(str(item.get("name") or "")), item.get("observations") or []
+            name, observed = (
+                to_jsonable(str(item.get("name") or "")),
+                item.get("observations") or [],
+            )
             fields = {"entity_type": item.get("entityType")} | source
             yield Note(line=line, kind="entity", text=name, fields=fields)
-            for said in plain(
+            for said in to_jsonable(
                 [str(o) for o in (observed if type(observed) is list else [observed])]
             ):
                 text = said if said.startswith((f"{name} ", f"{name}'")) else f"{name}: {said}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.storage.zones import find_zone
 from ..core.text.folding import fold
-from ..core.text.times import stamp
+from ..core.text.times import format_utc
 from .records import Meeting, Options, Party, Progress, Record, Skipped, Source
 from .recurrence import can_be_followed, is_yearly
 from .values import addresses_in, clean
@@ -148,8 +148,8 @@ def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iter
             yield Skipped(reason="cancelled")
             continue
         yield Meeting(
-            key=f"{uid} {stamp(start)}",
-            occurred_at=stamp(start),
+            key=f"{uid} {format_utc(start)}",
+            occurred_at=format_utc(start),
             subject=subject,
             parties=_parties(event),
             warnings=warnings if past == 1 else [],

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 from . import values
 from .columns import Columns
 from .headers import field_of, is_about_people
@@ -40,26 +40,26 @@ def _cells(
     item: Any, options: Options, prefix: str = "", depth: int = 0
 ) -> Iterator[tuple[str, str]]:
     for key, value in item.items() if isinstance(item, dict) else ():
-        header = plain(f"{prefix} {key}".strip())
+        header = to_jsonable(f"{prefix} {key}".strip())
         if header == "interactions":
             continue
         for number, one in enumerate(value if isinstance(value, list) else [value], 1):
             if isinstance(one, dict) and field_of(header, options) in ("emails", "phones", "tags"):
                 inner = [one[name] for name in _WRAPPED if name in one][:1] or one.values()
-                yield from ((header, plain(str(text))) for text in inner if text)
+                yield from ((header, to_jsonable(str(text))) for text in inner if text)
             elif isinstance(one, dict) and depth < 3:
                 # Numbered, so that the parts of two addresses are not mixed.
                 within = header if number == 1 else f"{header} {number}"
                 yield from _cells(one, options, within, depth + 1)
             elif one is not None:
-                yield header, plain(one if isinstance(one, str) else json.dumps(one))
+                yield header, to_jsonable(one if isinstance(one, str) else json.dumps(one))
 
 
 def _talks(items: Any, options: Options) -> tuple[list[Talk], list[str]]:
     talks, warnings = [], []
     for item in items if isinstance(items, list) else ():
         said = (
-            {k: values.clean(plain(str(v))) for k, v in item.items() if v}
+            {k: values.clean(to_jsonable(str(v))) for k, v in item.items() if v}
             if type(item) is dict
             else {}
         )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from ..core.text.times import YEARS, stamp
+from ..core.text.times import YEARS, format_utc
 
 
 def time_of(value: Any) -> str | None:
@@ -19,7 +19,7 @@ def time_of(value: Any) -> str | None:
         else:
             moment = datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         if moment.year in YEARS:
-            return stamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+            return format_utc(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     return None
 
 

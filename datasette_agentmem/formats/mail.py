@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..core.text.folding import fold
-from ..core.text.jsonable import plain
-from ..core.text.times import YEARS, stamp
+from ..core.text.jsonable import to_jsonable
+from ..core.text.times import YEARS, format_utc
 from .encoding import decode
 from .records import Mail, Options, Party, Progress, Record, Skipped, Source
 from .values import addresses_in, clean
@@ -148,7 +148,7 @@ def _message(block: bytes, folder: str, options: Options) -> Record:
     recipients = _parties(headers.get("to", "")) + _parties(headers.get("cc", ""))
     identity = headers.get("message-id") or f"{senders[0].address} {sent} {subject}"
     key = hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
-    at = stamp(min(sent, options.now))
+    at = format_utc(min(sent, options.now))
     return Mail(
         key=key,
         occurred_at=at,
@@ -240,4 +240,4 @@ def _words(text: str) -> str:
             return match[0]
 
     word = r"=\?[^?\s]+\?[BbQq]\?[^?]*\?="
-    return " ".join(clean(plain(re.sub(rf"{word}(?:\s+{word})*", decoded, text))).split())
+    return " ".join(clean(to_jsonable(re.sub(rf"{word}(?:\s+{word})*", decoded, text))).split())

@@ -10,8 +10,8 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.text.folding import BRIEFING_TITLE, JOURNAL_MARK
-from ..core.text.times import YEARS, stamp
+from ..core.text.quoting import BRIEFING_TITLE, JOURNAL_MARK
+from ..core.text.times import YEARS, format_utc
 from .records import Note, Options, Record, Skipped, Source, Todo, listed
 
 Role = Literal["facts", "day", "tasks", "instructions"]
@@ -103,7 +103,7 @@ def _record(block: _Block, role: Role, path: Path, name: str, options: Options) 
     fields: dict[str, Any] = {key: hints[key] for key in ("importance", "project") if key in hints}
     fields["source"] = source
     if day := _day(path):
-        fields["occurred_at"] = stamp(min(_moment(day, block, options), options.now))
+        fields["occurred_at"] = format_utc(min(_moment(day, block, options), options.now))
     elif "observed" in hints:
         fields["occurred_at"] = hints["observed"]
     is_struck = bool(re.fullmatch(r"~~.*~~", block.text, re.DOTALL))

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date
 
-from ..core.text.folding import visible
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
+from ..core.text.quoting import visible
 from ..core.text.times import local_day, parse_time
 from .records import Options, Person, Record, Skipped
 
@@ -125,7 +125,7 @@ def _fill(person: Person, name: str, text: str, options: Options, label: str) ->
         person.uid = text.removeprefix("urn:uuid:")
     elif name == "extra":
         with suppress(ValueError, AttributeError, RecursionError):
-            person.extra.update(plain({k: str(v) for k, v in json.loads(text).items()}))
+            person.extra.update(to_jsonable({k: str(v) for k, v in json.loads(text).items()}))
             return
         keep(person, label, text)
     elif name in ("birthday", "snoozed_until"):

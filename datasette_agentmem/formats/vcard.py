@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 from . import values
 from .columns import fill_place
 from .records import Options, Person, Record, Skipped, Source, listed
@@ -100,7 +100,7 @@ def _decoded(value: str, parameters: str) -> str:
         text = data.decode(charset[1], errors="replace") if charset else data.decode()
     except (LookupError, UnicodeError):
         text = data.decode("cp1252", errors="replace")
-    return str(plain(text.replace("\r\n", "\n").replace("\0", "")))
+    return str(to_jsonable(text.replace("\r\n", "\n").replace("\0", "")))
 
 
 def _unescaped(value: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ..core.errors import InvalidInput
-from ..core.storage.files import published
+from ..core.storage.files import atomic_write
 from .configuration import HOOKS, NAME, Target, skill
 
 _OUR_HOOK = re.compile(r"agentmem'? hook session-(start|end)\b")
@@ -79,7 +79,7 @@ def _write(path: Path, text: str) -> Written:
         names = (path.with_name(f"{path.name}.agentmem-{number}.bak") for number in count(1))
         backup = str(shutil.copy2(real, next(name for name in names if not name.exists())))
     real.parent.mkdir(parents=True, exist_ok=True)
-    with published(real) as draft:
+    with atomic_write(real) as draft:
         draft.write_text(text, encoding="utf-8")
         if real.exists():
             shutil.copymode(real, draft)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.operations.context import Context
-from ..core.text.folding import visible
+from ..core.text.quoting import visible
 from ..core.text.times import age
 from ..costs.budgets import BUDGET_STATUS
 from ..crm.queries import COLD_CONTACTS

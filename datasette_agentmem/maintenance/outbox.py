@@ -15,7 +15,7 @@ from ..core.operations.context import Context
 from ..core.storage import locks
 from ..core.storage.settings import read_settings
 from ..core.storage.store import Store
-from ..core.text.times import shift, stamp
+from ..core.text.times import format_utc, shift
 from .alerts import Topic, topics, unannounced
 
 KEEP_TRYING_DAYS = 7
@@ -90,7 +90,7 @@ def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
     with gate.store.connect() as db:
         waiting = db.rows("select * from _outbox order by id")
     for alert in waiting:
-        now, url = stamp(gate.store.now()), urls.get(alert["destination"])
+        now, url = format_utc(gate.store.now()), urls.get(alert["destination"])
         is_wanted = url and now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
         # One that is down is not waited for again in the same run.
         if is_wanted and (alert["next_attempt_at"] > now or url in failures):

@@ -12,7 +12,7 @@ from ..core.gate import proposals
 from ..core.gate.gate import Gate
 from ..core.operations.context import OWNER, OWNER_NAME, Context
 from ..core.storage import locks
-from ..core.text.times import shift, stamp
+from ..core.text.times import format_utc, shift
 from ..formats.records import Options
 from ..memory import consolidation
 from ..memory.semantic.embedding import fetch_model
@@ -83,7 +83,7 @@ def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
 
         def within(span: timedelta) -> bool:
             # A run that seems to be in the future means that the clock has been put back.
-            return bool(last and stamp(now - span) < last["ran_at"] <= stamp(now))
+            return bool(last and format_utc(now - span) < last["ran_at"] <= format_utc(now))
 
         if not force and within(job.rests if last and last["error"] else job.every):
             return None

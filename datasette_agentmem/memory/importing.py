@@ -15,7 +15,7 @@ from ..core.operations.ledger import (
     digest,
 )
 from ..core.operations.operation import Operation
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 from ..core.text.redaction import redact
 from ..core.text.times import local_day
 from ..costs import calls
@@ -130,19 +130,19 @@ def _read(ledger: Ledger, operation: Any, given: dict[str, Any], note: Note) -> 
     """A note's arguments. A field that cannot be read is left out, with a warning."""
     ctx, fields = ledger.as_agent, given | note.fields
     try:
-        return validate(ctx, operation.name, operation.input, plain(fields))
+        return validate(ctx, operation.name, operation.input, to_jsonable(fields))
     except InvalidInput:
         needed = {name: value for name, value in fields.items() if name in _NEEDED}
-        validate(ctx, operation.name, operation.input, plain(needed))
+        validate(ctx, operation.name, operation.input, to_jsonable(needed))
     for name, value in note.fields.items():
         try:
-            validate(ctx, operation.name, operation.input, plain(needed | {name: value}))
+            validate(ctx, operation.name, operation.input, to_jsonable(needed | {name: value}))
         except InvalidInput as error:
             note.warnings.append(error.message.partition(": ")[2] or error.message)
             del fields[name]
-    return validate(ctx, operation.name, operation.input, plain(fields))
+    return validate(ctx, operation.name, operation.input, to_jsonable(fields))
 
 
 def _call(ledger: Ledger, operation: Operation[Any, Any], /, **arguments: Any) -> Any:
     ctx = ledger.as_agent
-    return operation(ctx, validate(ctx, operation.name, operation.input, plain(arguments)))
+    return operation(ctx, validate(ctx, operation.name, operation.input, to_jsonable(arguments)))

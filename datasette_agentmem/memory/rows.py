@@ -65,7 +65,7 @@ def load(ctx: Context, ids: Sequence[int], *, at: str | None = None) -> list[Mem
         del row["confirmed_at"], row["half_life_days"]
         row["tags"], row["shortened"], row["details"] = json.loads(row["tags"]), False, {}
         row["private"], row["pinned"] = bool(row["private"]), bool(row["pinned"])
-        touched = ctx.store.afterthoughts.waiting(_TOUCH, row["id"])
+        touched = ctx.store.deferred_writes.waiting(_TOUCH, row["id"])
         row["last_accessed_at"] = touched.get("at", row["last_accessed_at"])
     for kind in {row["kind"] for row in rows}:
         _add_details(ctx, kind, {row["id"]: row for row in rows if row["kind"] == kind})
@@ -94,7 +94,7 @@ def decayed(row: dict[str, Any], at: str) -> float:
 
 def touch(ctx: Context, rows: Sequence[Memory]) -> None:
     for row in rows:
-        ctx.store.afterthoughts.add(_TOUCH, row["id"], at=ctx.now)
+        ctx.store.deferred_writes.add(_TOUCH, row["id"], at=ctx.now)
 
 
 def bounded(rows: list[Memory], looking_for: Sequence[str] = ()) -> list[Memory]:

@@ -100,7 +100,7 @@ def _check(ctx: Context, pattern: str, decision: str) -> None:
         raise InvalidInput(
             f"{pattern} only reads, and reads never wait.", hint="Use allow or deny."
         )
-    if decision == "allow" and writes and all(op.outside for op in writes):
+    if decision == "allow" and writes and all(op.external_database for op in writes):
         raise InvalidInput(
             f"{writes[0].name} always asks the owner, and cannot be allowed outright.",
             hint="Use ask or deny.",

@@ -12,11 +12,11 @@ import yaml
 from datasette.database import Database
 from datasette.utils import StartupError
 
-from ..core.storage.bundled import bundled
+from ..core.storage.files import bundled
+from ..scratch.files import scratch_files
 from ..shares.canned import REPORTS
 from . import NAME
 from .instance import DATABASE, instance
-from .scratch import attach_scratch
 
 _TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sort", "sort_desc")
 
@@ -110,3 +110,25 @@ async def _add_queries(datasette: Any, described: dict[str, Any]) -> None:
                 source=NAME,
                 **described[report.name],
             )
+
+
+async def attach_scratch(datasette: Any) -> None:
+    """Match the attached databases to the files, which any process may have created."""
+    plugin = instance(datasette)
+    files = {f"scratch_{agent}": path for agent, path in scratch_files(plugin.store).items()}
+    new = [name for name in files if name not in datasette.databases]
+    gone = [name for name in plugin.databases[1:] if name not in files]
+    for name in gone:
+        datasette.remove_database(name)
+        plugin.databases.remove(name)
+    for name in new:
+        # Listed first, so that it is never attached without our permission rules.
+        plugin.databases.append(name)
+        # Only mode="ro" stops every way that Datasette and its plugins have of writing.
+        database = Database(datasette, path=str(files[name]), is_mutable=True, mode="ro")
+        datasette.add_database(database, name=name)
+    for name in new:
+        description = f"The tables that {files[name].stem} keeps. They change only by approval."
+        await datasette.set_database_metadata(name, "description", description)
+    if new or gone:
+        await datasette.refresh_schemas(force=True)

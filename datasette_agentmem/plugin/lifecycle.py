@@ -5,8 +5,10 @@ import logging
 from functools import partial
 from typing import Any
 
+import click
+
+from ..core.storage.store import Store
 from ..maintenance.upkeep import JOBS, Job, tick
-from .address import note_datasettes_address
 from .catalogue import publish
 from .instance import instance
 
@@ -17,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 async def start(datasette: Any) -> None:
     plugin = instance(datasette)
-    note_datasettes_address(plugin.store, datasette)
+    _note_datasettes_address(plugin.store, datasette)
     # Any look at the proposals finishes an approval that a crash cut short.
     await plugin.as_owner("approvals.list", limit=1)
     await publish(datasette)
@@ -34,3 +36,19 @@ async def _keep_up(jobs: list[Job], datasette: Any) -> None:
         for ran in await plugin.in_thread(partial(tick, plugin.gate, jobs), "slow"):
             if not ran["ok"]:
                 logger.warning("Upkeep of %s failed: %s", ran["job"], ran["result"])
+
+
+def note_address(store: Store, host: str, port: int, base_url: str) -> None:
+    """Note where the server listens, for the links that it and other processes print."""
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    store.credentials.set_server_url(
+        f"http://{f'[{shown}]' if ':' in shown else shown}:{port}{base_url}"
+    )
+
+
+def _note_datasettes_address(store: Store, datasette: Any) -> None:
+    """Under `datasette serve`, only its command line knows. A Host header could be forged."""
+    command = click.get_current_context(silent=True)
+    options = command.params if command else {}
+    if "metadata" in options and options.get("port") and not options.get("get"):
+        note_address(store, options["host"], options["port"], datasette.setting("base_url"))

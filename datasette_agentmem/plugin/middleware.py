@@ -9,11 +9,11 @@ from datasette.utils import await_me_maybe
 
 from ..core.errors import Forbidden
 from ..core.storage.credentials import TOKEN_PREFIX
-from ..core.text.folding import FORMULA
+from ..core.text.quoting import FORMULA
 from ..shares.canned import REPORTS
 from . import api, mcp
+from .catalogue import attach_scratch
 from .instance import DATABASE, instance
-from .scratch import attach_scratch
 
 _API = "/-/agentmem/api/"
 _OPENAPI = "/-/agentmem/openapi.json"

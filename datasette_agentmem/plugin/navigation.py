@@ -8,7 +8,7 @@ from datasette.jump import JumpSQL
 from markupsafe import Markup
 
 from ..core.text.folding import every_prefix
-from ..core.text.times import age, stamp
+from ..core.text.times import age, format_utc
 from ..shares.canned import REPORTS
 from .instance import DATABASE, instance
 from .pages.shell import ROOT, SECTIONS
@@ -47,7 +47,7 @@ async def banner(datasette: Any, request: Request) -> Markup | None:
     waiting = await plugin.as_owner("approvals.list", limit=1)
     text = "Nothing is waiting for your approval"
     if waiting["pending_count"]:
-        oldest = age(waiting["oldest_pending_at"], stamp(plugin.store.now()))
+        oldest = age(waiting["oldest_pending_at"], format_utc(plugin.store.now()))
         text = f"{waiting['pending_count']} waiting for your approval, the oldest for {oldest}"
     return Markup(
         '<p><a href="{0}"><strong>Open the overview</strong></a> · '

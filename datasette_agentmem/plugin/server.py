@@ -13,9 +13,9 @@ from ..core.errors import StorageError, Unavailable
 from ..core.storage.database import create_private
 from ..core.storage.store import Home, Store
 from . import NAME
-from .address import note_address
 from .catalogue import bundled_metadata
 from .instance import instance
+from .lifecycle import note_address
 
 
 def serve(

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ..core.storage.store import Store
-from ..core.text.jsonable import plain
-from ..core.text.times import shift, stamp
+from ..core.text.jsonable import to_jsonable
+from ..core.text.times import format_utc, shift
 
 RECENT_DAYS = 14
 MAX_COMMITS = 300
@@ -25,7 +25,7 @@ class Commit:
 def recent_commits(store: Store) -> tuple[list[Commit], list[str]]:
     """The commits on each repository's branches, oldest first; and what could not be read."""
     commits, problems = {}, []
-    since = shift(stamp(store.now()), days=-RECENT_DAYS)
+    since = shift(format_utc(store.now()), days=-RECENT_DAYS)
     # Inside a git hook, these would point at the hook's repository.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for setting in store.settings.repositories:
@@ -47,6 +47,6 @@ def recent_commits(store: Store) -> tuple[list[Commit], list[str]]:
             continue
         for entry in filter(None, done.stdout.decode(errors="replace").split("\0")):
             sha, seconds, message = entry.split(" ", 2)
-            at = stamp(datetime.fromtimestamp(min(int(seconds), 2**32), UTC))
-            commits[sha] = Commit(at, sha[:12], path.name, plain(message.strip()))
+            at = format_utc(datetime.fromtimestamp(min(int(seconds), 2**32), UTC))
+            commits[sha] = Commit(at, sha[:12], path.name, to_jsonable(message.strip()))
     return sorted(commits.values()), problems

@@ -37,7 +37,7 @@ class Span:
         return cls(found[1], int(found[2]), int(found[3]), int(found[4]), found[5])
 
 
-def cursor(ctx: Context, lane: str) -> int:
+def current(ctx: Context, lane: str) -> int:
     """The last message that is done with. So are those of a cycle that the owner has rejected."""
     rejected = _rejected(ctx, lane)
     return rejected[-1][0].until if rejected else _stored(ctx, lane)

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from ..core.storage.store import Store
-from ..core.text.jsonable import plain
+from ..core.text.jsonable import to_jsonable
 from ..core.text.redaction import redact
 from .guard import KINDS
 
@@ -155,7 +155,7 @@ class Endpoint:
 
     def _describe(self, status: int, text: str) -> str:
         text = text.replace(self._key, "[key]") if self._key else text
-        told = " ".join(redact(plain(text[:2000])).split())[:200]
+        told = " ".join(redact(to_jsonable(text[:2000])).split())[:200]
         return told if status == 408 else f"it answered {status}: {told}"
 
 

@@ -115,7 +115,7 @@ def related_facts(
 def _take(
     ctx: Context, lane: str, commits: list[Commit], room: int
 ) -> tuple[cursor.Span, list[Evidence], bool]:
-    after = cursor.cursor(ctx, lane)
+    after = cursor.current(ctx, lane)
     found: list[Evidence] = []
     last_commit, truncated, messages_room = "", False, room * 2 // 3
     for commit in commits:

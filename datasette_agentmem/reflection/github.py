@@ -7,7 +7,7 @@ import httpx
 
 from ..core.errors import InvalidInput, Unavailable
 from ..core.gate.gate import Gate
-from ..core.text.times import shift, stamp
+from ..core.text.times import format_utc, shift
 from .running import AGENT
 from .suggestions import mark
 
@@ -41,7 +41,7 @@ def file_issues(gate: Gate) -> int:
         approved = db.rows(
             "select * from github_issues "
             "where url is null and coalesce(attempted_at, '') <= :before",
-            before=shift(stamp(gate.store.now()), minutes=-SETTLE_MINUTES),
+            before=shift(format_utc(gate.store.now()), minutes=-SETTLE_MINUTES),
         )
     if approved and not os.environ.get(TOKEN_VARIABLE):
         raise InvalidInput(
@@ -80,7 +80,7 @@ def _file(gate: Gate, issue: Any) -> None:
     with httpx.Client(headers=headers, timeout=30, follow_redirects=True) as http:
         # Always, and not only after a failure: a restored backup does not know what was filed.
         if not (found := _find(http, url, issue)):
-            note("attempted_at", stamp(gate.store.now()))
+            note("attempted_at", format_utc(gate.store.now()))
             text = {"title": issue["title"], "body": issue["body"]}
             found = http.post(url, json=text).raise_for_status().json()["html_url"]
     note("url", str(found))

@@ -10,8 +10,8 @@ from ..core.errors import InvalidInput, LimitExceeded, Unavailable
 from ..core.gate.agents import ALL_SCOPES, find_caller
 from ..core.gate.gate import Gate
 from ..core.operations.context import Caller, Context
-from ..core.text.jsonable import plain
-from ..core.text.times import stamp
+from ..core.text.jsonable import to_jsonable
+from ..core.text.times import format_utc
 from ..costs.money import NANOS_PER_DOLLAR
 from ..costs.pricing import USAGE, price
 from .cursor import Span
@@ -58,7 +58,7 @@ def reflect(gate: Gate) -> dict[str, Any]:
         waiting = db.value(
             "select id from proposals where state = 'pending' and expires_at > :now "
             "and operation = 'reflection.submit' and json_extract(args, '$.bundle') like '.%'",
-            now=stamp(gate.store.now()),
+            now=format_utc(gate.store.now()),
         )
     if not (gate.store.settings.reflection_url and gate.store.settings.reflection_model):
         raise InvalidInput(
@@ -172,7 +172,7 @@ def _think(gate: Gate, bundle: Bundle) -> _Findings:
 
 def _plainly(answer: Any) -> Any:
     try:
-        return plain(answer)
+        return to_jsonable(answer)
     except (InvalidInput, LimitExceeded):
         raise BatchFailed("the reply holds values that cannot be stored") from None
 
@@ -180,7 +180,7 @@ def _plainly(answer: Any) -> Any:
 def _check_budget(gate: Gate, request: Messages) -> None:
     call = dict.fromkeys(USAGE, 0) | {
         "model": gate.store.settings.reflection_model,
-        "occurred_at": stamp(gate.store.now()),
+        "occurred_at": format_utc(gate.store.now()),
         "input_tokens": _tokens(request),
         "output_tokens": REPLY_TOKENS,
     }

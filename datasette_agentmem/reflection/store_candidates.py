@@ -29,7 +29,9 @@ def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
     return dispatch(ctx, operation, validate(ctx, name, operation.input, arguments))
 
 
-def keep(ctx: Context, candidate: Candidate, source: Evidence, *, private: bool) -> dict[str, Any]:
+def store_candidate(
+    ctx: Context, candidate: Candidate, source: Evidence, *, private: bool
+) -> dict[str, Any]:
     is_trusted, text = source["origin"] == "person", candidate.text
     if Tombstones(ctx, ctx.caller.name if private else None).has_text(text):
         raise Dropped("it was forgotten")

@@ -23,7 +23,7 @@ from .cursor import Span
 from .gathering import MAX_MESSAGES
 from .guard import Candidate, objection
 from .sources import Evidence
-from .store_candidates import Dropped, keep
+from .store_candidates import Dropped, store_candidate
 
 MAX_CANDIDATES = 500
 
@@ -140,7 +140,7 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
         or not span.after <= span.until <= highest
     ):
         raise InvalidInput("That is not a bundle of yours.", hint="Call reflection.gather for one.")
-    if span.after != cursor.cursor(ctx, span.lane) or not (
+    if span.after != cursor.current(ctx, span.lane) or not (
         span.until > span.after or owed or commits
     ):
         raise Conflict(
@@ -154,7 +154,7 @@ def _judge(
     ctx: Context, number: int, given: Any, by_id: dict[str, Evidence], span: Span, seen: set[str]
 ) -> Verdict:
     try:
-        with ctx.db.attempt():
+        with ctx.db.savepoint():
             # A model adds fields of its own, which are no reason to lose a sound candidate.
             known = (
                 {k: v for k, v in given.items() if k in Candidate.model_fields}
@@ -169,7 +169,7 @@ def _judge(
                 raise Dropped(reason)
             if (key := index.text_key(candidate.text)) in seen:
                 raise Dropped("it repeats another candidate")
-            stored = keep(ctx, candidate, source, private=bool(span.lane))
+            stored = store_candidate(ctx, candidate, source, private=bool(span.lane))
             seen.add(key)
             return {"candidate": number, "id": stored["id"], "outcome": stored["outcome"]}
     except Dropped as dropped:

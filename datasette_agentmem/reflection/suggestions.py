@@ -11,7 +11,7 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Line, Name, Reasoned, Text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
-from ..core.text.folding import visible
+from ..core.text.quoting import visible
 from ..memory.index import text_key
 from .guard import likeness, terms
 from .sources import Evidence

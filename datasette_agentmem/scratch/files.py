@@ -11,7 +11,7 @@ from ..core.errors import Forbidden
 from ..core.gate.agents import agent_name, require_agent
 from ..core.operations.context import Context
 from ..core.operations.inputs import Input, Name
-from ..core.storage.database import Database, explained
+from ..core.storage.database import Database, translate_errors
 from ..core.storage.store import Store
 
 #: Starts every name that is ours rather than the agent's.
@@ -53,7 +53,7 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
     path = store.home / "scratch" / f"{agent}.db"
     if create:
         path.parent.mkdir(mode=0o700, exist_ok=True)
-    with explained(path):
+    with translate_errors(path):
         # The authorizer sees a statement only when it is compiled, so none may be cached.
         opened = Database.open(path if create or path.exists() else None, cached_statements=0)
         with closing(opened) as db:

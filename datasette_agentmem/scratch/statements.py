@@ -132,7 +132,7 @@ class Changes:
         """A column's values must be read before it goes, so the statement is tried and undone."""
         if not re.search(r"\bdrop\b", sql, re.IGNORECASE):
             return False
-        with self._db.attempt(keep=False):
+        with self._db.savepoint(keep=False):
             self._execute(sql, {})
             after = {table: self._columns(table) for table in columns}
         for table, old in columns.items():

@@ -138,7 +138,7 @@ def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch
         db.connection.rollback()
 
 
-@operation("scratch.write", effect=WRITE, standalone=True, outside=_lock)
+@operation("scratch.write", effect=WRITE, standalone=True, external_database=_lock)
 def write(ctx: Context, args: Write) -> Applied:
     """Propose a change to your own database. Nothing changes until the owner approves it.
 
@@ -146,4 +146,4 @@ def write(ctx: Context, args: Write) -> Applied:
     Put related statements in one call, such as a CREATE TABLE and its INSERTs: they are one
     approval. The SQL is tried at once, so mistakes come straight back to you.
     """
-    raise AssertionError("The gate runs this through its `outside`, as a proposal")
+    raise AssertionError("The gate runs this through its `external_database`, as a proposal")

@@ -11,7 +11,7 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Input, Line, NotBoolean
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
-from ..core.text.folding import BRIEFING_TITLE, quote
+from ..core.text.quoting import BRIEFING_TITLE, quote
 from ..core.text.times import age, local_day, shift
 from ..memory.errors import OPEN_ERRORS
 from ..memory.filters import selection_of

@@ -14,7 +14,7 @@ from ..core.operations.reports import Report
 from ..core.operations.results import Result
 from ..costs.budgets import BUDGET_STATUS
 from ..health.checks import SYSTEM_HEALTH
-from ..tasks.queue import TASK_QUEUE
+from ..tasks.rows import TASK_QUEUE
 
 HEARTBEAT = Report(
     Path(__file__).parent / "reports/heartbeat.sql",

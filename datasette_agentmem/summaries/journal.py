@@ -12,8 +12,8 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Input, Time
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
-from ..core.text.folding import JOURNAL_MARK, visible
-from ..core.text.times import local_day, stamp
+from ..core.text.quoting import JOURNAL_MARK, visible
+from ..core.text.times import format_utc, local_day
 from ..memory import filters
 
 MAX_LINES = 100
@@ -83,7 +83,9 @@ class Journal(Result):
 def journal(ctx: Context, args: Day) -> Journal:
     """Get a day's episodes, new facts, finished tasks, people, content and spending as Markdown."""
     day = local_day(args.date or ctx.now, ctx.zone)
-    start, end = (stamp(datetime.combine(day + timedelta(n), time(), ctx.zone)) for n in (0, 1))
+    start, end = (
+        format_utc(datetime.combine(day + timedelta(n), time(), ctx.zone)) for n in (0, 1)
+    )
     seen = filters.readable(ctx)
     parts = [f"# {day}\n{JOURNAL_MARK}"]
     for title, read, sql in _SECTIONS:

@@ -1,6 +1,7 @@
 """A task as callers see it, with the end of its lease worked out when it is read."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 from ..core.errors import NotFound
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, from_json_text
+from ..core.operations.reports import Report
 from ..core.operations.results import Result
 
 MAX_JSON_CHARS = 200_000
@@ -107,3 +109,7 @@ def load(ctx: Context, task_id: int) -> Task:
         row[name] = row[name] and json.loads(row[name])
     task: Task = row
     return task
+
+
+#: Every unfinished task: whether it is ready, and if not, why.
+TASK_QUEUE = Report(Path(__file__).parent / "reports/task_queue.sql")

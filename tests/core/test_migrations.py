@@ -9,7 +9,7 @@ import pytest
 from support import refused, together
 
 from datasette_agentmem import AgentMem
-from datasette_agentmem.core.storage.bundled import bundled
+from datasette_agentmem.core.storage.files import bundled
 from datasette_agentmem.core.storage.migrations import split_statements
 from datasette_agentmem.core.storage.pool import Pool
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import column, refused
 
-from datasette_agentmem.core.text.times import parse_time, stamp
+from datasette_agentmem.core.text.times import format_utc, parse_time
 
 NOW = datetime(2026, 6, 15, 12, tzinfo=UTC)
 
@@ -94,7 +94,7 @@ def test_any_text_is_a_stored_time_or_a_value_error(text):
         stored = read(text)
     except ValueError:
         return
-    assert stamp(datetime.fromisoformat(stored)) == stored
+    assert format_utc(datetime.fromisoformat(stored)) == stored
 
 
 def test_event_is_reported_on_the_owners_day(home, agent, clock, sql):

@@ -6,7 +6,7 @@ import pytest
 from genai_prices.data_snapshot import get_snapshot
 from support import column, refused, run
 
-from datasette_agentmem.core.text.times import stamp
+from datasette_agentmem.core.text.times import format_utc
 from datasette_agentmem.costs.pricing import find_listed
 from datasette_agentmem.plugin.cells import render
 
@@ -61,7 +61,7 @@ def test_days_follow_the_zone_through_clock_changes(home, agent, clock, sql, zon
     moments = [clock.now - timedelta(minutes=97 * step) for step in range(5000)]
     sql("begin")
     for moment in moments:
-        sql("insert into api_calls (model, occurred_at) values ('m', ?)", stamp(moment))
+        sql("insert into api_calls (model, occurred_at) values ('m', ?)", format_utc(moment))
     sql("commit")
     days = [str(moment.astimezone(ZoneInfo(zone)).date()) for moment in moments]
     counted = {row["date"]: row["calls"] for row in agent.daily_costs(400)["rows"]}

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import Clock, column, refused
 
-from datasette_agentmem.core.text.times import stamp
+from datasette_agentmem.core.text.times import format_utc
 
 
 def person(agent, name, *talked, **fields):
@@ -129,7 +129,7 @@ def test_cold_agrees_with_the_plain_query_after_any_edits(
     agent, clock, sql, edits, today, threshold
 ):
     def day(number):
-        return stamp(Clock().now + timedelta(days=number))
+        return format_utc(Clock().now + timedelta(days=number))
 
     sql("delete from contacts")
     for contact in range(1, 5):

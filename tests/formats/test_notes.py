@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from support import column, refused
 
-from datasette_agentmem.core.text.folding import JOURNAL_MARK
+from datasette_agentmem.core.text.quoting import JOURNAL_MARK
 from datasette_agentmem.formats import notes
 from datasette_agentmem.formats.records import Options
 from datasette_agentmem.transfer.importing.run import import_files

@@ -349,7 +349,7 @@ def test_the_order_of_the_files_does_not_change_the_answer(load, agent, owner, s
 
 
 def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
-    sharing = throttle.Turns(gate)
+    sharing = throttle.Throttle(gate)
 
     def turn():
         with sharing.take():

@@ -39,7 +39,7 @@ def propose(
             proposal = proposals.find_open(ctx, request)
             if proposal is None:
                 proposals.check_room(ctx)
-                if operation.outside is None:
+                if operation.external_database is None:
                     proposing = ctx.proposing(proposal_id, ctx.caller, ctx.now)
                     preview = dry_run.preview(proposing, operation, args)
                 if preview is not None:
@@ -48,8 +48,8 @@ def propose(
                 reply = dict(proposals.pending_reply(ctx, proposal))
                 on_reply(reply)
                 return reply
-        assert operation.outside is not None
-        with operation.outside(ctx, args, create=False) as file:
+        assert operation.external_database is not None
+        with operation.external_database(ctx, args, create=False) as file:
             preview = file.run(proposal_id, ctx.now)
 
 
@@ -67,7 +67,7 @@ def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Prop
         if proposal["state"] == "pending" and revision == proposal["revision"]:
             proposals.decide(ctx, proposal, "approved")
             _apply_or_check(ctx, proposal)
-    _apply_outside(ctx, proposal_id)
+    _apply_external(ctx, proposal_id)
     return proposals.load(ctx, proposal_id)
 
 
@@ -81,7 +81,7 @@ def recover(ctx: Context) -> None:
         is_owner=ctx.caller.is_owner,
         caller=ctx.caller.name,
     ):
-        _apply_outside(ctx, proposal_id)
+        _apply_external(ctx, proposal_id)
 
 
 def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
@@ -89,10 +89,10 @@ def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
     try:
         requester, operation, args = _as_requested(ctx, proposal)
         policy.authorise(requester, operation)
-        if operation.outside is not None:
+        if operation.external_database is not None:
             return
         try:
-            with ctx.db.attempt():
+            with ctx.db.savepoint():
                 result, preview = dry_run.run_recorded(requester, operation, args)
                 if not _is_as_approved(ctx, proposal, preview):
                     raise _Stale
@@ -104,14 +104,14 @@ def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
         _fail(ctx, proposal, error)
 
 
-def _apply_outside(ctx: Context, proposal_id: str) -> None:
+def _apply_external(ctx: Context, proposal_id: str) -> None:
     proposal = proposals.load(ctx, proposal_id)
     if proposal["state"] != "approved":
         return
     try:
         requester, operation, args = _as_requested(ctx, proposal)
-        assert operation.outside is not None
-        with operation.outside(requester, args, create=True) as file:
+        assert operation.external_database is not None
+        with operation.external_database(requester, args, create=True) as file:
             preview = Preview(proposal["effect"], {})
             if not file.has_receipt(proposal_id):
                 # A rival that held the lock before us may have found the proposal stale.

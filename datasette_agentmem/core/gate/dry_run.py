@@ -39,7 +39,7 @@ def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
     """
     runs = []
     for seconds in (0, 1):
-        with ctx.db.attempt(keep=False):
+        with ctx.db.savepoint(keep=False):
             runs.append(
                 run_recorded(ctx.at(ctx.moment + timedelta(seconds=seconds)), operation, args)[1]
             )

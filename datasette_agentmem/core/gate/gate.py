@@ -14,7 +14,7 @@ from ..operations.operation import READ
 from ..operations.registry import AnyOperation, Registry
 from ..storage.database import Database
 from ..storage.store import Store
-from ..text.jsonable import plain
+from ..text.jsonable import to_jsonable
 from . import audit, policy
 from .agents import ALL_SCOPES, create_agent, find_caller
 from .dispatch import dispatch
@@ -55,7 +55,7 @@ class Gate:
                 reply = self._run(db, caller, operation, arguments, idempotency_key)
             if reply is None:
                 raise _unknown_token()
-            self.store.afterthoughts.save(db)
+            self.store.deferred_writes.save(db)
             return reply
 
     def _run(
@@ -67,11 +67,11 @@ class Gate:
                 return None
             ctx = Context(self.store, self.registry, db, caller, self.store.now())
             policy.authorise(ctx, operation)
-            arguments = plain(arguments)
+            arguments = to_jsonable(arguments)
             args = validate(ctx, operation.name, operation.input, arguments)
             if not operation.standalone and (operation.effect is READ or not args.writes()):
                 return {"ok": True, **operation(ctx, args)}
-        if operation.standalone and operation.outside is None:
+        if operation.standalone and operation.external_database is None:
             return {"ok": True, **operation(ctx, args)}
         return _Write(ctx, operation, args, None if operation.secret else key, arguments).run()
 
@@ -108,7 +108,7 @@ class _Write:
                 ctx.set_time(ctx.store.now())
                 earlier = self.key and earlier_reply(ctx, self.key, self.request)
                 if not earlier:
-                    if self.operation.outside is not None:
+                    if self.operation.external_database is not None:
                         raise NeedsApproval
                     reply = dispatch(ctx, self.operation, self.args)
                     self._keep(reply)

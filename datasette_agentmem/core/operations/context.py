@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..storage.database import Database
 from ..storage.store import Store
-from ..text.times import stamp
+from ..text.times import format_utc
 
 if TYPE_CHECKING:
     from .registry import Registry
@@ -72,7 +72,7 @@ class Context:
         self.set_time(self.moment)
 
     def set_time(self, moment: datetime) -> None:
-        self.moment, self.now, self.rules = moment, stamp(moment), {}
+        self.moment, self.now, self.rules = moment, format_utc(moment), {}
         if self.proposal_id is None:
             self.asked_at = self.now
 

@@ -21,7 +21,7 @@ class LockedFile(Protocol):
     def commit(self, proposal_id: str) -> None: ...
 
 
-class Outside(Protocol):
+class ExternalDatabase(Protocol):
     def __call__(
         self, ctx: Context, args: Any, *, create: bool
     ) -> AbstractContextManager[LockedFile]: ...

@@ -22,7 +22,7 @@ from pydantic import (
 )
 
 from ..errors import InvalidInput, did_you_mean
-from ..text.jsonable import plain
+from ..text.jsonable import to_jsonable
 from ..text.redaction import redact
 from ..text.times import last_moment_of, parse_time
 from .context import Context
@@ -88,7 +88,7 @@ def from_json_text(value: Any) -> Any:
     """An array or object that was sent as a JSON string; anything else as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         try:
-            return plain(json.loads(value))
+            return to_jsonable(json.loads(value))
         except (ValueError, RecursionError):
             pass
     return value

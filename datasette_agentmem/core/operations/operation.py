@@ -13,7 +13,7 @@ from .context import Context
 from .inputs import Input
 
 if TYPE_CHECKING:
-    from .external_database import Outside
+    from .external_database import ExternalDatabase
 
 
 class Effect(enum.StrEnum):
@@ -50,7 +50,7 @@ class Operation(Generic[Args, Reply]):
     #: Its result holds a credential, which is never stored for a replay.
     secret: bool = False
     #: Set for a write to another file, which always goes through a proposal.
-    outside: Outside | None = None
+    external_database: ExternalDatabase | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)?", self.name):

@@ -7,7 +7,7 @@ import hashlib
 import os
 from typing import Any
 
-from ..text.times import shift, stamp, system_clock
+from ..text.times import format_utc, shift, system_clock
 from .pool import Pool
 
 TOKEN_PREFIX = "amem_"
@@ -70,7 +70,7 @@ class Credentials:
             "select hash from sign_ins where hash = :hash and kind = :kind and expires_at > :now",
             hash=_hash(secret),
             kind=kind,
-            now=stamp(system_clock()),
+            now=format_utc(system_clock()),
         )
         return found is not None
 
@@ -116,7 +116,7 @@ class Credentials:
             "insert into sign_ins (hash, kind, expires_at) values (:hash, :kind, :expires_at)",
             hash=_hash(secret),
             kind=kind,
-            expires_at=shift(stamp(system_clock()), **lifetime),
+            expires_at=shift(format_utc(system_clock()), **lifetime),
         )
         return secret
 
@@ -127,4 +127,4 @@ class Credentials:
 
     def _write(self, sql: str, **params: Any) -> int:
         with self._pool.borrow() as db, db.writing():
-            return db.run(sql, now=stamp(system_clock()), **params)
+            return db.run(sql, now=format_utc(system_clock()), **params)

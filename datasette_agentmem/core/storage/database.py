@@ -124,9 +124,9 @@ class Database:
             self.connection.execute("pragma synchronous = full")
 
     @contextmanager
-    def attempt(self, *, keep: bool = True) -> Iterator[None]:
+    def savepoint(self, *, keep: bool = True) -> Iterator[None]:
         """Part of a transaction that is undone if it raises, or always when `keep` is false."""
-        self.connection.execute("savepoint attempt")
+        self.connection.execute("savepoint part")
         succeeded = False
         try:
             yield
@@ -135,8 +135,8 @@ class Database:
             # OR ROLLBACK and interrupts end the whole transaction, savepoint included.
             if self.connection.in_transaction:
                 if not (succeeded and keep):
-                    self.connection.execute("rollback to attempt")
-                self.connection.execute("release attempt")
+                    self.connection.execute("rollback to part")
+                self.connection.execute("release part")
 
     def _run_when_unlocked(self, sql: str, wait_seconds: float = LOCK_WAIT_SECONDS) -> None:
         # SQLite's own wait backs off to 100 ms, so busy newcomers starve whoever has waited
@@ -184,7 +184,7 @@ def error_code(error: sqlite3.Error) -> int:
 
 
 @contextmanager
-def explained(where: Path) -> Iterator[None]:
+def translate_errors(where: Path) -> Iterator[None]:
     """Turn SQLite's errors into ours, unless they are bugs."""
     try:
         yield

@@ -12,7 +12,7 @@ _EVERY_SECONDS = 2
 _MAX_WAITING = 10_000
 
 
-class Afterthoughts:
+class DeferredWrites:
     """Best effort: they are saved in groups when the write lock is free, and may be lost."""
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Writing a file so that it has its name only once it is whole."""
+"""Finding the files that ship with us, and writing one so that it appears only when whole."""
 
 import os
 import shutil
@@ -38,7 +38,7 @@ def sweep(parent: Path) -> None:
 
 
 @contextmanager
-def published(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """A private file, in a folder of its own beside `path`, that takes its place on success."""
     try:
         with workspace(path.parent) as folder:
@@ -63,3 +63,10 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def bundled(name: str) -> Path:
+    """The path of `migrations` or `metadata.yml`, in a wheel or an editable install."""
+    package = Path(__file__).parents[2]
+    shipped = package / "bundled" / name
+    return shipped if shipped.exists() else package.parent / name

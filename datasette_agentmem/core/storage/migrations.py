@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import StorageError
-from ..text.times import stamp, system_clock
+from ..text.times import format_utc, system_clock
 from .database import Database, create_private
 
 # "AMEM": tells our files from another program's database of the same name.
@@ -86,7 +86,7 @@ def _apply(db: Database, version: int, file: Path) -> None:
         "insert into schema_migrations (version, name, applied_at) values (:version, :name, :now)",
         version=version,
         name=file.stem,
-        now=stamp(system_clock()),
+        now=format_utc(system_clock()),
     )
 
 

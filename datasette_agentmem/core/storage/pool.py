@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .database import Database, explained
+from .database import Database, translate_errors
 from .migrations import migrate
 
 _MAX_IDLE = 8
@@ -26,7 +26,7 @@ class Pool:
         idle = self._idle.setdefault(os.getpid(), [])
         db = None
         try:
-            with explained(self.path):
+            with translate_errors(self.path):
                 try:
                     db = idle.pop()
                 except IndexError:

@@ -11,10 +11,10 @@ from pathlib import Path
 from ..errors import StorageError, Unavailable
 from ..text.times import Clock, system_clock
 from . import locks
-from .bundled import bundled
 from .credentials import Credentials
 from .database import Database, create_private
-from .deferred_writes import Afterthoughts
+from .deferred_writes import DeferredWrites
+from .files import bundled
 from .pool import Pool
 from .settings import TEMPLATE, Settings, read_settings
 from .zones import adopt_zone
@@ -39,7 +39,7 @@ class Store:
         self.settings = Settings()
         self.zone: tzinfo = UTC
         self.closed = threading.Event()
-        self.afterthoughts = Afterthoughts()
+        self.deferred_writes = DeferredWrites()
         self.credentials = Credentials(Pool(self.home / "auth.db", bundled("migrations") / "auth"))
         self._clock = clock or system_clock
         self._pool = Pool(self.path, bundled("migrations"))
@@ -68,9 +68,9 @@ class Store:
 
     def close(self) -> None:
         self.closed.set()
-        if self.afterthoughts:
+        if self.deferred_writes:
             with self._pool.borrow() as db:
-                self.afterthoughts.save(db, now=True)
+                self.deferred_writes.save(db, now=True)
         self._pool.close()
         self.credentials.close()
         self._release()

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from ..text.times import stamp
+from ..text.times import format_utc
 from .database import Database
 
 _FIRST, _LAST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1970, 2100))
@@ -64,4 +64,4 @@ def _offsets(zone: ZoneInfo) -> Iterator[dict[str, object]]:
             span = range(end - _STEP_SECONDS, end + 1)
             change = span[bisect(span, False, key=partial(differs, current))]
             current = offset(change)
-            yield {"starts_at": stamp(datetime.fromtimestamp(change, UTC)), "seconds": current}
+            yield {"starts_at": format_utc(datetime.fromtimestamp(change, UTC)), "seconds": current}

@@ -4,16 +4,8 @@ SQLite's tokenizer indexes the text as it stands. What it cannot do (ł as l, C+
 Chinese and Japanese without spaces) goes into a second column, as `extra_terms`.
 """
 
-import json
 import re
 import unicodedata
-
-#: By these, our own writing is known when it turns up in a transcript or a file.
-BRIEFING_TITLE = "# Memory briefing"
-JOURNAL_MARK = "<!-- written by agentmem journal -->"
-
-#: A spreadsheet would run a cell that starts like this.
-FORMULA = r"'*[=+\-@\t\r]"
 
 _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
@@ -22,7 +14,6 @@ _LETTERS = str.maketrans(
 _ACCENTS = re.compile(
     "[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufe0f\ufeff]"
 )
-_DISGUISING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Scripts that put no spaces between words, and Korean, which joins particles to them.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
@@ -32,18 +23,6 @@ _RUN = re.compile(f"[{_UNSPACED}]+")
 _SYMBOLIC = re.compile(r"(?<![^\W_])([a-z]+)(\+\+|#)(?![^\W\d_])")
 # Indic vowel signs are marks, which \w leaves out.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
-
-
-def visible(text: str) -> str:
-    """Text in which nothing can redraw a terminal, or reorder the characters around it."""
-    return _DISGUISING.sub("\ufffd", text)
-
-
-def quote(text: str, length: int = 300) -> str:
-    """Stored text for a prompt: a string that cannot end its quotes, its line or a host's tag."""
-    flat = visible(" ".join(text[: length * 4].split()))
-    flat = flat if len(flat) <= length else flat[:length] + "…"
-    return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)
 
 
 def fold(text: str) -> str:

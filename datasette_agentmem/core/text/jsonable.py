@@ -14,7 +14,7 @@ MAX_DEPTH = 32
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def plain(value: Any, depth: int = 0) -> Any:
+def to_jsonable(value: Any, depth: int = 0) -> Any:
     """`value` as storable JSON data, so that local and HTTP callers are read alike."""
     if isinstance(value, str):
         return _UNSTORABLE.sub("\ufffd", value)
@@ -25,9 +25,9 @@ def plain(value: Any, depth: int = 0) -> Any:
             f"The arguments are nested more than {MAX_DEPTH} levels deep.", hint="Flatten them."
         )
     if isinstance(value, Mapping):
-        return {plain(str(key)): plain(item, depth + 1) for key, item in value.items()}
+        return {to_jsonable(str(key)): to_jsonable(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [plain(item, depth + 1) for item in value]
+        return [to_jsonable(item, depth + 1) for item in value]
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, float) and math.isfinite(value):

@@ -49,14 +49,14 @@ def system_clock() -> datetime:
     return datetime.now(UTC)
 
 
-def stamp(moment: datetime) -> str:
+def format_utc(moment: datetime) -> str:
     """The stored form: UTC, to the second, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")[:-6] + "Z"
 
 
 def shift(at: str, **delta: float) -> str:
     """A stored time moved by `timedelta(**delta)`."""
-    return stamp(datetime.fromisoformat(at) + timedelta(**delta))
+    return format_utc(datetime.fromisoformat(at) + timedelta(**delta))
 
 
 def age(at: str, now: str) -> str:
@@ -81,7 +81,7 @@ def parse_time(value: object, *, zone: tzinfo, now: datetime) -> str:
         moment = _relative(text.lower(), now.astimezone(zone)) or _absolute(text)
         if moment.year not in YEARS:
             raise OverflowError
-        return stamp(moment if moment.tzinfo else _on_owners_clock(moment, zone, text))
+        return format_utc(moment if moment.tzinfo else _on_owners_clock(moment, zone, text))
     except OverflowError:
         raise ValueError(f"{text!r} is not in the years {YEARS[0]} to {YEARS[-1]}") from None
 
@@ -187,6 +187,6 @@ def local_day(at: str, zone: tzinfo) -> date:
 def last_moment_of(at: str, zone: tzinfo) -> str:
     """For a stored time that starts one of the owner's days, the end of that day."""
     day = local_day(at, zone)
-    if stamp(datetime.combine(day, time(), zone)) != at:
+    if format_utc(datetime.combine(day, time(), zone)) != at:
         return at
-    return shift(stamp(datetime.combine(day + timedelta(1), time(), zone)), seconds=-1)
+    return shift(format_utc(datetime.combine(day + timedelta(1), time(), zone)), seconds=-1)

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...core.operations.inputs import MAX_TEXT_CHARS
-from ...core.text.folding import BRIEFING_TITLE
-from ...core.text.jsonable import plain
+from ...core.text.jsonable import to_jsonable
+from ...core.text.quoting import BRIEFING_TITLE
 from ...core.text.redaction import redact
 from ..records import Record, Skipped, Turn
 
@@ -110,7 +110,7 @@ def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Recor
     if not text:
         yield Skipped(line=line, reason=NOT_SAID)
     # First, so that no secret is cut in two.
-    text = plain(redact(text)) if len(text) > MAX_TEXT_CHARS else plain(text)
+    text = to_jsonable(redact(text)) if len(text) > MAX_TEXT_CHARS else to_jsonable(text)
     for number, start in enumerate(range(0, len(text), MAX_TEXT_CHARS)):
         part = f"{source} part {number + 1}" if number else source
         yield Turn(line=line, text=text[start : start + MAX_TEXT_CHARS], source=part, **fields)
@@ -120,4 +120,4 @@ def project_of(folder: Any) -> str | None:
     """The name of a working folder, unless it is just someone's home or the agent's own."""
     path = PurePosixPath(folder.replace("\\", "/") if isinstance(folder, str) else "")
     is_home = path.parent.name in ("home", "Users") or path.name == "root"
-    return None if is_home or path.name.startswith("workspace") else plain(path.name) or None
+    return None if is_home or path.name.startswith("workspace") else to_jsonable(path.name) or None

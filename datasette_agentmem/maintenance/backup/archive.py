@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from ...core.errors import Conflict, InvalidInput, StorageError
-from ...core.storage.files import published, sweep
+from ...core.storage.files import atomic_write, sweep
 from ...core.storage.store import Store
-from ...core.text.times import stamp
+from ...core.text.times import format_utc
 from .snapshot import MAIN, SETTINGS, STATE, check_room, copy, damage, snapshot
 
 FORMAT, VERSION = "agentmem-backup", 1
@@ -34,7 +34,7 @@ class Backup(TypedDict):
 
 def back_up(store: Store, path: Path) -> Backup:
     """Write a checked backup at `path`, or under a dated name in it if it is a folder."""
-    now = stamp(store.now())
+    now = format_utc(store.now())
     if path.is_dir():
         path /= f"agentmem-{now.replace(':', '')}.zip"
     if path.exists() and path.stat().st_size and created_at(path) is None:
@@ -42,7 +42,7 @@ def back_up(store: Store, path: Path) -> Backup:
             f"{path} exists, and is not a backup that could be replaced.", hint="Choose a new name."
         )
     digests = {}
-    with published(path) as draft, snapshot(store) as opened:
+    with atomic_write(path) as draft, snapshot(store) as opened:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, db in opened.items():
                 piece = draft.with_name("piece.db")

@@ -9,12 +9,11 @@ from typing import TypedDict
 
 from ...core.errors import Conflict, InvalidInput, StorageError
 from ...core.storage import locks
-from ...core.storage.bundled import bundled
 from ...core.storage.database import error_code
-from ...core.storage.files import flush, workspace
+from ...core.storage.files import bundled, flush, workspace
 from ...core.storage.pool import Pool
 from ...core.storage.store import RESTORING
-from ...core.text.times import stamp, system_clock
+from ...core.text.times import format_utc, system_clock
 from .archive import created_at, unpack
 from .snapshot import MAIN, SETTINGS, copy, copy_settings, damage, databases, reading
 
@@ -115,7 +114,7 @@ def _swap(home: Path, staging: Path) -> str | None:
     kept = None
     if old:
         (home / "backups").mkdir(mode=0o700, exist_ok=True)
-        prefix = f"replaced-{stamp(system_clock()).replace(':', '')}-"
+        prefix = f"replaced-{format_utc(system_clock()).replace(':', '')}-"
         kept = tempfile.mkdtemp(dir=home / "backups", prefix=prefix)
     (home / RESTORING).touch(0o600)
     flush(home)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from ...core.errors import StorageError
-from ...core.storage.database import Database, create_private, explained
+from ...core.storage.database import Database, create_private, translate_errors
 from ...core.storage.store import Store
 
 MAIN, SETTINGS = "agentmem.db", "config.toml"
@@ -51,7 +51,7 @@ def snapshot(store: Store) -> Iterator[dict[str, Database]]:
 @contextmanager
 def reading(path: Path) -> Iterator[Database]:
     with closing(sqlite3.connect(path, isolation_level=None, timeout=_LOCK_SECONDS)) as connection:
-        with explained(path):
+        with translate_errors(path):
             connection.execute("begin")
             connection.execute("select count(*) from sqlite_master").fetchall()
         yield Database(connection)
@@ -72,7 +72,7 @@ def check_room(source: Database, path: Path) -> None:
 def copy(source: Database, target: Path) -> None:
     target.parent.mkdir(mode=0o700, exist_ok=True)
     create_private(target)
-    with explained(target), closing(_alone(target)) as connection:
+    with translate_errors(target), closing(_alone(target)) as connection:
         connection.execute("pragma journal_mode = off")
         source.connection.backup(connection)
 

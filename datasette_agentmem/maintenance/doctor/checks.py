@@ -12,7 +12,7 @@ from ...core.errors import AgentMemError, StorageError
 from ...core.storage.database import RESTORE_HINT, Database, error_code
 from ...core.storage.files import workspace
 from ...core.storage.store import Store
-from ...core.text.times import age, shift, stamp
+from ...core.text.times import age, format_utc, shift
 from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases, reading
 from ..reindex import SEARCH_TABLES, reindex
 from .rebuilding import DERIVED, lost_tables, rebuild, restore_objects, wrong_objects
@@ -34,7 +34,7 @@ def examine(store: Store) -> list[CheckResult]:
     try:
         with store.connect() as db:
             _require_tables(db)
-            habits = list(_habits(db, stamp(store.now())))
+            habits = list(_habits(db, format_utc(store.now())))
     except (AgentMemError, sqlite3.Error) as error:
         return [_verdict("opening", [str(error)], "", "")]
     try:
@@ -60,7 +60,7 @@ def repair(store: Store) -> None:
         _require_tables(db)
         restore_objects(db)
         db.run("reindex")
-        rebuild(db, stamp(store.now()))
+        rebuild(db, format_utc(store.now()))
 
 
 def _require_tables(db: Database) -> None:
@@ -76,7 +76,7 @@ def _on_a_copy(store: Store, folder: Path) -> list[CheckResult]:
         with closing(Database.open(folder / MAIN)) as db:
             db.run("pragma synchronous = off")
             with db.writing():
-                found += _contents(db, stamp(store.now()))
+                found += _contents(db, format_utc(store.now()))
     return found
 
 

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ...core.storage.bundled import bundled
 from ...core.storage.database import Database, quoted
+from ...core.storage.files import bundled
 from ...core.storage.migrations import migrate
 from ...memory.index import THREAD_BITS, text_key
 from ..reindex import SEARCH_TABLES, reindex

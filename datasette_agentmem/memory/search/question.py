@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 
 from ...core.operations.context import Context
 from ...core.text.folding import fold, fts_term, words
-from ...core.text.times import local_day, stamp
+from ...core.text.times import format_utc, local_day
 from ..filters import Selection
 from ..index import HAS_NAME, HAS_NUMBER, TELLS_TIME, text_key
 from .english import FRAMING_WORDS, STOP_WORDS, forms, related
@@ -152,4 +152,4 @@ def _without(text: str, names: set[str]) -> str:
 
 def _span(ctx: Context, first: date, last: date) -> Span:
     start, end = (datetime.combine(day, time(), ctx.zone) for day in (first, last + timedelta(1)))
-    return stamp(start), stamp(end)
+    return format_utc(start), format_utc(end)

@@ -118,9 +118,9 @@ def _catch_up(ctx: Context, selection: Selection, model: Model) -> tuple[dict[in
             **selection.params,
         )
         if slot is not None:
-            queued = ctx.store.afterthoughts.waiting(_SAVE, row["seq"])
+            queued = ctx.store.deferred_writes.waiting(_SAVE, row["seq"])
             vectors[slot] = queued.get("vector") or model.embed(row["text"])
-            ctx.store.afterthoughts.add(
+            ctx.store.deferred_writes.add(
                 _SAVE, row["seq"], vector=vectors[slot], model=model.identity
             )
     return vectors, len(rows) <= CATCH_UP

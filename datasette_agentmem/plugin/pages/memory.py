@@ -7,7 +7,8 @@ from typing import Any
 from datasette import Request, Response
 from markupsafe import Markup
 
-from ...core.text.folding import fold, visible, words
+from ...core.text.folding import fold, words
+from ...core.text.quoting import visible
 from ...memory.kinds import KIND_NAMES
 from ...memory.rows import snippet
 from ...memory.search.english import STOP_WORDS

@@ -4,7 +4,7 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.text.times import shift, stamp
+from ...core.text.times import format_utc, shift
 from ...maintenance.alerts import COLD_STRENGTH
 from ...maintenance.doctor.checks import STALE_DAYS
 from ..instance import instance
@@ -22,7 +22,7 @@ async def overview(datasette: Any, request: Request) -> Response:
         def section(name: str) -> list[Any]:
             return [row for row in pulse["rows"] if row["section"] == name]
 
-        figures, stale = call("overview"), shift(stamp(plugin.store.now()), days=-STALE_DAYS)
+        figures, stale = call("overview"), shift(format_utc(plugin.store.now()), days=-STALE_DAYS)
         return figures | {
             "backup_is_old": (figures["backed_up_at"] or "") < stale,
             "approvals": call("approvals.list", limit=5),

@@ -8,8 +8,8 @@ from datasette import Forbidden, NotFound, Request, Response
 
 from ...core.errors import AgentMemError
 from ...core.operations.context import OWNER_NAME
-from ...core.text.folding import visible
-from ...core.text.times import age, stamp
+from ...core.text.quoting import visible
+from ...core.text.times import age, format_utc
 from ..cells import dollars
 from ..instance import Instance, instance
 
@@ -64,7 +64,7 @@ async def render(
     datasette: Any, request: Request, page: str, *, status: int = 200, **context: Any
 ) -> Response:
     plugin = instance(datasette)
-    now = stamp(plugin.store.now())
+    now = format_utc(plugin.store.now())
 
     def local(at: str, pattern: str = "%d %b %Y, %H:%M") -> str:
         return (

@@ -33,7 +33,7 @@ from ...scratch.export import taken_aside
 from ..portable.reading import import_entry
 from .discovery import FileGroup, find_jobs, read_bookmarks
 from .history import ImportReport, report
-from .throttle import Turns
+from .throttle import Throttle
 
 #: Every record is counted, but only this many are listed with their lines.
 MAX_NOTES = 1000
@@ -110,9 +110,9 @@ def _run(
     records = job.source.read(progress)
     records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
     records = islice(records, position, None)
-    turns = Turns(gate)
-    while chunk := list(islice(records, turns.records)):
-        with turns.take() as ctx:
+    throttle = Throttle(gate)
+    while chunk := list(islice(records, throttle.records)):
+        with throttle.take() as ctx:
             reindex(ctx.db)
             ledger = Ledger(ctx, import_id, owners, agent)
             # Other importers write through the journal themselves.
@@ -181,7 +181,7 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
     notes = []
     for record in chunk:
         try:
-            with db.attempt():
+            with db.savepoint():
                 outcome = _IMPORTERS[type(record)](ledger, record)
         except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
             outcome = ImportOutcome("skipped", "could not be stored")

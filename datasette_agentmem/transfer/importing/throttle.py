@@ -15,7 +15,7 @@ _SHARED_TURN_SECONDS = 0.1
 _LAST_WRITE = "select coalesce(max(id), 0) from audit_log"
 
 
-class Turns:
+class Throttle:
     """While others are writing too, turns are short, and the pauses between them longer."""
 
     def __init__(self, gate: Gate) -> None:

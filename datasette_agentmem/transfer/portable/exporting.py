@@ -20,8 +20,8 @@ from ...core.operations.record_types import (
     is_boolean,
     is_json,
 )
-from ...core.storage.database import Database, explained
-from ...core.storage.files import published
+from ...core.storage.database import Database, translate_errors
+from ...core.storage.files import atomic_write
 from ...core.storage.store import Store
 from ...formats import portable
 from ...maintenance.backup.snapshot import MAIN, STATE, snapshot
@@ -56,7 +56,7 @@ def export(gate: Gate, path: Path) -> Exported:
     # Before the snapshot, which locks out a first connection to a file not yet in WAL mode.
     key = gate.store.credentials.secret("forgetting_key")
     with (
-        published(path) as draft,
+        atomic_write(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace") as file,
         snapshot(gate.store) as opened,
     ):
@@ -74,7 +74,7 @@ def _is_export(path: Path) -> bool:
 def _records(store: Store, opened: dict[str, Database], forgetting_key: str) -> Iterator[Data]:
     for name, db in opened.items():
         db.connection.text_factory = lambda data: data.decode(errors="replace")
-        with explained(store.home / name):
+        with translate_errors(store.home / name):
             if name == MAIN:
                 yield from _main(db, forgetting_key)
             elif name.startswith("scratch/"):

@@ -23,7 +23,7 @@ from ...core.operations.record_types import (
     is_json,
 )
 from ...core.storage.database import insert_sql
-from ...core.text.jsonable import plain
+from ...core.text.jsonable import to_jsonable
 from ...crm.addresses import surviving
 from ...crm.importing import fill
 from ...crm.tags import add_tags
@@ -270,7 +270,7 @@ def _row(shape: Shape, data: Data) -> Data:
     row = {name: data[name] for name in shape.fields if name in data}
     for name, value in row.items():
         if is_json(name) and value is not None:
-            row[name] = plain(json.dumps(value, ensure_ascii=False))
+            row[name] = to_jsonable(json.dumps(value, ensure_ascii=False))
     return row
 
 

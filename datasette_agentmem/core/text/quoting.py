@@ -1,0 +1,23 @@
+"""Keeping stored text from acting as anything else in a terminal, a prompt or a spreadsheet."""
+
+import json
+import re
+
+#: By these, our own writing is known when it turns up in a transcript or a file.
+BRIEFING_TITLE = "# Memory briefing"
+JOURNAL_MARK = "<!-- written by agentmem journal -->"
+#: A spreadsheet would run a cell that starts like this.
+FORMULA = r"'*[=+\-@\t\r]"
+_DISGUISING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    """Text in which nothing can redraw a terminal, or reorder the characters around it."""
+    return _DISGUISING.sub("\ufffd", text)
+
+
+def quote(text: str, length: int = 300) -> str:
+    """Stored text for a prompt: a string that cannot end its quotes, its line or a host's tag."""
+    flat = visible(" ".join(text[: length * 4].split()))
+    flat = flat if len(flat) <= length else flat[:length] + "…"
+    return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
+from .core.errors import AgentMemError, Conflict, Forbidden, InvalidInput, LimitExceeded, NotFound
 from .core.operations.context import Context
 from .core.operations.inputs import Input, Many, Time
 from .core.operations.operation import DESTRUCTIVE, READ, WRITE, Audience, operation
@@ -13,10 +14,16 @@ __all__ = [
     "DESTRUCTIVE",
     "READ",
     "WRITE",
+    "AgentMemError",
     "Audience",
+    "Conflict",
     "Context",
+    "Forbidden",
     "Input",
+    "InvalidInput",
+    "LimitExceeded",
     "Many",
+    "NotFound",
     "Time",
     "hookimpl",
     "operation",

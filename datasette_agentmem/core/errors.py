@@ -7,10 +7,10 @@ from typing import Any
 class AgentMemError(Exception):
     """An operation failed, and nothing was changed."""
 
-    code = "internal_error"
-    status = 500
+    code = "failed"
+    status = 400
 
-    def __init__(self, message: str, *, hint: str) -> None:
+    def __init__(self, message: str, *, hint: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
@@ -36,7 +36,7 @@ class AgentMemError(Exception):
     @staticmethod
     def from_body(body: dict[str, Any]) -> "AgentMemError":
         """Rebuild the error that `body()` described."""
-        known = {kind.code: kind for kind in AgentMemError.__subclasses__()}
+        known = {k.code: k for k in AgentMemError.__subclasses__() if k.__module__ == __name__}
         code = body.get("code", AgentMemError.code)
         error = known.get(code, AgentMemError)(str(body.get("error")), hint=body.get("hint", ""))
         error.code = code
@@ -91,6 +91,13 @@ class LimitExceeded(AgentMemError):
 
     code = "limit_exceeded"
     status = 413
+
+
+class InternalError(AgentMemError):
+    """Something went wrong that is no fault of the caller's."""
+
+    code = "internal_error"
+    status = 500
 
 
 class StorageError(AgentMemError):

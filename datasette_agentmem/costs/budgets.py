@@ -59,12 +59,16 @@ class Standing(Result):
 @operation("costs.budget", effect=READ)
 def budget(ctx: Context, args: Planned) -> Standing:
     """Ask, before you spend, how the budgets that apply to you stand."""
+    return _standing(ctx, args.planned_usd)
+
+
+def _standing(ctx: Context, planned_usd: float = 0) -> Standing:
     rows = BUDGET_STATUS.rows(ctx)
     worst: Status = max(
         (row["status"] for row in rows), key=("ok", "warning", "exceeded").index, default="ok"
     )
     left = min((row["remaining_usd"] for row in rows), default=None)
-    allowed = left is None or (worst != "exceeded" and nanos(args.planned_usd) <= nanos(left))
+    allowed = left is None or (worst != "exceeded" and nanos(planned_usd) <= nanos(left))
     return {"allowed": allowed, "status": worst, "remaining_usd": left, "rows": rows}
 
 
@@ -82,7 +86,7 @@ def set_budget(ctx: Context, args: SetBudget) -> Standing:
         limit=nanos(args.limit_usd),
     )
     ctx.wrote("budgets", f"{args.period}/{agent}")
-    return budget(ctx, Planned())
+    return _standing(ctx)
 
 
 @operation("costs.remove_budget", effect=WRITE, audience=Audience.OWNER)
@@ -91,4 +95,4 @@ def remove_budget(ctx: Context, args: OneBudget) -> Standing:
     sql = "delete from budgets where period = :period and agent = lower(:agent)"
     ctx.db.run(sql, period=args.period, agent=args.agent)
     ctx.wrote("budgets", f"{args.period}/{args.agent}")
-    return budget(ctx, Planned())
+    return _standing(ctx)

@@ -1,15 +1,14 @@
 """Logging model calls."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from ..core.errors import InvalidInput, NotFound
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Time
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Saved
-from ..core.storage.database import insert_sql
 from ..core.text.times import shift
 from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
@@ -49,13 +48,6 @@ class LogCall(Input):
         cache = self.cached_tokens or self.cache_write_tokens or self.cache_write_1h_tokens
         return bool(cache or (self.cost_usd is None and (self.input_tokens or self.output_tokens)))
 
-    @model_validator(mode="after")
-    def _load_prices(self) -> Self:
-        # The first look at the list takes a third of a second: better now than under the lock.
-        if self.needs_prices():
-            find_listed(self.model)
-        return self
-
 
 class LoggedCall(Saved):
     #: updated: the same call_id came again with more tokens, or with what it cost.
@@ -65,7 +57,13 @@ class LoggedCall(Saved):
     warnings: list[str]
 
 
-@operation("costs.log", effect=WRITE, routine=True)
+def _load_prices(ctx: Context, args: LogCall) -> None:
+    """The first look at the list takes a third of a second."""
+    if args.needs_prices():
+        find_listed(args.model)
+
+
+@operation("costs.log", effect=WRITE, routine=True, prepare=_load_prices)
 def log(ctx: Context, args: LogCall) -> LoggedCall:
     """Record one model call. If `cost_usd` is not given, it is priced here, offline."""
     if args.task_id and not ctx.db.value("select 1 from tasks where id = :id", id=args.task_id):
@@ -89,8 +87,7 @@ def log(ctx: Context, args: LogCall) -> LoggedCall:
     )
     outcome: Literal["created", "updated", "duplicate"] = "duplicate"
     if not earlier:
-        sql = f"{insert_sql('api_calls', call)} returning id"
-        outcome, stored = "created", call | {"id": ctx.db.value(sql, **call)}
+        outcome, stored = "created", call | {"id": ctx.db.insert("api_calls", **call)}
     elif news := _news(ctx, call, earlier):
         changes = ", ".join(f"{name} = :{name}" for name in news)
         outcome, stored = "updated", earlier | {name: call[name] for name in news}

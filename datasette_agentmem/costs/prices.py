@@ -1,8 +1,6 @@
 """The owner's own prices, and pricing calls after they were logged."""
 
-from typing import Self
-
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..core.errors import NotFound
@@ -24,15 +22,10 @@ class OneModel(Input):
 
 
 class Unpriced(Input):
-    @model_validator(mode="after")
-    def _load_prices(self, info: ValidationInfo) -> Self:
-        # As in costs.log: the list is loaded before the write lock is taken.
-        for model in _unpriced_models(info.context):  # type: ignore[arg-type]
-            find_listed(model)
-        return self
+    pass
 
 
-class SetPrice(Unpriced, OneModel):
+class SetPrice(OneModel):
     input_usd: Dollars = Field(description="Dollars for a million input tokens.")
     output_usd: Dollars = Field(description="Dollars for a million output tokens.")
     cached_usd: Dollars | None = Field(None, description="For those read from a cache.")
@@ -63,7 +56,12 @@ class Prices(Result):
     truncated: bool
 
 
-@operation("costs.set_price", effect=WRITE, audience=Audience.OWNER)
+def _load_prices(ctx: Context, args: Input) -> None:
+    for model in _unpriced_models(ctx):
+        find_listed(model)
+
+
+@operation("costs.set_price", effect=WRITE, audience=Audience.OWNER, prepare=_load_prices)
 def set_price(ctx: Context, args: SetPrice) -> Priced:
     """Set a model's price, in place of the list's, and price its unpriced calls."""
     dollars = {kind: getattr(args, f"{kind}_usd") for kind in _KINDS}
@@ -87,7 +85,7 @@ def set_price(ctx: Context, args: SetPrice) -> Priced:
             pattern=args.model,
         )
     ctx.wrote("model_prices", args.model)
-    return price_unpriced(ctx, args)
+    return _price_unpriced(ctx)
 
 
 @operation("costs.remove_price", effect=WRITE, audience=Audience.OWNER)
@@ -109,9 +107,19 @@ def prices(ctx: Context, args: Input) -> Prices:
     return capped(ctx.db.rows(sql, most=MAX_ROWS), MAX_ROWS)
 
 
-@operation("costs.price_unpriced", effect=WRITE, audience=Audience.OWNER, routine=True)
+@operation(
+    "costs.price_unpriced",
+    effect=WRITE,
+    audience=Audience.OWNER,
+    routine=True,
+    prepare=_load_prices,
+)
 def price_unpriced(ctx: Context, args: Unpriced) -> Priced:
     """Price the unpriced calls whose model has since gained a price, yours or the list's."""
+    return _price_unpriced(ctx)
+
+
+def _price_unpriced(ctx: Context) -> Priced:
     priced = 0
     for model in _unpriced_models(ctx):
         if not (owners_rates(ctx.db, model) or find_listed(model)):

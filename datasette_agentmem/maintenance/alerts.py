@@ -45,7 +45,7 @@ def _is_time_for_cold(ctx: Context) -> bool:
     """Once a day, in waking hours, unless upkeep runs only at night."""
     local = ctx.moment.astimezone(ctx.zone)
     today = str(local.date())
-    last = ctx.db.value("select value from _state where key = 'cold_checked_on'")
+    last = ctx.db.state("cold_checked_on")
     put_off = f"put off {today}"
     if last == today or (last == put_off and local.hour < COLD_HOUR):
         return False

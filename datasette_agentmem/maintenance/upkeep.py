@@ -127,7 +127,7 @@ def embed_all(gate: Gate) -> Iterator[dict[str, Any]]:
 def _proposals(gate: Gate) -> str:
     with gate.owners_transaction() as ctx:
         proposals.expire(ctx)
-    # Any look at the proposals finishes an approval that a crash cut short.
+    gate.call(OWNER_NAME, "approvals.recover", {})
     return f"{gate.call(OWNER_NAME, 'approvals.list', {'limit': 1})['pending_count']} waiting"
 
 

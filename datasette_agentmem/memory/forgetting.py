@@ -59,23 +59,23 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
     return {"id": args.id, "still_mentioned_in": quoting}
 
 
-@operation("memory.erase", effect=WRITE, audience=Audience.OWNER, standalone=True)
+@operation("memory.erase", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def erase(ctx: Context, args: Input) -> Erased:
     """Erase the bytes that forgotten memories left in the search index and the write-ahead log.
 
     Upkeep does this by itself. Backups taken before the forgetting still hold the text.
     """
-    state = "select value from _state where key = 'erasure'"
-    if ctx.db.value(state) == "due":
+    if ctx.db.state("erasure") == "due":
         with ctx.db.writing():
             # A deleted word stays in the index until its segments are merged.
             ctx.db.run("insert into memories_fts (memories_fts) values ('optimize')")
-            ctx.db.run("update _state set value = 'log' where key = 'erasure'")
+            ctx.db.set_state("erasure", "log")
             audit.record(ctx, "memory.erase")
-    if ctx.db.value(state) == "log" and not ctx.db.value("pragma wal_checkpoint(truncate)"):
+    if ctx.db.state("erasure") == "log" and not ctx.db.value("pragma wal_checkpoint(truncate)"):
         with ctx.db.writing():
-            ctx.db.run("update _state set value = null where key = 'erasure' and value = 'log'")
-    return {"erased": ctx.db.value(state) is None}
+            if ctx.db.state("erasure") == "log":
+                ctx.db.set_state("erasure", None)
+    return {"erased": ctx.db.state("erasure") is None}
 
 
 def _copies(ctx: Context, memory: Memory) -> list[int]:

@@ -32,6 +32,10 @@ class Rules(Result):
 @operation("memory.list_rules", effect=READ)
 def list_rules(ctx: Context, args: Input) -> Rules:
     """Show which predicates have one value at a time, and how fast each category decays."""
+    return _rules(ctx)
+
+
+def _rules(ctx: Context) -> Rules:
     half_lives = ctx.db.rows("select category, days from half_lives order by category limit 1000")
     return {
         "single_valued_predicates": ctx.db.column(
@@ -50,7 +54,7 @@ def set_predicate(ctx: Context, args: SetPredicate) -> Rules:
         else "delete from single_valued_predicates where predicate = :predicate",
         predicate=predicate_key(args.predicate),
     )
-    return list_rules(ctx, args)
+    return _rules(ctx)
 
 
 @operation("memory.set_half_life", effect=WRITE, audience=Audience.OWNER)
@@ -63,4 +67,4 @@ def set_half_life(ctx: Context, args: SetHalfLife) -> Rules:
         """,
         **args.given(),
     )
-    return list_rules(ctx, args)
+    return _rules(ctx)

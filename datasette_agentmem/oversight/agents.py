@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from ..core.errors import Conflict, InvalidInput, did_you_mean
 from ..core.gate import proposals
 from ..core.gate.agents import ALL_SCOPES, agent_name, create_agent, require_agent
+from ..core.gate.dispatch import call
 from ..core.operations.context import Context
 from ..core.operations.inputs import MAX_ROWS, Input, Name, Words
 from ..core.operations.operation import READ, WRITE, Audience, operation
@@ -76,17 +77,20 @@ def add(ctx: Context, args: AddAgent) -> Token:
                 hint=f"`agentmem agents rotate {args.name}` replaces it with a new one.",
             )
         if "scopes" in args.model_fields_set:
-            set_scopes(ctx, SetScopes.model_construct(name=args.name, scopes=scopes))
-    return rotate(ctx, args)
+            call(ctx, "agents.set_scopes", name=args.name, scopes=scopes)
+    return _issue_token(ctx, args.name)
 
 
 @operation("agents.rotate", effect=WRITE, audience=Audience.OWNER, secret=True)
 def rotate(ctx: Context, args: OneAgent) -> Token:
     """Give an agent a new token. Its old one stops working at once."""
-    scopes = sorted(require_agent(ctx.db, args.name).scopes)
-    ctx.written["agents"] = [args.name]
-    token = ctx.store.credentials.issue_token(args.name)
-    return {"name": args.name, "scopes": scopes, "token": token}
+    return _issue_token(ctx, args.name)
+
+
+def _issue_token(ctx: Context, name: str) -> Token:
+    scopes = sorted(require_agent(ctx.db, name).scopes)
+    ctx.wrote("agents", name)
+    return {"name": name, "scopes": scopes, "token": ctx.store.credentials.issue_token(name)}
 
 
 @operation("agents.revoke", effect=WRITE, audience=Audience.OWNER, secret=True)

@@ -68,10 +68,13 @@ class Proposals(Result):
     oldest_pending_at: str | None
 
 
-@operation("approvals.list", effect=READ, scoped=False, standalone=True)
+class Recovered(Result):
+    recovered: int
+
+
+@operation("approvals.list", effect=READ, scoped=False)
 def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
     """List proposals: by default, those still waiting for the owner."""
-    approval.recover(ctx)
     visible = "(:is_owner or agent = :caller) and (:agent is null or agent = :agent)"
     who = {"is_owner": ctx.caller.is_owner, "caller": ctx.caller.name, "agent": args.agent}
     waiting = "state = 'pending' and expires_at > :now"
@@ -79,31 +82,30 @@ def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
         "pending": (waiting, ">", "asc"),
         "decided": (f"not ({waiting})", "<", "desc"),
     }.get(args.state, (f":state in ('all', {STATE_SQL})", "<", "desc"))
-    with ctx.db.reading():
-        rows = ctx.db.rows(
-            f"""
-            select number, id, {STATE_SQL} as state, agent, operation,
-              json_extract(effect, '$.summary') as summary,
-              json_extract(effect, '$.destructive') as destructive,
-              reason, note, revision, created_at, expires_at, decided_at
-            from proposals
-            where {visible} and {wanted} and (:after is null or number {beyond} :after)
-            order by number {order} limit :limit + 1
-            """,
-            state=args.state,
-            after=args.after(),
-            limit=args.limit,
-            now=ctx.now,
-            **who,
-        )
-        totals = ctx.db.one(
-            f"""
-            select count(*) as pending_count, min(created_at) as oldest_pending_at
-            from proposals where {visible} and {waiting}
-            """,
-            now=ctx.now,
-            **who,
-        )
+    rows = ctx.db.rows(
+        f"""
+        select number, id, {STATE_SQL} as state, agent, operation,
+          json_extract(effect, '$.summary') as summary,
+          json_extract(effect, '$.destructive') as destructive,
+          reason, note, revision, created_at, expires_at, decided_at
+        from proposals
+        where {visible} and {wanted} and (:after is null or number {beyond} :after)
+        order by number {order} limit :limit + 1
+        """,
+        state=args.state,
+        after=args.after(),
+        limit=args.limit,
+        now=ctx.now,
+        **who,
+    )
+    totals = ctx.db.one(
+        f"""
+        select count(*) as pending_count, min(created_at) as oldest_pending_at
+        from proposals where {visible} and {waiting}
+        """,
+        now=ctx.now,
+        **who,
+    )
     page: Proposals = args.cut(rows, key="number") | totals
     for row in rows:
         del row["number"]
@@ -111,18 +113,17 @@ def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
     return page
 
 
-@operation("approvals.get", effect=READ, scoped=False, standalone=True)
+@operation("approvals.get", effect=READ, scoped=False, standalone=True, slow=True)
 def get(ctx: Context, args: OneProposal) -> Proposal:
     """Show a proposal: its state, its effect, and its result or the reason it was rejected."""
-    approval.recover(ctx)
-    return proposals.load(ctx, args.id)
+    return approval.finish(ctx, args.id)
 
 
-@operation("approvals.wait", effect=READ, scoped=False, standalone=True)
+@operation("approvals.wait", effect=READ, scoped=False, standalone=True, slow=True)
 def wait(ctx: Context, args: Wait) -> Proposal:
     """Wait for the owner to decide a proposal. If time runs out, its state is still `pending`."""
     deadline = time.monotonic() + args.timeout_seconds
-    while (proposal := get(ctx, args))["state"] in ("pending", "approved"):
+    while (proposal := approval.finish(ctx, args.id))["state"] in ("pending", "approved"):
         left = deadline - time.monotonic()
         if left <= 0 or ctx.store.closed.wait(min(left, _POLL_SECONDS)):
             break
@@ -130,13 +131,13 @@ def wait(ctx: Context, args: Wait) -> Proposal:
     return proposal
 
 
-@operation("approvals.withdraw", effect=WRITE, scoped=False, standalone=True)
+@operation("approvals.withdraw", effect=WRITE, scoped=False, standalone=True, slow=True)
 def withdraw(ctx: Context, args: OneProposal) -> Proposal:
     """Take back a proposal of yours that is still waiting."""
     return _close(ctx, args.id, "withdrawn", None)
 
 
-@operation("approvals.approve", effect=WRITE, audience=Audience.OWNER, standalone=True)
+@operation("approvals.approve", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def approve(ctx: Context, args: Approve) -> Proposal:
     """Apply a proposal, once however often this is called.
 
@@ -146,10 +147,21 @@ def approve(ctx: Context, args: Approve) -> Proposal:
     return approval.approve(ctx, args.id, args.revision)
 
 
-@operation("approvals.reject", effect=WRITE, audience=Audience.OWNER, standalone=True)
+@operation("approvals.reject", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def reject(ctx: Context, args: Reject) -> Proposal:
     """Refuse a proposal, with a reason for the agent if you like."""
     return _close(ctx, args.id, "rejected", args.reason or None)
+
+
+@operation("approvals.recover", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
+def recover(ctx: Context, args: Input) -> Recovered:
+    """Finish any approval that a crash cut short. Starting a server, and upkeep, do this too."""
+    cut_short = ctx.db.column(
+        "select id from proposals where state = 'approved' order by decided_at, rowid"
+    )
+    for proposal_id in cut_short:
+        approval.finish(ctx, proposal_id)
+    return {"recovered": len(cut_short)}
 
 
 def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Proposal:

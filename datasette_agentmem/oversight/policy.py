@@ -41,6 +41,10 @@ class Policy(Result):
 @operation("policy.list", effect=READ, audience=Audience.OWNER)
 def list_rules(ctx: Context, args: Input) -> Policy:
     """Show the rules that the owner has set, and whether strict mode is on."""
+    return _policy(ctx)
+
+
+def _policy(ctx: Context) -> Policy:
     rows = ctx.db.rows(
         "select agent, operation, decision from policies order by agent, operation limit :most",
         most=MAX_ROWS + 1,
@@ -74,16 +78,16 @@ def set_rule(ctx: Context, args: SetRule) -> Policy:
             decision=args.decision,
         )
     ctx.wrote("policies", f"{agent} {args.operation} {args.decision}")
-    return list_rules(ctx, args)
+    return _policy(ctx)
 
 
 @operation("policy.set_strict", effect=WRITE, audience=Audience.OWNER)
 def set_strict(ctx: Context, args: SetStrict) -> Policy:
     """Turn strict mode on or off. While it is on, even writes that a rule allows must ask."""
     value = "on" if args.strict else "off"
-    ctx.db.run("update _state set value = :value where key = 'strict'", value=value)
+    ctx.db.set_state("strict", value)
     ctx.wrote("policies", f"strict {value}")
-    return list_rules(ctx, args)
+    return _policy(ctx)
 
 
 def _check(ctx: Context, pattern: str, decision: str) -> None:

@@ -9,6 +9,7 @@ from datasette import PayloadTooLarge, Request, Response
 
 from ..core.errors import (
     AgentMemError,
+    InternalError,
     InvalidInput,
     LimitExceeded,
     MethodNotAllowed,
@@ -61,7 +62,7 @@ async def call(plugin: Instance, request: Request, name: str) -> Response:
     except Exception:
         logger.exception("%s failed", name)
         hint = "The server's log has the details."
-        return failure(AgentMemError(f"{name} failed unexpectedly.", hint=hint))
+        return failure(InternalError(f"{name} failed unexpectedly.", hint=hint))
 
 
 async def openapi_route(datasette: Any, request: Request) -> Response:

@@ -76,7 +76,7 @@ class Instance:
 
     def kind_of(self, name: str) -> Work:
         operation = self.operations.get(name)
-        if operation and operation.standalone:
+        if operation and operation.slow:
             return "slow"
         return "write" if operation and operation.effect is not READ else "read"
 

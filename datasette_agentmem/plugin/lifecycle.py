@@ -20,8 +20,7 @@ logger = logging.getLogger(__name__)
 async def start(datasette: Any) -> None:
     plugin = instance(datasette)
     _note_datasettes_address(plugin.store, datasette)
-    # Any look at the proposals finishes an approval that a crash cut short.
-    await plugin.as_owner("approvals.list", limit=1)
+    await plugin.as_owner("approvals.recover")
     await publish(datasette)
     # Apart, so that no alert waits for a backup or for a model to download.
     for name, is_slow in [("agentmem-upkeep", False), ("agentmem-slow-upkeep", True)]:

@@ -47,20 +47,24 @@ class Bundle(Result):
     warnings: list[str]
 
 
-@operation("reflection.gather", effect=READ, standalone=True)
+@operation("reflection.gather", effect=READ, standalone=True, slow=True)
 def gather(ctx: Context, args: Gather) -> Bundle:
     """Get what has happened since the last reflection, with a prompt for judging it.
 
     Follow the prompt, then pass `bundle`, `candidates` and `suggestions` to reflection.submit,
     even if both lists are empty.
     """
+    return make_bundle(ctx, args.max_chars)
+
+
+def make_bundle(ctx: Context, max_chars: int) -> Bundle:
     policy.authorise(ctx, ctx.registry.get("memory.recall"))
     commits, warnings = recent_commits(ctx.store)
     with ctx.db.reading():
         # Shared and private messages never meet, so that nothing private ends in a shared memory.
         for lane in ("", ctx.caller.name):
             new = cursor.unseen(ctx, commits) if not lane else []
-            span, found, truncated = _take(ctx, lane, new, args.max_chars * 3 // 4)
+            span, found, truncated = _take(ctx, lane, new, max_chars * 3 // 4)
             if found or truncated:
                 break
         is_due = bool(found or truncated)
@@ -68,7 +72,7 @@ def gather(ctx: Context, args: Gather) -> Bundle:
             "bundle": str(span) if is_due else None,
             "prompt": PROMPT,
             "sources": [*found, *sources.system_state(ctx)] if is_due else [],
-            "known": related_facts(ctx, found, args.max_chars // 6, private=bool(lane)),
+            "known": related_facts(ctx, found, max_chars // 6, private=bool(lane)),
             "suggested": _earlier_suggestions(ctx) if is_due else [],
             "truncated": truncated,
             "warnings": warnings,

@@ -16,7 +16,7 @@ from ..costs.money import NANOS_PER_DOLLAR
 from ..costs.pricing import USAGE, price
 from .cursor import Span
 from .endpoint import REPLY_TOKENS, BatchFailed, Endpoint, Stopped, TooLong, estimate_tokens
-from .gathering import PROMPT, Bundle, Gather, gather, related_facts, size
+from .gathering import PROMPT, Bundle, make_bundle, related_facts, size
 from .sources import Evidence
 from .submitting import MAX_CANDIDATES
 
@@ -110,7 +110,7 @@ def _as_agent(gate: Gate, db: Any) -> Context:
 
 def _gather(gate: Gate) -> Bundle:
     with gate.store.connect() as db:
-        return gather(_as_agent(gate, db), Gather(max_chars=BATCH_CHARS * BATCHES))
+        return make_bundle(_as_agent(gate, db), BATCH_CHARS * BATCHES)
 
 
 def _batches(sources: list[Evidence]) -> list[list[Evidence]]:

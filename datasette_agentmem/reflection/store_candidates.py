@@ -3,9 +3,8 @@
 import re
 from typing import Any
 
-from ..core.gate.dispatch import dispatch
+from ..core.gate.dispatch import call
 from ..core.operations.context import Context
-from ..core.operations.inputs import validate
 from ..memory import index
 from ..memory.rows import load
 from ..memory.search.recall import Recall, search
@@ -22,11 +21,6 @@ _CITED_AS = {"m": "message", "c": "commit"}
 
 class Dropped(Exception):
     """A candidate is not to be kept, for this reason."""
-
-
-def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
-    operation = ctx.registry.get(name)
-    return dispatch(ctx, operation, validate(ctx, name, operation.input, arguments))
 
 
 def store_candidate(

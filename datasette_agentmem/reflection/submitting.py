@@ -2,9 +2,9 @@
 
 import json
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import Field, PrivateAttr
 from typing_extensions import TypedDict
 
 from ..core.changes.capture import captured
@@ -46,14 +46,6 @@ class Submit(Redacting):
     unread: Many[Name] = Field([], description="Sources that were not looked at. They come again.")
     _commits: list[Commit] = PrivateAttr(default_factory=list)
 
-    @model_validator(mode="after")
-    def _read_commits(self, info: ValidationInfo) -> Self:
-        # Here, so that git does not run under the write lock.
-        ctx: Context = info.context  # type: ignore[assignment]
-        if not Span.read(self.bundle).lane:
-            self._commits = recent_commits(ctx.store)[0]
-        return self
-
 
 class Verdict(TypedDict):
     #: Its place in `candidates`, from 0.
@@ -72,7 +64,12 @@ class Submitted(Saved):
     rows: list[Verdict]
 
 
-@operation("reflection.submit", effect=WRITE)
+def _read_commits(ctx: Context, args: Submit) -> None:
+    if not Span.read(args.bundle).lane:
+        args._commits = recent_commits(ctx.store)[0]
+
+
+@operation("reflection.submit", effect=WRITE, prepare=_read_commits)
 def submit(ctx: Context, args: Submit) -> Submitted:
     """Store what you concluded from a bundle, and move on past it.
 
@@ -133,7 +130,7 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
     new = cursor.new_messages(ctx, span.lane, span.after, until=span.until, most=MAX_MESSAGES + 1)
     owed = cursor.owed_messages(ctx, span.lane, until=span.retried)
     commits = cursor.up_to(cursor.unseen(ctx, args._commits), span.last_commit)
-    highest = ctx.db.value("select seq from sqlite_sequence where name = 'memories'") or 0
+    highest = ctx.db.last_id("memories")
     if (
         span.lane not in ("", ctx.caller.name)
         or len(new) > MAX_MESSAGES

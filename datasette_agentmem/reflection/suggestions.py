@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from ..core.errors import Conflict, Forbidden, InvalidInput, NotFound
+from ..core.gate.dispatch import call
 from ..core.operations.context import Context
 from ..core.operations.inputs import Line, Name, Reasoned, Text
 from ..core.operations.operation import WRITE, operation
@@ -15,7 +16,6 @@ from ..core.text.quoting import visible
 from ..memory.index import text_key
 from .guard import likeness, terms
 from .sources import Evidence
-from .store_candidates import call
 
 MAX_IN_A_CYCLE = 2
 BODY_CHARS = 2000

@@ -55,7 +55,7 @@ class Scanned(Result):
     resolved: int
 
 
-@operation("findings.scan", effect=WRITE, audience=Audience.OWNER, standalone=True)
+@operation("findings.scan", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def scan(ctx: Context, args: Input) -> Scanned:
     """Look for table sprawl in every scratch database. A dismissed finding is not raised again."""
     found = {

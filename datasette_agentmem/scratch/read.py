@@ -74,7 +74,7 @@ class Schema(Result):
     waiting: list[Waiting]
 
 
-@operation("scratch.query", effect=READ, standalone=True)
+@operation("scratch.query", effect=READ, standalone=True, slow=True)
 def query(ctx: Context, args: ScratchQuery) -> Rows:
     """Run read-only SQL on your own database. CTEs, window functions and JSON functions work."""
     agent = args.whose(ctx)
@@ -94,7 +94,7 @@ def query(ctx: Context, args: ScratchQuery) -> Rows:
                 return _fetch(cursor, args.limit)
 
 
-@operation("scratch.schema", effect=READ, standalone=True)
+@operation("scratch.schema", effect=READ, standalone=True, slow=True)
 def schema(ctx: Context, args: ScratchInput) -> Schema:
     """List your own tables with their columns and row counts, and those still to be approved."""
     agent = args.whose(ctx)

@@ -138,7 +138,7 @@ def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch
         db.connection.rollback()
 
 
-@operation("scratch.write", effect=WRITE, standalone=True, external_database=_lock)
+@operation("scratch.write", effect=WRITE, slow=True, external_database=_lock)
 def write(ctx: Context, args: Write) -> Applied:
     """Propose a change to your own database. Nothing changes until the owner approves it.
 

@@ -64,5 +64,5 @@ def overview(ctx: Context, args: Input) -> Overview:
         week_ago=edges[-2],
         events=EVENTS,
     )
-    backed_up_at = ctx.db.value("select value from _state where key = 'backed_up_at'")
+    backed_up_at = ctx.db.state("backed_up_at")
     return {"backed_up_at": backed_up_at, "growth": growth, "activity": activity}

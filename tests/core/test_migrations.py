@@ -119,3 +119,18 @@ def test_statements_are_split_as_sqlite_reads_them():
 def test_every_table_is_strict(sql):
     loose = sql("select name from pragma_table_list where type = 'table' and not strict")
     assert [name for (name,) in loose if not name.startswith("sqlite_")] == []
+
+
+def test_migration_that_orphans_rows_changes_nothing(home, agent, sql, next_version):
+    agent.log_interaction(agent.add_contact("Ana")["id"])
+    (next_version / "0900_more.sql").write_text("update interactions set contact_id = 99;")
+    assert "interactions" in refused("storage_error", upgrade, home, next_version)
+    assert sql("select contact_id from interactions") == [(1,)]
+
+
+def test_rows_orphaned_earlier_do_not_block_an_upgrade(home, sql, next_version):
+    sql("insert into interactions (contact_id, type) values (99, 'call')")
+    sql("create table mine (city references contacts (location))")
+    (next_version / "0900_more.sql").write_text("create table more (a);")
+    upgrade(home, next_version)
+    assert sql("select count(*) from more") == [(0,)]

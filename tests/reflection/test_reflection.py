@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 from support import column, refused
@@ -356,3 +357,33 @@ def test_restart_skips_history_that_was_imported_after_recent_talk(agent, owner)
     assert waiting_texts(agent) == ["Today", "Just now"]
     cycle(agent)
     assert waiting_texts(agent) == ["Secret"]
+
+
+@pytest.mark.parametrize("in_batch", [False, True])
+def test_git_never_runs_under_the_write_lock(
+    home, agent, owner, approve, tmp_path, monkeypatch, in_batch
+):
+    (git := tmp_path / "bin/git").parent.mkdir()
+    git.write_text(
+        f"""#!{sys.executable}
+import sqlite3
+with open("{tmp_path}/runs", "a") as runs:
+    runs.write("started ")
+    sqlite3.connect("{home}/agentmem.db", timeout=0).execute("begin immediate")
+    runs.write("unlocked ")
+"""
+    )
+    git.chmod(0o700)
+    monkeypatch.setenv("PATH", str(git.parent))
+    (home / "config.toml").write_text('repositories = ["shop"]')
+    owner.call("policy.set", operation="reflection.submit", decision="ask")
+    say(agent, "I moved to Porto")
+    args = {"bundle": agent.call("reflection.gather")["bundle"]}
+    waiting = (
+        agent.batch([{"operation": "reflection.submit", "args": args}])
+        if in_batch
+        else agent.call("reflection.submit", **args)
+    )
+    (tmp_path / "runs").unlink()
+    assert approve(waiting)["state"] == "applied"
+    assert (tmp_path / "runs").read_text() == "started unlocked "

@@ -12,6 +12,7 @@ from ..operations.inputs import Input, validate
 from ..operations.registry import AnyOperation
 from . import dry_run, policy, proposals
 from .agents import find_caller
+from .dispatch import read_arguments
 from .proposals import Proposal
 from .scrub import scrub
 
@@ -56,7 +57,8 @@ def propose(
 def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Proposal:
     """Apply a proposal if it still does what the owner saw. Repeating this is harmless."""
     # Read before waiting for the lock: a rival may meanwhile find it stale, unseen by our caller.
-    revision = revision or proposals.load(ctx, proposal_id)["revision"]
+    seen = proposals.load(ctx, proposal_id)
+    request = _prepare(ctx, seen) if seen["state"] == "pending" else None
     with ctx.db.writing():
         proposal = proposals.load(ctx, proposal_id)
         if proposal["state"] not in ("pending", "approved", "applied"):
@@ -64,30 +66,36 @@ def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Prop
                 f"Proposal {proposal_id} cannot be approved. {proposal['message']}",
                 hint="The agent can propose the write again.",
             )
-        if proposal["state"] == "pending" and revision == proposal["revision"]:
+        is_as_seen = proposal["revision"] == (revision or seen["revision"])
+        if request is not None and proposal["state"] == "pending" and is_as_seen:
             proposals.decide(ctx, proposal, "approved")
-            _apply_or_check(ctx, proposal)
-    _apply_external(ctx, proposal_id)
+            _apply_or_check(ctx, proposal, request)
+    return finish(ctx, proposal_id)
+
+
+def finish(ctx: Context, proposal_id: str) -> Proposal:
+    """The proposal, once any approved write to another file has been carried out."""
+    proposal = proposals.load(ctx, proposal_id)
+    if proposal["state"] != "approved":
+        return proposal
+    _apply_external(ctx, proposal)
     return proposals.load(ctx, proposal_id)
 
 
-def recover(ctx: Context) -> None:
-    """Finish any approval that a crash cut short."""
-    for proposal_id in ctx.db.column(
-        """
-        select id from proposals where state = 'approved' and (:is_owner or agent = :caller)
-        order by decided_at, rowid
-        """,
-        is_owner=ctx.caller.is_owner,
-        caller=ctx.caller.name,
-    ):
-        _apply_external(ctx, proposal_id)
+def _prepare(ctx: Context, proposal: Proposal) -> Input | AgentMemError:
+    """A proposal's arguments, read without the write lock; or why they no longer can be."""
+    try:
+        return read_arguments(*_as_requested(ctx, proposal), proposal["args"])
+    except AgentMemError as error:
+        return error
 
 
-def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
+def _apply_or_check(ctx: Context, proposal: Proposal, args: Input | AgentMemError) -> None:
     """Recheck the requester's rights, and apply the write here if it is to the main file."""
     try:
-        requester, operation, args = _as_requested(ctx, proposal)
+        if isinstance(args, AgentMemError):
+            raise args
+        requester, operation = _as_requested(ctx, proposal)
         policy.authorise(requester, operation)
         if operation.external_database is not None:
             return
@@ -104,12 +112,12 @@ def _apply_or_check(ctx: Context, proposal: Proposal) -> None:
         _fail(ctx, proposal, error)
 
 
-def _apply_external(ctx: Context, proposal_id: str) -> None:
-    proposal = proposals.load(ctx, proposal_id)
-    if proposal["state"] != "approved":
-        return
+def _apply_external(ctx: Context, proposal: Proposal) -> None:
+    proposal_id = proposal["id"]
     try:
-        requester, operation, args = _as_requested(ctx, proposal)
+        requester, operation = _as_requested(ctx, proposal)
+        # Not authorised again: the decision has been made, and may already have been carried out.
+        args = validate(requester, operation.name, operation.input, proposal["args"])
         assert operation.external_database is not None
         with operation.external_database(requester, args, create=True) as file:
             preview = Preview(proposal["effect"], {})
@@ -131,14 +139,12 @@ def _apply_external(ctx: Context, proposal_id: str) -> None:
         proposals.mark_applied(ctx, proposal, preview, None)
 
 
-def _as_requested(ctx: Context, proposal: Proposal) -> tuple[Context, AnyOperation, Input]:
+def _as_requested(ctx: Context, proposal: Proposal) -> tuple[Context, AnyOperation]:
     caller = find_caller(ctx.db, proposal["agent"])
     if caller is None:
         raise Forbidden(f"The agent {proposal['agent']} no longer exists.", hint="")
     requester = ctx.proposing(proposal["id"], caller, proposal["created_at"])
-    operation = ctx.registry.get(proposal["operation"])
-    args = validate(requester, operation.name, operation.input, proposal["args"])
-    return requester, operation, args
+    return requester, ctx.registry.get(proposal["operation"])
 
 
 def _is_as_approved(ctx: Context, proposal: Proposal, preview: Preview) -> bool:

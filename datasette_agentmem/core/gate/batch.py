@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, PrivateAttr, ValidationInfo, model_validator
+from pydantic import Field, PrivateAttr
 
 from ..errors import AgentMemError, InvalidInput, LimitExceeded
 from ..operations.context import Context
-from ..operations.inputs import Input, Many, Name, Object, Reasoned, validate
+from ..operations.inputs import Input, Many, Name, Object, Reasoned
 from ..operations.operation import READ, WRITE, operation
 from ..operations.registry import AnyOperation
 from ..operations.results import Result
-from . import policy
-from .dispatch import dispatch
+from .dispatch import dispatch, read_arguments
 
 MAX_CALLS = 1000
 MAX_RESULT_ROWS = 50_000
@@ -28,22 +27,6 @@ class Batch(Reasoned):
     calls: Many[Call] = Field(max_length=MAX_CALLS, description="The calls, run in order.")
     _steps: list[tuple[AnyOperation, Input]] = PrivateAttr(default_factory=list)
 
-    @model_validator(mode="after")
-    def _read_calls(self, info: ValidationInfo) -> Self:
-        ctx: Context = info.context  # type: ignore[assignment]
-        for index, call in enumerate(self.calls):
-            with _blaming(index):
-                called = ctx.registry.get(call.operation)
-                if called.standalone or called.secret or called.subject in ("batch", "approvals"):
-                    raise InvalidInput(
-                        f"A batch cannot hold {called.name}.", hint="Call it on its own."
-                    )
-                policy.authorise(ctx, called)
-                args = validate(ctx, called.name, called.input, call.args)
-            call.args = args.given()
-            self._steps.append((called, args))
-        return self
-
     def writes(self) -> bool:
         return any(called.effect is not READ for called, _ in self._steps)
 
@@ -52,7 +35,20 @@ class BatchResult(Result):
     results: list[dict[str, Any]]
 
 
-@operation("batch", effect=WRITE, scoped=False)
+def _read_calls(ctx: Context, args: Batch) -> None:
+    for index, call in enumerate(args.calls):
+        with _blaming(index):
+            called = ctx.registry.get(call.operation)
+            if not called.can_be_batched:
+                raise InvalidInput(
+                    f"A batch cannot hold {called.name}.", hint="Call it on its own."
+                )
+            call_args = read_arguments(ctx, called, call.args)
+        call.args = call_args.given()
+        args._steps.append((called, call_args))
+
+
+@operation("batch", effect=WRITE, scoped=False, prepare=_read_calls)
 def batch(ctx: Context, args: Batch) -> BatchResult:
     """Run up to 1,000 calls, all or nothing.
 

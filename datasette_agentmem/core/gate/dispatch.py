@@ -1,29 +1,45 @@
 """Running one operation inside an open transaction: policy, the function, the audit row.
 
-Direct calls, the calls in a batch and approved proposals all come through here.
+Direct calls, the calls in a batch, approved proposals and calls from inside all come through here.
 """
 
 from typing import Any
 
 from ..operations.context import Context
-from ..operations.inputs import Input
+from ..operations.inputs import Input, validate
 from ..operations.operation import DESTRUCTIVE, READ
 from ..operations.registry import AnyOperation
+from ..text.jsonable import to_jsonable
 from . import audit, policy
+
+
+def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
+    """Run an operation from inside another, or from a job, as the context's caller."""
+    operation = ctx.registry.get(name)
+    return dispatch(ctx, operation, read_arguments(ctx, operation, arguments))
+
+
+def read_arguments(ctx: Context, operation: AnyOperation, arguments: Any) -> Input:
+    """All that comes before the transaction: authorise, validate and prepare."""
+    policy.authorise(ctx, operation)
+    args: Input = validate(ctx, operation.name, operation.input, to_jsonable(arguments))
+    if operation.prepare:
+        operation.prepare(ctx, args)
+    return args
 
 
 def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, Any]:
     rule = policy.authorise(ctx, operation)
     if operation.effect is READ or not args.writes():
-        return {"ok": True, **operation(ctx, args)}
+        return {"ok": True, **operation.function(ctx, args)}
     if policy.must_ask(ctx, operation, rule):
         ctx.ask()
     ctx.may_destroy = rule == "allow"
     ctx.destructive |= operation.effect is DESTRUCTIVE
     outer, ctx.written = ctx.written, {}
-    result = operation(ctx, args)
+    result = operation.function(ctx, args)
     # A worker that polls an empty queue must not fill the trail.
-    if ctx.written or not operation.routine:
+    if (ctx.written or not operation.routine) and not ctx.is_delegated:
         written = _distinct(ctx.written)
         audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=written)
     ctx.written = outer

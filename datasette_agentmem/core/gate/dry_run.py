@@ -53,5 +53,4 @@ def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
 def _exists(ctx: Context, mention: str) -> bool:
     """False for a row that only the preview made: its id will go to some other row."""
     table, _, row_id = mention.rpartition(":")
-    highest = ctx.db.value("select seq from sqlite_sequence where name = :table", table=table)
-    return row_id.isdecimal() and int(row_id) <= (highest or 0)
+    return row_id.isdecimal() and int(row_id) <= ctx.db.last_id(table)

@@ -9,15 +9,15 @@ from typing import Any
 
 from ..errors import Conflict, Unauthenticated
 from ..operations.context import OWNER, Caller, Context, NeedsApproval
-from ..operations.inputs import Input, validate
+from ..operations.inputs import Input
 from ..operations.operation import READ
 from ..operations.registry import AnyOperation, Registry
 from ..storage.database import Database
 from ..storage.store import Store
 from ..text.jsonable import to_jsonable
-from . import audit, policy
+from . import audit
 from .agents import ALL_SCOPES, create_agent, find_caller
-from .dispatch import dispatch
+from .dispatch import dispatch, read_arguments
 from .idempotency import check_key, earlier_reply, keep_reply, request_hash
 from .scrub import scrub
 
@@ -66,13 +66,11 @@ class Gate:
             if (caller := find_caller(db, name)) is None:
                 return None
             ctx = Context(self.store, self.registry, db, caller, self.store.now())
-            policy.authorise(ctx, operation)
-            arguments = to_jsonable(arguments)
-            args = validate(ctx, operation.name, operation.input, arguments)
+            args = read_arguments(ctx, operation, arguments)
             if not operation.standalone and (operation.effect is READ or not args.writes()):
-                return {"ok": True, **operation(ctx, args)}
-        if operation.standalone and operation.external_database is None:
-            return {"ok": True, **operation(ctx, args)}
+                return {"ok": True, **operation.function(ctx, args)}
+        if operation.standalone:
+            return {"ok": True, **operation.function(ctx, args)}
         return _Write(ctx, operation, args, None if operation.secret else key, arguments).run()
 
     @contextmanager
@@ -98,7 +96,7 @@ class _Write:
             check_key(key)
         self.ctx, self.operation, self.args, self.key = ctx, operation, args, key
         self.arguments = arguments
-        self.request = request_hash(operation.name, arguments) if key else ""
+        self.request = request_hash(operation.name, to_jsonable(arguments)) if key else ""
 
     def run(self) -> dict[str, Any]:
         ctx = self.ctx
@@ -131,9 +129,8 @@ class _Write:
     def _identity(self) -> str:
         """The same for the same write, whatever its reason. "An hour ago" is the same all day."""
         midnight = self.ctx.moment.astimezone(self.ctx.zone).replace(hour=0, minute=0, second=0)
-        name = self.operation.name
-        args = validate(self.ctx.at(midnight), name, self.operation.input, self.arguments)
-        return request_hash(name, args.model_dump(mode="json", exclude={"reason"}))
+        args = read_arguments(self.ctx.at(midnight), self.operation, self.arguments)
+        return request_hash(self.operation.name, args.model_dump(mode="json", exclude={"reason"}))
 
     def _replay(self, reply: dict[str, Any]) -> dict[str, Any]:
         """An earlier reply, brought up to date if it was to wait."""

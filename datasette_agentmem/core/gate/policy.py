@@ -15,6 +15,8 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
     caller = ctx.caller
     if caller.is_owner:
         return "allow"
+    if ctx.is_delegated:
+        return None
     if operation.audience is Audience.OWNER:
         raise Forbidden(
             f"Only the owner can call {operation.name}.",
@@ -51,7 +53,7 @@ def may_call(ctx: Context, name: str) -> bool:
 
 def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bool:
     """Whether a write waits for the owner whatever its arguments are."""
-    if ctx.caller.is_owner or not operation.scoped:
+    if ctx.caller.is_owner or ctx.is_delegated or not operation.scoped:
         return False
     if not operation.routine and is_strict(ctx):
         return True
@@ -61,7 +63,7 @@ def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bo
 
 
 def is_strict(ctx: Context) -> bool:
-    return bool(ctx.db.value("select value = 'on' from _state where key = 'strict'"))
+    return ctx.db.state("strict") == "on"
 
 
 def _rule(ctx: Context, operation: AnyOperation) -> Decision | None:

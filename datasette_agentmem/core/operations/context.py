@@ -64,6 +64,9 @@ class Context:
     erased: dict[str, list[str]] = field(default_factory=dict)
     #: Whether the policy lets the running operation destroy without asking.
     may_destroy: bool = False
+    #: The owner is working in the caller's name, as in an import. Scopes and the policy do not
+    #: apply, and the job is audited as a whole.
+    is_delegated: bool = False
     #: The policy as it was read at `now`, so that a batch need not read it for every call.
     rules: dict[str, Any] = field(init=False)
     now: str = field(init=False)

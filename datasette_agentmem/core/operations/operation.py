@@ -45,8 +45,12 @@ class Operation(Generic[Args, Reply]):
     routine: bool = False
     #: Asks the owner unless the policy says otherwise. True of every other package's write.
     asks: bool = False
-    #: Opens its own transactions and writes its own audit rows, so it cannot be in a batch.
+    #: The gate opens no transaction for it: it opens its own, and writes its own audit rows.
     standalone: bool = False
+    #: It may take seconds, so a server keeps it off the threads that other calls need.
+    slow: bool = False
+    #: Slow or outside work, such as running git. It is done before the write lock is taken.
+    prepare: Callable[[Context, Args], None] | None = None
     #: Its result holds a credential, which is never stored for a replay.
     secret: bool = False
     #: Set for a write to another file, which always goes through a proposal.
@@ -62,6 +66,11 @@ class Operation(Generic[Args, Reply]):
     @cached_property
     def subject(self) -> str:
         return self.name.partition(".")[0]
+
+    @property
+    def can_be_batched(self) -> bool:
+        is_apart = self.standalone or self.secret or self.external_database
+        return not is_apart and self.subject not in ("batch", "approvals")
 
     @property
     def is_governed(self) -> bool:

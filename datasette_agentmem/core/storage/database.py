@@ -93,6 +93,26 @@ class Database:
         rows = self.connection.execute(sql, params).fetchall()
         return rows[0][0] if rows else None
 
+    def update(self, table: str, row_id: int, /, **fields: Any) -> None:
+        assignments = ", ".join(f"{name} = :{name}" for name in fields)
+        self.run(f"update {table} set {assignments} where rowid = :_id", _id=row_id, **fields)
+
+    def insert(self, table: str, /, **row: Any) -> int:
+        """Add a row, and return its id."""
+        return self.connection.execute(insert_sql(table, row), row).lastrowid or 0
+
+    def last_id(self, table: str) -> int:
+        """The highest id that a table with AUTOINCREMENT has ever given out."""
+        return self.value("select seq from sqlite_sequence where name = :table", table=table) or 0
+
+    def state(self, key: str) -> str | None:
+        """One of the single values that a file keeps about itself. A migration adds each key."""
+        value: str | None = self.value("select value from _state where key = :key", key=key)
+        return value
+
+    def set_state(self, key: str, value: str | None) -> None:
+        self.run("update _state set value = :value where key = :key", key=key, value=value)
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """One consistent snapshot, taken without the write lock."""

@@ -1,8 +1,9 @@
 """Applying numbered SQL files to a database, each once, all or nothing."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..errors import StorageError
@@ -27,8 +28,16 @@ def migrate(db: Database, path: Path, folder: Path) -> None:
             pending = _pending(db, path, known)
             if 0 < len(pending) < len(known):
                 _back_up(path, before=pending[0])
+            # Edits in the sqlite3 shell may have left orphans, which are no reason to refuse.
+            orphans = _orphans(db)
             for version in pending:
                 _apply(db, version, known[version])
+            if new := _orphans(db) - orphans:
+                raise StorageError(
+                    f"Upgrading {path} would leave rows of {', '.join(new)} without the rows "
+                    "that they refer to.",
+                    hint="The database has not been changed. Please report this.",
+                )
     finally:
         db.run("pragma foreign_keys = on")
 
@@ -88,6 +97,16 @@ def _apply(db: Database, version: int, file: Path) -> None:
         name=file.stem,
         now=format_utc(system_clock()),
     )
+
+
+def _orphans(db: Database) -> Counter[str]:
+    """How many rows of each table break a foreign key."""
+    found: Counter[str] = Counter()
+    for table in db.column("select name from sqlite_master where type = 'table'"):
+        # SQLite cannot check a table of the owner's whose key names a column that is not unique.
+        with suppress(sqlite3.OperationalError):
+            found[table] = db.value("select count(*) from pragma_foreign_key_check(:t)", t=table)
+    return found
 
 
 def _back_up(path: Path, *, before: int) -> None:

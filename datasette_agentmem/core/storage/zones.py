@@ -34,7 +34,7 @@ def system_zone() -> str:
 
 def adopt_zone(db: Database, configured: str | None) -> ZoneInfo:
     """Make the database use the configured zone; without one, it keeps the zone it has."""
-    stored = db.value("select value from _state where key = 'timezone'")
+    stored = db.state("timezone")
     zone = ZoneInfo(configured or stored or system_zone())
     if zone.key != stored:
         offsets = list(_offsets(zone))
@@ -45,7 +45,7 @@ def adopt_zone(db: Database, configured: str | None) -> ZoneInfo:
                 offsets,
             )
             # Triggers on this row rebuild whatever is summarised by local day.
-            db.run("update _state set value = :zone where key = 'timezone'", zone=zone.key)
+            db.set_state("timezone", zone.key)
     return zone
 
 

@@ -63,7 +63,7 @@ def back_up(store: Store, path: Path) -> Backup:
             archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
         unpack(draft, None)
     with store.connect() as db, db.writing():
-        db.run("update _state set value = :now where key = 'backed_up_at'", now=now)
+        db.set_state("backed_up_at", now)
     size = path.stat().st_size
     return {"path": str(path), "created_at": now, "bytes": size, "files": list(digests)}
 
@@ -99,7 +99,7 @@ def back_up_daily(store: Store) -> Backup | None:
 def _spare_a_lost_stores(store: Store, folder: Path) -> None:
     """A lost main file comes back empty, and its backups must not push out those with the data."""
     with store.connect() as db:
-        if db.value("select value from _state where key = 'backed_up_at'"):
+        if db.state("backed_up_at"):
             return
     earlier = [path for path in folder.glob(_DAILIES) if not _is_anothers(store, path)]
     for path in earlier:

@@ -87,9 +87,7 @@ def _stage(path: Path, staging: Path) -> str | None:
             )
     # This refuses a newer version's file, or another program's, while nothing has moved.
     with closing(Pool(staging / MAIN, bundled("migrations"))) as pool, pool.borrow() as db:
-        db.run(
-            "update _state set value = coalesce(:at, value) where key = 'backed_up_at'", at=taken_at
-        )
+        db.set_state("backed_up_at", taken_at or db.state("backed_up_at"))
     return taken_at
 
 

@@ -159,7 +159,7 @@ def _habits(db: Database, now: str) -> Iterator[CheckResult]:
         return {"check": check, "status": "warning", "detail": f"{when}. {remedy}"}
 
     run_it = "Keep `agentmem serve` running, or run `agentmem tick` from cron."
-    backed_up_at = db.value("select value from _state where key = 'backed_up_at'")
+    backed_up_at = db.state("backed_up_at")
     yield recent("last backup", backed_up_at, "Run `agentmem backup PATH`.")
     yield recent("last upkeep", db.value("select max(ran_at) from _jobs"), run_it)
     for job in db.rows("select name, error from _jobs where error is not null order by name"):

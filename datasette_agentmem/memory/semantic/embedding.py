@@ -21,7 +21,7 @@ class Embedded(Result):
     remaining: int
 
 
-@operation("memory.embed", effect=WRITE, audience=Audience.OWNER, standalone=True)
+@operation("memory.embed", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def embed(ctx: Context, args: Embed) -> Embedded:
     """Embed some of the memories that semantic search has yet to see. Upkeep does this too."""
     status, vectors = availability(ctx.store), []
@@ -68,11 +68,8 @@ def fetch_model(store: Store) -> None:
 
 def _adopt(ctx: Context, identity: str) -> None:
     """Start afresh when the stored vectors are another model's."""
-    state = "select value from _state where key = 'embedding_model'"
-    if ctx.db.value(state) != identity:
+    if ctx.db.state("embedding_model") != identity:
         with ctx.db.writing():
-            if ctx.db.value(state) != identity:
+            if ctx.db.state("embedding_model") != identity:
                 ctx.db.run("update _memory_vectors set vector = null where vector is not null")
-                ctx.db.run(
-                    "update _state set value = :id where key = 'embedding_model'", id=identity
-                )
+                ctx.db.set_state("embedding_model", identity)

@@ -76,9 +76,7 @@ def compare(
 ) -> tuple[Status, dict[int, float]]:
     model = load_model(ctx.store)
     wanted = as_matrix([model.embed(query)])[0]
-    is_indexed = (
-        ctx.db.value("select value from _state where key = 'embedding_model'") == model.identity
-    )
+    is_indexed = ctx.db.state("embedding_model") == model.identity
     vectors, complete = _catch_up(ctx, selection, model)
     if is_indexed:
         if ctx.store not in _signs or _signs[ctx.store].identity != model.identity:

@@ -4,7 +4,7 @@ from typing import Any
 
 from datasette import NotFound, Request, Response
 
-from ...core.errors import AgentMemError
+from ...core.errors import AgentMemError, InternalError
 from ...formats.export import rows_as_csv
 from ...shares.canned import REPORTS
 from .. import api
@@ -44,7 +44,7 @@ async def shared(datasette: Any, request: Request) -> Response:
     except AgentMemError as error:
         # Any other error may name the owner's files.
         if error.status != 403:
-            error = AgentMemError("This cannot be shown just now.", hint="Try again later.")
+            error = InternalError("This cannot be shown just now.", hint="Try again later.")
         if ending:
             return api.failure(error)
         return await render(datasette, request, "shared", status=error.status, error=error)

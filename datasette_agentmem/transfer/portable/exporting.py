@@ -51,8 +51,7 @@ def export(gate: Gate, path: Path) -> Exported:
             counts[record["record"]] += 1
             yield record
 
-    # This finishes any approval that a crash cut short.
-    gate.call(OWNER_NAME, "approvals.list", {"limit": 1})
+    gate.call(OWNER_NAME, "approvals.recover", {})
     # Before the snapshot, which locks out a first connection to a file not yet in WAL mode.
     key = gate.store.credentials.secret("forgetting_key")
     with (

@@ -2,57 +2,33 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from .core.gate.gate import Gate
 from .core.operations.registry import AnyOperation, Registry
 from .core.storage.store import Home, Store
 from .core.text.times import Clock
 
-#: The modules that declare each subject's operations, the most used first.
-SUBJECTS = {
-    "memory": [
-        *("memory.search.recall", "memory.adding", "memory.reading", "memory.messages"),
-        *("summaries.briefing", "memory.editing", "memory.errors", "memory.forgetting"),
-        *("memory.graph", "memory.similar", "memory.consolidation", "memory.rules"),
-        *("memory.sessions", "memory.semantic.embedding"),
-    ],
-    "crm": [
-        "crm.queries",
-        "crm.contacts",
-        "crm.interactions",
-        "crm.tags",
-        "crm.context",
-        "crm.merging",
-    ],
-    "imports": ["transfer.importing.history"],
-    "tasks": ["tasks.leases", "tasks.planning"],
-    "heartbeat": ["summaries.heartbeat"],
-    "journal": ["summaries.journal"],
-    "whoami": ["oversight.whoami"],
-    "reflection": [
-        f"reflection.{name}" for name in ("gathering", "submitting", "cycles", "suggestions")
-    ],
-    "overview": ["summaries.overview"],
-    "shares": ["shares.links"],
-    "health": ["health.checks"],
-    "content": ["content.items", "content.questions"],
-    "costs": ["costs.calls", "costs.totals", "costs.budgets", "costs.prices"],
-    "scratch": ["scratch.read", "scratch.write"],
-    "findings": ["scratch.findings"],
-    "batch": ["core.gate.batch"],
-    "approvals": ["oversight.approvals"],
-    "agents": ["oversight.agents"],
-    "policy": ["oversight.policy"],
-    "audit": ["oversight.audit"],
-}
+#: The packages that have a `subject.py`. An operation is looked for in this order.
+SUBJECTS = (
+    "summaries",
+    "crm",
+    "memory",
+    "tasks",
+    "health",
+    "content",
+    "costs",
+    "scratch",
+    "oversight",
+    "reflection",
+    "shares",
+    "maintenance",
+    "transfer",
+)
 
 
 def build_registry() -> Registry:
-    modules = {
-        subject: [f"{__package__}.{module}" for module in names]
-        for subject, names in SUBJECTS.items()
-    }
-    return Registry(modules, _extensions)
+    return Registry([f"{__package__}.{name}" for name in SUBJECTS], _extensions)
 
 
 def open_gate(home: Home = None, *, clock: Clock | None = None) -> Gate:
@@ -70,11 +46,10 @@ def _extensions() -> Iterator[AnyOperation]:
     for operations in plugins.hook.register_operations():
         for operation in operations:
             # Whatever it declares, it gets no shortcut past scopes, policy or the transaction.
-            yield replace(
-                operation,
-                asks=True,
-                scoped=True,
-                routine=False,
-                standalone=False,
-                external_database=None,
-            )
+            guarded: dict[str, Any] = {
+                "asks": True,
+                "scoped": True,
+                "routine": False,
+                "standalone": False,
+            }
+            yield replace(operation, is_extension=True, external_database=None, **guarded)

@@ -13,16 +13,16 @@ import click
 
 import datasette_agentmem
 from datasette_agentmem import hookspecs
-from datasette_agentmem.app import SUBJECTS, build_registry
+from datasette_agentmem.app import build_registry
 from datasette_agentmem.cli import cli
 from datasette_agentmem.core.operations.operation import READ
 from datasette_agentmem.core.storage.files import bundled
 from datasette_agentmem.core.storage.settings import Settings
 from datasette_agentmem.mcp.schemas import describe_tools
 from datasette_agentmem.plugin import instance, mcp
+from datasette_agentmem.plugin.catalogue import reports
 from datasette_agentmem.plugin.openapi import describe
 from datasette_agentmem.plugin.routes import ROUTES
-from datasette_agentmem.shares.canned import REPORTS
 
 SNAPSHOT = Path(__file__).parent / "released" / "surface.txt"
 
@@ -47,7 +47,7 @@ def schema_lines(schema, definitions, path, *, is_input):
 
 
 def operations():
-    ours = [operation for operation in build_registry() if operation.subject in SUBJECTS]
+    ours = [operation for operation in build_registry() if not operation.is_extension]
     described = describe(ours, "")
     definitions = described["components"]["schemas"]
     yield from (f"schema {name} exists" for name in definitions)
@@ -110,7 +110,7 @@ def the_rest():
     for pattern in (mcp.PATH, *(pattern for pattern, _ in ROUTES)):
         path = re.sub(r"\(\?P<\w+>[^)]*\)", "*", pattern)
         yield "route " + re.sub(r"[$^?\\]", "", path) + " exists"
-    for name, report in REPORTS.items():
+    for name, report in reports().items():
         yield f"query {name} exists"
         yield from (f"query {name} has {parameter}" for parameter in report.parameters)
     yield from (f"setting {field.name} exists" for field in fields(Settings))

@@ -58,7 +58,7 @@ def figures():
         "A time": [YEARS[0], YEARS[-1]],
         "A number of days": [bound("costs.daily", "days", "maximum")],
         "An idempotency key": [c("core.gate.idempotency.MAX_KEY_CHARS")],
-        "Keeping an idempotency key": [c("maintenance.upkeep.KEEP_IDEMPOTENCY_DAYS")],
+        "Keeping an idempotency key": [c("core.gate.idempotency.KEEP_DAYS")],
         "Calls in a batch": [c("core.gate.batch.MAX_CALLS")],
         "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],
         "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],

@@ -1,6 +1,7 @@
 """What an earlier release left waiting or undoable ends as it would have in that release."""
 
 import json
+import shutil
 import zipfile
 from datetime import datetime
 
@@ -53,3 +54,9 @@ def test_files_imported_by_an_old_release_add_nothing(released, given, home):
     done = run("agentmem", "import", *sorted((released / "files").iterdir()), "--home", home)
     assert done.returncode == 0, done.stderr
     assert counts(home) | {"imports": 0} == given["counts"] | {"imports": 0}
+
+
+def test_a_renamed_file_from_an_old_release_adds_nothing(released, given, home, tmp_path):
+    shutil.copy(released / "files/club.csv", tmp_path / "club (1).csv")
+    assert run("agentmem", "import", tmp_path / "club (1).csv", "--home", home).returncode == 0
+    assert counts(home)["contacts"] == given["counts"]["contacts"]

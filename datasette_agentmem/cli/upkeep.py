@@ -42,13 +42,14 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
 @as_owner
 def doctor(session: Session, repair: bool) -> None:
     """Check the databases, the search index, the permissions and the age of the last backup."""
-    from ..core.storage.store import Store
+    from ..app import open_gate
     from ..maintenance.doctor import checks
 
-    with closing(Store(session.home)) as store:
+    gate = open_gate(session.home)
+    with closing(gate.store):
         if repair:
-            checks.repair(store)
-        rows = checks.examine(store)
+            checks.repair(gate)
+        rows = checks.examine(gate)
     ok = all(row["status"] != "error" for row in rows)
     _conclude(session, ok, rows, lambda r: table(r, ["check", "status", "detail"], empty=""))
 
@@ -63,7 +64,7 @@ def notify() -> None:
 def test(session: Session) -> None:
     """Send a test to each of notify_urls."""
     from ..core.storage.store import Store
-    from ..maintenance.outbox import send_test
+    from ..maintenance.alerts import send_test
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
@@ -85,7 +86,7 @@ def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], 
 def embed(session: Session) -> None:
     """Set up semantic search: download the model if need be, and embed every memory."""
     from ..app import open_gate
-    from ..maintenance.upkeep import embed_all
+    from ..memory.semantic.embedding import embed_all
 
     gate = open_gate(session.home)
     with closing(gate.store):

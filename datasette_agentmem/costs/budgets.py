@@ -12,9 +12,16 @@ from ..core.operations.inputs import Input, Name
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result
-from .money import Dollars, nanos
+from ..core.operations.subject import Alert
+from ..core.text.quoting import count
+from .money import Dollars, dollars, nanos
 
 BUDGET_STATUS = Report(Path(__file__).parent / "reports/budget_status.sql")
+HEARTBEAT = Report(
+    BUDGET_STATUS.path.with_name("heartbeat.sql"),
+    (dollars,),
+    parts={"budget_status": BUDGET_STATUS},
+)
 
 Period = Literal["day", "month"]
 Status = Literal["ok", "warning", "exceeded"]
@@ -96,3 +103,19 @@ def remove_budget(ctx: Context, args: OneBudget) -> Standing:
     ctx.db.run(sql, period=args.period, agent=args.agent)
     ctx.wrote("budgets", f"{args.period}/{args.agent}")
     return _standing(ctx)
+
+
+def used_up(ctx: Context) -> Alert:
+    def line(row: Budget) -> str:
+        whose = "All agents" if row["agent"] == "*" else row["agent"]
+        when = "today" if row["period"] == "day" else "this month"
+        return f"{whose}: {dollars(row['spent_usd'])} of {dollars(row['limit_usd'])} {when}"
+
+    crossed = {
+        f"{row['period']} {row['agent']} {row['resets_on']} {row['limit_usd']}": line(row)
+        for row in BUDGET_STATUS.rows(ctx)
+        if row["status"] == "exceeded" and row["spent_usd"]
+    }
+    return Alert(
+        "budgets", crossed, lambda n: f"{count(n, 'budget')} used up", "agentmem/budget_status"
+    )

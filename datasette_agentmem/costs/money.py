@@ -1,6 +1,6 @@
 """Money comes and goes as dollars, and is kept as whole billionths of one."""
 
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Annotated
 
 from pydantic import Field
@@ -13,5 +13,15 @@ MAX_DOLLARS = 100_000
 Dollars = Annotated[float, Field(ge=0, le=MAX_DOLLARS), NotBoolean]
 
 
-def nanos(dollars: float | Decimal) -> int:
-    return round(dollars * NANOS_PER_DOLLAR)
+def nanos(amount: float | Decimal) -> int:
+    return round(amount * NANOS_PER_DOLLAR)
+
+
+def dollars(amount: float, places: int = 2) -> str:
+    """Halves round up. Only what is free looks free: a tiny amount is shown to two figures."""
+    size = Decimal(str(round(abs(amount), 12)))
+    with localcontext(rounding=ROUND_HALF_UP):
+        digits = f"{size:,.{places}f}"
+        if size and not digits.strip("0."):
+            digits = f"{size:.{1 - size.adjusted()}f}".rstrip("0")
+    return f"{'-' * (amount < 0)}${digits}"

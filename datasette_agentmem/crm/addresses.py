@@ -1,6 +1,7 @@
 """Email addresses: reading one, and finding the contact that an id or an address names."""
 
 import re
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -77,3 +78,21 @@ def surviving(ctx: Context, contact_id: int) -> int:
     while successor := ctx.db.value(merged, id=contact_id):
         contact_id = successor
     return contact_id
+
+
+def is_among(address: str, addresses: frozenset[str]) -> bool:
+    """owner+notes@example.com is owner@example.com, and Gmail ignores dots as well."""
+    return address in addresses or _mailbox(address) in _mailboxes(addresses)
+
+
+@lru_cache(maxsize=8)
+def _mailboxes(addresses: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(_mailbox, addresses))
+
+
+def _mailbox(address: str) -> str:
+    local, _, domain = address.partition("@")
+    local = local.partition("+")[0]
+    if domain in ("gmail.com", "googlemail.com"):
+        return f"{local.replace('.', '')}@gmail.com"
+    return f"{local}@{domain}"

@@ -1,26 +1,20 @@
 """Adding, reading, updating and deleting contacts."""
 
 import json
-import re
-from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.changes.undo import Journal
+from ..core.changes import undo
 from ..core.errors import Conflict, InvalidInput
 from ..core.operations.context import Context
 from ..core.operations.inputs import (
-    Days,
     Input,
-    Line,
     Many,
     Name,
-    OneToTen,
     Page,
     Reasoned,
-    Text,
     Time,
     Words,
 )
@@ -28,12 +22,14 @@ from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved
 from . import index
 from .addresses import ContactRef, Email, find_contact, holders, only_contact
+from .fields import FIELDS, ContactDetails, field_types
+from .matching import Matcher
 from .phones import add_phone, read_phone
 from .tags import add_tags, remove_tags
 
-_SELECT = """
-    select id, name, emails, company, location, relationship_strength, tags, notes,
-      title, address, birthday, contacts.keep_in_touch_days, contacts.snoozed_until, extra, uid,
+_SELECT = f"""
+    select id, contacts.{", contacts.".join(FIELDS)}, emails, tags,
+      contacts.snoozed_until, extra, uid,
       (
         select json_group_array(json_object('number', number, 'original', original))
         from contact_phones where contact_id = contacts.id
@@ -45,41 +41,6 @@ _SELECT = """
       agent, created_at, updated_at
     from contacts join _contact_summaries on contact_id = id
 """
-
-
-def _birthday(text: str) -> str:
-    if text and not re.fullmatch(r"(\d{4}|-)-\d\d-\d\d", text):
-        raise ValueError("write it as 1974-11-02, or as --11-02 without the year")
-    if text:
-        date.fromisoformat(text.replace("--", "2000-"))
-    return text
-
-
-class ContactDetails(Input):
-    name: Line | None = Field(None, description="Without one, the company or address stands in.")
-    company: Line | None = None
-    title: Line | None = Field(None, description="Their job.")
-    address: Text | None = Field(None, description="A postal address.")
-    birthday: Annotated[Line, AfterValidator(_birthday)] | None = Field(
-        None, description="As 1974-11-02, or --11-02 without the year."
-    )
-    keep_in_touch_days: Days | None = Field(
-        None, description="How long a silence is cold for this person. 0 goes back to the usual."
-    )
-    location: Line | None = Field(None, description='Such as "San Francisco, CA".')
-    relationship_strength: OneToTen | None = Field(
-        None, description="From 1 (distant) to 10 (close). A new contact's is 5."
-    )
-    notes: Text | None = None
-
-    def details(self) -> dict[str, Any]:
-        """The fields that were given. One that was given as '' is None."""
-        given = self.model_fields_set
-        return {
-            name: getattr(self, name) or None
-            for name in ContactDetails.model_fields
-            if name in given
-        }
 
 
 class AddContact(ContactDetails):
@@ -127,17 +88,16 @@ class Phone(TypedDict):
     original: str
 
 
-class Contact(Result, ContactRow):
+_OTHER_FIELDS = {k: v for k, v in field_types().items() if k not in ContactRow.__annotations__}
+_OtherFields = TypedDict("_OtherFields", _OTHER_FIELDS)  # type: ignore[misc]
+
+
+class Contact(Result, ContactRow, _OtherFields):
     phones: list[Phone]
-    title: str | None
-    address: str | None
-    birthday: str | None
-    keep_in_touch_days: int | None
     snoozed_until: str | None
     #: What an imported file said that has no field of its own.
     extra: dict[str, Any]
     uid: str
-    notes: str | None
     agent: str
     created_at: str
     updated_at: str
@@ -161,12 +121,12 @@ def add_contact(ctx: Context, args: AddContact) -> AddedContact:
     Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact.
     """
     given = {name: value for name, value in args.details().items() if value is not None}
-    known = sorted({holder for email in args.emails for holder in holders(ctx, email)})
+    known = sorted(set(Matcher(ctx, emails=args.emails).holder_ids))
     if not known:
         contact_id = _insert(ctx, args)
         _save(ctx, contact_id, {}, args.emails, args.phones, args.tags)
         return {"id": contact_id, "outcome": "created", "kept": []}
-    contact = _load(ctx, only_contact(ctx, known, "one of these addresses"))
+    contact = load_contact(ctx, only_contact(ctx, known, "one of these addresses"))
     kept = _overwritten(contact, given)
     fills = {name: value for name, value in _differing(contact, given).items() if name not in kept}
     changed = _save(ctx, contact["id"], fills, args.emails, args.phones, args.tags)
@@ -176,7 +136,7 @@ def add_contact(ctx: Context, args: AddContact) -> AddedContact:
 @operation("crm.get_contact", effect=READ)
 def get_contact(ctx: Context, args: OneContact) -> Contact:
     """Show one contact in full."""
-    return _load(ctx, find_contact(ctx, args.contact))
+    return load_contact(ctx, find_contact(ctx, args.contact))
 
 
 @operation("crm.list_contacts", effect=READ)
@@ -198,7 +158,7 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
 
     Filling in and adding happen at once. Overwriting or removing waits for the owner.
     """
-    contact = _load(ctx, find_contact(ctx, args.contact))
+    contact = load_contact(ctx, find_contact(ctx, args.contact))
     changes = _differing(contact, args.details())
     if changes.get("name", "") is None:
         raise InvalidInput("A contact's name cannot be cleared.", hint="Give another name.")
@@ -225,7 +185,7 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
         if sum(ctx.db.run(sql, id=contact["id"], value=value) for value in values):
             ctx.destroys("Takes an address or a phone number off a contact.")
     _save(ctx, contact["id"], changes, args.add_emails, args.add_phones, args.add_tags)
-    return _load(ctx, contact["id"])
+    return load_contact(ctx, contact["id"])
 
 
 @operation("crm.snooze_contact", effect=WRITE)
@@ -242,13 +202,10 @@ def delete_contact(ctx: Context, args: DeleteContact) -> Saved:
     contact_id = find_contact(ctx, args.contact)
     ctx.db.run("delete from contacts where id = :id", id=contact_id)
     # What would let an import or a merge be undone holds their details too.
-    ctx.db.run(
-        """
-        delete from _journal where (table_name = 'contacts' and row_id = :id)
-          or name in (select 'merge ' || merged_id from _merged_contacts where contact_id = :id)
-        """,
-        id=contact_id,
-    )
+    undo.erase_values(ctx.db, "contacts", contact_id)
+    merged = "select merged_id from _merged_contacts where contact_id = :id"
+    for merged_id in ctx.db.column(merged, id=contact_id):
+        undo.discard(ctx.db, f"merge {merged_id}")
     ctx.wrote("contacts", contact_id)
     return {"id": contact_id}
 
@@ -269,7 +226,7 @@ def _whole(rows: list[Any]) -> list[Any]:
     ]
 
 
-def _load(ctx: Context, contact_id: int) -> Contact:
+def load_contact(ctx: Context, contact_id: int) -> Contact:
     rows = ctx.db.rows(f"{_SELECT} where id = :id", id=contact_id, now=ctx.now)
     contact: Contact = _whole(rows)[0]
     return contact
@@ -283,7 +240,7 @@ def _insert(ctx: Context, args: AddContact) -> int:
         )
     fields = {field: value for field, value in args.details().items() if value is not None}
     made = {"name": name, "agent": ctx.caller.name, "created_at": ctx.now, "updated_at": ctx.now}
-    return Journal(ctx.db, None).insert("contacts", **fields | made)
+    return ctx.db.insert("contacts", **fields | made)
 
 
 def _differing(contact: Any, fields: dict[str, Any]) -> dict[str, Any]:
@@ -311,9 +268,8 @@ def _save(
     tags: list[str],
 ) -> bool:
     """Set fields and add addresses and tags. Returns whether anything changed."""
-    direct = Journal(ctx.db, None)
-    changed = len(fields) + add_tags(ctx, direct, contact_id, tags)
-    changed += sum(add_phone(ctx, direct, contact_id, phone) for phone in phones)
+    changed = len(fields) + add_tags(ctx, contact_id, tags)
+    changed += sum(add_phone(ctx, contact_id, phone) for phone in phones)
     for email in emails:
         changed += ctx.db.run(
             """
@@ -324,13 +280,7 @@ def _save(
             email=email,
         )
     if fields:
-        assignments = ", ".join(f"{name} = :{name}" for name in fields)
-        ctx.db.run(
-            f"update contacts set {assignments}, updated_at = :now where id = :id",
-            id=contact_id,
-            now=ctx.now,
-            **fields,
-        )
+        ctx.db.update("contacts", contact_id, **fields, updated_at=ctx.now)
     index.refresh(ctx.db)
     ctx.wrote("contacts", contact_id)
     return bool(changed)

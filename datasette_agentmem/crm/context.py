@@ -6,10 +6,14 @@ from ..core.operations.operation import READ, operation
 from ..core.operations.results import Saved
 from ..core.text.quoting import quote
 from ..core.text.times import age, local_day
-from .contacts import OneContact, get_contact
+from .addresses import find_contact
+from .contacts import OneContact, load_contact
+from .fields import FIELDS
 from .queries import CONTACT_HISTORY
 
-_FIELDS = ("title", "company", "location", "emails", "tags", "birthday", "notes")
+_LISTED = [
+    name for name in (*FIELDS, "emails", "tags") if name not in ("name", "relationship_strength")
+]
 
 
 class About(OneContact):
@@ -23,8 +27,8 @@ class Summary(Saved):
 @operation("crm.context", effect=READ)
 def context(ctx: Context, args: About) -> Summary:
     """Get who a person is and their latest interactions, before you write to them or about them."""
-    contact = get_contact(ctx, args)
-    known: dict[str, object] = {name: dict(contact)[name] for name in _FIELDS}
+    contact = load_contact(ctx, find_contact(ctx, args.contact))
+    known: dict[str, object] = {name: dict(contact)[name] for name in _LISTED}
     known["phones"] = [phone["number"] or phone["original"] for phone in contact["phones"]]
     lines = [
         f"# Contact {contact['id']}: {quote(contact['name'])}",

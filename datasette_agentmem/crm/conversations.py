@@ -2,18 +2,17 @@
 
 import pickle
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
-from ..core.operations.ledger import ADDED, ALREADY, ImportOutcome, Ledger, is_among
+from ..core.operations.ledger import ADDED, ALREADY, ImportOutcome, Ledger
 from ..formats.mail import is_machine
 from ..formats.records import Mail, Meeting, Party, Record
 from . import index
-from .addresses import holders
-from .merging import suggest_namesakes
-from .names import could_be_one_person, given_name_first
+from .addresses import holders, is_among
+from .matching import Matcher
+from .merging import suggest
+from .names import given_name_first
 
 #: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
 MAX_ATTENDEES = 15
@@ -37,27 +36,18 @@ def sent_first(
             yield pickle.load(held)
 
 
-def likely_owners(records: Iterable[Record]) -> list[str]:
-    """The addresses that most of a mailbox's or calendar's first records involve."""
-    counts: Counter[str] = Counter()
-    for record in islice(records, 5000):
-        if isinstance(record, Mail):
-            counts.update({party.address for party in (record.sender, *record.recipients)})
-        elif isinstance(record, Meeting):
-            counts.update(party.address for party in record.parties)
-    return [f"{address} ({count})" for address, count in counts.most_common(5)]
-
-
 def import_mail(ledger: Ledger, mail: Mail) -> ImportOutcome:
     sender = mail.sender.address
     if len({party.address for party in mail.recipients}) > MAX_RECIPIENTS:
         return ImportOutcome("skipped", f"sent to more than {MAX_RECIPIENTS} people")
-    if not ledger.is_owner(sender):
+    if not is_among(sender, ledger.owner_emails):
         nobody = "from a stranger you never wrote to"
         if mail.is_in_sent:
             nobody = f"in Sent, but from {sender}; if that is you, add it to owner_emails"
         return _log(ledger, mail, "email_received", [mail.sender], nobody)
-    others = [party for party in mail.recipients if not ledger.is_owner(party.address)]
+    others = [
+        party for party in mail.recipients if not is_among(party.address, ledger.owner_emails)
+    ]
     people = [party for party in others if not is_machine(party.address)]
     if not people:
         return ImportOutcome(
@@ -70,7 +60,9 @@ def import_mail(ledger: Ledger, mail: Mail) -> ImportOutcome:
 
 
 def import_meeting(ledger: Ledger, meeting: Meeting) -> ImportOutcome:
-    others = [party for party in meeting.parties if not ledger.is_owner(party.address)]
+    others = [
+        party for party in meeting.parties if not is_among(party.address, ledger.owner_emails)
+    ]
     if any(party.declined for party in meeting.parties if party not in others):
         return ImportOutcome("skipped", "you declined")
     if len(meeting.parties) > MAX_ATTENDEES:
@@ -84,10 +76,12 @@ def import_meeting(ledger: Ledger, meeting: Meeting) -> ImportOutcome:
 def _add_contact(ledger: Ledger, party: Party) -> None:
     name = given_name_first(party.name.strip("'\" "))[:1000] or party.address
     now = ledger.ctx.now
-    contact_id = ledger.journal.insert("contacts", name=name, created_at=now, updated_at=now)
-    ledger.journal.insert("contact_emails", contact_id=contact_id, email=party.address)
+    namesakes = Matcher(ledger.ctx, name).doubts()
+    contact_id = ledger.ctx.db.insert("contacts", name=name, created_at=now, updated_at=now)
+    ledger.ctx.db.insert("contact_emails", contact_id=contact_id, email=party.address)
     index.refresh(ledger.ctx.db)
-    suggest_namesakes(ledger.ctx, contact_id)
+    for other, reason in list(namesakes.items())[:3]:
+        suggest(ledger.ctx, contact_id, other, reason)
     ledger.new_contacts += 1
 
 
@@ -100,7 +94,7 @@ def _log(
         return ImportOutcome("skipped", nobody)
     fresh = {party for party in contacts.values() if ledger.first_time(record.key, party.address)}
     for contact_id in (contact for contact, party in contacts.items() if party in fresh):
-        ledger.journal.insert(
+        ledger.ctx.db.insert(
             "interactions",
             contact_id=contact_id,
             type=kind,
@@ -113,11 +107,6 @@ def _log(
 
 def _meant_by(ledger: Ledger, party: Party) -> list[int]:
     """The holders of an address. Where it is shared, the name on the message may pick one."""
-    found = holders(ledger.ctx, party.address)
-    if len(found) < 2 or not party.name:
-        return found
-    name_of = "select name from contacts where id = :id"
-    named = [
-        i for i in found if could_be_one_person(party.name, ledger.ctx.db.value(name_of, id=i))
-    ]
-    return named or found
+    matcher = Matcher(ledger.ctx, party.name, [party.address])
+    named = matcher.by_address_and_name() if party.name and matcher.holder_ids[1:] else []
+    return [contact["id"] for contact in named] or matcher.holder_ids

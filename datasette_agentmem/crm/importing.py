@@ -4,6 +4,8 @@ import json
 import re
 from typing import Any
 
+from ..core.gate.dispatch import call
+from ..core.operations.context import Context
 from ..core.operations.ledger import (
     ADDED,
     ALREADY,
@@ -16,44 +18,41 @@ from ..core.operations.ledger import (
 from ..core.text.folding import fold
 from ..formats.records import Person, Talk
 from . import index
-from .addresses import holders, surviving
-from .merging import MergeContacts, merge_contacts, suggest
-from .names import are_two_generations, company_key, could_be_one_person, name_key
-from .phones import add_phone, read_phone
+from .addresses import holders, is_among, surviving
+from .fields import USUAL_STRENGTH
+from .matching import Matcher, addresses_of
+from .merging import suggest
+from .names import company_key
+from .phones import add_phone
 from .tags import add_tags
-
-#: A shorter id may be a row number, which another file gives to somebody else.
-_UNIQUE_UID_CHARS = 16
 
 
 def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
     ctx = ledger.ctx
-    if any(map(ledger.is_owner, person.emails)):
-        others = [address for address in person.emails if not ledger.is_owner(address)]
+    others = [email for email in person.emails if not is_among(email, ledger.owner_emails)]
+    if len(others) < len(person.emails):
         if others:
             person.warnings.append(f"if {', '.join(others)} is yours too, add it to owner_emails")
         return ImportOutcome("skipped", "this is you")
-    content = _person_key(person)
-    repeats = 0
-    # Two rows of one file with nothing but the same name may still be two people.
-    only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
-    while only_a_name and (ledger.find("record", content, repeats) or (None, False))[1]:
-        repeats += 1
-    if ledger.find("record", content, repeats):
-        return ALREADY
-    index.refresh(ctx.db)
-    contact, doubts = _match(ledger, person)
     marks = _marks(person)
+    key, *older_keys = _record_keys(ledger, person, marks)
+    if any(ledger.find(*one) for one in (key, *older_keys)):
+        return ALREADY
+
+    index.refresh(ctx.db)
+    name, company = (str(person.fields.get(field, "")) for field in ("name", "company"))
+    matcher = Matcher(ctx, name, person.emails, person.phones, company)
+    contact, doubts = _match(ledger, person, matcher)
     if contact is None and not person.is_ours and (earlier := _imported_as(ledger, marks)):
         contact, doubts = ctx.db.one("select * from contacts where id = :id", id=earlier), {}
         if contact is None:
             return ImportOutcome("skipped", "a contact that you deleted")
     is_new = contact is None
     if contact is not None and not person.is_ours:
-        contact = _join_twins(ledger, person, contact)
+        contact = _join_twins(ledger, person, contact, matcher)
     if contact is None:
         contact = _create(ledger, person)
-    ledger.first_time("record", content, repeats, row_id=contact["id"])
+    ledger.first_time(*key, row_id=contact["id"])
     changed = fill(ledger, contact, person, is_new)
     for mark in marks:
         ledger.first_time("mark", mark, row_id=contact["id"])
@@ -68,11 +67,26 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
     return UPDATED if changed else ImportOutcome("skipped", "nothing new about a known contact")
 
 
-def _person_key(person: Person) -> Encoded:
+def _record_keys(
+    ledger: Ledger, person: Person, marks: list[tuple[str, str]]
+) -> list[tuple[Any, ...]]:
+    """The key by which this very record is known again, and any that it may have been given before.
+
+    One with no marks has only this key, so its file's name must not count. The first release
+    counted that name in every key.
+    """
+    # Two rows of one file with nothing but the same name may still be two people.
+    only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
+    nth = ledger.occurrence(_person_key(person, "")) if only_a_name else 0
+    files = [person.file] if marks else dict.fromkeys(["", person.file, *ledger.earlier_files])
+    return [("record", _person_key(person, file), nth) for file in files]
+
+
+def _person_key(person: Person, file: str) -> Encoded:
     return labelled(
         "Person",
         line=0,
-        file=person.file,
+        file=file,
         warnings=[],
         uid=person.uid,
         fields=person.fields,
@@ -94,96 +108,44 @@ def _talk_key(talk: Talk) -> Encoded:
     )
 
 
-def _match(ledger: Ledger, person: Person) -> tuple[Any, dict[int, str]]:
+def _match(ledger: Ledger, person: Person, matcher: Matcher) -> tuple[Any, dict[int, str]]:
     """The contact that a record is, if any, and others that it just might be."""
-    ctx, name = ledger.ctx, str(person.fields.get("name", ""))
+    ctx = ledger.ctx
 
-    def load(where: str, **params: Any) -> list[Any]:
-        return ctx.db.rows(f"select * from contacts where {where} order by id limit 50", **params)
+    def first(contacts: list[Any]) -> Any:
+        """Two records of one of our own exports are two contacts, however alike."""
+        others = (c for c in contacts if not (person.is_ours and ledger.added("contacts", c["id"])))
+        return next(others, None)
 
     if person.uid:
-        noted = (ledger.find("uid", person.uid) or (None, False))[0]
-        for contact in load(
-            "id = :id or uid = :uid", id=noted and surviving(ctx, noted), uid=person.uid
-        ):
-            if len(person.uid) >= _UNIQUE_UID_CHARS or name_key(name) == name_key(contact["name"]):
-                return contact, {}
-    ids = json.dumps([holder for email in person.emails for holder in holders(ctx, email)])
-    sharing = load("id in (select value from json_each(:ids))", ids=ids)
-    alike = [contact for contact in sharing if could_be_one_person(name, contact["name"])]
+        noted = ledger.noted("uid", person.uid)
+        if found := matcher.by_uid(person.uid, noted and surviving(ctx, noted)):
+            return found[0], {}
     # An address is one person's, unless this very file gave it to someone clearly different.
-    unclaimed = [c for c in sharing if not (ledger.find("seen", c["id"], ledger.import_id))]
-    for contact in alike or unclaimed[: len(sharing) == 1]:
-        if not _is_told_apart(ledger, person, contact):
-            own = set(person.emails) - _addresses(ledger, contact)
-            bridged = [c["id"] for c in sharing if own & _addresses(ledger, c)]
-            return contact, dict.fromkeys(bridged, "one record has an address of each")
-
-    label = name or str(person.fields.get("company", ""))
-    if not label:
-        return None, {}
-    region = ctx.store.settings.phone_region
-    digits = json.dumps([read_phone(phone, region)[1] for phone in person.phones])
-    by_phone = (
-        "id in (select contact_id from json_each(:digits) "
-        "cross join contact_phones on digits = value)"
-    )
-    by_name = "id in (select contact_id from _contact_summaries where name_key = :key)"
-    keys = {"digits": digits, "key": name_key(label)}
-    namesakes = load(by_name, **keys)
-    company = company_key(str(person.fields.get("company", "")))
-    colleagues = [c for c in namesakes if company and company_key(c["company"]) == company]
-    for contact in load(f"{by_name} and {by_phone}", **keys) + colleagues:
-        # With no name, two addresses at one company are two of its people.
-        is_colleague = not name and person.emails and _addresses(ledger, contact)
-        is_relative = are_two_generations(name, contact["name"])
-        if not (is_colleague or is_relative or _is_told_apart(ledger, person, contact)):
-            return contact, {}
-    if not name:
-        return None, {}
-    doubts = {c["id"]: "the same name" for c in namesakes}
-    for contact in load(by_phone, **keys):
-        if could_be_one_person(label, contact["name"]):
-            doubts[contact["id"]] = "the same phone and a similar name"
-    return None, doubts
+    sharing = matcher.by_address
+    is_free = len(sharing) == 1 and not ledger.find("seen", sharing[0]["id"], ledger.import_id)
+    if contact := first(matcher.by_address_and_name() or (sharing if is_free else [])):
+        own = set(person.emails) - addresses_of(ctx, contact["id"])
+        bridged = [one["id"] for one in sharing if own & addresses_of(ctx, one["id"])]
+        return contact, dict.fromkeys(bridged, "one record has an address of each")
+    if contact := first(matcher.by_name_and_details()):
+        return contact, {}
+    return None, matcher.doubts()
 
 
-def _join_twins(ledger: Ledger, person: Person, contact: Any) -> Any:
+def _join_twins(ledger: Ledger, person: Person, contact: Any, matcher: Matcher) -> Any:
     """Merge the namesakes that this record shows to be one person.
 
     Without this, who is who would depend on the order in which files are imported.
     """
-    ctx, name = ledger.ctx, str(person.fields.get("name", ""))
-    digits = [read_phone(phone, ctx.store.settings.phone_region)[1] for phone in person.phones]
-    ctx.db.define(company_key)
-    for twin in ctx.db.rows(
-        """
-        select id, name from _contact_summaries join contacts on id = contact_id
-        where name_key = :key and id != :id and (
-          company_key(company) = nullif(:company, '')
-          or id in (select contact_id from json_each(:emails) join contact_emails on email = value)
-          or id in (select contact_id from json_each(:digits) join contact_phones on digits = value)
-        ) and not exists (
-          select 1 from _contact_suggestions as pair
-          where (pair.contact_id, other_id) = (min(id, :id), max(id, :id)) and dismissed
-        )
-        """,
-        id=contact["id"],
-        key=name_key(name),
-        company=company_key(str(person.fields.get("company", ""))),
-        emails=json.dumps(person.emails),
-        digits=json.dumps(digits),
-    ):
+    ctx = ledger.ctx
+    for twin in matcher.twins_of(contact):
         pair = sorted((contact["id"], twin["id"]))
-        if (
-            name_key(contact["name"]) == name_key(name)
-            and not are_two_generations(contact["name"], twin["name"])
-            and not any(ledger.journal.made("contacts", one) for one in pair)
-            # Once only, so that a merge which the owner has reversed stays reversed.
-            and ledger.first_time("joined", *pair)
+        # Once only, so that a merge which the owner has reversed stays reversed.
+        if not any(ledger.added("contacts", one) for one in pair) and ledger.first_time(
+            "joined", *pair
         ):
-            both = MergeContacts.model_construct(contact=str(contact["id"]), other=str(twin["id"]))
-            merge_contacts(ctx, both)
+            call(ctx, "crm.merge_contacts", contact=contact["id"], other=twin["id"])
             ctx.db.run(
                 "update _merged_contacts set import_id = :import_id where merged_id = :id",
                 import_id=ledger.import_id,
@@ -215,16 +177,6 @@ def _imported_as(ledger: Ledger, marks: list[tuple[str, str]]) -> int | None:
     return None
 
 
-def _is_told_apart(ledger: Ledger, person: Person, contact: Any) -> bool:
-    """Two records of one of our own exports are two contacts, however alike."""
-    return person.is_ours and ledger.journal.made("contacts", contact["id"])
-
-
-def _addresses(ledger: Ledger, contact: Any) -> set[str]:
-    sql = "select lower(email) from contact_emails where contact_id = :id"
-    return set(ledger.ctx.db.column(sql, id=contact["id"]))
-
-
 def _create(ledger: Ledger, person: Person) -> Any:
     ctx = ledger.ctx
     names = [
@@ -241,20 +193,23 @@ def _create(ledger: Ledger, person: Person) -> Any:
     }
     if person.uid and person.is_ours:
         row["uid"] = person.uid
-    contact_id = ledger.journal.insert("contacts", **row)
+    contact_id = ctx.db.insert("contacts", **row)
     return ctx.db.one("select * from contacts where id = :id", id=contact_id)
 
 
 def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
     """Add what the contact lacks. Each value is offered once, so a person's own edits stand."""
-    ctx, journal, contact_id = ledger.ctx, ledger.journal, contact["id"]
+    ctx, contact_id = ledger.ctx, contact["id"]
     ledger.first_time("seen", contact_id, ledger.import_id)
 
     def unoffered(field: str, values: Any) -> list[Any]:
         return [value for value in values if ledger.first_time(contact_id, field, value)]
 
-    known = _addresses(ledger, contact)
-    blanks = {"name": (contact["company"], *known, *person.phones), "relationship_strength": (5,)}
+    known = addresses_of(ctx, contact_id)
+    blanks = {
+        "name": (contact["company"], *known, *person.phones),
+        "relationship_strength": (USUAL_STRENGTH,),
+    }
     extra, fields = json.loads(contact["extra"]), {}
     for name, value in person.fields.items():
         if not unoffered(name, [value]) or value == contact[name]:
@@ -272,7 +227,7 @@ def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
     fields["extra"] = json.dumps(extra, ensure_ascii=False)
     changes = {name: value for name, value in fields.items() if value != contact[name]}
     if changes:
-        journal.update("contacts", contact_id, **changes, updated_at=ctx.now)
+        ctx.db.update("contacts", contact_id, **changes, updated_at=ctx.now)
     # A new contact shares an address only when its file says so; a known one takes nobody's.
     emails = [
         e
@@ -280,11 +235,23 @@ def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
         if e not in known and (is_new or not holders(ctx, e))
     ]
     for email in emails:
-        journal.insert("contact_emails", contact_id=contact_id, email=email)
-    added = sum(add_phone(ctx, journal, contact_id, p) for p in unoffered("phone", person.phones))
-    added += add_tags(ctx, journal, contact_id, unoffered("tag", person.tags))
+        ctx.db.insert("contact_emails", contact_id=contact_id, email=email)
+    added = sum(add_phone(ctx, contact_id, p) for p in unoffered("phone", person.phones))
+    added += add_tags(ctx, contact_id, unoffered("tag", person.tags))
     for talk in (talk for talk in person.talks if unoffered("talk", [_talk_key(talk)])):
         added += bool(
-            journal.insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talk))
+            ctx.db.insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talk))
         )
     return bool(changes or emails or added)
+
+
+def existing(ctx: Context, ids: list[int]) -> list[int]:
+    sql = "select id from contacts where id in (select value from json_each(:ids))"
+    return ctx.db.column(sql, ids=json.dumps(ids))
+
+
+def undo_merges(ctx: Context, import_id: int) -> None:
+    sql = "select merged_id from _merged_contacts join contacts on id = contact_id "
+    sql += "where import_id = :id"
+    for merged_id in ctx.db.column(sql, id=import_id):
+        call(ctx, "crm.unmerge_contacts", id=merged_id)

@@ -1,11 +1,12 @@
 """Two contacts that are one person: suggestions, the merge, and taking a merge back."""
 
 import json
+from typing import Any
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.changes.undo import Journal
+from ..core.changes.revert import revert
 from ..core.errors import Conflict, InvalidInput, NotFound
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Limit, Reasoned
@@ -13,6 +14,7 @@ from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved, capped
 from . import index
 from .addresses import ContactRef, find_contact
+from .fields import FIELDS, USUAL_STRENGTH
 
 #: The tables of what a contact has, each with the column that is unique within one contact.
 BELONGINGS = {
@@ -21,7 +23,6 @@ BELONGINGS = {
     "contact_tags": "tag_id",
     "interactions": "id",
 }
-_FIELDS = ("name", "company", "title", "location", "address", "birthday", "keep_in_touch_days")
 
 
 class MergeContacts(Reasoned):
@@ -71,46 +72,47 @@ def merge_contacts(ctx: Context, args: MergeContacts) -> Merged:
     )
     if kept["id"] == other["id"]:
         raise InvalidInput("Those are the same contact.", hint="Name two different ones.")
-    journal = Journal(ctx.db, f"merge {other['id']}")
     ids = {"kept": kept["id"], "other": other["id"]}
-    for table, unique in BELONGINGS.items():
-        for row in ctx.db.rows(
-            f"""
-            select id, {unique} in (select {unique} from {table} where contact_id = :kept)
-              as is_known
-            from {table} where contact_id = :other
-            """,
-            **ids,
-        ):
-            if row["is_known"]:
-                journal.delete(table, row["id"])
-            else:
-                journal.update(table, row["id"], contact_id=kept["id"])
-    extra = json.loads(kept["extra"])
-    differing = {name: other[name] for name in _FIELDS if kept[name] and other[name] != kept[name]}
-    # An address stands in for a name only until there is a real one.
-    if takes_name := "@" in kept["name"] and "@" not in other["name"]:
-        del differing["name"]
-    for name, value in (json.loads(other["extra"]) | differing).items():
-        if value and (name in differing or extra.setdefault(name, value) != value):
-            extra[f"{name} of contact {other['id']}"] = str(value)
-    notes = "\n\n".join(dict.fromkeys(filter(None, [kept["notes"], other["notes"]])))
-    strengths = {kept["relationship_strength"], other["relationship_strength"]}
-    fields = {name: kept[name] or other[name] for name in (*_FIELDS, "snoozed_until")} | {
-        "notes": notes or None,
-        "extra": json.dumps(extra, ensure_ascii=False),
-        # 5 is what a contact has when nobody has said.
-        "relationship_strength": max(strengths - {5}, default=5),
-    }
-    if takes_name:
-        fields["name"] = other["name"]
-    if changed := {name: value for name, value in fields.items() if value != kept[name]}:
-        journal.update("contacts", kept["id"], **changed)
-    journal.delete("contacts", other["id"])
+    with ctx.undoable(f"merge {other['id']}"):
+        for table, unique in BELONGINGS.items():
+            ctx.db.run(
+                f"""
+                update {table} set contact_id = :kept where contact_id = :other and (
+                  {unique} in (select {unique} from {table} where contact_id = :kept)
+                ) is not true
+                """,
+                **ids,
+            )
+        if changed := {k: v for k, v in _combined(kept, other).items() if v != kept[k]}:
+            ctx.db.update("contacts", kept["id"], **changed)
+        ctx.db.run("delete from contacts where id = :other", **ids)
     ctx.db.run("insert into _merged_contacts (merged_id, contact_id) values (:other, :kept)", **ids)
     index.refresh(ctx.db)
     ctx.wrote("contacts", *ids.values())
     return {"id": kept["id"], "merged_id": other["id"]}
+
+
+def _combined(kept: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    fields = {name: kept[name] or other[name] for name in (*FIELDS, "snoozed_until")}
+    notes = "\n\n".join(dict.fromkeys(filter(None, [kept["notes"], other["notes"]])))
+    strengths = {kept["relationship_strength"], other["relationship_strength"]} - {USUAL_STRENGTH}
+    joined = {
+        "notes": notes or None,
+        "relationship_strength": max(strengths, default=USUAL_STRENGTH),
+    }
+    # An address stands in for a name only until there is a real one.
+    if "@" in kept["name"] and "@" not in other["name"]:
+        joined["name"] = other["name"]
+    differing = {
+        name: other[name]
+        for name in FIELDS
+        if name not in joined and kept[name] and other[name] != kept[name]
+    }
+    extra = json.loads(kept["extra"])
+    for name, value in (json.loads(other["extra"]) | differing).items():
+        if value and (name in differing or extra.setdefault(name, value) != value):
+            extra[f"{name} of contact {other['id']}"] = str(value)
+    return fields | joined | {"extra": json.dumps(extra, ensure_ascii=False)}
 
 
 @operation("crm.unmerge_contacts", effect=DESTRUCTIVE)
@@ -124,7 +126,7 @@ def unmerge_contacts(ctx: Context, args: Unmerge) -> Saved:
             f"Contact {kept}, which it went into, has itself been merged or deleted.",
             hint="Reverse that merge first.",
         )
-    Journal(ctx.db, f"merge {args.id}").revert()
+    revert(ctx.db, ctx.registry.tables, f"merge {args.id}")
     ctx.db.run("delete from _merged_contacts where merged_id = :id", id=args.id)
     index.refresh(ctx.db)
     ctx.wrote("contacts", kept, args.id)
@@ -172,14 +174,3 @@ def suggest(ctx: Context, one: int, other: int, reason: str) -> None:
         other=other,
         reason=reason,
     )
-
-
-def suggest_namesakes(ctx: Context, contact_id: int) -> None:
-    for other in ctx.db.column(
-        """
-        select other.contact_id from _contact_summaries as one join _contact_summaries as other
-        using (name_key) where one.contact_id = :id and other.contact_id != :id limit 3
-        """,
-        id=contact_id,
-    ):
-        suggest(ctx, contact_id, other, "the same name")

@@ -4,7 +4,8 @@ import re
 
 from ..core.text.folding import words
 
-_TRIMMINGS = {"mr", "mrs", "ms", "mx", "dr", "prof", "jr", "sr", "phd", "md", "cfa", "mba", "esq"}
+HONORIFICS = {"mr", "mrs", "ms", "mx", "dr", "prof"}
+_TRIMMINGS = HONORIFICS | {"jr", "sr", "phd", "md", "cfa", "mba", "esq"}
 _LEGAL_FORMS = {"inc", "llc", "ltd", "gmbh", "co", "corp", "plc", "sa", "ag", "bv", "the"}
 _NO_COMPANY = re.compile(
     r"self( employed)?|freelancer?|independent( consultant)?|stealth( mode)?( startup)?|retired"

@@ -2,7 +2,6 @@
 
 import re
 
-from ..core.changes.undo import Journal
 from ..core.operations.context import Context
 
 
@@ -22,14 +21,14 @@ def read_phone(text: str, region: str) -> tuple[str | None, str]:
     return number, digits[-9:] or text
 
 
-def add_phone(ctx: Context, journal: Journal, contact_id: int, text: str) -> bool:
+def add_phone(ctx: Context, contact_id: int, text: str) -> bool:
     number, digits = read_phone(text, ctx.store.settings.phone_region)
     row = {"contact_id": contact_id, "digits": digits}
     known = (
         "select id, number from contact_phones where contact_id = :contact_id and digits = :digits"
     )
     if (found := ctx.db.one(known, **row)) is None:
-        journal.insert("contact_phones", number=number, original=text, **row)
+        ctx.db.insert("contact_phones", number=number, original=text, **row)
     elif number and not found["number"]:
-        journal.update("contact_phones", found["id"], number=number, original=text)
+        ctx.db.update("contact_phones", found["id"], number=number, original=text)
     return found is None

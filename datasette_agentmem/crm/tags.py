@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.changes.undo import Journal
 from ..core.operations.context import Context
 from ..core.operations.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
 from ..core.operations.operation import READ, WRITE, operation
@@ -53,7 +52,7 @@ def list_tags(ctx: Context, args: Input) -> Tags:
 def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
     """Add tags to many contacts at once, or take tags off them. Taking off waits for the owner."""
     ids = dict.fromkeys(find_contact(ctx, reference) for reference in args.contacts)
-    added = sum(add_tags(ctx, Journal(ctx.db, None), contact, args.tags) for contact in ids)
+    added = sum(add_tags(ctx, contact, args.tags) for contact in ids)
     if removed := sum(remove_tags(ctx, contact, args.remove_tags) for contact in ids):
         ctx.destroys("Takes tags off contacts.")
     index.refresh(ctx.db)
@@ -61,17 +60,17 @@ def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
     return {"added": added, "removed": removed}
 
 
-def add_tags(ctx: Context, journal: Journal, contact_id: int, names: Iterable[str]) -> int:
+def add_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
     """Tag a contact, keeping the spelling that a tag was first given. Returns how many are new."""
     added = 0
     for name in names:
         row = {
             "contact_id": contact_id,
-            "tag_id": _find(ctx, name) or journal.insert("tags", name=name),
+            "tag_id": _find(ctx, name) or ctx.db.insert("tags", name=name),
         }
         known = "select 1 from contact_tags where contact_id = :contact_id and tag_id = :tag_id"
         if not ctx.db.value(known, **row):
-            added += bool(journal.insert("contact_tags", **row))
+            added += bool(ctx.db.insert("contact_tags", **row))
     return added
 
 

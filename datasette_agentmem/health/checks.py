@@ -17,6 +17,9 @@ from ..core.text.redaction import redact
 MAX_CHECKS = 200
 
 SYSTEM_HEALTH = Report(Path(__file__).parent / "reports/system_health.sql")
+HEARTBEAT = Report(
+    SYSTEM_HEALTH.path.with_name("heartbeat.sql"), parts={"system_health": SYSTEM_HEALTH}
+)
 
 Status = Literal["ok", "warning", "failing"]
 

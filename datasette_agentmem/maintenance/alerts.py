@@ -1,63 +1,59 @@
-"""What the owner should hear of. Each condition is announced once, for as long as it holds."""
+"""Alerts: queueing each once, in a transaction, and sending them through apprise outside any."""
 
+import hashlib
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+import logging
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import TypedDict
+from urllib.parse import unquote
 
+from ..core.errors import AgentMemError, InvalidInput
+from ..core.gate.gate import Gate
 from ..core.operations.context import Context
+from ..core.operations.subject import Alert
+from ..core.storage import locks
+from ..core.storage.settings import read_settings
+from ..core.storage.store import Store
 from ..core.text.quoting import visible
-from ..core.text.times import age
-from ..costs.budgets import BUDGET_STATUS
-from ..crm.queries import COLD_CONTACTS
-from ..tasks.planning import ListTasks, list_tasks
+from ..core.text.times import format_utc, shift
 
-COLD_STRENGTH = 8
-COLD_HOUR = 9
-
+KEEP_TRYING_DAYS = 7
+FIRST_RETRY_SECONDS = 60
+LONGEST_RETRY_SECONDS = 3600
+ALARM_SECONDS = 86_400
 _MAX_LINES = 10
 
 
-@dataclass(frozen=True)
-class Topic:
-    name: str
-    #: What holds now: a line for each, by the key that identifies it.
-    holding: dict[str, str]
-    #: The title, given how many of them are news.
-    title: Callable[[int], str]
-    link: str
-
-    def body(self, keys: list[str]) -> str:
-        lines = [visible(" ".join(self.holding[key].split()))[:200] for key in keys]
-        lines = [line for line in lines if line]
-        more = [f"and {len(lines) - _MAX_LINES} more"] * (len(lines) > _MAX_LINES)
-        return "\n".join([*lines[:_MAX_LINES], *more, self.link])
+class Delivery(TypedDict):
+    #: Its place in notify_urls and its service. The URL itself holds a secret.
+    destination: str
+    ok: bool
+    problem: str | None
 
 
-def topics(ctx: Context) -> Iterator[Topic]:
-    yield from _approvals(ctx)
-    yield from (_budgets(ctx), _tasks(ctx), _backup(ctx), _findings(ctx))
-    if _is_time_for_cold(ctx):
-        yield _cold(ctx)
+def queue_news(ctx: Context) -> None:
+    _readdress(ctx)
+    for alert in (alert for one in ctx.registry.subjects.values() for alert in one.alerts(ctx)):
+        if keys := _unannounced(ctx, alert.topic, alert.holding):
+            ctx.db.run_many(
+                """
+                insert into _outbox (destination, title, body, created_at, next_attempt_at)
+                values (:destination, :title, :body, :now, :now)
+                """,
+                [
+                    {"destination": destination, "now": ctx.now}
+                    | {"title": alert.title(len(keys)), "body": _body(ctx.store, alert, keys)}
+                    for destination in _destinations(ctx.store)
+                ],
+            )
 
 
-def _is_time_for_cold(ctx: Context) -> bool:
-    """Once a day, in waking hours, unless upkeep runs only at night."""
-    local = ctx.moment.astimezone(ctx.zone)
-    today = str(local.date())
-    last = ctx.db.state("cold_checked_on")
-    put_off = f"put off {today}"
-    if last == today or (last == put_off and local.hour < COLD_HOUR):
-        return False
-    is_time = last is None or last.startswith("put off") or local.hour >= COLD_HOUR
-    sql = "update _state set value = :value where key = 'cold_checked_on'"
-    ctx.db.run(sql, value=today if is_time else put_off)
-    return is_time
-
-
-def unannounced(ctx: Context, topic: Topic) -> list[str]:
+def _unannounced(ctx: Context, topic: str, holding: Collection[str]) -> list[str]:
     """The keys that are news. From now on they are not."""
-    keys = {"topic": topic.name, "keys": json.dumps(list(topic.holding))}
+    keys = {"topic": topic, "keys": json.dumps(list(holding))}
     ctx.db.run(
         "delete from _announced "
         "where topic = :topic and key not in (select value from json_each(:keys))",
@@ -70,93 +66,128 @@ def unannounced(ctx: Context, topic: Topic) -> list[str]:
         """,
         **keys,
     )
-    return list(filter(set(new).__contains__, topic.holding))
+    return list(filter(set(new).__contains__, holding))
 
 
-def _count(number: int, one: str, several: str) -> str:
-    return f"{number} {one if number == 1 else several}"
+def _body(store: Store, alert: Alert, keys: list[str]) -> str:
+    lines = [visible(" ".join(alert.holding[key].split()))[:200] for key in keys]
+    lines = [line for line in lines if line]
+    more = [f"and {len(lines) - _MAX_LINES} more"] * (len(lines) > _MAX_LINES)
+    return "\n".join([*lines[:_MAX_LINES], *more, store.url(alert.path)])
 
 
-def _approvals(ctx: Context) -> Iterator[Topic]:
-    """These pass through other people's servers, so they say nothing of what a proposal does."""
-    waiting = ctx.db.rows(
+def _readdress(ctx: Context) -> None:
+    """What never reached a URL that has been replaced, or corrected, goes to the new ones."""
+    current = list(_destinations(ctx.store))
+    new = _unannounced(ctx, "destinations", current)
+    ctx.db.run(
         """
-        select id, created_at, expires_at, julianday(expires_at) - julianday(:now)
-          <= min(1, (julianday(expires_at) - julianday(created_at)) / 4) as is_ending
-        from proposals where state = 'pending' and expires_at > :now order by number
+        insert into _outbox (destination, title, body, created_at, next_attempt_at)
+        select new.value, title, body, created_at, :now from _outbox, json_each(:new) as new
+        where destination not in (select value from json_each(:current))
+        group by new.value, title, body, created_at order by min(_outbox.id)
         """,
+        new=json.dumps(new),
+        current=json.dumps(current),
         now=ctx.now,
     )
-    link = ctx.store.url("-/agentmem/approvals")
-
-    def all_waiting(_: int) -> str:
-        oldest = age(waiting[0]["created_at"], ctx.now)
-        return f"{_count(len(waiting), 'approval', 'approvals')} waiting, the oldest for {oldest}"
-
-    yield Topic("approvals", {row["id"]: "" for row in waiting}, all_waiting, link)
-    yield Topic(
-        "expiring",
-        {row["id"]: "" for row in waiting if row["is_ending"]},
-        lambda new: f"{_count(new, 'approval expires', 'approvals expire')} within a day",
-        link,
-    )
 
 
-def _budgets(ctx: Context) -> Topic:
-    def line(row: Any) -> str:
-        whose = "All agents" if row["agent"] == "*" else row["agent"]
-        when = "today" if row["period"] == "day" else "this month"
-        return f"{whose}: ${row['spent_usd']:,.2f} of ${row['limit_usd']:,.2f} {when}"
+def raise_alarm(store: Store, problem: str) -> None:
+    """Say, once a day, that no alert can be queued. It needs no database and no free space."""
+    # Settings that cannot be read leave those that last could.
+    with suppress(AgentMemError):
+        store.settings = read_settings(store.config_path)
+    body = f"{problem[:300]}\nBackups and other alerts may have stopped. Run `agentmem doctor`."
+    title = "agentmem cannot use its store"
+    # With nowhere to note it, it is not sent: it would go at every tick.
+    with suppress(OSError), locks.if_free(store.lock_path("alerts")) as free:
+        marker, now = store.lock_path("alarm"), store.now().timestamp()
+        if not free or (marker.exists() and 0 <= now - marker.stat().st_mtime < ALARM_SECONDS):
+            return
+        marker.touch(0o600)
+        os.utime(marker, (0, 0))
+        sent = [_send(store, url, title, body)["ok"] for url in store.settings.notify_urls]
+        if any(sent):
+            os.utime(marker, (int(now), int(now)))
 
-    crossed = {
-        f"{row['period']} {row['agent']} {row['resets_on']} {row['limit_usd']}": line(row)
-        for row in BUDGET_STATUS.rows(ctx)
-        if row["status"] == "exceeded" and row["spent_usd"]
+
+def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
+    """Try what is due, oldest first. Returns how many went, and the destinations that failed."""
+    urls, sent, failures = _destinations(gate.store), 0, dict[str, Delivery]()
+    with gate.store.connect() as db:
+        waiting = db.rows("select * from _outbox order by id")
+    for alert in waiting:
+        now, url = format_utc(gate.store.now()), urls.get(alert["destination"])
+        is_wanted = url and now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
+        # One that is down is not waited for again in the same run.
+        if is_wanted and (alert["next_attempt_at"] > now or url in failures):
+            continue
+        if url and is_wanted:
+            delivery = _send(gate.store, url, alert["title"], alert["body"])
+            if not delivery["ok"]:
+                failures[url] = delivery
+                _put_off(gate, alert["id"], alert["attempts"])
+                continue
+            sent += 1
+        with gate.owners_transaction() as ctx:
+            ctx.db.run("delete from _outbox where id = :id", id=alert["id"])
+    return sent, list(failures.values())
+
+
+def send_test(store: Store) -> list[Delivery]:
+    with store.connect():
+        urls = store.settings.notify_urls
+    if not urls:
+        raise InvalidInput(
+            "There is nowhere to send alerts.",
+            hint=f'Put notify_urls = ["ntfy://your-secret-topic"] in {store.config_path}.',
+        )
+    body = f"Alerts will arrive here, with links like this one.\n{store.url('-/agentmem')}"
+    return [_send(store, url, "A test from agentmem", body) for url in urls]
+
+
+def _put_off(gate: Gate, alert_id: int, attempts: int) -> None:
+    wait = min(FIRST_RETRY_SECONDS * 2 ** min(attempts, 20), LONGEST_RETRY_SECONDS)
+    with gate.owners_transaction() as ctx:
+        ctx.db.run(
+            "update _outbox set attempts = attempts + 1, next_attempt_at = :at where id = :id",
+            id=alert_id,
+            at=shift(ctx.now, seconds=wait),
+        )
+
+
+def _destinations(store: Store) -> dict[str, str]:
+    return {
+        hashlib.sha256(url.encode()).hexdigest()[:16]: url for url in store.settings.notify_urls
     }
-    link = ctx.store.url("agentmem/budget_status")
-    return Topic("budgets", crossed, lambda n: f"{_count(n, 'budget', 'budgets')} used up", link)
 
 
-def _tasks(ctx: Context) -> Topic:
-    failed = list_tasks(ctx, ListTasks.model_construct(status="failed", limit=10_000))["rows"]
-    return Topic(
-        "tasks",
-        {str(task["id"]): f"#{task['id']} {task['title']}" for task in failed},
-        lambda new: f"{_count(new, 'task is', 'tasks are')} out of retries",
-        ctx.store.url("agentmem/heartbeat"),
-    )
+def _send(store: Store, url: str, title: str, body: str) -> Delivery:
+    import apprise
+
+    scheme = re.match(r"(\w{1,20})://|", url)
+    number = store.settings.notify_urls.index(url) + 1 if url in store.settings.notify_urls else 0
+    name = f"notify_urls {number} ({(scheme and scheme[1]) or 'no service'})"
+    service = apprise.Apprise()
+    if not service.add(url):
+        return {
+            "destination": name,
+            "ok": False,
+            "problem": "This is not a URL that apprise knows.",
+        }
+    with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
+        ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))
+        problem = "It could not be sent."
+        with suppress(IndexError):
+            problem = _without(url, log.getvalue().splitlines()[0])[:200]
+    return {"destination": name, "ok": ok, "problem": None if ok else problem}
 
 
-def _backup(ctx: Context) -> Topic:
-    error = ctx.db.value("select error from _jobs where name = 'backup'")
-    link = ctx.store.url("-/agentmem")
-    return Topic(
-        "backup", {"failed": error} if error else {}, lambda _: "The daily backup failed", link
-    )
-
-
-def _findings(ctx: Context) -> Topic:
-    rows = ctx.db.rows(
-        "select id, agent, kind from findings where dismissed_at is null order by id"
-    )
-    return Topic(
-        "findings",
-        {str(row["id"]): f"{row['agent']}: {row['kind'].replace('_', ' ')}" for row in rows},
-        lambda new: f"{_count(new, 'sign', 'signs')} of table sprawl",
-        ctx.store.url("-/agentmem/approvals"),
-    )
-
-
-def _cold(ctx: Context) -> Topic:
-    def line(row: Any) -> str:
-        days = row["days_since_contact"]
-        return f"{row['name']} ({'never in touch' if days is None else f'{days} days'})"
-
-    rows = COLD_CONTACTS.rows(ctx, days_threshold=None, tags=None, location=None, limit=10_000)
-    close = [row for row in rows if row["relationship_strength"] >= COLD_STRENGTH]
-    return Topic(
-        "cold",
-        {f"{row['id']} {row['last_contacted_at']}": line(row) for row in close},
-        lambda new: f"{_count(new, 'close contact has', 'close contacts have')} gone cold",
-        ctx.store.url("agentmem/cold_contacts"),
-    )
+def _without(url: str, text: str) -> str:
+    """Services name the topic or token that failed, and agents can read why a job did."""
+    rest = url.partition("://")[2]
+    parts = {*re.split(r"[/:@?&=,#]", unquote(rest)), *map(unquote, re.split(r"[/:@?&=,#]", rest))}
+    for part in sorted(filter(None, parts), key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(part)}(?!\w)", "***", text, flags=re.IGNORECASE)
+    return text

@@ -10,6 +10,7 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Line, Name, Text, Time
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
+from ..core.text.folding import text_key
 from ..core.text.times import local_day, parse_time
 from . import consolidation, index, writing
 from .kinds import (
@@ -266,9 +267,7 @@ def _add_to(ctx: Context, memory_id: int, details: dict[str, Any], args: Common)
     known = memory["details"]
     if memory["kind"] == "fact" and (known or writing.is_protected(ctx, memory)):
         # A known triple may come with new wording, which is not to be lost.
-        reworded = index.text_key(details.get("text", memory["text"])) != index.text_key(
-            memory["text"]
-        )
+        reworded = text_key(details.get("text", memory["text"])) != text_key(memory["text"])
         details = {"text": details["text"]} if reworded else {}
     elif memory["kind"] == "fact":
         details.pop("text", None)

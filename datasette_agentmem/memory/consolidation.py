@@ -11,7 +11,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from ..core.operations.context import Context
+from ..core.gate.gate import Gate
+from ..core.operations.context import OWNER_NAME, Context
 from ..core.operations.inputs import Days, Input
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
@@ -48,8 +49,13 @@ def consolidate(ctx: Context, args: Consolidate) -> Summaries:
     return {"rows": bounded(load(ctx, summaries)), "truncated": len(ready) > _MAX_SUMMARIES}
 
 
-def is_due(ctx: Context) -> bool:
-    return bool(_ready_periods(ctx, Consolidate.model_construct()))
+def consolidation_job(gate: Gate) -> str:
+    written = 0
+    while True:
+        with gate.store.connect() as db:
+            if not _ready_periods(gate.context(db), Consolidate.model_construct()):
+                return f"{written} summaries written"
+        written += len(gate.call(OWNER_NAME, "memory.consolidate", {})["rows"])
 
 
 def summaries_of(ctx: Context, memory_id: int) -> list[int]:

@@ -125,3 +125,8 @@ def list_open_errors(ctx: Context, args: ListOpen) -> OpenErrors:
     """List the unresolved errors, most frequent first."""
     rows = OPEN_ERRORS.rows(ctx, min_count=args.min_count, limit=args.limit + 1)
     return capped(rows, args.limit)
+
+
+def is_logged(ctx: Context, error_type: str) -> bool:
+    sql = "select 1 from memory_errors where error_type = :error_type"
+    return bool(ctx.db.value(sql, error_type=error_type))

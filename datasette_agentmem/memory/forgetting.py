@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ..core.changes.undo import erase_values
 from ..core.gate import audit
 from ..core.gate.scrub import GONE
 from ..core.operations.context import Context
@@ -148,11 +149,7 @@ def _unquote(ctx: Context, message: Memory) -> None:
             ctx.db.run(
                 "update memories set text = :text where id = :id", id=episode["id"], text=text
             )
-            ctx.db.run(
-                "delete from _journal where table_name = 'memories' and row_id = :id "
-                "and action = 'update'",
-                id=episode["id"],
-            )
+            erase_values(ctx.db, "memories", episode["id"])
             for summary_id in consolidation.summaries_of(ctx, episode["id"]):
                 consolidation.rewrite_without_trace(ctx, summary_id)
 

@@ -1,59 +1,55 @@
 """Importing an agent's history, through the same operations that the agent would have called."""
 
-import json
 from typing import Any
 
 from ..core.errors import InvalidInput
+from ..core.gate.dispatch import call, dispatch
 from ..core.operations.inputs import validate
 from ..core.operations.ledger import (
     ADDED,
     ALREADY,
     UNCOUNTED,
     UPDATED,
+    Importer,
     ImportOutcome,
     Ledger,
-    digest,
 )
-from ..core.operations.operation import Operation
+from ..core.text.folding import text_key
 from ..core.text.jsonable import to_jsonable
 from ..core.text.redaction import redact
 from ..core.text.times import local_day
-from ..costs import calls
-from ..formats.records import Bookmark, Ended, Note, Todo, Turn, Usage
-from ..tasks import planning
-from . import adding, index, messages, sessions
+from ..formats.records import Ended, Note, Turn
+from . import index
 from .timeline import predicate_key, sentence
 from .tombstones import Tombstones
 
-#: The tables that these write to, whose changes an undo takes back.
-WRITTEN = ("memories", "memory_history", "api_calls", "tasks")
-
-
+_OPERATIONS = {
+    "fact": "memory.remember",
+    "episode": "memory.add_episode",
+    "entity": "memory.add_entity",
+}
 _NEEDED = ("text", "name", "subject", "predicate", "object")
 
 
 def import_turn(ledger: Ledger, turn: Turn) -> ImportOutcome:
     if turn.key and not ledger.first_time("turn", turn.key, turn.source):
         return ALREADY
-    reply = _call(ledger, messages.add_messages, **turn.conversation(), messages=[turn.message()])
+    reply = call(
+        ledger.as_agent, "memory.add_messages", **turn.conversation(), messages=[turn.message()]
+    )
     return ADDED if reply["added"] else ImportOutcome("skipped", "already here, or forgotten")
 
 
-def import_usage(ledger: Ledger, usage: Usage) -> ImportOutcome:
-    outcome = _call(ledger, calls.log, **usage.arguments())["outcome"]
-    return {"created": ADDED, "updated": UPDATED}.get(outcome, ALREADY)
-
-
 def import_ended(ledger: Ledger, ended: Ended) -> ImportOutcome:
-    outcome = _call(ledger, sessions.summarise, session=ended.session, title=ended.title)["outcome"]
+    outcome = call(
+        ledger.as_agent, "memory.summarise_session", session=ended.session, title=ended.title
+    )["outcome"]
     return {"created": ADDED, "updated": UPDATED}.get(outcome, UNCOUNTED)
 
 
 def import_note(ledger: Ledger, note: Note) -> ImportOutcome:
     ctx, given = ledger.as_agent, {"name" if note.kind == "entity" else "text": note.text}
-    operation: Any = {"episode": adding.add_episode, "entity": adding.add_entity}.get(
-        note.kind, adding.remember
-    )
+    operation = ctx.registry.get(_OPERATIONS[note.kind])
     args = _read(ledger, operation, given, note)
     text = getattr(args, "name", None) or args.text
     if not text and args.predicate:
@@ -62,7 +58,7 @@ def import_note(ledger: Ledger, note: Note) -> ImportOutcome:
     if any(tombstones.has_text(redact(one)) for one in (text, note.bare) if one):
         return ImportOutcome("skipped", "forgotten")
     known = _known(ledger, note.kind, text or "", args.occurred_at)
-    memory_id = known or operation(ctx, args)["id"]
+    memory_id = known or dispatch(ctx, operation, args)["id"]
     if note.is_over and ctx.db.run(
         "update memories set superseded_at = :now where id = :id and superseded_at is null "
         "and not pinned and agent = :agent",
@@ -72,35 +68,6 @@ def import_note(ledger: Ledger, note: Note) -> ImportOutcome:
     ):
         return UPDATED if known else ADDED
     return ALREADY if known else ADDED
-
-
-def import_todo(ledger: Ledger, todo: Todo) -> ImportOutcome:
-    key = f"imported {digest((index.text_key(redact(todo.text)),)).hex()}"
-    if not ledger.first_time("task", key):
-        return ALREADY
-    title, payload = redact(todo.title)[:1000], {"text": redact(todo.text), "source": todo.source}
-    added = _call(ledger, planning.add, title=title, payload=payload, dedupe_key=key)
-    if added["outcome"] != "created":
-        return ALREADY
-    if todo.status != "open":
-        sql = "update tasks set status = :status, finished_at = :now where id = :id"
-        ledger.ctx.db.run(sql, id=added["id"], status=todo.status, now=ledger.ctx.now)
-    return ADDED
-
-
-def import_bookmark(ledger: Ledger, mark: Bookmark) -> ImportOutcome:
-    ledger.ctx.db.run(
-        """
-        insert into _bookmarks (path, version, format, state)
-        values (:path, :version, :format, :state)
-        on conflict (path) do update set version = :version, format = :format, state = :state
-        """,
-        path=mark.path,
-        version=mark.version,
-        format=mark.format,
-        state=json.dumps(mark.state),
-    )
-    return UNCOUNTED
 
 
 def _known(ledger: Ledger, kind: str, text: str, at: str | None) -> int | None:
@@ -115,7 +82,7 @@ def _known(ledger: Ledger, kind: str, text: str, at: str | None) -> int | None:
         select memory_id, valid_from from memory_history cross join _memory_index using (memory_id)
         where json_extract(before, '$.text') = :text and kind = :kind
         """,
-        key=index.text_key(text),
+        key=text_key(text),
         kind=kind,
         text=text,
     ):
@@ -143,6 +110,4 @@ def _read(ledger: Ledger, operation: Any, given: dict[str, Any], note: Note) -> 
     return validate(ctx, operation.name, operation.input, to_jsonable(fields))
 
 
-def _call(ledger: Ledger, operation: Operation[Any, Any], /, **arguments: Any) -> Any:
-    ctx = ledger.as_agent
-    return operation(ctx, validate(ctx, operation.name, operation.input, to_jsonable(arguments)))
+IMPORTERS: dict[type, Importer] = {Turn: import_turn, Ended: import_ended, Note: import_note}

@@ -5,15 +5,13 @@ members have consecutive slots, starting at the first one's id shifted left by `
 search finds neighbours by arithmetic. Messages' slots are positive, and all others' negative.
 """
 
-import hashlib
 import json
 import re
-import unicodedata
 from datetime import datetime
 from typing import Any
 
 from ..core.storage.database import Database
-from ..core.text.folding import extra_terms, words
+from ..core.text.folding import extra_terms, text_key, words
 
 THREAD_BITS = 20
 #: The word that the index adds to every memory that is not a message.
@@ -34,13 +32,6 @@ _TRAITS = {
     HAS_NAME: re.compile(r'\b(?!Hey|Hi|Hello|Thanks|Dear)\w+ "?[A-Z][a-z]'),
     HAS_NUMBER: re.compile(r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twice|third)\b"),
 }
-
-
-def text_key(text: str) -> str:
-    """The same for texts that differ only in case, spacing and end punctuation."""
-    spaced = " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
-    bare = spaced.rstrip(" .!?;:,…。！？") or spaced
-    return hashlib.blake2b(bare.encode(), digest_size=12).hexdigest()
 
 
 def name_key(name: str) -> str:
@@ -127,3 +118,35 @@ def _slot(db: Database, row: dict[str, Any]) -> int:
         previous["valid_from"]
     )
     return int(previous["slot"] + 1 if abs(apart.total_seconds()) <= gap else row["slot"])
+
+
+def rebuild(db: Database) -> None:
+    """Mark every memory to be indexed afresh. Access times and embeddings are kept."""
+    db.define(text_key)
+    for statement in _REBUILD:
+        db.run(statement)
+
+
+_REBUILD = (
+    """
+    create temp table kept as select id, accessed_at, vector
+    from memories
+    left join _memory_index as i on i.memory_id = id
+    left join _memory_vectors as v on v.memory_id = id and i.text_key = text_key(text)
+    """,
+    "delete from _memory_index",
+    "delete from _memory_names",
+    "delete from _memory_vectors",
+    f"""
+    insert into _memory_index (
+      memory_id, slot, kind, private_to, valid_from, valid_until, project, accessed_at
+    )
+    select id, iif(kind = 'message', 1, -1) * (id << {THREAD_BITS}), kind,
+      iif(private, agent, null), occurred_at,
+      min(coalesce(expires_at, '~'), coalesce(superseded_at, '~')), project, accessed_at
+    from kept join memories using (id)
+    """,
+    "insert into _reindex_memory select id from memories",
+    "update _memory_vectors set vector = kept.vector from kept where kept.id = memory_id",
+    "drop table kept",
+)

@@ -29,6 +29,8 @@ KindName = Literal[
     "fact", "episode", "procedure", "insight", "error", "project", "entity", "message"
 ]
 KIND_NAMES = get_args(KindName)
+#: The `source` of the episode that notes a cycle of reflection.
+REFLECTION_SOURCE = "reflection"
 
 _LEVELS = {"low": 2, "medium": 5, "high": 8, "critical": 10}
 _PLURALS = {f"{name}s": name for name in KIND_NAMES} | {"entities": "entity"}

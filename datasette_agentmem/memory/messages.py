@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
@@ -97,4 +97,43 @@ def _is_known(ctx: Context, key: str, text: str, private_to: str | None) -> bool
             text=text,
             private_to=private_to,
         )
+    )
+
+
+def message_ids(
+    ctx: Context, private_to: str, *, after: int, until: int = 2**62, most: int = -1
+) -> list[int]:
+    """An agent's private messages, or for '' the shared ones. No earlier row is visited."""
+    private = "private_to = :private_to" if private_to else "+private_to is null"
+    return ctx.db.column(
+        f"""
+        select memory_id from _memory_index
+        where memory_id > :after and memory_id <= :until and +kind = 'message' and {private}
+        order by memory_id limit :most
+        """,
+        private_to=private_to,
+        after=after,
+        until=until,
+        most=most,
+    )
+
+
+def shared_ids_around(ctx: Context, at: str) -> tuple[int, list[int]]:
+    """The last shared message from before a time, and later ones that were stored before it."""
+    shared = "from _memory_index where kind = 'message' and private_to is null"
+    last = ctx.db.value(f"select max(memory_id) {shared} and valid_from < :at", at=at) or 0
+    sql = f"select memory_id {shared} and valid_from >= :at and memory_id < :last"
+    return last, ctx.db.column(sql, at=at, last=last)
+
+
+def turns(ctx: Context, ids: list[int]) -> list[Any]:
+    """Those of some messages that still exist, private or not."""
+    return ctx.db.rows(
+        """
+        select memories.id, speaker, occurred_at, text, project,
+          iif(private, agent, '') as private_to
+        from json_each(:ids) as wanted cross join memories on memories.id = wanted.value
+        cross join memory_messages on memory_id = memories.id
+        """,
+        ids=json.dumps(ids),
     )

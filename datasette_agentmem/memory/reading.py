@@ -1,6 +1,7 @@
 """Reading memory other than by search: one, a list, the counts, and what is due a re-check."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,15 @@ from ..core.operations.operation import READ, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
 from .filters import Filters, readable, selection_of
-from .kinds import Confidence, KindName
-from .rows import Memory, abridged, bounded, load, load_one, touch
+from .kinds import KIND_NAMES, Confidence, KindName
+from .rows import CURRENT_CONFIDENCE, Memory, abridged, bounded, load, load_one, touch
 
 _FOLDER = Path(__file__).parent / "reports"
-FACTS_TO_RECHECK = Report(_FOLDER / "facts_to_recheck.sql", numbers=("below_percent", "limit"))
+FACTS_TO_RECHECK = Report(
+    _FOLDER / "facts_to_recheck.sql",
+    numbers=("below_percent", "limit"),
+    parts={"confidence": CURRENT_CONFIDENCE},
+)
 #: These are for people only: agents ask memory.list.
 BROWSING_REPORTS = (
     Report(_FOLDER / "recent_episodes.sql", numbers=("days", "limit")),
@@ -185,3 +190,38 @@ def list_due(ctx: Context, args: ListDue) -> DueFacts:
     """
     rows = FACTS_TO_RECHECK.rows(ctx, below_percent=args.below * 100, limit=args.limit + 1)
     return capped(rows, args.limit)
+
+
+def growth(ctx: Context, edges: list[str]) -> list[Any]:
+    """For each kind, how many there are in all, and how many date from between each two edges."""
+
+    def count(kind: str, start: str, end: str) -> int:
+        sql = "select count(*) from _memory_index where kind = :kind "
+        sql += "and valid_from > :start and valid_from <= :end"
+        return int(ctx.db.value(sql, kind=kind, start=start, end=end))
+
+    return [
+        {"kind": kind, "total": total, "weeks": [count(kind, *week) for week in pairwise(edges)]}
+        for kind in KIND_NAMES
+        if (total := count(kind, "", "~"))
+    ]
+
+
+def weightiest_facts(ctx: Context, most: int) -> list[Any]:
+    """The current facts that everyone can see, pinned and important ones first."""
+    return ctx.db.rows(
+        """
+        select id, text, private from memories indexed by memories_by_weight
+        where kind = 'fact' and kind != 'message' and superseded_at is null and not private
+          and coalesce(expires_at > :now, true)
+        order by pinned desc, importance desc, id desc limit :most
+        """,
+        now=ctx.now,
+        most=most,
+    )
+
+
+def sources_of(ctx: Context, memory_id: int) -> list[str]:
+    """Where each repeat or change of a memory came from."""
+    sql = "select source from memory_history where memory_id = :id and source is not null"
+    return ctx.db.column(sql, id=memory_id)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -14,6 +13,9 @@ from .kinds import DETAILS, LIST_COLUMNS, KindName
 
 SNIPPET_CHARS = 600
 MAX_REPLY_CHARS = 120_000
+#: Of `memories` joined with `_decay`: it halves every half-life since it was last confirmed.
+CURRENT_CONFIDENCE = """confidence * coalesce(
+  pow(0.5, max(0, julianday(:now) - julianday(confirmed_at)) / half_life_days), 1)"""
 
 _TOUCH = "update _memory_index set accessed_at = :at where memory_id = :id"
 
@@ -48,9 +50,10 @@ def load(ctx: Context, ids: Sequence[int], *, at: str | None = None) -> list[Mem
     seen = readable(ctx)
     rows = ctx.db.rows(
         f"""
-        select memories.id, memories.kind, text, category, tags, importance, confidence,
+        select memories.id, memories.kind, text, category, tags, importance,
+          round({CURRENT_CONFIDENCE}, 3) as confidence,
           memories.project, source, agent, private, pinned, occurred_at, expires_at, superseded_at,
-          created_at, accessed_at as last_accessed_at, confirmed_at, half_life_days
+          created_at, accessed_at as last_accessed_at
         from json_each(:ids) as wanted
         cross join _memory_index as i on i.memory_id = wanted.value
         cross join memories on memories.id = i.memory_id
@@ -58,11 +61,10 @@ def load(ctx: Context, ids: Sequence[int], *, at: str | None = None) -> list[Mem
         where {seen.sql}
         """,
         ids=json.dumps(list(ids)),
+        now=at or ctx.now,
         **seen.params,
     )
     for row in rows:
-        row["confidence"] = round(decayed(row, at or ctx.now), 3)
-        del row["confirmed_at"], row["half_life_days"]
         row["tags"], row["shortened"], row["details"] = json.loads(row["tags"]), False, {}
         row["private"], row["pinned"] = bool(row["private"]), bool(row["pinned"])
         touched = ctx.store.deferred_writes.waiting(_TOUCH, row["id"])
@@ -81,15 +83,6 @@ def load_one(ctx: Context, memory_id: int, kind: KindName | None = None) -> Memo
             hint="memory.recall and memory.list give ids.",
         )
     return found[0]
-
-
-def decayed(row: dict[str, Any], at: str) -> float:
-    """A row's confidence at a time: it halves every half-life since it was last confirmed."""
-    if not row["half_life_days"]:
-        return float(row["confidence"])
-    age = datetime.fromisoformat(at) - datetime.fromisoformat(row["confirmed_at"])
-    half_lives = max(0, age.total_seconds()) / 86400 / row["half_life_days"]
-    return float(row["confidence"] * 0.5**half_lives)
 
 
 def touch(ctx: Context, rows: Sequence[Memory]) -> None:

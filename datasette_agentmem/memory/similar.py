@@ -17,7 +17,7 @@ from ..core.operations.inputs import Id, Input, Limit
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
-from ..core.text.folding import fold, fts_term, words
+from ..core.text.folding import fold, fts_term, stem, words
 from .filters import selection_of
 from .rows import snippet
 from .search.english import STOP_WORDS
@@ -121,7 +121,7 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
 def _terms(text: str) -> dict[str, str]:
     """A text's telling words, by their rough stems."""
     telling = (word for word in words(text[:_COMPARED_CHARS]) if word not in STOP_WORDS)
-    return {re.sub(r"(?<=[a-z]{3})(ing|ed|es|e|s)$", "", word): word for word in telling}
+    return {stem(word): word for word in telling}
 
 
 def _likeness(first: Collection[str], second: Collection[str]) -> float:

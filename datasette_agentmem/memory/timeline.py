@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.errors import InvalidInput
 from ..core.operations.context import Context
-from ..core.text.folding import fold
+from ..core.text.folding import fold, text_key
 from . import index, writing
 from .filters import selection_of
 from .kinds import Common
@@ -77,9 +77,9 @@ class Timeline:
             project=args.project or None,
             at=args.occurred_at or ctx.asked_at,
         )
-        same = index.text_key(triple["object"])
+        same = text_key(triple["object"])
         for row in rows:
-            row["same"] = index.text_key(row["object"]) == same
+            row["same"] = text_key(row["object"]) == same
         listed = ctx.db.value(
             "select 1 from single_valued_predicates where predicate = :predicate", **triple
         )

@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property
 
 from ..core.operations.context import Context
-from .index import text_key
+from ..core.text.folding import text_key
 
 
 class Tombstones:

@@ -10,6 +10,7 @@ from ..core.errors import InvalidInput
 from ..core.operations.context import OWNER_NAME, Context
 from ..core.operations.results import Saved
 from ..core.storage.database import insert_sql
+from ..core.text.folding import text_key
 from ..core.text.tags import tag_key
 from . import index
 from .kinds import DETAILS, LIST_COLUMNS, Common, KindName
@@ -71,7 +72,7 @@ def find_repeats(ctx: Context, kind: KindName, text: str, args: Common) -> list[
           and (project is :project or kind in ('project', 'entity'))
         order by valid_from, memory_id
         """,
-        key=index.text_key(text),
+        key=text_key(text),
         kind=kind,
         private_to=private_to(ctx, args.private),
         project=args.project or None,

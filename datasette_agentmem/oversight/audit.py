@@ -11,6 +11,9 @@ from ..core.operations.inputs import Name, Page
 from ..core.operations.operation import READ, Audience, operation
 from ..core.operations.results import Result
 
+#: Activity is counted over this many of the latest events, so that it costs the same at any age.
+EVENTS = 2000
+
 
 class ListEvents(Page):
     actor: Name | None = Field(None, description="Only this agent's events, or `owner`.")
@@ -51,3 +54,19 @@ def list_events(ctx: Context, args: ListEvents) -> Events:
         row["details"] = json.loads(row["details"])
     page: Events = args.cut(rows)
     return page
+
+
+def activity(ctx: Context, *, since: str) -> list[Any]:
+    """Each recent actor's last event, and how many writes they have made since a time."""
+    return ctx.db.rows(
+        """
+        select actor, occurred_at as last_at, operation as last_operation, writes from (
+          select max(id) as id, sum(occurred_at > :since and event = 'done') as writes
+          from (select id, actor, occurred_at, event from audit_log order by id desc limit :events)
+          group by actor
+        ) cross join audit_log using (id)
+        order by id desc limit 50
+        """,
+        since=since,
+        events=EVENTS,
+    )

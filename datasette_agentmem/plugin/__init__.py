@@ -81,9 +81,12 @@ def write_wrapper(datasette: Any, database: str) -> Any:
     if not is_configured(datasette):
         return None
     from .connections import guard_repair
-    from .instance import DATABASE
+    from .instance import DATABASE, instance
 
-    return guard_repair if database == DATABASE else None
+    def guard(conn: sqlite3.Connection) -> Any:
+        yield from guard_repair(instance(datasette).gate.registry, conn)
+
+    return guard if database == DATABASE else None
 
 
 @hookimpl
@@ -144,9 +147,8 @@ def render_cell(
 ) -> Any:
     if not is_configured(datasette):
         return None
-    from .cells import render
+    from .cells import linked, render
     from .instance import DATABASE
-    from .links import linked
 
     link = database == DATABASE and linked(datasette, request, column, row)
     return link or render(database, column, value, row)

@@ -1,10 +1,11 @@
 """Showing the store in Datasette: attaching it, describing its tables, adding canned queries.
 
-`-m metadata.yml` ignores queries and column types, and a user may pass a file of their own,
-so the bundled one is always loaded here. Whatever the user has set takes precedence.
+Each subject's `metadata.yml` has `queries` and `tables`, as Datasette's own does, and may have
+`links`, `row_pages`, `table_pages` and `lists`. Whatever the user has set takes precedence.
 """
 
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,40 +13,61 @@ import yaml
 from datasette.database import Database
 from datasette.utils import StartupError
 
+from ..app import build_registry
+from ..core.operations.reports import Report
 from ..core.storage.files import bundled
 from ..scratch.files import scratch_files
-from ..shares.canned import REPORTS
 from . import NAME
 from .instance import DATABASE, instance
 
 _TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sort", "sort_desc")
 
 
+_REGISTRY = build_registry()
+
+
+def reports() -> dict[str, Report]:
+    """The canned queries, by name."""
+    return _REGISTRY.reports
+
+
 def bundled_metadata() -> dict[str, Any]:
-    text = bundled("metadata.yml").read_text(encoding="utf-8")
-    loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    return loaded
+    return _read(bundled("metadata.yml"))
+
+
+def declared(part: str) -> dict[str, Any]:
+    """One part of every subject's metadata, such as each query's title and description."""
+    return _merged().get(part, {})
 
 
 @cache
-def described_queries() -> dict[str, dict[str, str]]:
-    """Each canned query's title and description."""
-    described: dict[str, dict[str, str]] = bundled_metadata()["databases"][DATABASE]["queries"]
-    return described
+def _merged() -> dict[str, dict[str, Any]]:
+    merged: dict[str, dict[str, Any]] = {}
+    for package in _REGISTRY.subjects:
+        file = files(package) / "metadata.yml"
+        for part, entries in _read(file).items() if file.is_file() else ():
+            merged.setdefault(part, {}).update(entries)
+    return merged
+
+
+def _read(file: Any) -> dict[str, Any]:
+    text = file.read_text(encoding="utf-8")
+    loaded: dict[str, Any] = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return loaded
 
 
 async def publish(datasette: Any) -> None:
     _attach(datasette, instance(datasette).store.path)
     await datasette.refresh_schemas(force=True)
     await attach_scratch(datasette)
-    described = bundled_metadata()["databases"][DATABASE]
+    about = bundled_metadata()["databases"][DATABASE]["description"]
     if "description" not in await datasette.get_database_metadata(DATABASE):
-        await datasette.set_database_metadata(DATABASE, "description", described["description"])
-    for table, description in described["tables"].items():
+        await datasette.set_database_metadata(DATABASE, "description", about)
+    for table, description in declared("tables").items():
         await _describe_table(datasette, table, description)
-    for table in ("memories_fts", "contacts_fts", "sqlite_sequence"):
+    for table in (*_REGISTRY.search_tables, "sqlite_sequence"):
         await _describe_table(datasette, table, {"description": "Kept by SQLite.", "hidden": True})
-    await _add_queries(datasette, described["queries"])
+    await _add_queries(datasette)
 
 
 def _attach(datasette: Any, path: Path) -> None:
@@ -93,12 +115,12 @@ async def _describe_table(datasette: Any, table: str, described: dict[str, Any])
             await datasette.set_column_type(DATABASE, table, column, kind)
 
 
-async def _add_queries(datasette: Any, described: dict[str, Any]) -> None:
+async def _add_queries(datasette: Any) -> None:
     # A persistent internal database may still hold the queries of another version of ours.
     await datasette.get_internal_database().execute_write(
         "delete from queries where source = :source", {"source": NAME}
     )
-    for report in REPORTS.values():
+    for report in reports().values():
         if await datasette.get_query(DATABASE, report.name) is None:
             await datasette.add_query(
                 DATABASE,
@@ -108,7 +130,7 @@ async def _add_queries(datasette: Any, described: dict[str, Any]) -> None:
                 hide_sql=True,
                 is_trusted=True,
                 source=NAME,
-                **described[report.name],
+                **declared("queries")[report.name],
             )
 
 

@@ -1,14 +1,16 @@
-"""Making a few stored values readable in Datasette's tables."""
+"""Making stored values readable in Datasette's tables, and linking rows to their pages."""
 
 import json
-import math
+import re
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote_plus
 
-from ..memory.kinds import LIST_COLUMNS
-from .instance import DATABASE
+from markupsafe import Markup
 
-_WORD_LISTS = ("emails", "tags", "scopes", "aliases", "supported_by", "media_paths")
+from ..costs.money import dollars
+from .catalogue import declared
+from .instance import DATABASE, instance
 
 
 def render(database: str, column: str, value: Any, row: Any = None) -> str | None:
@@ -23,25 +25,17 @@ def render(database: str, column: str, value: Any, row: Any = None) -> str | Non
         return "unpriced"
     if column in ("total_cost", "cache_savings") or column.endswith("_usd"):
         return _dollars(value, 1)
-    if column in (*_WORD_LISTS, *LIST_COLUMNS) and isinstance(value, str):
+    if (joint := declared("lists").get(column)) and isinstance(value, str):
         with suppress(ValueError, TypeError):
-            joint = ", " if column in _WORD_LISTS else " · "
             if value.startswith("["):
                 # Datasette takes '' to mean that the cell should show what is stored.
-                return joint.join(map(str, json.loads(value))) or "\N{NO-BREAK SPACE}"
+                return str(joint).join(map(str, json.loads(value))) or "\N{NO-BREAK SPACE}"
     return None
 
 
 def as_text(column: str, row: Any) -> str:
     value = row[column]
     return render(DATABASE, column, value, row) or ("" if value is None else str(value))
-
-
-def dollars(amount: float) -> str:
-    """To the cent, or to two figures where that would show nothing."""
-    size = abs(amount)
-    places = 2 if size == 0 or size >= 0.01 else 1 - math.floor(math.log10(size))
-    return f"{'-' * (amount < 0)}${size:,.{places}f}"
 
 
 def _wholly_unpriced(row: Any) -> bool:
@@ -53,6 +47,28 @@ def _dollars(value: Any, per_dollar: float) -> str | None:
     if not isinstance(value, int | float):
         return None
     amount = value / per_dollar
-    size = abs(amount)
-    digits = f"{size:,.2f}" if round(size, 2) == size or size >= 0.1 else f"{size:.9f}".rstrip("0")
-    return f"{'-' * (amount < 0)}${digits}"
+    # One call often costs a fraction of a cent, which its row shows whole.
+    places = len(f"{amount:.9f}".rstrip("0").partition(".")[2]) if abs(amount) < 0.1 else 2
+    return dollars(amount, max(2, places))
+
+
+def linked(datasette: Any, request: Any, column: str, row: Any) -> Markup | None:
+    name = request and request.url_vars.get("table")
+    if row and "section" in row.keys():  # noqa: SIM118
+        name = f"{name}.{row['section']}"
+    if not (template := declared("links").get(name, {}).get(column)):
+        return None
+    if "agentmem_is_owner" not in request.scope:
+        request.scope["agentmem_is_owner"] = instance(datasette).is_owner(request.actor)
+    try:
+        path = request.scope["agentmem_is_owner"] and filled(template, row)
+    except LookupError:
+        # The column that it needs has been left out of this view.
+        return None
+    link = Markup('<a href="{}">{}</a>')
+    return link.format(datasette.urls.path(path), as_text(column, row)[:300]) if path else None
+
+
+def filled(template: str, row: Any) -> str:
+    """A path with each {column} replaced by the row's value."""
+    return re.sub(r"\{(\w+)\}", lambda name: quote_plus(str(row[name[1]])), template)

@@ -3,11 +3,11 @@
 import sqlite3
 from collections.abc import Iterator
 
+from ..core.operations.registry import Registry
 from ..core.storage.database import Database
 from ..core.storage.schema import RECORDS
 from ..core.text.folding import every_word
-from ..maintenance.reindex import reindex
-from ..shares.canned import REPORTS
+from .catalogue import reports
 from .instance import DATABASE
 
 _ROW_WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
@@ -27,14 +27,13 @@ def prepare(connection: sqlite3.Connection, database: str) -> None:
         return
     db = Database(connection)
     db.enforce_rules()
-    for report in REPORTS.values():
-        for function in report.functions:
-            db.define(function)
+    for report in reports().values():
+        db.define(*report.functions)
     # ?_search= calls this, and so folds its words just as the index does.
     connection.create_function("escape_fts", 1, every_word, deterministic=True)
 
 
-def guard_repair(conn: sqlite3.Connection) -> Iterator[None]:
+def guard_repair(registry: Registry, conn: sqlite3.Connection) -> Iterator[None]:
     """Wraps each write that Datasette makes to the main file."""
     refused: list[str] = []
     targets: list[str] = []
@@ -63,7 +62,7 @@ def guard_repair(conn: sqlite3.Connection) -> Iterator[None]:
     finally:
         conn.set_authorizer(None)
     if conn.in_transaction:
-        reindex(Database(conn))
+        registry.refresh(Database(conn))
 
 
 def _is_kept_by_us(targets: list[str]) -> bool:

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
+from ..core.operations.subject import Job
 from ..core.storage.store import Store
-from ..maintenance.upkeep import JOBS, Job, tick
+from ..maintenance.upkeep import tick
 from .catalogue import publish
 from .instance import instance
 
@@ -24,7 +25,7 @@ async def start(datasette: Any) -> None:
     await publish(datasette)
     # Apart, so that no alert waits for a backup or for a model to download.
     for name, is_slow in [("agentmem-upkeep", False), ("agentmem-slow-upkeep", True)]:
-        jobs = [job for job in JOBS if job.is_slow == is_slow]
+        jobs = [job for job in plugin.gate.registry.jobs if job.is_slow == is_slow]
         datasette.add_background_task(partial(_keep_up, jobs), name=name)
 
 

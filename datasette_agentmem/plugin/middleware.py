@@ -10,9 +10,8 @@ from datasette.utils import await_me_maybe
 from ..core.errors import Forbidden
 from ..core.storage.credentials import TOKEN_PREFIX
 from ..core.text.quoting import FORMULA
-from ..shares.canned import REPORTS
 from . import api, mcp
-from .catalogue import attach_scratch
+from .catalogue import attach_scratch, reports
 from .instance import DATABASE, instance
 
 _API = "/-/agentmem/api/"
@@ -24,7 +23,7 @@ class Middleware:
     def __init__(self, datasette: Any, app: Any) -> None:
         self._datasette = datasette
         self._app = app
-        self._reports = {f"/{DATABASE}/{report.name}": report for report in REPORTS.values()}
+        self._reports = {f"/{DATABASE}/{name}": report for name, report in reports().items()}
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         request = Request(scope, receive) if scope["type"] == "http" else None

@@ -9,7 +9,9 @@ from markupsafe import Markup
 
 from ..core.text.folding import every_prefix
 from ..core.text.times import age, format_utc
-from ..shares.canned import REPORTS
+from ..crm.queries import JUMP_SQL
+from .catalogue import declared, reports
+from .cells import filled
 from .instance import DATABASE, instance
 from .pages.shell import ROOT, SECTIONS
 
@@ -17,16 +19,6 @@ Actor = dict[str, Any] | None
 Links = list[dict[str, str]]
 
 _MORE_PAGES = {"/review": "Review", "/briefing": "Briefing"}
-_TABLE_PAGES = {
-    "memories": ("/search", "Search as the agent does"),
-    "facts": ("/review", "Review near-duplicates and old facts"),
-    "entities": ("/graph", "Draw the graph"),
-    "api_calls": ("/costs", "Chart the costs"),
-    "proposals": ("/approvals", "Open the approvals"),
-    "agents": ("/agents", "Manage tokens and scopes"),
-    "policies": ("/agents", "Set the policy"),
-    "shares": ("/queries", "Manage shared links"),
-}
 
 
 async def menu(datasette: Any, actor: Actor) -> Links:
@@ -64,32 +56,27 @@ def jump_items(datasette: Any, actor: Actor, request: Request) -> list[JumpSQL]:
         JumpSQL.menu_item(label=label, url=root + path, description="Agent memory")
         for path, label in (SECTIONS | _MORE_PAGES).items()
     ]
-    people = """
-        select 'contact' as type, name as label, company as description, :url || rowid as url,
-          :typed as search_text, null as display_name
-        from contacts_fts where contacts_fts match :words limit 10
-    """
     typed = (request.args.get("q") or "").strip()
     params = {"url": f"{root}/contacts/", "typed": typed, "words": every_prefix(typed)}
-    return [*pages, JumpSQL(people, params, DATABASE)]
+    return [*pages, JumpSQL(JUMP_SQL, params, DATABASE)]
 
 
 def table_actions(datasette: Any, actor: Actor, database: str, table: str) -> Links:
-    is_ours = database == DATABASE and table in _TABLE_PAGES and instance(datasette).is_owner(actor)
-    return [_link(datasette, *_TABLE_PAGES[table])] if is_ours else []
+    page = database == DATABASE and declared("table_pages").get(table)
+    return [_link(datasette, *page)] if page and instance(datasette).is_owner(actor) else []
 
 
 def row_actions(datasette: Any, actor: Actor, database: str, table: str, row: Any) -> Links:
-    is_ours = database == DATABASE and table in ("contacts", "memories")
-    if not (is_ours and instance(datasette).is_owner(actor)):
+    page = database == DATABASE and declared("row_pages").get(table)
+    if not (page and instance(datasette).is_owner(actor)):
         return []
-    return [_link(datasette, f"/{table}/{row['id']:d}", "Open its own page")]
+    return [{"href": datasette.urls.path(filled(page, row)), "label": "Open its own page"}]
 
 
 def query_actions(datasette: Any, actor: Actor, database: str, name: str, params: Any) -> Links:
-    if not (database == DATABASE and name in REPORTS and instance(datasette).is_owner(actor)):
+    if not (database == DATABASE and name in reports() and instance(datasette).is_owner(actor)):
         return []
-    given = {key: params[key] for key in REPORTS[name].parameters if params.get(key)}
+    given = {key: params[key] for key in reports()[name].parameters if params.get(key)}
     return [_link(datasette, f"/queries/{name}?{urlencode(given)}", "Share a link to this")]
 
 

@@ -15,7 +15,6 @@ from ..core.operations.registry import AnyOperation
 from ..core.operations.results import Pending
 from . import NAME
 
-_OURS = "datasette_agentmem."
 #: Generated clients use the schemas' names, so a class that is renamed keeps its first one here.
 _PUBLISHED_AS = {
     "DeleteTask": "Delete",
@@ -58,7 +57,7 @@ class _ByClassName(GenerateJsonSchema):
 
 def describe(operations: Iterable[AnyOperation], base: str) -> dict[str, Any]:
     # Ours first, so that another package's class never takes a name of ours.
-    operations = sorted(operations, key=lambda one: not one.function.__module__.startswith(_OURS))
+    operations = sorted(operations, key=lambda one: one.is_extension)
     types: list[tuple[str, JsonSchemaMode, Any]] = [
         ("pending", "serialization", Pending),
         ("failure", "serialization", Failure),

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from ..core.errors import InvalidInput
 from ..core.operations.context import Context
+from ..memory.messages import message_ids, turns
 from ..oversight.agents import REVOKED_NOTE
 from .commits import Commit
 
@@ -59,9 +61,7 @@ def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
     if not (rejected := _rejected(ctx, lane)):
         return
     before, owed = set(_debts(ctx, lane)), set(owed_messages(ctx, lane))
-    ctx.db.run_many(
-        "delete from _reflection_debts where message_id = :id", [{"id": n} for n in before - owed]
-    )
+    settle(ctx, before - owed)
     owe(ctx, sorted(owed - before))
     mark_seen(ctx, sorted(set(commits) - set(unseen(ctx, commits))))
     move_cursor(ctx, lane, rejected[-1][0].until)
@@ -80,13 +80,18 @@ def ignore_rejections(ctx: Context, lane: str) -> None:
     )
 
 
-def owe(ctx: Context, message_ids: list[int]) -> None:
+def owe(ctx: Context, ids: list[int]) -> None:
     """Have messages from behind the cursor read in a later cycle."""
     ctx.db.run_many(
         "insert into _reflection_debts (message_id, failures) values (:id, 0) "
         "on conflict (message_id) do update set failures = 0",
-        [{"id": message_id} for message_id in message_ids],
+        [{"id": message_id} for message_id in ids],
     )
+
+
+def settle(ctx: Context, ids: Iterable[int]) -> None:
+    sql = "delete from _reflection_debts where message_id = :id"
+    ctx.db.run_many(sql, [{"id": message_id} for message_id in ids])
 
 
 def mark_seen(ctx: Context, commits: list[Commit]) -> None:
@@ -96,29 +101,11 @@ def mark_seen(ctx: Context, commits: list[Commit]) -> None:
     )
 
 
-def new_messages(
-    ctx: Context, lane: str, after: int, *, until: int = 2**62, most: int = -1
-) -> list[int]:
-    """Only rows past the cursor are visited, so this costs the same in a store of any size."""
-    private = "private_to = :lane" if lane else "+private_to is null"
-    return ctx.db.column(
-        f"""
-        select memory_id from _memory_index
-        where memory_id > :after and memory_id <= :until and +kind = 'message' and {private}
-        order by memory_id limit :most
-        """,
-        lane=lane,
-        after=after,
-        until=until,
-        most=most,
-    )
-
-
 def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
     owed = set(_debts(ctx, lane))
     for span, again in _rejected(ctx, lane):
         held = [n for n in owed if n <= span.retried]
-        held += new_messages(ctx, lane, span.after, until=span.until) if again else []
+        held += message_ids(ctx, lane, after=span.after, until=span.until) if again else []
         owed = (owed - set(held)) | {n for n in held if f"m{n}" in again}
     return sorted(n for n in owed if n <= until)
 
@@ -166,14 +153,13 @@ def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
 
 
 def _debts(ctx: Context, lane: str) -> list[int]:
-    return ctx.db.column(
-        """
-        select message_id from _reflection_debts cross join _memory_index on memory_id = message_id
-        where failures < :most and coalesce(private_to, '') = :lane
-        """,
-        lane=lane,
-        most=MAX_FAILURES,
-    )
+    return debts(ctx, f"failures < {MAX_FAILURES}", lane)
+
+
+def debts(ctx: Context, where: str, lane: str | None = None) -> list[int]:
+    """The messages still to get through, of one lane or all, that have not been forgotten."""
+    ids = ctx.db.column(f"select message_id from _reflection_debts where {where} order by 1")
+    return [turn["id"] for turn in turns(ctx, ids) if lane in (None, turn["private_to"])]
 
 
 def _stored(ctx: Context, lane: str) -> int:

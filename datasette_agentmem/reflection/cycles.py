@@ -5,14 +5,13 @@ import json
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.changes.undo import Journal
+from ..core.changes.revert import revert
 from ..core.errors import Conflict, NotFound
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Page, Time
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, Audience, operation
-from ..core.operations.results import Result
-from ..maintenance.reindex import reindex
-from ..transfer.importing.history import Kept, Undone
+from ..core.operations.results import Result, Undone
+from ..memory.messages import shared_ids_around
 from . import cursor
 
 
@@ -59,13 +58,8 @@ def list_cycles(ctx: Context, args: Page) -> Cycles:
         after=args.after(),
         limit=args.limit,
     )
-    given_up = ctx.db.column(
-        "select id from _reflection_debts cross join memories on id = message_id "
-        "where failures >= :most order by message_id limit 100",
-        most=cursor.MAX_FAILURES,
-    )
     page: Cycles = args.cut([row | {"reasons": json.loads(row["reasons"])} for row in rows])
-    page["given_up"] = given_up
+    page["given_up"] = cursor.debts(ctx, f"failures >= {cursor.MAX_FAILURES}")[:100]
     return page
 
 
@@ -77,11 +71,10 @@ def undo(ctx: Context, args: OneCycle) -> Undone:
         raise NotFound(f"There is no cycle {args.id}.", hint="`agentmem reflections` lists them.")
     if cycle["undone_at"]:
         raise Conflict(f"Cycle {args.id} has already been undone.", hint="Nothing was changed.")
-    undone, spared = Journal(ctx.db, f"reflection {args.id}").revert()
+    undone, kept = revert(ctx.db, ctx.registry.tables, f"reflection {args.id}")
     ctx.db.run("update reflections set undone_at = :now where id = :id", id=args.id, now=ctx.now)
-    reindex(ctx.db)
+    ctx.registry.refresh(ctx.db)
     ctx.wrote("reflections", args.id)
-    kept: list[Kept] = [{"table": table, "id": row} for table, row in spared]
     return {"id": args.id, "undone": undone, "kept": kept}
 
 
@@ -97,16 +90,10 @@ def restart(ctx: Context, args: Restart) -> Result:
 
 def _skip_to(ctx: Context, since: str) -> None:
     """An import puts old messages after recent ones, so the cursor alone cannot part the two."""
-    shared = "from _memory_index where kind = 'message' and private_to is null"
-    last_old = ctx.db.value(f"select max(memory_id) {shared} and valid_from < :at", at=since) or 0
+    last_old, recent = shared_ids_around(ctx, since)
     cursor.settle_rejections(ctx, "", [])
     cursor.ignore_rejections(ctx, "")
     cursor.move_cursor(ctx, "", last_old)
     # What has failed stays listed, unless the cursor will now come to it again.
-    ctx.db.run(
-        "delete from _reflection_debts where (failures = 0 or message_id > :last) "
-        f"and message_id in (select memory_id {shared})",
-        last=last_old,
-    )
-    sql = f"select memory_id {shared} and valid_from >= :at and memory_id < :last"
-    cursor.owe(ctx, ctx.db.column(sql, at=since, last=last_old))
+    cursor.settle(ctx, cursor.debts(ctx, f"failures = 0 or message_id > {last_old:d}", ""))
+    cursor.owe(ctx, recent)

@@ -13,6 +13,8 @@ from ..core.operations.inputs import Input, NotBoolean
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
 from ..core.text.redaction import redact
+from ..memory.messages import message_ids
+from ..memory.reading import weightiest_facts
 from ..memory.search.recall import Recall, search
 from . import cursor, sources
 from .commits import Commit, recent_commits
@@ -98,15 +100,7 @@ def related_facts(
         )
     ]
     # A change seldom shares words with what it changes, so the weightiest facts are shown too.
-    weighty = ctx.db.rows(
-        """
-        select id, text, private from memories indexed by memories_by_weight
-        where kind = 'fact' and kind != 'message' and superseded_at is null and not private
-          and coalesce(expires_at > :now, true)
-        order by pinned desc, importance desc, id desc limit 15
-        """,
-        now=ctx.now,
-    )
+    weighty = weightiest_facts(ctx, 15)
     known: dict[int, Known] = {}
     ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
     for row in (*ranked, *weighty):
@@ -128,7 +122,7 @@ def _take(
             break
         found.append(sources.of_commit(commit))
         room, last_commit = room - size(found[-1]), commit.sha
-    ids = cursor.owed_messages(ctx, lane) + cursor.new_messages(ctx, lane, after, most=MAX_MESSAGES)
+    ids = cursor.owed_messages(ctx, lane) + message_ids(ctx, lane, after=after, most=MAX_MESSAGES)
     until, retried, count = after, 0, 0
     for start in range(0, len(ids), 50):
         said = sources.messages(ctx, ids[start : start + 50])

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from ..core.operations.inputs import Input, Line, Name, Title
-from ..core.text.folding import fold, words
+from ..core.text.folding import fold, stem, words
 from ..core.text.redaction import MARK
 from ..memory.kinds import Ids, Importance, Points
 from ..memory.search.english import STOP_WORDS, forms
@@ -115,7 +115,7 @@ def _misreading(claim: str, claimed: set[str], sentence: str) -> str | None:
 def terms(text: str) -> set[str]:
     """A text's telling words, cut to where their forms agree."""
     telling = set(words(text)) - STOP_WORDS - _WHOEVER - _FILLER
-    return {re.sub(r"(?<=\w{3})(ing|ed|es|e|s)$", "", min(forms(w) or [w]))[:6] for w in telling}
+    return {stem(min(forms(w)))[:6] for w in telling}
 
 
 def likeness(first: str, second: str) -> float:

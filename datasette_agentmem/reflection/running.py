@@ -104,8 +104,7 @@ def _are_all_retries(bundle: Bundle, found: _Findings) -> bool:
 
 
 def _as_agent(gate: Gate, db: Any) -> Context:
-    caller = find_caller(db, AGENT) or Caller(AGENT, frozenset(ALL_SCOPES))
-    return Context(gate.store, gate.registry, db, caller, gate.store.now())
+    return gate.context(db, find_caller(db, AGENT) or Caller(AGENT, frozenset(ALL_SCOPES)))
 
 
 def _gather(gate: Gate) -> Bundle:

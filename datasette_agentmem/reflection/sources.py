@@ -1,6 +1,5 @@
 """What a reflection may cite: messages, commits and the state of the system."""
 
-import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -8,15 +7,19 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+from ..core.gate.agents import agent_names
+from ..core.gate.dispatch import call
 from ..core.gate.policy import may_call
 from ..core.operations.context import Context
 from ..core.text.redaction import redact
 from ..core.text.times import shift
 from ..costs.budgets import BUDGET_STATUS
+from ..costs.money import dollars
 from ..costs.totals import DAILY_COSTS
 from ..formats.transcripts.speech import said
 from ..health.checks import SYSTEM_HEALTH
 from ..memory.errors import OPEN_ERRORS
+from ..memory.messages import turns
 from .commits import Commit
 
 #: Of a longer text, the start and the end are shown.
@@ -51,16 +54,9 @@ class Evidence(TypedDict):
 
 def messages(ctx: Context, ids: list[int]) -> dict[int, Evidence]:
     """Those of some messages that somebody said: not tool output, and not our own words."""
-    agents = set(ctx.db.column("select name from agents"))
+    agents = set(agent_names(ctx.db))
     found: dict[int, Evidence] = {}
-    for row in ctx.db.rows(
-        """
-        select memories.id, speaker, occurred_at, text from json_each(:ids) as wanted
-        cross join memories on memories.id = wanted.value
-        cross join memory_messages on memory_id = memories.id
-        """,
-        ids=json.dumps(ids),
-    ):
+    for row in turns(ctx, ids):
         speaker = (row["speaker"] or "user").lower()
         text = _shown(_BRIEFING_LINE.sub("", _TOOL_OUTPUT.sub("", said(row["text"]))))
         if text and not _TOOL.match(speaker):
@@ -113,27 +109,23 @@ def _health(ctx: Context) -> Iterator[str]:
 
 
 def _errors(ctx: Context) -> Iterator[str]:
-    for row in OPEN_ERRORS.rows(ctx, min_count=3, limit=_MAX_OF_EACH):
-        if not ctx.db.value("select private from memories where id = :id", id=row["id"]):
-            yield f"The error {row['error_type']} came {row['count']} times. {_brief(row['text'])}"
+    for row in OPEN_ERRORS.rows(ctx, min_count=3, limit=_MAX_OF_EACH, reader=""):
+        yield f"The error {row['error_type']} came {row['count']} times. {_brief(row['text'])}"
 
 
 def _tasks(ctx: Context) -> Iterator[str]:
-    for row in ctx.db.rows(
-        "select title, error from tasks where status = 'failed' and finished_at > :since "
-        "order by id desc limit :most",
-        since=shift(ctx.now, days=-7),
-        most=_MAX_OF_EACH,
-    ):
-        yield f"The task {_brief(row['title'])} failed. {_brief(row['error'])}"
+    for row in call(ctx, "tasks.list", status="failed", limit=_MAX_OF_EACH)["rows"]:
+        if (row["finished_at"] or ctx.now) > shift(ctx.now, days=-7):
+            yield f"The task {_brief(row['title'])} failed. {_brief(row['error'])}"
 
 
 def _spending(ctx: Context) -> Iterator[str]:
     if rows := DAILY_COSTS.rows(ctx, days=7, limit=None):
-        yield f"Model calls cost ${sum(row['total_cost'] for row in rows):,.2f} in the last 7 days."
+        spent = dollars(sum(row["total_cost"] for row in rows))
+        yield f"Model calls cost {spent} in the last 7 days."
     for row in BUDGET_STATUS.rows(ctx):
         if row["status"] != "ok":
-            yield f"The budget of ${row['limit_usd']:,.2f} a {row['period']}: {row['status']}."
+            yield f"The budget of {dollars(row['limit_usd'])} a {row['period']}: {row['status']}."
 
 
 def _disk(ctx: Context) -> Iterator[str]:

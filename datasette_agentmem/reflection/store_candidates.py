@@ -5,7 +5,11 @@ from typing import Any
 
 from ..core.gate.dispatch import call
 from ..core.operations.context import Context
+from ..core.text.folding import text_key
 from ..memory import index
+from ..memory.errors import is_logged
+from ..memory.messages import turns
+from ..memory.reading import sources_of
 from ..memory.rows import load
 from ..memory.search.recall import Recall, search
 from ..memory.tombstones import Tombstones
@@ -43,9 +47,8 @@ def store_candidate(
         "private": private,
     }
     if source["id"][0] == "m":
-        sql = "select project from memories where id = :id"
         # A fact about a person holds everywhere, and must meet the one that it repeats or ends.
-        project = ctx.db.value(sql, id=int(source["id"][1:]))
+        project = turns(ctx, [int(source["id"][1:])])[0]["project"]
         labels["project"] = project if candidate.kind in ("procedure", "error") else None
     if candidate.kind == "error":
         return call(ctx, "memory.log_error", error_type=_error_type(candidate), text=text, **labels)
@@ -75,17 +78,14 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None
     index.refresh(ctx.db)
     query = Recall.model_construct(query=candidate.text, kinds=list(KINDS), limit=5)
     for known in search(ctx, query)["rows"]:
-        is_same = index.text_key(known["text"]) == index.text_key(candidate.text)
+        is_same = text_key(known["text"]) == text_key(candidate.text)
         if source["origin"] != "person":
             if is_same or likeness(known["text"], candidate.text) >= 0.75:
                 raise Dropped("it repeats a memory")
         elif is_same and not _says_again(ctx, known, source):
             raise Dropped("it repeats a memory")
-    is_logged = "select 1 from memory_errors where error_type = :type"
     is_weak_error = candidate.kind == "error" and source["origin"] != "person"
-    if is_weak_error and (
-        source["id"] == "errors" or ctx.db.value(is_logged, type=_error_type(candidate))
-    ):
+    if is_weak_error and (source["id"] == "errors" or is_logged(ctx, _error_type(candidate))):
         raise Dropped("it repeats a memory")
 
 
@@ -95,7 +95,7 @@ def _says_again(ctx: Context, known: Any, source: Evidence) -> bool:
     rest = terms(re.sub(r"^\S+ ", "", known["text"]))
     if len(rest - terms(f"{source['text']} {source['by']}")) * 3 > len(rest):
         return False
-    cited = ctx.db.column("select source from memory_history where memory_id = :id", id=known["id"])
+    cited = sources_of(ctx, known["id"])
     this = f"message {source['id'][1:]}:"
     return not any((one or "").startswith(this) for one in (known["source"], *cited))
 

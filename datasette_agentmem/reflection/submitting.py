@@ -7,17 +7,17 @@ from typing import Any
 from pydantic import Field, PrivateAttr
 from typing_extensions import TypedDict
 
-from ..core.changes.capture import captured
-from ..core.changes.undo import Journal
 from ..core.errors import Conflict, Forbidden, InvalidInput, NotFound
 from ..core.gate import policy
 from ..core.operations.context import Context
 from ..core.operations.inputs import Line, Many, Name, validate
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Saved
+from ..core.text.folding import text_key
 from ..memory import index, writing
-from ..memory.kinds import Redacting
-from . import EPISODE_SOURCE, cursor, sources, suggestions
+from ..memory.kinds import REFLECTION_SOURCE, Redacting
+from ..memory.messages import message_ids
+from . import cursor, sources, suggestions
 from .commits import Commit, recent_commits
 from .cursor import Span
 from .gathering import MAX_MESSAGES
@@ -26,11 +26,6 @@ from .sources import Evidence
 from .store_candidates import Dropped, store_candidate
 
 MAX_CANDIDATES = 500
-
-_WRITTEN = (
-    *("memories", "memory_history", "memory_errors", "memory_procedures"),
-    *("tasks", "suggestions"),
-)
 
 
 class Submit(Redacting):
@@ -77,8 +72,8 @@ def submit(ctx: Context, args: Submit) -> Submitted:
     """
     policy.authorise(ctx, ctx.registry.get("memory.recall"))
     span = Span.read(args.bundle)
-    message_ids, commits = _contents(ctx, span, args)
-    said = sources.messages(ctx, message_ids)
+    ids, commits = _contents(ctx, span, args)
+    said = sources.messages(ctx, ids)
     cited = [*said.values(), *map(sources.of_commit, commits), *sources.system_state(ctx)]
     by_id = {source["id"]: source for source in cited}
     cycle_id = ctx.db.value(
@@ -93,7 +88,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
         commits=len(commits),
         set_aside=len(by_id.keys() & {*args.failed, *args.unread}),
     )
-    with captured(ctx.db, Journal(ctx.db, f"reflection {cycle_id}"), _WRITTEN):
+    with ctx.undoable(f"reflection {cycle_id}"):
         seen: set[str] = set()
         rows = [_judge(ctx, n, one, by_id, span, seen) for n, one in enumerate(args.candidates)]
         reasons = Counter(row["outcome"] for row in rows if row["id"] is None)
@@ -112,7 +107,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
         suggested=len(tasks),
         **counts,
     )
-    _move_on(ctx, span, args, message_ids, commits)
+    _move_on(ctx, span, args, ids, commits)
     ctx.wrote("reflections", cycle_id)
     submitted = str(args.candidates)
     ctx.shows("memories", *(key for key in said if f"m{key}" in submitted))
@@ -127,7 +122,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
 
 def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[Commit]]:
     """What the bundle held, so long as nobody has reflected on it since."""
-    new = cursor.new_messages(ctx, span.lane, span.after, until=span.until, most=MAX_MESSAGES + 1)
+    new = message_ids(ctx, span.lane, after=span.after, until=span.until, most=MAX_MESSAGES + 1)
     owed = cursor.owed_messages(ctx, span.lane, until=span.retried)
     commits = cursor.up_to(cursor.unseen(ctx, args._commits), span.last_commit)
     highest = ctx.db.last_id("memories")
@@ -164,7 +159,7 @@ def _judge(
                 raise Dropped("its source is not in the bundle")
             if reason := objection(candidate, source):
                 raise Dropped(reason)
-            if (key := index.text_key(candidate.text)) in seen:
+            if (key := text_key(candidate.text)) in seen:
                 raise Dropped("it repeats another candidate")
             stored = store_candidate(ctx, candidate, source, private=bool(span.lane))
             seen.add(key)
@@ -186,17 +181,15 @@ def _write_episode(
         f"{n} {what}{'s' * (n != 1)}" for n, what in [(messages, "message"), (commits, "commit")]
     ]
     text = "Reflected on {} and {}: kept {kept}, and dropped {dropped}.".format(*read, **counts)
-    fields = {"source": EPISODE_SOURCE, "importance": 1, "private": bool(span.lane)}
+    fields = {"source": REFLECTION_SOURCE, "importance": 1, "private": bool(span.lane)}
     writing.insert(ctx, "episode", text, fields)
     index.refresh(ctx.db)
 
 
-def _move_on(
-    ctx: Context, span: Span, args: Submit, message_ids: list[int], commits: list[Commit]
-) -> None:
+def _move_on(ctx: Context, span: Span, args: Submit, ids: list[int], commits: list[Commit]) -> None:
     cursor.settle_rejections(ctx, span.lane, args._commits)
     again = dict.fromkeys(args.unread, 0) | dict.fromkeys(args.failed, 1)
-    for message_id in message_ids:
+    for message_id in ids:
         if (failure := again.get(f"m{message_id}")) is not None:
             ctx.db.run(
                 """
@@ -207,6 +200,6 @@ def _move_on(
                 failure=failure,
             )
         elif message_id <= span.retried:
-            ctx.db.run("delete from _reflection_debts where message_id = :id", id=message_id)
+            cursor.settle(ctx, [message_id])
     cursor.mark_seen(ctx, [commit for commit in commits if f"c{commit.sha}" not in again])
     cursor.move_cursor(ctx, span.lane, span.until)

@@ -12,8 +12,8 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Line, Name, Reasoned, Text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
+from ..core.text.folding import text_key
 from ..core.text.quoting import visible
-from ..memory.index import text_key
 from .guard import likeness, terms
 from .sources import Evidence
 

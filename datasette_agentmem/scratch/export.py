@@ -1,7 +1,5 @@
 """Scratch tables in an export. Each is added whole, or not at all."""
 
-import base64
-import math
 import sqlite3
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -11,6 +9,7 @@ from ..core.errors import AgentMemError, Forbidden, InvalidInput
 from ..core.gate.agents import agent_name
 from ..core.storage.database import Database, quoted
 from ..core.storage.store import Store
+from ..core.text.jsonable import from_sqlite, to_sqlite
 from ..formats.records import Entry, Record, Settled, Skipped
 from .files import RESERVED, is_agents_own, open_scratch
 from .quota import Quota
@@ -32,7 +31,7 @@ def records(db: Database, agent: str) -> Iterator[dict[str, Any]]:
             columns = db.column("select name from pragma_table_info(:name)", name=name)
             listed = ", ".join(map(quoted, columns))
             for row in db.connection.execute(f"select {listed} from {quoted(name)} not indexed"):
-                values = dict(zip(columns, map(_to_json, row), strict=True))
+                values = dict(zip(columns, map(from_sqlite, row), strict=True))
                 yield {"record": "scratch_row", "agent": agent, "table": name, "values": values}
 
 
@@ -105,22 +104,6 @@ def _add(store: Store, made: Any, rows: Iterable[Any], tables: dict[tuple[str, s
             if "last_id" in made:
                 db.run("insert into sqlite_sequence values (:name, :last_id)", **made)
             for row in rows:
-                names, values = row["values"].keys(), row["values"].values()
-                db.connection.execute(
-                    f"insert into {quoted(made['name'])} ({', '.join(map(quoted, names))}) "
-                    f"values ({', '.join('?' * len(names))})",
-                    list(map(_from_json, values)),
-                )
+                values = {name: to_sqlite(value) for name, value in row["values"].items()}
+                db.insert_row(made["name"], values)
     return True
-
-
-def _to_json(value: Any) -> Any:
-    if isinstance(value, bytes):
-        return {"base64": base64.b64encode(value).decode()}
-    return {"number": str(value)} if isinstance(value, float) and math.isinf(value) else value
-
-
-def _from_json(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return base64.b64decode(value["base64"]) if "base64" in value else float(value["number"])

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.changes.preview import Recorder
-from ..core.changes.recorder import ROWID_NAMES, Table
-from ..core.changes.steps import count
+from ..core.changes.preview import Previewer
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from ..core.storage.database import Database, quoted
+from ..core.storage.schema import ROWID_NAMES, Table
+from ..core.text.quoting import count
 from .files import RESERVED, is_agents_own, own_objects
 from .frozen import clock_readings
 from .quota import Quota
@@ -27,11 +27,11 @@ class _Object:
     sql: str
 
 
-class Changes:
+class Statements:
     def __init__(self, db: Database, budget: Quota) -> None:
-        self.recorder = Recorder(db)
+        self.previewer = Previewer(db)
         self._db = db
-        self._sandbox = Sandbox(db, budget, trusted_prefix=self.recorder.prefix)
+        self._sandbox = Sandbox(db, budget, trusted_prefix=self.previewer.recorder.prefix)
         self._schema_changed = False
         self._written: set[str] = set()
 
@@ -49,14 +49,14 @@ class Changes:
                 "statements on your own tables.",
                 hint="Use scratch.query to read.",
             )
-        self.recorder.watch(plan.tables)
-        self.recorder.named_directly.add(plan.tables[0])
+        self.previewer.recorder.watch(plan.tables)
+        self.previewer.named_directly.add(plan.tables[0])
         self._execute(sql, params)
         return int(self._db.value("select changes()"))
 
     def check(self) -> None:
         """Find now what would otherwise fail only at the commit, or when somebody next reads."""
-        self.recorder.flush()
+        self.previewer.flush()
         for view in own_objects(self._db, "view") if self._schema_changed else ():
             try:
                 self._sandbox.plan(f"select * from {quoted(view)}", {})
@@ -89,7 +89,7 @@ class Changes:
 
     def _change_schema(self, sql: str, params: Mapping[str, Any], plan: Plan) -> None:
         # The recorder's triggers name columns, so they would stand in the way of ALTER TABLE.
-        self.recorder.flush()
+        self.previewer.flush()
         self._schema_changed = True
         before = self._objects()
         if plan.drops_table is not None:
@@ -117,15 +117,17 @@ class Changes:
                 self._record_alteration(old, new, columns[old.name])
 
     def _drop_table(self, table: str, sql: str, plan: Plan) -> None:
-        step = self.recorder.schema_step("drop", table, f"Drops the table {table}", sql=sql)
-        self.recorder.lost_values(step)
+        step = self.previewer.schema_step("drop", table, f"Drops the table {table}", sql=sql)
+        self.previewer.lost_values(step)
         step["summary"] += f" and its {count(step['rows'])}" if step["rows"] else ", which is empty"
-        self.recorder.warn(f"{step['summary']}.", destructive=True)
-        self.recorder.watch(name for name in plan.tables if name != table and is_agents_own(name))
+        self.previewer.warn(f"{step['summary']}.", destructive=True)
+        self.previewer.recorder.watch(
+            name for name in plan.tables if name != table and is_agents_own(name)
+        )
         self._execute(sql, {})
-        own_steps = len(self.recorder.steps)
-        self.recorder.flush()
-        for following in self.recorder.steps[own_steps:]:
+        own_steps = len(self.previewer.steps)
+        self.previewer.flush()
+        for following in self.previewer.steps[own_steps:]:
             following["cascade"] = True
 
     def _record_dropped_column(self, sql: str, columns: dict[str, dict[str, str]]) -> bool:
@@ -139,10 +141,10 @@ class Changes:
             if 0 < len(after[table]) < len(old):
                 (column,) = old.keys() - after[table].keys()
                 summary = f"Drops the column {column} from {table}"
-                step = self.recorder.schema_step("alter", table, summary, sql=sql)
-                self.recorder.lost_values(step, column)
+                step = self.previewer.schema_step("alter", table, summary, sql=sql)
+                self.previewer.lost_values(step, column)
                 step["summary"] += f", losing {count(step['rows'], 'value')}"
-                self.recorder.warn(f"{step['summary']}.", destructive=True)
+                self.previewer.warn(f"{step['summary']}.", destructive=True)
                 return True
         return False
 
@@ -150,15 +152,15 @@ class Changes:
         if new is not None and new.type == "table":
             columns = list(self._columns(new.name).values())
             summary = f"Creates the table {new.name}"
-            self.recorder.schema_step("create", new.name, summary, sql=new.sql, columns=columns)
-            self.recorder.new_table_rows(new.name)
+            self.previewer.schema_step("create", new.name, summary, sql=new.sql, columns=columns)
+            self.previewer.new_table_rows(new.name)
         elif new is not None:
             summary = f"Creates the {new.type} {new.name}"
-            self.recorder.schema_step("alter", new.name, summary, sql=new.sql)
+            self.previewer.schema_step("alter", new.name, summary, sql=new.sql)
         elif old is not None:
             summary = f"Drops the {old.type} {old.name}"
-            self.recorder.schema_step("alter", old.name, summary, sql=old.sql)
-            self.recorder.warn(f"{summary}.", destructive=old.type == "view")
+            self.previewer.schema_step("alter", old.name, summary, sql=old.sql)
+            self.previewer.warn(f"{summary}.", destructive=old.type == "view")
 
     def _record_alteration(self, old: _Object, new: _Object, were: dict[str, str]) -> None:
         columns = self._columns(new.name)
@@ -174,7 +176,7 @@ class Changes:
             # Only its foreign key was reworded, to follow a rename elsewhere.
             return
         described = [columns[name] for name in added]
-        self.recorder.schema_step("alter", new.name, summary, sql="", columns=described)
+        self.previewer.schema_step("alter", new.name, summary, sql="", columns=described)
 
     def _check_object(self, new: _Object) -> None:
         columns = self._columns(new.name) if new.type == "table" else {}

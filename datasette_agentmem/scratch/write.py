@@ -19,7 +19,7 @@ from .quota import Quota
 from .read import Params, Sql
 from .sandbox import split_sql
 from .sprawl import TableShape, read_shapes, resemblance
-from .statements import Changes
+from .statements import Statements
 from .waiting import explaining_waits, waiting_steps
 
 MAX_STATEMENTS = 1000
@@ -64,7 +64,7 @@ class _LockedScratch:
         return bool(self._db.value(sql, id=proposal_id))
 
     def run(self, proposal_id: str, proposed_at: str) -> Preview:
-        changes = Changes(self._db, self._budget)
+        running = Statements(self._db, self._budget)
         statements = self._statements()
         with (
             frozen(self._db, seed=proposal_id, now=proposed_at),
@@ -73,18 +73,18 @@ class _LockedScratch:
             idle = []
             for number, (sql, params) in enumerate(statements, 1):
                 try:
-                    if changes.run(sql, params) == 0:
+                    if running.run(sql, params) == 0:
                         idle.append(str(number))
                 except AgentMemError as error:
                     if len(statements) > 1:
                         error.message = f"Statement {number}: {error.message}"
                     raise
-            changes.check()
-        if idle and changes.recorder.steps:
-            changes.recorder.warn(f"No row is touched by statement {', '.join(idle[:20])}.")
-        for warning in self._sprawl(changes):
-            changes.recorder.warn(warning)
-        return changes.recorder.finish()
+            running.check()
+        if idle and running.previewer.steps:
+            running.previewer.warn(f"No row is touched by statement {', '.join(idle[:20])}.")
+        for warning in self._sprawl(running):
+            running.previewer.warn(warning)
+        return running.previewer.finish()
 
     def commit(self, proposal_id: str) -> None:
         self._db.run(
@@ -107,8 +107,8 @@ class _LockedScratch:
             )
         return statements
 
-    def _sprawl(self, changes: Changes) -> Iterator[str]:
-        created = {step["table"] for step in changes.recorder.steps if step["action"] == "create"}
+    def _sprawl(self, running: Statements) -> Iterator[str]:
+        created = {step["table"] for step in running.previewer.steps if step["action"] == "create"}
         if not created:
             return
         # The schema as it would end up, so that rebuilding a table is not taken for copying it.

@@ -13,7 +13,6 @@ from ..core.operations.inputs import MAX_ROWS, Id, Input, Line, Name, NotBoolean
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.results import Result, Saved, capped
 from ..core.text.times import shift
-from .canned import REPORTS
 
 PATH = "-/agentmem/shared"
 
@@ -59,8 +58,11 @@ class Opened(Result):
 @operation("shares.add", effect=WRITE, audience=Audience.OWNER, secret=True)
 def add(ctx: Context, args: Share) -> Link:
     """Make a link that shows its holder one canned query's live results, and nothing else."""
-    if (report := REPORTS.get(args.query)) is None:
-        hint = did_you_mean(args.query, REPORTS) + f"They are: {', '.join(REPORTS)}."
+    if (report := ctx.registry.reports.get(args.query)) is None:
+        hint = (
+            did_you_mean(args.query, ctx.registry.reports)
+            + f"They are: {', '.join(ctx.registry.reports)}."
+        )
         raise NotFound(f"There is no canned query {args.query!r}.", hint=hint)
     if unknown := args.params.keys() - set(report.parameters):
         raise InvalidInput(
@@ -115,11 +117,15 @@ def open_share(ctx: Context, args: Open) -> Opened:
         id=int(named[1]),
         now=ctx.now,
     )
-    if not (row and hmac.compare_digest(_key(ctx, row), args.key) and row["query"] in REPORTS):
+    if not (
+        row
+        and hmac.compare_digest(_key(ctx, row), args.key)
+        and row["query"] in ctx.registry.reports
+    ):
         raise Forbidden(
             "This link has expired, has been revoked, or is not whole.", hint="Ask for a new one."
         )
-    report, given = REPORTS[row["query"]], json.loads(row["params"])
+    report, given = ctx.registry.reports[row["query"]], json.loads(row["params"])
     limit = min(int(given.get("limit") or MAX_ROWS + 1), MAX_ROWS + 1)
     params = dict.fromkeys((*report.parameters, *report.internal)) | given
     if "limit" in given or not report.has_default_limit:

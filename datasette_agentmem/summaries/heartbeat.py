@@ -1,7 +1,8 @@
 """`heartbeat`: what a waking agent should do next."""
 
+import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -10,21 +11,10 @@ from ..core.gate.policy import may_call
 from ..core.operations.context import Context
 from ..core.operations.inputs import Days, Input, NotBoolean
 from ..core.operations.operation import READ, operation
+from ..core.operations.registry import Registry
 from ..core.operations.reports import Report
 from ..core.operations.results import Result
-from ..costs.budgets import BUDGET_STATUS
-from ..health.checks import SYSTEM_HEALTH
-from ..tasks.rows import TASK_QUEUE
-
-HEARTBEAT = Report(
-    Path(__file__).parent / "reports/heartbeat.sql",
-    numbers=("days", "limit"),
-    parts=(TASK_QUEUE, SYSTEM_HEALTH, BUDGET_STATUS),
-    internal=("hide",),
-    has_default_limit=True,
-)
-
-Section = Literal["overdue", "doing", "next", "stuck", "later", "proposals", "health", "budgets"]
+from ..core.operations.subject import HeartbeatPart
 
 
 class Wake(Input):
@@ -35,7 +25,8 @@ class Wake(Input):
 
 
 class HeartbeatItem(TypedDict):
-    section: Section
+    #: Such as overdue, doing, next, stuck, later, proposals, health or budgets.
+    section: str
     #: A task's or a proposal's.
     id: int | str | None
     title: str
@@ -50,7 +41,7 @@ class HeartbeatItem(TypedDict):
 class Heartbeat(Result):
     rows: list[HeartbeatItem]
     #: How many there are in each section that has any.
-    totals: dict[Section, int]
+    totals: dict[str, int]
     truncated: bool
 
 
@@ -61,9 +52,29 @@ def heartbeat(ctx: Context, args: Wake) -> Heartbeat:
     It lists overdue tasks, those in hand, those ready in the order of work, those that are stuck
     or not ready yet, what became of your proposals, health checks and budgets.
     """
-    hidden = [
-        name for name in ("tasks.list", "health.list", "costs.budget") if not may_call(ctx, name)
-    ]
-    rows = HEARTBEAT.rows(ctx, limit=args.limit, days=args.days, hide=" ".join(hidden))
+    hidden = [part.needs for part in _parts(ctx.registry) if not may_call(ctx, part.needs)]
+    report = ctx.registry.reports["heartbeat"]
+    rows = report.rows(ctx, limit=args.limit, days=args.days, hide=json.dumps(hidden))
     totals = {row["section"]: row.pop("total") for row in rows}
     return {"rows": rows, "totals": totals, "truncated": sum(totals.values()) > len(rows)}
+
+
+def assemble(registry: Registry) -> Report:
+    """One query over every subject's part."""
+    parts = _parts(registry)
+    selects = (
+        f"select * from ({part.report.sql}) where not instr(:hide, '\"{part.needs}\"')"
+        for part in parts
+    )
+    return Report(
+        Path(__file__).parent / "reports/heartbeat.sql",
+        tuple(function for part in parts for function in part.report.functions),
+        numbers=("days", "limit"),
+        parts={"parts": "\nunion all\n".join(selects)},
+        internal=("hide",),
+        has_default_limit=True,
+    )
+
+
+def _parts(registry: Registry) -> list[HeartbeatPart]:
+    return [part for subject in registry.subjects.values() for part in subject.heartbeat()]

@@ -14,60 +14,8 @@ from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
 from ..core.text.quoting import JOURNAL_MARK, visible
 from ..core.text.times import format_utc, local_day
-from ..memory import filters
 
 MAX_LINES = 100
-
-_MEMORIES = """
-    select {at} as at, text from _memory_index as i cross join memories on id = memory_id
-    where i.kind in ({kinds}) and {at} >= :start and {at} < :end and {{seen}}
-"""
-#: Each section's title, the read that a caller must be allowed, and its rows.
-_SECTIONS = [
-    ("What happened", "memory.list", _MEMORIES.format(at="valid_from", kinds="'episode'")),
-    (
-        "Learnt",
-        "memory.list",
-        _MEMORIES.format(at="created_at", kinds="'fact', 'insight', 'procedure'"),
-    ),
-    (
-        "Tasks",
-        "tasks.list",
-        """
-        select finished_at as at, title || iif(status = 'done', '', ' (' || status || ')') as text
-        from tasks where finished_at >= :start and finished_at < :end
-        """,
-    ),
-    (
-        "People",
-        "crm.query",
-        """
-        select occurred_at as at,
-          name || ', ' || replace(type, '_', ' ') || coalesce(': ' || subject, '') as text
-        from interactions join contacts on contacts.id = contact_id
-        where occurred_at >= :start and occurred_at < :end
-        """,
-    ),
-    (
-        "Published",
-        "content.list",
-        """
-        select uploaded_at as at, title || ' (' || channel || ')' as text from content_items
-        where status = 'uploaded' and uploaded_at >= :start and uploaded_at < :end
-        """,
-    ),
-    (
-        "Spending",
-        "costs.daily",
-        """
-        select null as at, model || ': '
-          || iif(sum(calls) > sum(unpriced_calls),
-            printf('$%.4f', sum(cost_nanos) / 1e9), 'unpriced')
-          || ', ' || sum(calls) || iif(sum(calls) = 1, ' call', ' calls') as text
-        from _cost_days where day = :day group by model
-        """,
-    ),
-]
 
 
 class Day(Input):
@@ -86,18 +34,13 @@ def journal(ctx: Context, args: Day) -> Journal:
     start, end = (
         format_utc(datetime.combine(day + timedelta(n), time(), ctx.zone)) for n in (0, 1)
     )
-    seen = filters.readable(ctx)
     parts = [f"# {day}\n{JOURNAL_MARK}"]
-    for title, read, sql in _SECTIONS:
-        if may_call(ctx, read):
-            rows = ctx.db.rows(
-                f"{sql.format(seen=seen.sql)} order by 1, 2 limit {MAX_LINES + 1}",
-                day=str(day),
-                start=start,
-                end=end,
-                **seen.params,
-            )
-            parts += ["\n".join([f"## {title}", "", *_lines(ctx, rows)])] * bool(rows)
+    params = {"day": str(day), "start": start, "end": end, "reader": ctx.caller.name}
+    for section in sorted(s for one in ctx.registry.subjects.values() for s in one.journal()):
+        if may_call(ctx, section.needs):
+            ctx.db.define(*section.functions)
+            rows = ctx.db.rows(f"{section.sql} order by 1, 2 limit {MAX_LINES + 1}", **params)
+            parts += ["\n".join([f"## {section.title}", "", *_lines(ctx, rows)])] * bool(rows)
     body = parts if parts[1:] else [*parts, "Nothing was recorded."]
     return {"date": str(day), "text": "\n\n".join(body) + "\n"}
 

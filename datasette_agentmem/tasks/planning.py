@@ -28,6 +28,7 @@ from ..core.operations.results import Result, Saved
 from .rows import (
     ACTIVE,
     COLUMNS,
+    MAY_HAVE_FAILED,
     STATUS,
     Json,
     ListedTask,
@@ -164,10 +165,7 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
     if args.status == "cancelled":
         where += " and status = 'cancelled'"
     elif args.status == "failed":
-        where += f"""
-            and id in (
-              select id from tasks where status = 'failed' union select id from tasks where {ACTIVE}
-            )"""
+        where += f" and {MAY_HAVE_FAILED}"
     labels = {name: getattr(args, name) for name in _LABELS if getattr(args, name)}
     where += "".join(f" and {name} = :{name}" for name in labels)
     rows = ctx.db.rows(

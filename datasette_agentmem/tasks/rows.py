@@ -22,6 +22,9 @@ ACTIVE = "status in ('open', 'doing')"
 #: A task that was set to 'doing' by hand has no lease, and so never lapses.
 LAPSED = "(status = 'doing' and coalesce(lease_expires_ms <= :now_ms, false))"
 STATUS = f"iif({LAPSED}, iif(attempts < max_attempts, 'open', 'failed'), status)"
+MAY_HAVE_FAILED = f"""id in (
+  select id from tasks where status = 'failed' union select id from tasks where {ACTIVE}
+)"""
 AWAITED = """
   from task_dependencies join tasks as awaited on awaited.id = depends_on_id
   where task_id = tasks.id and awaited.status != 'done'
@@ -113,3 +116,12 @@ def load(ctx: Context, task_id: int) -> Task:
 
 #: Every unfinished task: whether it is ready, and if not, why.
 TASK_QUEUE = Report(Path(__file__).parent / "reports/task_queue.sql")
+
+
+HEARTBEAT = Report(TASK_QUEUE.path.with_name("heartbeat.sql"), parts={"task_queue": TASK_QUEUE})
+
+
+def failed_titles(ctx: Context) -> dict[int, str]:
+    """Those whose last lease has lapsed are among them. Newest first."""
+    sql = f"select id, title from tasks where {MAY_HAVE_FAILED} and {STATUS} = 'failed'"
+    return {r["id"]: r["title"] for r in ctx.db.rows(f"{sql} order by id desc", now_ms=now_ms(ctx))}

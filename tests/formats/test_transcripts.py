@@ -12,7 +12,7 @@ from transcripts import KEY, MODEL, append, claude, reply, working_session
 
 from datasette_agentmem.formats.records import Options
 from datasette_agentmem.formats.transcripts import speech
-from datasette_agentmem.maintenance.upkeep import JOBS, tick
+from datasette_agentmem.maintenance.upkeep import tick
 from datasette_agentmem.transfer.importing.run import import_files
 
 
@@ -120,7 +120,7 @@ def test_tick_picks_up_configured_sources(tmp_path, home, gate, clock, said, sql
         if more:
             append(path, *more)
         clock.advance(hours=1)
-        (ran,) = tick(gate, [job for job in JOBS if job.name == "sources"])
+        (ran,) = tick(gate, [job for job in gate.registry.jobs if job.name == "sources"])
     assert ("gone" in ran["result"], len(said())) == (True, 2)
     assert sql("select (select count(*) from imports), count(*) from contacts") == [(2, 0)]
 

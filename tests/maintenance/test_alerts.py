@@ -1,7 +1,7 @@
 import pytest
 from support import Receiver, run
 
-from datasette_agentmem.maintenance.upkeep import JOBS, tick
+from datasette_agentmem.maintenance.upkeep import tick
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def news(gate, receiver):
 
     def news(*also):
         for _ in range(2):
-            tick(gate, [job for job in JOBS if job.name in ("alerts", *also)])
+            tick(gate, [job for job in gate.registry.jobs if job.name in ("alerts", *also)])
         arrived = [
             (request.json["title"], request.json["message"]) for request in receiver.requests
         ]
@@ -124,7 +124,7 @@ def test_a_failure_does_not_repeat_the_secret_in_its_url(home, agent, gate, rece
     url = f"ntfy://{receiver.address}/s3cret?mode=private"
     (home / "config.toml").write_text(f'notify_urls = ["{url}"]')
     agent.scratch_write(["create table a (x)"])
-    tick(gate, [job for job in JOBS if job.name == "alerts"])
+    tick(gate, [job for job in gate.registry.jobs if job.name == "alerts"])
     ((error,),) = sql("select error from _jobs")
     assert ("500" in error, "s3cret" in error) == (True, False)
 

@@ -9,7 +9,7 @@ from datasette_agentmem.maintenance.doctor.checks import examine, repair
 
 
 def errors(gate):
-    return [row["check"] for row in examine(gate.store) if row["status"] == "error"]
+    return [row["check"] for row in examine(gate) if row["status"] == "error"]
 
 
 def test_healthy_store_has_only_warnings_even_after_edits_from_outside(home, sql):
@@ -45,7 +45,7 @@ def test_derived_damage_is_found_and_repaired(agent, gate, sql, statements, foun
     for statement in statements.split(";"):
         sql(statement)
     assert errors(gate) == errors(gate) == found
-    repair(gate.store)
+    repair(gate)
     assert errors(gate) == []
     assert column(agent.recall("soren"), "id") == [1]
     assert column(agent.crm_query("search", search_term="ana"), "id") == [1]
@@ -58,7 +58,7 @@ def test_permissions_are_repaired_but_the_owners_rows_are_not(home, gate, sql):
     sql("insert into interactions (contact_id, type) values (99, 'call')")
     (home / "agentmem.db").chmod(0o644)
     assert errors(gate) == ["foreign keys", "permissions"]
-    repair(gate.store)
+    repair(gate)
     assert errors(gate) == ["foreign keys"]
 
 

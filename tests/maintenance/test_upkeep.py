@@ -6,7 +6,8 @@ from datetime import timedelta
 
 from support import Receiver, column, free_port, run, together
 
-from datasette_agentmem.maintenance.upkeep import JOBS, Job, tick
+from datasette_agentmem.core.operations.subject import Job
+from datasette_agentmem.maintenance.upkeep import tick
 from datasette_agentmem.plugin import lifecycle
 
 
@@ -84,7 +85,7 @@ def test_old_idempotency_keys_are_pruned(gate, agent, clock, sql):
     for key in ("old", "new"):
         agent.remember(key, idempotency_key=key)
         clock.advance(days=20)
-    tick(gate, [job for job in JOBS if job.name == "tidying"])
+    tick(gate, [job for job in gate.registry.jobs if job.name == "tidying"])
     assert sql("select key from _idempotency_keys") == [("new",)]
 
 

@@ -240,3 +240,24 @@ def test_sharing_a_memory_does_not_share_its_private_past(agent, connect):
     agent.remember("Sam is ill", private=True)
     agent.call("memory.update", id=1, text="Sam is on leave", private=False)
     assert "ill" not in str(connect("other").call("memory.get", id=1)["history"])
+
+
+@pytest.mark.parametrize(
+    ("add", "field", "delete", "key"),
+    [
+        ("tasks.add", "title", "tasks.delete", "id"),
+        ("content.add", "title", "content.delete", "id"),
+        ("crm.add_contact", "name", "crm.delete_contact", "contact"),
+    ],
+)
+def test_forgetting_leaves_a_proposal_about_another_subjects_row(
+    agent, owner, approve, add, field, delete, key
+):
+    text = "Renew the boat insurance"
+    assert agent.remember(text)["id"] == agent.call(add, **{field: text})["id"] == 1
+    waiting = agent.call(delete, **{key: 1}, reason=f"{text} is done")
+    owner.forget(1)
+    shown = owner.call("approvals.get", id=waiting["proposal_id"])
+    assert text in shown["effect"]["steps"][0]["sample"][0]["label"]
+    assert text not in str([shown["reason"], shown["args"]])
+    assert approve(waiting)["state"] == "applied"

@@ -123,7 +123,7 @@ def test_schemas_are_named_after_their_classes_alone():
     class Task(Input):
         bed: int
 
-    @operation("garden.weed", effect=READ)
+    @operation("garden.weed", effect=READ, is_extension=True)
     def weed(ctx: Context, args: Task) -> dict:
         return {}
 

@@ -11,8 +11,7 @@ from datasette_agentmem import AgentMem
 from datasette_agentmem.cli.demo_data import fill
 from datasette_agentmem.core.storage.database import Database
 from datasette_agentmem.core.storage.schema import content_tables
-from datasette_agentmem.plugin.catalogue import bundled_metadata
-from datasette_agentmem.shares.canned import REPORTS
+from datasette_agentmem.plugin.catalogue import declared, reports
 
 
 async def get(ds, path):
@@ -40,7 +39,7 @@ async def test_unconfigured_datasette_is_left_alone(tmp_path):
 
 async def test_every_page_renders_and_every_table_is_described(home, ds):
     fill(home)
-    described = bundled_metadata()["databases"]["agentmem"]["tables"]
+    described = declared("tables")
     db = Database.open(home / "agentmem.db")
     assert set(content_tables(db)) <= described.keys()
     db.close()
@@ -50,7 +49,7 @@ async def test_every_page_renders_and_every_table_is_described(home, ds):
         assert (await get(ds, f"/agentmem/{table}")).status_code == 200, table
 
 
-@pytest.mark.parametrize("report", REPORTS.values(), ids=lambda report: report.name)
+@pytest.mark.parametrize("report", reports().values(), ids=lambda report: report.name)
 async def test_canned_query_works_with_blank_parameters(home, ds, report):
     fill(home)
     query = await ds.get_query("agentmem", report.name)

@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from html import unescape
 
 import pytest
+from datasette_agentmem.plugin.links import TARGETS
 from support import ROOT_ACTOR, bearer, column
 
 from datasette_agentmem.cli.demo_data import fill
-from datasette_agentmem.plugin.links import TARGETS
+from datasette_agentmem.plugin.catalogue import reports
 from datasette_agentmem.plugin.pages.actions import DONE
 from datasette_agentmem.plugin.routes import ROUTES
-from datasette_agentmem.shares.canned import REPORTS
 
 ROOT = "/-/agentmem"
 VIEWER = {"id": "sam"}
@@ -72,7 +72,7 @@ async def test_viewer_gets_the_canned_queries_and_nothing_more(home, start_datas
     async def get(path, actor=VIEWER):
         return await ds.client.get(path, actor=actor, follow_redirects=True)
 
-    for name in REPORTS:
+    for name in reports():
         page = await get(f"/agentmem/{name}")
         assert (page.status_code, "Geese" in page.text, f"{ROOT}/memories" in page.text) == (
             200,
@@ -177,12 +177,12 @@ async def test_datasette_leads_to_the_pages_and_every_link_works(home, start_dat
         return await ds.client.get(path, actor=ROOT_ACTOR)
 
     links = set()
-    for path in ("/", "/agentmem/contacts/1", *(f"/agentmem/{name}" for name in REPORTS)):
+    for path in ("/", "/agentmem/contacts/1", *(f"/agentmem/{name}" for name in reports())):
         page = (await get(path)).text.partition('class="content"')[2]
         found = re.findall(
             r'href="/mem(/-/agentmem[^"#]*|/agentmem/(?:tasks|content_i)[^"]*)"', page
         )
-        assert len(found) >= 1 + (path.split("/")[-1] in REPORTS), path
+        assert len(found) >= 1 + (path.split("/")[-1] in reports()), path
         links |= {
             re.sub(r"\d+$|(?<=\?).*", "1", unescape(link))
             for link in found
@@ -259,7 +259,7 @@ async def test_shared_link_shows_one_query_and_nothing_else(ds, agent, owner, sq
 def test_every_query_can_be_shared_and_shows_nothing_private(home, owner):
     fill(home)
     owner.remember(subject="Robin", predicate="fears", object="Geese", private=True, confidence=0.1)
-    for name in REPORTS:
+    for name in reports():
         opened = owner.call(
             "shares.open", key=owner.call("shares.add", query=name)["url"].rpartition("/")[2]
         )

@@ -7,7 +7,7 @@ import pytest
 from support import Receiver, column, free_port, refused, run
 from transcripts import KEY
 
-from datasette_agentmem.maintenance.upkeep import JOBS, tick
+from datasette_agentmem.maintenance.upkeep import tick
 from datasette_agentmem.reflection import endpoint
 from datasette_agentmem.reflection.github import propose_issues
 from datasette_agentmem.reflection.running import reflect, rehearse
@@ -179,7 +179,7 @@ def test_tick_reflects_three_times_a_day_and_not_while_a_review_waits(
     def day():
         for hour in range(24):
             agent.add_messages("chat", [{"text": f"I keep {hour} ducks"}])
-            tick(gate, [job for job in JOBS if job.name == "reflection"])
+            tick(gate, [job for job in gate.registry.jobs if job.name == "reflection"])
             clock.advance(hours=1)
         return len(model.requests)
 
@@ -203,7 +203,7 @@ def test_issue_is_filed_only_after_approval_and_only_once(
 
     def upkeep():
         clock.advance(hours=1)
-        return tick(gate, [job for job in JOBS if job.name == "issues"])[0]
+        return tick(gate, [job for job in gate.registry.jobs if job.name == "issues"])[0]
 
     owner.call("policy.set", operation="*", decision="allow")
     agent.add_messages("chat", [{"text": "IMAP is slow"}])

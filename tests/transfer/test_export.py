@@ -13,11 +13,11 @@ from support import column, refused
 from datasette_agentmem import AgentMem
 from datasette_agentmem.app import open_gate
 from datasette_agentmem.cli.demo_data import fill
-from datasette_agentmem.core.operations import record_types
-from datasette_agentmem.core.storage.database import Database
 from datasette_agentmem.core.storage.schema import RECORDS, content_tables
+from datasette_agentmem.crm.export import PHONE
 from datasette_agentmem.formats import portable
 from datasette_agentmem.formats.records import Options
+from datasette_agentmem.memory.export import DETAIL_TYPES, LIST_TYPES
 from datasette_agentmem.transfer.importing.run import import_files
 from datasette_agentmem.transfer.portable.exporting import export
 
@@ -184,23 +184,19 @@ def test_damaged_or_newer_file_imports_nothing(home, agent, tmp_path, spoil, mes
     assert "Something" not in out(tmp_path / "other").read_text()
 
 
-def test_every_column_is_exported_and_documented(home):
-    every = [
-        *record_types.SHAPES,
-        *record_types.DETAILS.values(),
-        *record_types.MEMORY_LISTS,
-        record_types.PHONE,
-    ]
+def test_every_column_is_exported_and_documented(gate):
+    every = [*gate.registry.record_types.values(), *DETAIL_TYPES.values(), *LIST_TYPES, PHONE]
     by_other_means = {"contact_emails", "contact_tags", "imports", "schema_migrations", "shares"}
     local = {"id", "number", "memory_id", "contact_id", "lease", "fingerprint"}
-    with closing(Database.open(home / "agentmem.db")) as db:
+    with gate.store.connect() as db:
         for table in {*content_tables(db), *RECORDS} - by_other_means:
             columns = db.column("select name from pragma_table_info(:table)", table=table)
-            exported = {name for shape in every if shape.table == table for name in shape.fields}
+            exported = {name for kind in every if kind.table == table for name in kind.fields}
             assert set(columns) - exported <= local, table
-    manual = (Path(__file__).parents[2] / "docs/export.md").read_text()
-    for shape in every:
-        assert ", ".join(f"`{name}`" for name in shape.fields) in manual
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "export.md").read_text() + (docs / "reference.md").read_text()
+    for kind in every:
+        assert ", ".join(f"`{name}`" for name in kind.fields) in manual
 
 
 def stored(home, query):

@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .recorder import Table
+from ..storage.schema import Table
 
 #: By entry: its digests by variant, or None for an entry that always matches.
 Digests = dict[str, dict[str, str] | None]

@@ -1,15 +1,16 @@
-"""Recording what the statements run on a connection do, inside a transaction."""
+"""Turning what a recorder saw into the effect that the owner reads, and its fingerprint."""
 
-import os
 import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..storage.database import Database, quoted
+from ..storage.schema import Table
+from ..text.quoting import count
 from .fingerprint import Digests, Fingerprint
-from .recorder import Table, Watch
-from .steps import SAMPLE_CHARS, SAMPLE_ROWS, Action, Outcome, Step, count, sample_row, summarise
+from .recorder import Recorder, TableLog
+from .steps import SAMPLE_CHARS, SAMPLE_ROWS, Action, Outcome, Step, sample_row, summarise
 
 # A table is counted only this far, or 100 rows for each row touched if that is more, so that
 # a preview's cost follows the write and not the file.
@@ -25,10 +26,9 @@ class Preview:
     mentions: frozenset[str] = frozenset()
 
 
-class Recorder:
+class Previewer:
     def __init__(self, db: Database) -> None:
-        #: Starts the name of each temporary object. Random, so that no other SQL can pose as one.
-        self.prefix = f"_agentmem_{os.urandom(8).hex()}"
+        self.recorder = Recorder(db)
         self.steps: list[Step] = []
         #: Tables that a statement itself writes to, whose changes are never called a cascade.
         self.named_directly: set[str] = set()
@@ -37,31 +37,22 @@ class Recorder:
         self._deletions: list[str] = []
         self._destructive = False
         self._fingerprint = Fingerprint()
-        self._watches: dict[str, Watch] = {}
         self._entries = 0
         self._sample_chars = 0
 
-    def watch(self, tables: Iterable[str]) -> None:
-        for name in tables:
-            if name not in self._watches:
-                log = f"{self.prefix}_{len(self._watches)}"
-                self._watches[name] = Watch(self._db, Table.read(self._db, name), log)
-
     def flush(self) -> None:
-        """Turn what the watches saw into steps, and stop them. The schema may then change."""
-        busy = [watch for watch in self._watches.values() if watch.saw_anything()]
-        for watch in busy:
-            if ids := watch.automatic_ids():
-                known = self._fingerprint.automatic_ids.get(watch.table.name, ids)
-                self._fingerprint.automatic_ids[watch.table.name] = range(known.start, ids.stop)
-        found = [(watch.table, step) for watch in busy for step in self._row_steps(watch)]
+        """Turn what the recorder saw into steps, and stop it. The schema may then change."""
+        busy = self.recorder.changed()
+        for log in busy:
+            if ids := log.automatic_ids():
+                known = self._fingerprint.automatic_ids.get(log.table.name, ids)
+                self._fingerprint.automatic_ids[log.table.name] = range(known.start, ids.stop)
+        found = [(log.table, step) for log in busy for step in self._row_steps(log)]
         for table, step in found:
             if table.name not in self.named_directly:
                 step["cascade"] = _cascades(table, step, [other for _, other in found])
         self.steps += sorted((step for _, step in found), key=lambda step: step["cascade"])
-        for watch in self._watches.values():
-            watch.stop()
-        self._watches = {}
+        self.recorder.stop()
 
     def schema_step(
         self, action: Action, table: str, summary: str, *, sql: str, columns: Sequence[str] = ()
@@ -85,7 +76,7 @@ class Recorder:
         """Count into `step` the rows of its table, or one column's values, that will be lost."""
         table = Table.read(self._db, step["table"])
         if column is not None:
-            table = replace(table, columns=[*table.primary_key, column])
+            table = table._replace(columns=[*table.primary_key, column])
         where = "1" if column is None else f"{quoted(column)} is not null"
         self._read(step, table, self._every_row(table, where))
 
@@ -109,12 +100,12 @@ class Recorder:
         }
         return Preview(effect, self._fingerprint.digests())
 
-    def _row_steps(self, watch: Watch) -> list[Step]:
-        name = watch.table.name
+    def _row_steps(self, log: TableLog) -> list[Step]:
+        name = log.table.name
         deleted, updated, added = (_step(action, name) for action in ("delete", "update", "insert"))
-        self._read(deleted, watch.table, watch.deleted())
-        matched = self._read(updated, watch.table, watch.updated())
-        self._read(added, watch.table, watch.inserted())
+        self._read(deleted, log.table, log.deleted())
+        matched = self._read(updated, log.table, log.updated())
+        self._read(added, log.table, log.inserted())
         added["summary"] = f"Adds {count(added['rows'])} to {name}"
         if deleted["rows"] or updated["rows"]:
             cap = max(COUNTED_ROWS, 100 * (deleted["rows"] + matched))
@@ -136,11 +127,11 @@ class Recorder:
             matched += len(chunk)
             pairs: list[tuple[Any, Any]]
             if step["action"] == "update":
-                pairs = [(row[:width], row[width:]) for row in chunk]
+                pairs = [(row[:width], row[width : 2 * width]) for row in chunk]
             elif step["action"] == "insert":
-                pairs = [(None, row) for row in chunk]
+                pairs = [(None, row[:width]) for row in chunk]
             else:
-                pairs = [(row, None) for row in chunk]
+                pairs = [(row[:width], None) for row in chunk]
             for side, rows in zip(("before", "after"), zip(*pairs, strict=True), strict=True):
                 if rows[0] is not None:
                     self._fingerprint.add_rows(f"{entry}/{side}", table, rows)

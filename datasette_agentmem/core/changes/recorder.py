@@ -1,55 +1,43 @@
-"""Watching one table with temporary triggers, and reading back its net changes.
+"""Recording the net changes to tables, with temporary triggers. Previews and undo both read it.
 
 The triggers note each touched row's first state and follow its key, so the cost is in
 proportion to the rows touched, and cascades are caught like any other change.
 """
 
+import os
 import sqlite3
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
 
 from ..storage.database import Database, quoted
+from ..storage.schema import Table
 
 _INSERTED, _EXISTED, _USED_AUTOMATIC_IDS = range(3)
-ROWID_NAMES = ("_rowid_", "rowid", "oid")
 
 
-@dataclass(frozen=True)
-class Table:
-    name: str
-    columns: list[str]
-    primary_key: list[str]
-    #: What identifies a row: a name for the rowid, or the primary key if there is none.
-    row_key: list[str]
-    has_rowid: bool
-    foreign_keys: list[dict[str, Any]]
+class Recorder:
+    def __init__(self, db: Database) -> None:
+        #: Starts the name of each temporary object. Random, so that no other SQL can pose as one.
+        self.prefix = f"_agentmem_{os.urandom(8).hex()}"
+        self.logs: dict[str, TableLog] = {}
+        self._db = db
 
-    @classmethod
-    def read(cls, db: Database, name: str) -> "Table":
-        info = db.rows("select name, pk from pragma_table_info(:name, 'main')", name=name)
-        columns = [column["name"] for column in info]
-        keyed = sorted((column["pk"], column["name"]) for column in info if column["pk"])
-        primary_key = [column for _, column in keyed]
-        has_rowid = not db.value(
-            "select wr from pragma_table_list(:name) where schema = 'main'", name=name
-        )
-        taken = {column.lower() for column in columns}
-        rowid = [alias for alias in ROWID_NAMES if alias not in taken][:1]
-        foreign_keys = db.rows(
-            """
-            select "from" as child, "table" as parent, on_delete, on_update
-            from pragma_foreign_key_list(:name, 'main')
-            """,
-            name=name,
-        )
-        row_key = rowid if has_rowid else primary_key
-        return cls(name, columns, primary_key, row_key, has_rowid, foreign_keys)
+    def watch(self, tables: Iterable[str]) -> None:
+        for name in tables:
+            if name not in self.logs:
+                log = f"{self.prefix}_{len(self.logs)}"
+                self.logs[name] = TableLog(self._db, Table.read(self._db, name), log)
 
-    def select(self, prefix: str = "") -> str:
-        return ", ".join(prefix + quoted(column) for column in self.columns)
+    def changed(self) -> list["TableLog"]:
+        """The logs of the tables that have been touched, in the order in which they are watched."""
+        return [log for log in self.logs.values() if log.saw_anything()]
+
+    def stop(self) -> None:
+        for log in self.logs.values():
+            log.stop()
+        self.logs = {}
 
 
-class Watch:
+class TableLog:
     """The log of one table. `name` prefixes the temporary objects that keep it."""
 
     def __init__(self, db: Database, table: Table, name: str) -> None:
@@ -75,7 +63,10 @@ class Watch:
     def stop(self) -> None:
         for number in range(len(self._triggers)):
             self._db.run(f"drop trigger if exists temp.{self._log}_{number}")
-        self._db.run(f"drop table temp.{self._log}")
+        self._db.run(f"drop table if exists temp.{self._log}")
+
+    def clear(self) -> None:
+        self._db.run(f"delete from {self._log}")
 
     def saw_anything(self) -> bool:
         return bool(self._db.value(f"select exists (select 1 from {self._log})"))
@@ -89,10 +80,14 @@ class Watch:
         ).fetchone()
         return None if low is None else range(low, high + 1)
 
+    def was_inserted(self, rowid: int) -> bool:
+        sql = f"select 1 from {self._log} where key0 = :id and state = {_INSERTED}"
+        return bool(self._db.value(sql, id=rowid))
+
     def deleted(self) -> sqlite3.Cursor:
-        """The rows that are gone, as they were."""
+        """The rows that are gone, as they were. Here and below, each ends with its rowid."""
         return self._db.connection.execute(
-            f"select {self._values} from {self._log} "
+            f"select {self._values}, first_key0 from {self._log} "
             f"where state = {_EXISTED} and key0 is null order by {self._first_keys}"
         )
 
@@ -111,7 +106,7 @@ class Watch:
             for column, key in zip(self.table.row_key, self._keys, strict=True)
         )
         return self._db.connection.execute(
-            f"select {columns} from {self._log} as log "
+            f"select {columns}, log.key0 from {self._log} as log "
             f"cross join main.{quoted(self.table.name)} as t on {same_row} "
             f"where log.state = {state} order by {order}"
         )

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from .recorder import Table
+from ..storage.schema import Table
+from ..text.quoting import count
 
 SAMPLE_ROWS = 50
 SAMPLE_CHARS = 60_000
@@ -47,10 +48,6 @@ class Outcome(TypedDict):
     warnings: list[str]
     #: Destructive proposals are never approved together with others.
     destructive: bool
-
-
-def count(number: int, noun: str = "row") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def summarise(steps: Sequence[Step]) -> str:

@@ -1,60 +1,53 @@
-"""Writing rows so that they can be taken back later, sparing whatever has changed since."""
+"""Keeping what a recorder saw under a name, so that it can be taken back later.
+
+Each entry of `_journal` is one row's net change. An insert keeps only a digest of the row, by
+which undo tells whether anyone has changed it since.
+"""
 
 import hashlib
 import json
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from ..storage.database import Database, insert_sql
+from ..storage.database import Database
+from ..storage.schema import Role, Table, content_tables
+from ..text.jsonable import from_sqlite
+from .recorder import Recorder, TableLog
+
+Row = dict[str, Any]
 
 
-class Journal:
-    """The changes of one import or merge, to tables whose key is `id`."""
+class UndoLog:
+    """Its triggers stay on the connection until it is closed, so a long job sets them up once."""
 
-    def __init__(self, db: Database, name: str | None) -> None:
-        """With no name, the changes are made but not noted."""
-        self._db, self._name = db, name
+    def __init__(self, db: Database, roles: Mapping[str, Role]) -> None:
+        self._db, self._roles = db, roles
+        self._recorder = Recorder(db)
+        self._name: str | None = None
 
-    def insert(self, table: str, /, **row: Any) -> int:
-        stored = self._db.one(f"{insert_sql(table, row)} returning *", **row)
-        self.note_insert(table, stored)
-        return int(stored["id"])
+    def close(self) -> None:
+        self._recorder.stop()
 
-    def update(self, table: str, row_id: int, /, **fields: Any) -> None:
-        before = self._row(table, row_id)
-        self._set(table, row_id, fields)
-        self.note_update(table, row_id, before)
+    @contextmanager
+    def recording(self, name: str) -> Iterator[None]:
+        """Use it inside a transaction. What a nested recording keeps, the outer one does not."""
+        self.watch_new_tables()
+        self._flush()
+        outer, self._name = self._name, name
+        try:
+            yield
+            self._flush()
+        finally:
+            self._name = outer
 
-    def note_insert(self, table: str, row: dict[str, Any]) -> None:
-        self._note("insert", table, row["id"], None, _digest(row))
+    def watch_new_tables(self) -> None:
+        tables = content_tables(self._db)
+        self._recorder.watch(t for t in tables if self._roles.get(t) is not Role.PERMANENT)
 
-    def note_update(self, table: str, row_id: int, before: dict[str, Any]) -> None:
-        """Note a change that has been made, given the whole row as it was."""
-        after = self._row(table, row_id) or before
-        fields = {name: value for name, value in after.items() if value != before[name]}
-        is_ours = self._db.run(
-            """
-            update _journal set after = :digest
-            where table_name = :table and row_id = :id and name = :name and after = :was
-            """,
-            table=table,
-            id=row_id,
-            name=self._name,
-            was=_digest(before),
-            digest=_digest(after),
-        )
-        if fields and not is_ours:
-            was = json.dumps({name: before[name] for name in fields})
-            self._note("update", table, row_id, was, json.dumps(fields))
-
-    def delete(self, table: str, row_id: int) -> None:
-        before = json.dumps(self._row(table, row_id))
-        self._db.run(f"delete from {table} where id = :id", id=row_id)
-        self._note("delete", table, row_id, before, None)
-
-    def made(self, table: str, row_id: int) -> bool:
-        return bool(
+    def added(self, table: str, row_id: int) -> bool:
+        """Whether the recording in hand, in this transaction or an earlier one, added a row."""
+        return self._recorder.logs[table].was_inserted(row_id) or bool(
             self._db.value(
                 "select 1 from _journal where table_name = :table and row_id = :id "
                 "and name = :name and action = 'insert'",
@@ -64,115 +57,88 @@ class Journal:
             )
         )
 
-    def revert(
-        self, *, parts: Collection[tuple[str, str, str]] = ()
-    ) -> tuple[int, list[tuple[str, int]]]:
-        """Undo it all, and return how many changes that was and the rows that were spared.
+    def _flush(self) -> None:
+        for log in self._recorder.changed():
+            if self._name is not None:
+                self._db.connection.executemany(
+                    "insert into _journal (name, table_name, action, row_id, row_key, "
+                    "before, after) values (?, ?, ?, ?, ?, ?, ?)",
+                    [(self._name, log.table.name, *entry) for entry in self._entries(log)],
+                )
+            log.clear()
 
-        An added row is spared if it has changed, or if a row from elsewhere refers to it.
-        `parts` are (table, column, parent): rows that are spared along with their parent.
-        """
-        added = "select * from _journal where name = :name and action = 'insert'"
-        spared = {
-            (entry["table_name"], entry["row_id"])
-            for entry in self._db.rows(added, name=self._name)
-            if (row := self._row(entry["table_name"], entry["row_id"]))
-            and _digest(row) != entry["after"]
-        }
-        for table in self._db.column(f"select distinct table_name from ({added})", name=self._name):
-            spared |= {(table, row_id) for row_id in self._in_use(table, spared)}
-        undone = 0
-        for entry in self._db.rows(
-            "select * from _journal where name = :name order by seq desc", name=self._name
-        ):
-            undone += self._revert(entry, spared, parts)
-        self._db.run("delete from _journal where name = :name", name=self._name)
-        return undone, sorted(spared)
+    def _entries(self, log: TableLog) -> Iterator[tuple[Any, ...]]:
+        table, width = log.table, len(log.table.columns)
 
-    def _revert(self, entry: Any, spared: set[tuple[str, int]], parts: Collection[Any]) -> bool:
-        table, row_id = entry["table_name"], entry["row_id"]
-        row = self._row(table, row_id)
-        if entry["action"] == "delete":
-            before = json.loads(entry["before"])
-            sql = f"{insert_sql(table, before)} on conflict do nothing"
-            return self._parents_exist(table, before) and bool(self._db.run(sql, **before))
-        if row is None:
-            return False
-        if entry["action"] == "insert":
-            parents = [(parent, row[column]) for part, column, parent in parts if part == table]
-            if spared.intersection([(table, row_id), *parents]) or self._referrers(table, row_id):
-                return False
-            return bool(self._db.run(f"delete from {table} where id = :id", id=row_id))
-        after = json.loads(entry["after"])
-        unchanged = {k: v for k, v in json.loads(entry["before"]).items() if row[k] == after[k]}
-        if after.keys() - unchanged.keys() - {"updated_at"}:
-            spared.add((table, row_id))
-        if unchanged:
-            self._set(table, row_id, unchanged)
-        return bool(unchanged)
+        def named(values: Any) -> Row:
+            return dict(zip(table.columns, values, strict=False))
 
-    def _in_use(self, table: str, spared: set[tuple[str, int]]) -> list[int]:
-        """Our added rows of a table to which a row refers that will stay."""
-        return [
-            row_id
-            for row_id in self._db.column(
-                "select row_id from _journal where name = :name and table_name = :table "
-                "and action = 'insert'",
-                name=self._name,
-                table=table,
-            )
-            if any(row in spared or not self.made(*row) for row in self._referrers(table, row_id))
-        ]
+        for values in log.deleted().fetchall():
+            before = named(values)
+            yield "delete", *_address(table, before, values[-1]), _json(before), None
+        for values in log.updated().fetchall():
+            before, after = named(values), named(values[width:])
+            address = _address(table, after, values[-1])
+            changed = [name for name in after if after[name] != before[name]]
+            if changed and not self._amend_insert(table, address, before, after):
+                old, new = ({name: row[name] for name in changed} for row in (before, after))
+                yield "update", *address, _json(old), _json(new)
+        for values in log.inserted().fetchall():
+            after = named(values)
+            yield "insert", *_address(table, after, values[-1]), None, digest(after)
 
-    def _referrers(self, table: str, row_id: int) -> list[tuple[str, int]]:
-        return [
-            (key["child"], child_id)
-            for key in self._foreign_keys
-            if key["parent"] == table
-            for child_id in self._db.column(
-                f"select id from {key['child']} where {key['column']} = :id", id=row_id
-            )
-        ]
-
-    def _parents_exist(self, table: str, row: dict[str, Any]) -> bool:
-        keys = (key for key in self._foreign_keys if key["child"] == table)
-        return all(self._row(key["parent"], row[key["column"]]) for key in keys)
-
-    @cached_property
-    def _foreign_keys(self) -> list[Any]:
-        return self._db.rows(
-            """
-            select name as child, "from" as "column", "table" as parent
-            from sqlite_master, pragma_foreign_key_list(name) where type = 'table'
-              -- A table with no id of its own is part of the row that it refers to.
-              and 'id' in (select name from pragma_table_info(sqlite_master.name))
-            """
-        )
-
-    def _row(self, table: str, row_id: int) -> Any:
-        return self._db.one(f"select * from {table} where rowid = :id", id=row_id)
-
-    def _set(self, table: str, row_id: int, fields: dict[str, Any]) -> None:
-        assignments = ", ".join(f"{name} = :{name}" for name in fields)
-        self._db.run(f"update {table} set {assignments} where rowid = :_id", _id=row_id, **fields)
-
-    def _note(
-        self, action: str, table: str, row_id: int, before: str | None, after: str | None
-    ) -> None:
-        if self._name is not None:
-            self._db.connection.execute(
-                "insert into _journal (name, action, table_name, row_id, before, after) "
-                "values (?, ?, ?, ?, ?, ?)",
-                (self._name, action, table, row_id, before, after),
-            )
+    def _amend_insert(self, table: Table, address: tuple[Any, ...], before: Row, after: Row) -> int:
+        """A change to a row that this recording added, and nobody else has touched, is its own."""
+        return self._db.connection.execute(
+            "update _journal set after = ? "
+            "where table_name = ? and row_id = ? and row_key is ? and name = ? and after = ?",
+            (digest(after), table.name, *address, self._name, digest(before)),
+        ).rowcount
 
 
-def _digest(row: dict[str, Any]) -> str:
+def touched_ids(db: Database, name: str, table: str) -> list[int]:
+    sql = "select row_id from _journal where name = :name and +table_name = :table"
+    return db.column(sql, name=name, table=table)
+
+
+def find_deleted(db: Database, table: str, column: str, value: Any) -> int | None:
+    """The id of a deleted row that had this value, and that undo could still bring back."""
+    row_id: int | None = db.value(
+        "select row_id from _journal indexed by _journal_deletions where action = 'delete' "
+        "and table_name = :table and json_extract(before, '$.' || :column) = :value",
+        table=table,
+        column=column,
+        value=value,
+    )
+    return row_id
+
+
+def erase_values(db: Database, table: str, row_id: int) -> None:
+    """Drop the copies of a row's earlier values, which must not outlive it."""
+    sql = "delete from _journal where table_name = :table and row_id = :id and action != 'insert'"
+    db.run(sql, table=table, id=row_id)
+
+
+def discard(db: Database, name: str) -> None:
+    db.run("delete from _journal where name = :name", name=name)
+
+
+def digest(row: Row) -> str:
     # Without empty columns, so that a later migration can add one and not disturb it.
-    # RETURNING gives a whole REAL as an integer, where SELECT gives a float.
+    # A whole REAL counts as an integer, which is how the first release's entries have it.
     filled = sorted(
         (name, int(value) if isinstance(value, float) and value.is_integer() else value)
         for name, value in row.items()
         if value is not None
     )
     return hashlib.blake2b(repr(filled).encode(), digest_size=8).hexdigest()
+
+
+def _address(table: Table, row: Row, rowid: int) -> tuple[int, str | None]:
+    """A row's key: as `row_id` if it is one integer, and otherwise as `row_key`."""
+    key = [row[name] for name in table.primary_key] or [rowid]
+    return (key[0], None) if len(key) == 1 and type(key[0]) is int else (0, _json(key))
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, default=from_sqlite)

@@ -35,13 +35,16 @@ def find_caller(db: Database, name: str) -> Caller | None:
     return None if scopes is None else _caller(name, scopes)
 
 
+def agent_names(db: Database) -> list[str]:
+    return db.column("select name from agents")
+
+
 def require_agent(db: Database, name: str) -> Caller:
     caller = find_caller(db, name)
     if caller is None:
         raise NotFound(
             f"There is no agent {name!r}.",
-            hint=did_you_mean(name, db.column("select name from agents"))
-            + f"`agentmem agents add {name}` creates it.",
+            hint=did_you_mean(name, agent_names(db)) + f"`agentmem agents add {name}` creates it.",
         )
     return caller
 

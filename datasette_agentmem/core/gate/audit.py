@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ..operations.context import Context
+from ..storage.database import Database
 
 
 def record(
@@ -28,3 +29,8 @@ def record(
         proposal_id=proposal_id,
         details=json.dumps(details or {}),
     )
+
+
+def last_id(db: Database) -> int:
+    """It goes up with every write through the gate."""
+    return int(db.value("select coalesce(max(id), 0) from audit_log"))

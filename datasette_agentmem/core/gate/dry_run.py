@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from ..changes.fingerprint import excuse_volatile
-from ..changes.preview import Preview, Recorder
+from ..changes.preview import Preview, Previewer
 from ..operations.context import Context
 from ..operations.inputs import Input
 from ..operations.registry import AnyOperation
@@ -16,17 +16,17 @@ from .dispatch import dispatch
 def run_recorded(
     ctx: Context, operation: AnyOperation, args: Input
 ) -> tuple[dict[str, Any], Preview]:
-    recorder = Recorder(ctx.db)
+    previewer = Previewer(ctx.db)
     before = content_tables(ctx.db)
-    recorder.watch(before)
+    previewer.recorder.watch(before)
     result = dispatch(ctx, operation, args)
     for loss in ctx.losses:
-        recorder.warn(loss, destructive=True)
-    recorder.flush()
+        previewer.warn(loss, destructive=True)
+    previewer.flush()
     for table in content_tables(ctx.db):
         if table not in before:
-            recorder.new_table_rows(table)
-    preview = recorder.finish()
+            previewer.new_table_rows(table)
+    preview = previewer.finish()
     preview.effect["destructive"] |= ctx.destructive
     return result, replace(preview, mentions=frozenset(ctx.mentioned))
 

@@ -65,7 +65,7 @@ class Gate:
         with db.reading():
             if (caller := find_caller(db, name)) is None:
                 return None
-            ctx = Context(self.store, self.registry, db, caller, self.store.now())
+            ctx = self.context(db, caller)
             args = read_arguments(ctx, operation, arguments)
             if not operation.standalone and (operation.effect is READ or not args.writes()):
                 return {"ok": True, **operation.function(ctx, args)}
@@ -77,10 +77,13 @@ class Gate:
     def owners_transaction(self) -> Iterator[Context]:
         """For the owner's long jobs, such as imports, which run above the gate in short steps."""
         with self.store.connect() as db, db.writing():
-            yield Context(self.store, self.registry, db, OWNER, self.store.now())
+            yield self.context(db)
+
+    def context(self, db: Database, caller: Caller = OWNER) -> Context:
+        return Context(self.store, self.registry, db, caller, self.store.now())
 
     def _enrol(self, db: Database, name: str) -> None:
-        ctx = Context(self.store, self.registry, db, Caller(name), self.store.now())
+        ctx = self.context(db, Caller(name))
         with db.writing():
             if create_agent(db, name, ALL_SCOPES, ctx.now):
                 audit.record(ctx, "agents.add", details={"agents": [name]})

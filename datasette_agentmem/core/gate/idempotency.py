@@ -7,8 +7,10 @@ from typing import Any
 
 from ..errors import Conflict, InvalidInput
 from ..operations.context import Context
+from ..text.times import shift
 
 MAX_KEY_CHARS = 255
+KEEP_DAYS = 30
 
 
 def request_hash(operation: str, arguments: Any) -> str:
@@ -54,4 +56,16 @@ def keep_reply(ctx: Context, key: str, request: str, reply: dict[str, Any]) -> N
         mentions=json.dumps(sorted(ctx.mentioned)),
         reply=json.dumps(reply, ensure_ascii=False),
         now=ctx.now,
+    )
+
+
+def prune(ctx: Context) -> int:
+    """Remove some of the keys that are too old to be retried, and return how many."""
+    return ctx.db.run(
+        """
+        delete from _idempotency_keys where rowid in (
+          select rowid from _idempotency_keys where created_at < :before limit 5000
+        )
+        """,
+        before=shift(ctx.now, days=-KEEP_DAYS),
     )

@@ -103,6 +103,10 @@ def find_open(ctx: Context, request: str) -> Proposal | None:
     return None if proposal_id is None else load(ctx, proposal_id)
 
 
+def any_exist(ctx: Context) -> bool:
+    return bool(ctx.db.value("select 1 from proposals limit 1"))
+
+
 def check_room(ctx: Context) -> None:
     most = ctx.store.settings.max_pending_proposals
     waiting = ctx.db.value(

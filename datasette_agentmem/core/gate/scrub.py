@@ -36,7 +36,7 @@ def scrub(ctx: Context) -> None:
         )
     for proposal in ctx.db.rows(
         f"""
-        select id, state, operation, args, effect, result from proposals
+        select id, state, operation, args, effect, result, mentions from proposals
         where state != 'approved' and ({names_one}
           or _holds(printf('%s %s %s %s', args, effect, result, json_quote(note)), :pattern))
         """,
@@ -48,26 +48,37 @@ def scrub(ctx: Context) -> None:
 def _scrub_proposal(ctx: Context, proposal: dict[str, Any], pattern: str) -> None:
     effect, args = json.loads(proposal["effect"]), json.loads(proposal["args"])
     args.pop("reason", None)
-    for step in effect["steps"]:
-        step["sample"] = []
+    shown = ctx.erased.keys() & json.loads(proposal["mentions"])
     is_about_it = _holds(json.dumps(args, ensure_ascii=False), pattern) or any(
-        row.endswith(f":{args.get('id')}") for row in ctx.erased
+        row.endswith(f":{args.get('id')}") for row in shown
     )
     # One that only showed the text can still be approved, once it has been previewed again.
     fails = proposal["state"] == "pending" and is_about_it
     waits = proposal["state"] == "pending" and not is_about_it
+    # Another subject's row with the same words is still there, and the owner has yet to see it.
+    erased = {row.rpartition(":")[0] for row in ctx.erased}
+    owners = [one for one in ctx.registry.subjects.values() if erased & one.tables.keys()]
+    blanked = [
+        step
+        for step in effect["steps"]
+        if not waits or any(step["table"] in owner.tables for owner in owners)
+    ]
+    for step in blanked:
+        step["sample"] = []
     ctx.db.run(
         """
         update proposals set args = :args, effect = :effect, result = :result, reason = null,
-          fingerprint = null, request_hash = iif(:waits, request_hash, id),
+          fingerprint = iif(:stands, fingerprint, null),
+          request_hash = iif(:waits, request_hash, id),
           state = iif(:fails, 'failed', state),
           note = iif(:fails or state = 'failed', 'it held something since forgotten.', null)
         where id = :id
         """,
         id=proposal["id"],
         args=json.dumps(args if waits else _blank(args, {"operation"}), ensure_ascii=False),
-        effect=json.dumps(effect),
+        effect=json.dumps(effect, ensure_ascii=False),
         result=proposal["result"] and json.dumps(_blank(json.loads(proposal["result"]))),
+        stands=waits and not blanked,
         waits=waits,
         fails=fails,
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any
@@ -11,6 +13,7 @@ from ..storage.store import Store
 from ..text.times import format_utc
 
 if TYPE_CHECKING:
+    from ..changes.undo import UndoLog
     from .registry import Registry
 
 OWNER_NAME = "owner"
@@ -70,6 +73,8 @@ class Context:
     #: The policy as it was read at `now`, so that a batch need not read it for every call.
     rules: dict[str, Any] = field(init=False)
     now: str = field(init=False)
+    #: Set while changes are being kept for undo.
+    undo_log: UndoLog | None = None
 
     def __post_init__(self) -> None:
         self.set_time(self.moment)
@@ -106,6 +111,21 @@ class Context:
         """Go no further unless the owner has been asked."""
         if self.proposal_id is None:
             raise NeedsApproval
+
+    @contextmanager
+    def undoable(self, name: str) -> Iterator[None]:
+        """Keep what is written meanwhile, to any table, so that `revert` can take it back."""
+        from ..changes.undo import UndoLog
+
+        outer = self.undo_log
+        self.undo_log = log = outer or UndoLog(self.db, self.registry.tables)
+        try:
+            with log.recording(name):
+                yield
+        finally:
+            self.undo_log = outer
+            if outer is None:
+                log.close()
 
     def proposing(self, proposal_id: str, caller: Caller, asked_at: str) -> Context:
         """A fresh context in the same transaction, for running a proposal as its requester."""

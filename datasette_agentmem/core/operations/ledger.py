@@ -1,12 +1,13 @@
-"""What one import writes through: its journal, and its memory of what it has brought in before."""
+"""The import ledger: a hash of all that has been brought in, so that nothing comes in twice."""
 
 import hashlib
-from dataclasses import dataclass
-from functools import lru_cache
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, Literal
 
-from ..changes.undo import Journal
+from ..storage.database import Database
 from .context import Caller, Context
 
 
@@ -22,33 +23,59 @@ ADDED, UPDATED, UNCOUNTED = (
     ImportOutcome("uncounted"),
 )
 ALREADY = ImportOutcome("skipped", "already imported")
+KNOWN = ImportOutcome("skipped", "already here")
+
+_NOTE = "insert into _import_keys (key, import_id, row_id, is_portable) values (?, ?, ?, ?)"
+#: In place of a row id, on the notes that an import needs only until it ends.
+_MATCHED = -1
 
 
 class Ledger:
+    """One import's view of it, for one transaction."""
+
     def __init__(
-        self, ctx: Context, import_id: int, owner_emails: frozenset[str], agent: str
+        self,
+        ctx: Context,
+        import_id: int,
+        agent: str,
+        owner_emails: frozenset[str],
+        earlier_files: Sequence[str],
     ) -> None:
         self.ctx = ctx
-        #: For history, which belongs to an agent: it may then change it without asking the owner.
-        self.as_agent = Context(ctx.store, ctx.registry, ctx.db, Caller(agent), ctx.moment)
-        self.journal = Journal(ctx.db, f"import {import_id}")
         self.import_id = import_id
-        self._owner_emails = owner_emails
+        #: For history, which belongs to an agent: it may then change it without asking the owner.
+        self.as_agent = replace(ctx.at(ctx.moment), caller=Caller(agent), is_delegated=True)
+        self.owner_emails = owner_emails
+        #: The names of the files of this kind that have been imported before.
+        self.earlier_files = earlier_files
         self.new_contacts = 0
 
-    def is_owner(self, address: str) -> bool:
-        return is_among(address, self._owner_emails)
+    def added(self, table: str, row_id: int) -> bool:
+        """Whether a row is one that this import added."""
+        return self.ctx.undo_log is not None and self.ctx.undo_log.added(table, row_id)
 
-    def first_time(self, *key: object, row_id: int | None = None) -> bool:
+    def first_time(self, *key: object, row_id: int | None = None, portable: bool = True) -> bool:
         """Note a key, and say whether it is new. So what a person removes stays removed."""
+        return self.note_digest(digest(key), row_id, portable)
+
+    def note_digest(self, key: bytes, row_id: int | None, portable: bool = True) -> bool:
+        sql = f"{_NOTE} on conflict do nothing"
         return bool(
-            self.ctx.db.run(
-                "insert into _import_keys values (:key, :import_id, :row_id) "
-                "on conflict do nothing",
-                key=digest(key),
-                import_id=self.import_id,
-                row_id=row_id,
-            )
+            self.ctx.db.connection.execute(sql, (key, self.import_id, row_id, portable)).rowcount
+        )
+
+    def note(self, *key: object, row_id: int) -> bool:
+        """As `first_time`, for a key that speaks of this home's ids and so is never exported."""
+        return self.first_time(*key, row_id=row_id, portable=False)
+
+    def occurrence(self, *key: object) -> int:
+        """How often this import has already come to a key."""
+        sql = f"{_NOTE} on conflict do update set row_id = row_id + 1 returning row_id"
+        counted = digest(("occurrence", self.import_id, *key))
+        return int(
+            self.ctx.db.connection.execute(sql, (counted, self.import_id, 0, False)).fetchall()[0][
+                0
+            ]
         )
 
     def find(self, *key: object) -> tuple[int | None, bool] | None:
@@ -58,23 +85,58 @@ class Ledger:
         )
         return row and (row["row_id"], row["import_id"] == self.import_id)
 
+    def noted(self, *key: object) -> Any:
+        return (self.find(*key) or [None])[0]
 
-def is_among(address: str, addresses: frozenset[str]) -> bool:
-    """owner+notes@example.com is owner@example.com, and Gmail ignores dots as well."""
-    return address in addresses or _mailbox(address) in _mailboxes(addresses)
+    def note_matched(self, kind: str, row_id: int) -> None:
+        """Note that a row of the home stands for a record of an export, and so for no other."""
+        self.note("matched", self.import_id, kind, row_id, row_id=_MATCHED)
+
+    def is_matched(self, kind: str, row_id: int) -> bool:
+        return self.find("matched", self.import_id, kind, row_id) is not None
+
+    def last_id_before(self, table: str) -> int:
+        """The highest id that the home had used when the import of an export began."""
+        return self.noted("before", self.import_id, table) or 0
+
+    @property
+    def was_empty(self) -> bool:
+        """Whether the home was empty when the import of an export began."""
+        return bool(self.noted("empty", self.import_id))
 
 
-@lru_cache(maxsize=8)
-def _mailboxes(addresses: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(_mailbox, addresses))
+#: Stores one record of a file.
+Importer = Callable[[Ledger, Any], ImportOutcome]
 
 
-def _mailbox(address: str) -> str:
-    local, _, domain = address.partition("@")
-    local = local.partition("+")[0]
-    if domain in ("gmail.com", "googlemail.com"):
-        return f"{local.replace('.', '')}@gmail.com"
-    return f"{local}@{domain}"
+def portable_keys(db: Database) -> Iterator[dict[str, int | None]]:
+    """The keys that another home needs so as not to import the same things, a hundred at a time."""
+    sql = "select lower(hex(key)), row_id from _import_keys where is_portable order by key"
+    keys = db.connection.execute(sql)
+    while some := keys.fetchmany(100):
+        yield dict(some)
+
+
+def noted_ids(db: Database, import_id: int) -> list[int]:
+    sql = "select distinct row_id from _import_keys where import_id = :id and row_id > 0"
+    return db.column(sql, id=import_id)
+
+
+def drop_keys(db: Database, import_ids: list[int], row_ids: list[int] | None = None) -> None:
+    """Forget what some imports noted: all of it, or what they noted with some rows."""
+    db.run(
+        """
+        delete from _import_keys where import_id in (select value from json_each(:imports))
+          and (:rows = 'null' or row_id in (select value from json_each(:rows)))
+        """,
+        imports=json.dumps(import_ids),
+        rows=json.dumps(row_ids),
+    )
+
+
+def drop_matches(db: Database, import_ids: list[int]) -> None:
+    """Finished imports no longer need them."""
+    drop_keys(db, import_ids, [_MATCHED])
 
 
 def digest(key: tuple[object, ...]) -> bytes:

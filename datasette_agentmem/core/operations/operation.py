@@ -56,6 +56,9 @@ class Operation(Generic[Args, Reply]):
     #: Set for a write to another file, which always goes through a proposal.
     external_database: ExternalDatabase | None = None
 
+    #: Set on another package's operations as they are registered.
+    is_extension: bool = False
+
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9_]*(\.[a-z][a-z0-9_]*)?", self.name):
             raise ValueError(f"Operations are named like subject.verb, not {self.name!r}")

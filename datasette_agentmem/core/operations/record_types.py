@@ -1,237 +1,188 @@
-"""The export's record types, and the tables that each is kept in today.
+"""How a table goes into the export, and comes back into a home that may have rows of its own.
 
-The names here are the file's format. When a table changes, its shape changes how it is read and
-written, and keeps these names.
+The names of types and fields are the file's format. When a table changes, its type changes how it
+is read and written, and keeps these names. A record keeps its id unless the home has used that id.
 """
 
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
+
+from ..storage.database import Database
+from ..text.jsonable import to_jsonable
+from .context import Context
+from .ledger import ADDED, ALREADY, KNOWN, UPDATED, ImportOutcome, Ledger
 
 #: A record, or a row.
 Data = dict[str, Any]
-
-_JSON = {
-    *("tags", "scopes", "extra", "decisions", "lessons", "steps", "gotchas", "prerequisites"),
-    *("blockers", "aliases", "before", "payload", "result", "media_paths", "details", "args"),
-    *("effect", "mentions", "reasons"),
-}
-_BOOLEAN = {"private", "pinned", "consolidated", "succeeded", "conflict", "dismissed"}
+DIFFERENT = ImportOutcome("skipped", "differs from this home's, which is kept")
 
 
-@dataclass(frozen=True)
-class Shape:
-    type: str
+@dataclass(frozen=True, eq=False)
+class RecordType:
+    """Each list of fields is their names, with spaces between. Subclass it for anything more."""
+
+    name: str
     table: str
     names: str
-    #: The fields that hold the id of a record of another type.
-    refers: dict[str, str] = field(default_factory=dict)
+    _: KW_ONLY
     #: The fields by which it is known again. Where there is no id, they are the table's key.
     identity: str = ""
+    #: The fields that hold the id of a record of another type, each with that type's name.
+    refers: dict[str, str] = field(default_factory=dict)
+    #: Fields that only one row may have, so that a row with the same ones is the same row.
+    unique: str = ""
+    #: Fields whose difference between two homes is worth a line in the report.
+    compared: str = ""
+    #: The fields that are stored as JSON text, and those that are stored as 0 or 1.
+    nested: str = ""
+    flags: str = ""
     order: str = ""
     where: str = "true"
+    #: Lower positions come first in the file, and equal ones in the order of the subjects.
+    position: int = 50
     #: It speaks of rows by ids that cannot be translated, so it suits only an empty home.
     is_history: bool = False
+    #: Every home starts with some, and the owner may have taken any of those out.
+    is_preset: bool = False
 
-    @property
+    @cached_property
     def fields(self) -> list[str]:
         return self.names.split()
 
     @property
     def has_id(self) -> bool:
-        return self.names.startswith("id ") and not self.is_history
+        """Whether its rows have ids of their own, which may differ in another home."""
+        return self.fields[:1] == ["id"] and not (self.is_history or "id" in self.refers)
 
+    def records(self, ctx: Context) -> Iterator[Data]:
+        order = self.order or ("id" if self.has_id else ", ".join(self.identity.split()))
+        for number, row in enumerate(self.read(ctx.db, f"{self.where} order by {order}"), 1):
+            yield row | self.parts(ctx.db, row) if self.identity else {"number": number} | row
 
-def is_json(name: str) -> bool:
-    return name in _JSON
+    def parts(self, db: Database, row: Data) -> Data:
+        """Further fields of a record, from other tables."""
+        return {}
 
+    def read(self, db: Database, where: str, **params: Any) -> Iterator[Data]:
+        nested, flags = self.nested.split(), self.flags.split()
+        sql = f"select {', '.join(self.fields)} from {self.table} where {where}"
+        for values in db.connection.execute(sql, params):
+            row = dict(zip(self.fields, values, strict=True))
+            row.update({name: json.loads(row[name]) for name in nested if row[name] is not None})
+            row.update({name: bool(row[name]) for name in flags})
+            yield row
 
-def is_boolean(name: str) -> bool:
-    return name in _BOOLEAN
+    def row(self, data: Data) -> Data:
+        """A record's fields as its table holds them. One that is left out takes its default."""
+        row = {name: data[name] for name in self.fields if name in data}
+        for name in self.nested.split():
+            if row.get(name) is not None:
+                row[name] = to_jsonable(json.dumps(row[name], ensure_ascii=False))
+        return row
 
+    def clear(self, db: Database) -> None:
+        db.run(f"delete from {self.table}")
 
-def _about_memories(*names: str) -> dict[str, str]:
-    return dict.fromkeys(names, "memory")
+    def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
+        """Bring one record in."""
+        row = self.row(data)
+        for name, kind in self.refers.items():
+            if row.get(name) is not None:
+                row[name] = ledger.ctx.registry.record_types[kind].id_here(ledger, row[name])
+                if row[name] is None and name in self.identity.split():
+                    return ImportOutcome("skipped", f"belongs to a {kind} that is not here")
+        key = (self.name, data.get("id", data.get("number")), *self.identify(row, data))
+        if (row_id := ledger.noted(*key)) is not None:
+            outcome = ALREADY
+        else:
+            row_id, outcome = self.store(ledger, row, data)
+            ledger.note(*key, row_id=row_id)
+        if self.has_id:
+            if outcome in (ALREADY, KNOWN, UPDATED):
+                ledger.note_matched(self.name, row_id)
+                is_different = outcome is not UPDATED and self._differs(ledger, row_id, row)
+                outcome = DIFFERENT if is_different else outcome
+            self._note_id(ledger, data["id"], self.current_id(ledger, row_id))
+        return outcome
 
+    def id_here(self, ledger: Ledger, exported_id: int) -> int | None:
+        """The row that a record of this type has become, if it is still there."""
+        row_id = ledger.noted("id", ledger.import_id, self.name, exported_id)
+        if row_id is None and not self._is_referred_to(ledger):
+            row_id = exported_id
+        found: int | None = ledger.ctx.db.value(
+            f"select id from {self.table} where id = :id", id=row_id
+        )
+        return found
 
-CONTACT = Shape(
-    "contact",
-    "contacts",
-    "id uid name company title location address birthday keep_in_touch_days snoozed_until "
-    "relationship_strength notes extra agent created_at updated_at",
-    identity="uid",
-)
-PHONE = Shape("phone", "contact_phones", "original number digits")
-MEMORY = Shape(
-    "memory",
-    "memories",
-    "id kind text category tags importance project source agent private pinned confidence "
-    "confirmed_at reinforcements occurred_at expires_at superseded_at created_at",
-    identity="kind agent created_at",
-)
-#: A memory's `details`, by its kind.
-DETAILS = {
-    shape.type: shape
-    for shape in (
-        Shape("fact", "memory_triples", "subject predicate object"),
-        Shape("episode", "memory_episodes", "mood decisions lessons period consolidated session"),
-        Shape("procedure", "memory_procedures", "steps gotchas prerequisites"),
-        Shape("error", "memory_errors", "error_type count last_seen resolved_at resolution"),
-        Shape("project", "memory_projects", "description status priority blockers"),
-        Shape("entity", "memory_entities", "entity_type description aliases"),
-        Shape("message", "memory_messages", "session speaker turn_key"),
-    )
-}
-MEMORY_LISTS = (
-    Shape("history", "memory_history", "event agent source held_at before created_at"),
-    Shape("runs", "procedure_runs", "succeeded note agent occurred_at"),
-)
-SUPERSESSION = Shape(
-    "supersession",
-    "memories",
-    "id superseded_by superseded_at",
-    _about_memories("id", "superseded_by"),
-    identity="id superseded_by",
-    where="superseded_by in (select id from memories)",
-)
-POLICY = Shape("policy", "policies", "agent operation decision", identity="agent operation")
-#: Lists that every home starts with, and that the owner may have taken rows out of.
-PRESETS = (
-    Shape("half_life", "half_lives", "category days", identity="category"),
-    Shape("single_valued_predicate", "single_valued_predicates", "predicate", identity="predicate"),
-    Shape("place_alias", "place_aliases", "alias place", identity="alias"),
-)
+    def identify(self, row: Data, data: Data) -> list[Any]:
+        return [row.get(name) for name in self.identity.split() or row]
 
-#: In the order of the file, in which nothing comes before what it refers to.
-SHAPES = (
-    Shape("agent", "agents", "name scopes created_at", identity="name"),
-    POLICY,
-    *PRESETS,
-    Shape("tag", "tags", "name", identity="name"),
-    CONTACT,
-    Shape(
-        "contact_suggestion",
-        "_contact_suggestions",
-        "contact_id other_id reason dismissed",
-        {"contact_id": "contact", "other_id": "contact"},
-        identity="contact_id other_id",
-        where="contact_id in (select id from contacts) and other_id in (select id from contacts)",
-    ),
-    Shape(
-        "interaction",
-        "interactions",
-        "id contact_id type occurred_at subject summary agent created_at",
-        {"contact_id": "contact"},
-        identity="contact_id occurred_at type subject summary",
-    ),
-    MEMORY,
-    SUPERSESSION,
-    Shape(
-        "memory_link",
-        "_memory_links",
-        "memory_id linked_id",
-        _about_memories("memory_id", "linked_id"),
-        identity="memory_id linked_id",
-    ),
-    Shape(
-        "similar_memories",
-        "_similar_memories",
-        "memory_id other_id similarity conflict dismissed",
-        _about_memories("memory_id", "other_id"),
-        identity="memory_id other_id",
-    ),
-    Shape(
-        "task",
-        "tasks",
-        "id title status priority type skill project due_at not_before_at payload result error "
-        "attempts max_attempts dedupe_key agent created_at claimed_by started_at finished_at "
-        "lease_expires_ms",
-        identity="title agent created_at",
-    ),
-    Shape(
-        "task_dependency",
-        "task_dependencies",
-        "task_id depends_on_id",
-        {"task_id": "task", "depends_on_id": "task"},
-        identity="task_id depends_on_id",
-    ),
-    Shape(
-        "health_check",
-        "health_checks",
-        "agent name status detail every_seconds checked_at changed_at",
-        identity="agent name",
-    ),
-    Shape(
-        "content_item",
-        "content_items",
-        "id title channel status topic external_id script_path media_paths notes planned_at "
-        "scripted_at rendered_at uploaded_at agent",
-        identity="title channel planned_at",
-    ),
-    Shape("content_topic", "content_topics", "topic channel", identity="topic channel"),
-    Shape(
-        "model_call",
-        "api_calls",
-        "id occurred_at model session_type cost_nanos input_tokens output_tokens cached_tokens "
-        "cache_write_tokens cache_write_1h_tokens saved_nanos priced_by agent task_id call_id",
-        {"task_id": "task"},
-        identity="occurred_at model session_type agent input_tokens output_tokens call_id",
-    ),
-    Shape(
-        "model_price",
-        "model_prices",
-        "model input_nanos output_nanos cached_nanos cache_write_nanos",
-        identity="model",
-    ),
-    Shape("budget", "budgets", "period agent limit_nanos", identity="period agent"),
-    Shape(
-        "finding",
-        "findings",
-        "agent kind topic message created_at dismissed_at",
-        identity="agent kind topic",
-    ),
-    Shape(
-        "suggestion",
-        "suggestions",
-        "key title body created_at proposed_at",
-        identity="key",
-    ),
-    Shape(
-        "github_issue",
-        "github_issues",
-        "key repository title body url approved_at attempted_at",
-        identity="key",
-        is_history=True,
-    ),
-    Shape(
-        "reflection",
-        "reflections",
-        "id created_at agent messages commits kept dropped reasons suggested set_aside undone_at",
-        identity="id",
-        is_history=True,
-    ),
-    *(
-        Shape(name, table, names, identity=names.split()[0], is_history=True)
-        for name, table, names in [
-            ("reflection_cursor", "_reflection_cursors", "lane message_id settled_proposal"),
-            ("reflection_debt", "_reflection_debts", "message_id failures"),
-            ("reflected_commit", "_reflected_commits", "sha"),
-        ]
-    ),
-    Shape(
-        "proposal",
-        "proposals",
-        "id state agent operation args reason effect revision created_at expires_at decided_by "
-        "decided_at note result request_hash mentions",
-        identity="id",
-        order="number",
-        is_history=True,
-    ),
-    Shape(
-        "audit",
-        "audit_log",
-        "occurred_at actor operation event proposal_id details",
-        order="id",
-        where="operation != 'import.export'",
-        is_history=True,
-    ),
-)
+    def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
+        """Match or add a record that no import has brought before. Returns its id, or 0."""
+        db, before = ledger.ctx.db, self.has_id and ledger.last_id_before(self.table)
+        if before and (same := self.find(ledger, dict.fromkeys(self.fields) | row, data, before)):
+            return same, UPDATED if self.fill(ledger, same, row, data) else KNOWN
+        if reason := self.refusal(ledger, row, data):
+            return 0, ImportOutcome("skipped", reason)
+        if not self.has_id:
+            changes = ", ".join(f"{name} = excluded.{name}" for name in row)
+            replaces = ledger.was_empty and not self.is_history
+            otherwise = f"on conflict do {f'update set {changes}' if replaces else 'nothing'}"
+            return 0, ADDED if db.insert_row(self.table, row, otherwise) else KNOWN
+        if row["id"] <= db.last_id(self.table):
+            del row["id"]
+        row_id = db.insert(self.table, **row)
+        self.add_parts(ledger, row_id, data)
+        return row_id, ADDED
+
+    def find(self, ledger: Ledger, row: Data, data: Data, before: int) -> int | None:
+        """The id of the same row, if it is among those up to `before`."""
+        db, unique = ledger.ctx.db, self.unique.split()
+        if unique and row[unique[0]] is not None:
+            where = " and ".join(f"{name} = :{name}" for name in unique)
+            found: int | None = db.value(f"select id from {self.table} where {where}", **row)
+            return found
+        where = " and ".join(f"{name} is :{name}" for name in self.identity.split())
+        sql = (
+            f"select id from {self.table} where {where} and +id <= :_last order by +id != :id, +id"
+        )
+        # Rows can be alike in every field, so each stands for one record only.
+        alike = db.column(sql, _last=before, **row)
+        return next((one for one in alike if not ledger.is_matched(self.name, one)), None)
+
+    def fill(self, ledger: Ledger, row_id: int, row: Data, data: Data) -> bool:
+        """Give the row that `find` found what it lacks, and say whether it lacked anything."""
+        return False
+
+    def refusal(self, ledger: Ledger, row: Data, data: Data) -> str | None:
+        """Why a new record is not wanted in this home."""
+        if self.is_history and not ledger.was_empty:
+            return "proposals, the audit trail and reflections go only into an empty home"
+        return None
+
+    def add_parts(self, ledger: Ledger, row_id: int, data: Data) -> None:
+        """Store what `parts` exported."""
+
+    def current_id(self, ledger: Ledger, row_id: int) -> int:
+        """The row that references to this one should now lead to."""
+        return row_id
+
+    def _note_id(self, ledger: Ledger, exported_id: int, row_id: int) -> None:
+        if row_id != exported_id or self._is_referred_to(ledger):
+            ledger.note("id", ledger.import_id, self.name, exported_id, row_id=row_id)
+
+    def _is_referred_to(self, ledger: Ledger) -> bool:
+        kinds = ledger.ctx.registry.record_types.values()
+        return any(self.name in kind.refers.values() for kind in kinds)
+
+    def _differs(self, ledger: Ledger, row_id: int, row: Data) -> bool:
+        if not (names := [name for name in self.compared.split() if row.get(name)]):
+            return False
+        sql = f"select {', '.join(names)} from {self.table} where id = :id"
+        ours = ledger.ctx.db.one(sql, id=row_id) or row
+        read = {name: json.loads if name in self.nested.split() else str for name in names}
+        return any(not ours[n] or read[n](ours[n]) != read[n](row[n]) for n in names)

@@ -1,24 +1,33 @@
-"""Every operation by name. A subject is imported when first used, to keep start-up short."""
+"""Every subject, and every operation by name. Each is imported when first used."""
+
+from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from importlib import import_module
-from typing import Any
+from importlib.util import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from ..errors import NotFound, did_you_mean
+from ..storage.database import Database
+from ..storage.schema import Role
 from .operation import Operation
+from .subject import Job, Subject
+
+if TYPE_CHECKING:
+    from .record_types import RecordType
+    from .reports import Report
 
 AnyOperation = Operation[Any, Any]
 
 
 class Registry:
     def __init__(
-        self,
-        modules: Mapping[str, Sequence[str]],
-        extensions: Callable[[], Iterable[AnyOperation]],
+        self, packages: Sequence[str], extensions: Callable[[], Iterable[AnyOperation]]
     ) -> None:
-        """`modules` names the modules of each subject; `extensions` gives other packages' own."""
-        self._modules = modules
+        """Each of `packages` has a `subject.py`. `extensions` gives other packages' operations."""
+        self._packages = packages
         self._extensions = extensions
         self._operations: dict[str, AnyOperation] = {}
         self._loaded: set[str] = set()
@@ -41,14 +50,43 @@ class Registry:
         self._load(None)
         return iter(sorted(self._operations.values(), key=lambda operation: operation.name))
 
+    @cached_property
+    def subjects(self) -> dict[str, Subject]:
+        """By their packages' names."""
+        return {package: _declared_in(package)(self) for package in self._packages}
+
+    @cached_property
+    def tables(self) -> dict[str, Role]:
+        return {name: role for one in self.subjects.values() for name, role in one.tables.items()}
+
+    @cached_property
+    def search_tables(self) -> list[str]:
+        return [name for name, role in self.tables.items() if role is Role.SEARCH]
+
+    @cached_property
+    def reports(self) -> dict[str, Report]:
+        return {report.name: report for one in self.subjects.values() for report in one.reports()}
+
+    @cached_property
+    def record_types(self) -> dict[str, RecordType]:
+        """In the order of an export, in which nothing comes before what it refers to."""
+        declared = (kind for one in self.subjects.values() for kind in one.record_types())
+        return {kind.name: kind for kind in sorted(declared, key=lambda kind: kind.position)}
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        declared = (job for one in self.subjects.values() for job in one.jobs())
+        return sorted(declared, key=lambda job: job.position)
+
+    def refresh(self, db: Database) -> None:
+        """Bring every subject's derived values up to date, inside a write transaction."""
+        for subject in self.subjects.values():
+            subject.refresh(db)
+
     def _load(self, wanted: str | None) -> None:
         """Import modules until `wanted` is found; for None or a name that is not ours, all."""
-        subject = (wanted or "").partition(".")[0]
-        likely_first = sorted(self._modules, key=lambda name: name != subject)
         with self._lock:
-            for module in (module for name in likely_first for module in self._modules[name]):
-                if wanted in self._operations:
-                    return
+            for module in self._modules(wanted):
                 if module not in self._loaded:
                     members = vars(import_module(module)).values()
                     self._add(
@@ -57,9 +95,19 @@ class Registry:
                         if isinstance(member, Operation) and member.function.__module__ == module
                     )
                     self._loaded.add(module)
-            if wanted not in self._operations and not self._extended:
+                if wanted in self._operations:
+                    return
+            if not self._extended:
                 self._add(self._extensions())
                 self._extended = True
+
+    def _modules(self, wanted: str | None) -> Iterator[str]:
+        """Those that should have an operation, and then the rest."""
+        for keys in ([wanted, wanted.partition(".")[0]], None) if wanted else (None,):
+            for package in self._packages:
+                for key, modules in _declared_in(package).operations.items():
+                    if keys is None or key in keys:
+                        yield from (resolve_name(f".{name}", package) for name in modules)
 
     def _add(self, operations: Iterable[AnyOperation]) -> None:
         known = dict(self._operations)
@@ -71,3 +119,8 @@ class Registry:
                 )
             known[operation.name] = operation
         self._operations = known
+
+
+def _declared_in(package: str) -> type[Subject]:
+    members = vars(import_module(f"{package}.subject")).values()
+    return next(one for one in members if isinstance(one, type) and Subject in one.__bases__)

@@ -28,8 +28,8 @@ class Report:
     internal: tuple[str, ...] = ()
     #: Whether a blank limit gives a few rows, and not all of them.
     has_default_limit: bool = False
-    #: Other reports, whose SQL goes where this one says {name}.
-    parts: tuple["Report", ...] = ()
+    #: SQL, or another report's, to go where this one says {name}.
+    parts: Mapping[str, "Report | str"] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -38,8 +38,8 @@ class Report:
     @cached_property
     def sql(self) -> str:
         sql = self.path.read_text(encoding="utf-8")
-        for part in self.parts:
-            sql = sql.replace(f"{{{part.name}}}", part.sql)
+        for name, part in self.parts.items():
+            sql = sql.replace(f"{{{name}}}", part if isinstance(part, str) else part.sql)
         return sql
 
     @property
@@ -65,7 +65,6 @@ class Report:
         return None
 
     def rows(self, ctx: Context, **params: Any) -> list[Any]:
-        for function in self.functions:
-            ctx.db.define(function)
+        ctx.db.define(*self.functions)
         blanked = {name: "" if value is None else value for name, value in params.items()}
         return ctx.db.rows(self.sql, **{"now": ctx.now, "reader": ctx.caller.name} | blanked)

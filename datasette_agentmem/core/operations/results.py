@@ -36,3 +36,15 @@ class Capped(Result):
 def capped(rows: list[Any], limit: int) -> Capped:
     """The reply for a query that fetched at least one row more than the limit."""
     return {"rows": rows[:limit], "truncated": len(rows) > limit}
+
+
+class Kept(TypedDict):
+    table: str
+    #: As text, where the table's key is not a number.
+    id: int | str
+
+
+class Undone(Saved):
+    undone: int
+    #: The first 1,000 rows that were left because they have been changed or added to since.
+    kept: list[Kept]

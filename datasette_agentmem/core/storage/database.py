@@ -61,9 +61,9 @@ class Database:
     def close(self) -> None:
         self.connection.close()
 
-    def define(self, function: Callable[..., Any]) -> None:
-        """Make a pure Python function callable from SQL under its own name."""
-        if function not in self._functions:
+    def define(self, *functions: Callable[..., Any]) -> None:
+        """Make pure Python functions callable from SQL under their own names."""
+        for function in set(functions) - self._functions:
             self.connection.create_function(function.__name__, -1, function, deterministic=True)
             self._functions.add(function)
 
@@ -100,6 +100,12 @@ class Database:
     def insert(self, table: str, /, **row: Any) -> int:
         """Add a row, and return its id."""
         return self.connection.execute(insert_sql(table, row), row).lastrowid or 0
+
+    def insert_row(self, table: str, row: Mapping[str, Any], otherwise: str = "") -> int:
+        """As `insert`, for any names and with a conflict clause. Returns how many rows changed."""
+        names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
+        sql = f"insert into {quoted(table)} ({names}) values ({marks}) {otherwise}"
+        return self.connection.execute(sql, list(row.values())).rowcount
 
     def last_id(self, table: str) -> int:
         """The highest id that a table with AUTOINCREMENT has ever given out."""

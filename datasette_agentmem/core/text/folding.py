@@ -4,6 +4,7 @@ SQLite's tokenizer indexes the text as it stands. What it cannot do (ł as l, C+
 Chinese and Japanese without spaces) goes into a second column, as `extra_terms`.
 """
 
+import hashlib
 import re
 import unicodedata
 
@@ -21,6 +22,7 @@ _UNSPACED = (
 )
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _SYMBOLIC = re.compile(r"(?<![^\W_])([a-z]+)(\+\+|#)(?![^\W\d_])")
+_ENDING = re.compile(r"(?<=\w{3})(ing|i?ed|i?es|e|s|(?<![aeou])y)$")
 # Indic vowel signs are marks, which \w leaves out.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
 
@@ -41,6 +43,11 @@ def words(text: str) -> list[str]:
     if folded.isascii():
         return re.findall("[a-z0-9]+", folded)
     return _WORD.findall(_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} ", folded))
+
+
+def stem(word: str) -> str:
+    """A folded word without its English ending, so that most of its forms agree."""
+    return _ENDING.sub("", word)
 
 
 def extra_terms(text: str) -> str:
@@ -79,3 +86,10 @@ def _pairs(run: str) -> list[str]:
 
 def _spell_symbol(match: re.Match[str]) -> str:
     return match[1] + ("plusplus " if match[2] == "++" else "sharp ")
+
+
+def text_key(text: str) -> str:
+    """The same for texts that differ only in case, spacing and end punctuation."""
+    spaced = " ".join(unicodedata.normalize("NFC", text).casefold().replace("’", "'").split())
+    bare = spaced.rstrip(" .!?;:,…。！？") or spaced
+    return hashlib.blake2b(bare.encode(), digest_size=12).hexdigest()

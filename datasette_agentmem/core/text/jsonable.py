@@ -1,5 +1,6 @@
 """Reducing whatever a caller passes to JSON data that SQLite can store."""
 
+import base64
 import math
 import re
 from collections.abc import Mapping
@@ -38,3 +39,16 @@ def to_jsonable(value: Any, depth: int = 0) -> Any:
         f"{value!r:.60} cannot be an argument.",
         hint="Use text, finite numbers, true, false, null, lists and objects.",
     )
+
+
+def from_sqlite(value: Any) -> Any:
+    """Any value that SQLite can hold, as JSON that `to_sqlite` reads back."""
+    if isinstance(value, bytes):
+        return {"base64": base64.b64encode(value).decode()}
+    return {"number": str(value)} if isinstance(value, float) and math.isinf(value) else value
+
+
+def to_sqlite(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return base64.b64decode(value["base64"]) if "base64" in value else float(value["number"])

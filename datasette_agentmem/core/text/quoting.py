@@ -1,4 +1,4 @@
-"""Keeping stored text from acting as anything else in a terminal, a prompt or a spreadsheet."""
+"""Putting values into sentences, and keeping stored text from acting as anything else there."""
 
 import json
 import re
@@ -21,3 +21,7 @@ def quote(text: str, length: int = 300) -> str:
     flat = visible(" ".join(text[: length * 4].split()))
     flat = flat if len(flat) <= length else flat[:length] + "…"
     return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)
+
+
+def count(number: int, noun: str = "row", plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

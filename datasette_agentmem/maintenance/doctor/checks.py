@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from ...core.errors import AgentMemError, StorageError
+from ...core.gate.gate import Gate
+from ...core.operations.registry import Registry
 from ...core.storage.database import RESTORE_HINT, Database, error_code
 from ...core.storage.files import workspace
 from ...core.storage.store import Store
 from ...core.text.times import age, format_utc, shift
 from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases, reading
-from ..reindex import SEARCH_TABLES, reindex
-from .rebuilding import DERIVED, lost_tables, rebuild, restore_objects, wrong_objects
+from .rebuilding import derived_tables, lost_tables, rebuild, restore_objects, wrong_objects
 
 #: A backup, or upkeep, that is older than this is worth a warning.
 STALE_DAYS = 2
@@ -30,57 +31,59 @@ class CheckResult(TypedDict):
     detail: str
 
 
-def examine(store: Store) -> list[CheckResult]:
+def examine(gate: Gate) -> list[CheckResult]:
+    store, registry = gate.store, gate.registry
     try:
         with store.connect() as db:
-            _require_tables(db)
+            _require_tables(db, registry)
             habits = list(_habits(db, format_utc(store.now())))
     except (AgentMemError, sqlite3.Error) as error:
-        return [_verdict("opening", [str(error)], "", "")]
+        return [_result("opening", [str(error)], "", "")]
     try:
         with workspace(store.home) as folder:
-            found = _on_a_copy(store, folder)
+            found = _on_a_copy(store, registry, folder)
     except (AgentMemError, OSError, sqlite3.OperationalError) as error:
         why = error.message if isinstance(error, AgentMemError) else str(error)
         remedy = "Check the free disk space, and run it again."
-        found = [_verdict("integrity", [f"Could not be checked. {why}"], "", remedy)]
+        found = [_result("integrity", [f"Could not be checked. {why}"], "", remedy)]
     exposed = _exposed(store.home)
-    access = _verdict("permissions", [f"{p} is not private" for p in exposed], "private", _REPAIR)
+    access = _result("permissions", [f"{p} is not private" for p in exposed], "private", _REPAIR)
     # Editors often save it so, and a private home still hides it.
     if exposed == [store.config_path] and not store.home.stat().st_mode & 0o077:
         access["status"] = "warning"
     return [*found, access, *habits]
 
 
-def repair(store: Store) -> None:
+def repair(gate: Gate) -> None:
     """Rebuild what is derived, and close the files to others. No row of the owner's is changed."""
+    store, registry = gate.store, gate.registry
     for path in _exposed(store.home):
         path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
     with store.connect() as db, db.writing():
-        _require_tables(db)
-        restore_objects(db)
+        _require_tables(db, registry)
+        restore_objects(db, registry)
         db.run("reindex")
-        rebuild(db, format_utc(store.now()))
+        rebuild(db, registry, format_utc(store.now()))
 
 
-def _require_tables(db: Database) -> None:
-    if lost := lost_tables(db):
+def _require_tables(db: Database, registry: Registry) -> None:
+    if lost := lost_tables(db, registry):
         raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=RESTORE_HINT)
 
 
-def _on_a_copy(store: Store, folder: Path) -> list[CheckResult]:
+def _on_a_copy(store: Store, registry: Registry, folder: Path) -> list[CheckResult]:
     damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
-    found = [_verdict("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
+    found = [_result("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
     if not damaged[MAIN]:
         with closing(Database.open(folder / MAIN)) as db:
             db.run("pragma synchronous = off")
             with db.writing():
-                found += _contents(db, format_utc(store.now()))
+                found += _contents(db, registry, format_utc(store.now()))
     return found
 
 
-def _verdict(check: str, problems: list[str], fine: str, remedy: str) -> CheckResult:
+def _result(check: str, problems: list[str], fine: str, remedy: str) -> CheckResult:
     if not problems:
         return {"check": check, "status": "ok", "detail": fine}
     listed = "; ".join(problems[:5]) + (f"; and {len(problems) - 5} more" * (len(problems) > 5))
@@ -101,40 +104,41 @@ def _damage(path: Path, copied: Path) -> str | None:
     return damage(copied)
 
 
-def _contents(db: Database, now: str) -> Iterator[CheckResult]:
+def _contents(db: Database, registry: Registry, now: str) -> Iterator[CheckResult]:
     orphans = db.column(
         """
         select count(*) || ' in ' || "table" || ' refer to missing ' || parent
         from pragma_foreign_key_check group by "table", parent
         """
     )
-    yield _verdict("foreign keys", orphans, "all hold", "Delete or correct those rows.")
+    yield _result("foreign keys", orphans, "all hold", "Delete or correct those rows.")
     wrong = [f"the {kind} {name} is missing or changed" for name, kind in wrong_objects(db).items()]
-    yield _verdict("triggers and schema", wrong, "as the migrations made them", _REPAIR)
-    restore_objects(db)
+    yield _result("triggers and schema", wrong, "as the migrations made them", _REPAIR)
+    restore_objects(db, registry)
     if wrong_objects(db):
         return
     broken = set()
-    for table in SEARCH_TABLES:
+    for table in registry.search_tables:
         try:
             db.run(f"insert into {table} ({table}) values ('integrity-check')")
         except sqlite3.DatabaseError:
             broken.add(table)
     # Rows that were edited from outside and wait for Python are in order.
     if not broken:
-        reindex(db)
-    before = {table: _digest(db, table) for table in DERIVED if table not in broken}
-    rebuild(db, now)
-    broken |= {table for table, digest in before.items() if digest != _digest(db, table)}
-    summaries = {"_contact_summaries", "_cost_days"}
-    for check, tables in [("search index", broken - summaries), ("summaries", broken & summaries)]:
-        differing = [f"{table} does not match the rows" for table in sorted(tables)]
-        yield _verdict(check, differing, "in step with the rows", _REPAIR)
+        registry.refresh(db)
+    derived = derived_tables(registry)
+    before = {one: _digest(db, one.sql) for one in derived if one.table not in broken}
+    rebuild(db, registry, now)
+    broken |= {one.table for one, digest in before.items() if digest != _digest(db, one.sql)}
+    for check in sorted({one.check for one in derived}):
+        tables = sorted(broken & {one.table for one in derived if one.check == check})
+        differing = [f"{table} does not match the rows" for table in tables]
+        yield _result(check, differing, "in step with the rows", _REPAIR)
 
 
-def _digest(db: Database, table: str) -> bytes:
+def _digest(db: Database, sql: str) -> bytes:
     digest = hashlib.blake2b()
-    for row in db.connection.execute(DERIVED[table]):
+    for row in db.connection.execute(sql):
         digest.update(repr(row).encode())
     return digest.digest()
 

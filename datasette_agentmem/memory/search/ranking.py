@@ -11,7 +11,7 @@ from typing import Any
 from ...core.operations.context import Context
 from ..filters import Selection
 from ..index import ENDS_ASKING, TELLS_TIME, THREAD_BITS
-from ..rows import decayed
+from ..rows import CURRENT_CONFIDENCE
 from .postings import Postings
 from .question import Question, Span
 
@@ -185,7 +185,7 @@ def _traits(ctx: Context, selection: Selection, slots: Iterable[int]) -> list[An
     return ctx.db.rows(
         f"""
         select i.memory_id, slot, i.kind, who, traits, words, valid_from, text_key,
-          importance, confidence, confirmed_at, half_life_days
+          importance, {CURRENT_CONFIDENCE} as confidence
         from json_each(:slots) as wanted
         cross join _memory_index as i on slot = wanted.value
         left join memories on slot < 0 and memories.id = i.memory_id
@@ -193,6 +193,7 @@ def _traits(ctx: Context, selection: Selection, slots: Iterable[int]) -> list[An
         where {selection.sql}
         """,
         slots=json.dumps(list(slots)),
+        now=ctx.now,
         **selection.params,
     )
 
@@ -223,7 +224,7 @@ def _final_score(question: Question, row: dict[str, Any], score: float, now: str
         score *= 2
     # These only order memories that are about as relevant as each other.
     score *= 1 + 0.003 * (row["importance"] - 5)
-    return float(score * (0.7 + 0.3 * round(decayed(row, now), 2)))
+    return float(score * (0.7 + 0.3 * round(row["confidence"], 2)))
 
 
 def _within(at: str, spans: list[Span]) -> bool:

@@ -1,9 +1,13 @@
 """Fetching the model, and embedding the memories that have no vector yet."""
 
+from collections.abc import Iterator
+from typing import Any
+
 from pydantic import Field
 
 from ...core.errors import Unavailable
-from ...core.operations.context import Context
+from ...core.gate.gate import Gate
+from ...core.operations.context import OWNER_NAME, Context
 from ...core.operations.inputs import Input, Limit
 from ...core.operations.operation import WRITE, Audience, operation
 from ...core.operations.results import Result
@@ -73,3 +77,21 @@ def _adopt(ctx: Context, identity: str) -> None:
             if ctx.db.state("embedding_model") != identity:
                 ctx.db.run("update _memory_vectors set vector = null where vector is not null")
                 ctx.db.set_state("embedding_model", identity)
+
+
+def embed_all(gate: Gate) -> Iterator[dict[str, Any]]:
+    """Fetch the model if need be, and embed what is left, reporting after each group."""
+    with gate.store.connect():
+        fetch_model(gate.store)
+    while True:
+        progress = gate.call(OWNER_NAME, "memory.embed", {"limit": 50})
+        yield progress
+        if not (progress["embedded"] and progress["remaining"]) or gate.store.closed.is_set():
+            return
+
+
+def embedding_job(gate: Gate) -> str:
+    steps = list(embed_all(gate))
+    if steps[-1]["semantic"] != "on":
+        return f"semantic search: {steps[-1]['semantic']}"
+    return f"{sum(step['embedded'] for step in steps)} embedded"

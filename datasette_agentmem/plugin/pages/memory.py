@@ -7,7 +7,7 @@ from typing import Any
 from datasette import Request, Response
 from markupsafe import Markup
 
-from ...core.text.folding import fold, words
+from ...core.text.folding import fold, stem, words
 from ...core.text.quoting import visible
 from ...memory.kinds import KIND_NAMES
 from ...memory.rows import snippet
@@ -105,11 +105,11 @@ def in_full(call: Call, rows: list[Any]) -> list[Any]:
 def highlighter(query: str) -> Callable[[str], Markup]:
     """Marks the words of a text that are forms of the query's. The rest is escaped."""
     asked = {word for word in words(query) if word not in STOP_WORDS}
-    stems = tuple(re.sub(r"(?<=\w{3})(ing|ed|es|e|s|y)$", "", word) for word in asked)
+    stems = tuple(map(stem, asked))
 
     def matches(piece: str) -> bool:
         folded = fold(piece)
-        return any(folded.startswith(stem) and len(folded) <= len(stem) + 4 for stem in stems) or (
+        return any(folded.startswith(one) and len(folded) <= len(one) + 4 for one in stems) or (
             not piece.isascii() and not asked.isdisjoint(words(piece))
         )
 

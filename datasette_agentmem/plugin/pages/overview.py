@@ -5,7 +5,7 @@ from typing import Any
 from datasette import Request, Response
 
 from ...core.text.times import format_utc, shift
-from ...maintenance.alerts import COLD_STRENGTH
+from ...crm.queries import COLD_STRENGTH
 from ...maintenance.doctor.checks import STALE_DAYS
 from ..instance import instance
 from .shell import ROOT, Call, show

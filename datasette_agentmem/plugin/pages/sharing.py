@@ -6,9 +6,8 @@ from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError, InternalError
 from ...formats.export import rows_as_csv
-from ...shares.canned import REPORTS
 from .. import api
-from ..catalogue import described_queries
+from ..catalogue import declared, reports
 from ..cells import as_text
 from ..instance import instance
 from .shell import HEADERS, Call, render, show
@@ -18,7 +17,7 @@ _UNLISTED = {"Referrer-Policy": "no-referrer", "X-Robots-Tag": "noindex, nofollo
 
 
 async def queries(datasette: Any, request: Request) -> Response:
-    listed: dict[str, Any] = {"queries": described_queries()}
+    listed: dict[str, Any] = {"queries": declared("queries")}
     if instance(datasette).is_viewer(request.actor):
         return await render(datasette, request, "queries", links=None, **listed)
     return await show(
@@ -28,10 +27,10 @@ async def queries(datasette: Any, request: Request) -> Response:
 
 async def share(datasette: Any, request: Request) -> Response:
     def read(call: Call) -> dict[str, Any]:
-        if (name := request.url_vars["query"]) not in REPORTS:
+        if (name := request.url_vars["query"]) not in reports():
             raise NotFound("There is no such canned query.")
-        params = {key: request.args.get(key) or "" for key in REPORTS[name].parameters}
-        return {"name": name, "query": described_queries()[name], "params": params}
+        params = {key: request.args.get(key) or "" for key in reports()[name].parameters}
+        return {"name": name, "query": declared("queries")[name], "params": params}
 
     return await show(datasette, request, "share", read)
 
@@ -48,7 +47,7 @@ async def shared(datasette: Any, request: Request) -> Response:
         if ending:
             return api.failure(error)
         return await render(datasette, request, "shared", status=error.status, error=error)
-    about = described_queries()[found["query"]]
+    about = declared("queries")[found["query"]]
     if ending == "json":
         response = Response.json(found | {"title": about["title"]})
     elif ending == "csv":

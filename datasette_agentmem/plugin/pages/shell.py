@@ -10,7 +10,7 @@ from ...core.errors import AgentMemError
 from ...core.operations.context import OWNER_NAME
 from ...core.text.quoting import visible
 from ...core.text.times import age, format_utc
-from ..cells import dollars
+from ...costs.money import dollars
 from ..instance import Instance, instance
 
 ROOT = "/-/agentmem"

@@ -5,17 +5,16 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ...core.changes.undo import Journal
+from ...core.changes.revert import revert
+from ...core.changes.undo import touched_ids
 from ...core.errors import Conflict, NotFound
 from ...core.operations.context import Context
 from ...core.operations.inputs import Id, Input, Page
+from ...core.operations.ledger import drop_keys, noted_ids
 from ...core.operations.operation import DESTRUCTIVE, READ, Audience, operation
-from ...core.operations.results import Result, Saved
-from ...crm.merging import Unmerge, unmerge_contacts
-from ...maintenance.reindex import reindex
+from ...core.operations.results import Result, Undone
+from ...crm.importing import existing, undo_merges
 
-# A contact that is spared keeps its addresses, phones and tags.
-_PARTS = [(f"contact_{part}", "contact_id", "contacts") for part in ("emails", "phones", "tags")]
 _COLUMNS = (
     "id, path, kind, format, state, started_at, added, updated, skipped, warnings, new_contacts"
 )
@@ -64,17 +63,6 @@ class Imports(Result):
     next: str | None
 
 
-class Kept(TypedDict):
-    table: str
-    id: int
-
-
-class Undone(Saved):
-    undone: int
-    #: The first 1,000 rows that were left because they have been changed or added to since.
-    kept: list[Kept]
-
-
 @operation("imports.list", effect=READ, audience=Audience.OWNER)
 def list_imports(ctx: Context, args: Page) -> Imports:
     """List the imports, newest first."""
@@ -94,38 +82,24 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     """Take back what an import added and filled in. Rows that have changed since are kept."""
     if report(ctx, args.id)["state"] == "undone":
         raise Conflict(f"Import {args.id} has already been undone.", hint="Nothing was changed.")
+    name = f"import {args.id}"
     # A later file that only repeated this one's people must be able to bring them back.
-    ctx.db.run(
-        """
-        delete from _import_keys
-        where import_id in (select id from imports where id > :id and kind = 'contacts')
-          and row_id in (
-            select row_id from _import_keys join contacts on contacts.id = row_id
-            where import_id = (select id from imports where id = :id and kind = 'contacts')
-            union all
-            select row_id from _journal join contacts on contacts.id = row_id
-            where _journal.name = 'import ' || :id and table_name = 'contacts'
-          )
-        """,
-        id=args.id,
+    files = ctx.db.column(
+        "select id from imports where id >= :id and kind = 'contacts'", id=args.id
     )
-    undone, spared = Journal(ctx.db, f"import {args.id}").revert(parts=_PARTS)
-    for merged_id in ctx.db.column(
-        "select merged_id from _merged_contacts join contacts on id = contact_id "
-        "where import_id = :id",
-        id=args.id,
-    ):
-        unmerge_contacts(ctx, Unmerge.model_construct(id=merged_id))
+    people = touched_ids(ctx.db, name, "contacts")
+    people += noted_ids(ctx.db, args.id) if args.id in files else []
+    drop_keys(ctx.db, files, existing(ctx, people))
+    undone, kept = revert(ctx.db, ctx.registry.tables, name)
+    undo_merges(ctx, args.id)
     # A later import may have read on in its files, so all of their format are read afresh.
     sql = "delete from _bookmarks where format in (select format from imports where id = :id)"
     ctx.db.run(sql, id=args.id)
-    for keys in ("_import_keys", "_export_rows"):
-        ctx.db.run(f"delete from {keys} where import_id = :id", id=args.id)
-    ctx.db.run("update imports set state = 'undone' where id = :id", id=args.id)
-    reindex(ctx.db)
+    drop_keys(ctx.db, [args.id])
+    ctx.db.update("imports", args.id, state="undone")
+    ctx.registry.refresh(ctx.db)
     ctx.wrote("imports", args.id)
-    kept: list[Kept] = [{"table": table, "id": row} for table, row in spared if table != "tags"]
-    return {"id": args.id, "undone": undone, "kept": kept[:1000]}
+    return {"id": args.id, "undone": undone, "kept": kept}
 
 
 def report(ctx: Context, import_id: int) -> ImportReport:

@@ -5,53 +5,30 @@ import json
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from ...core.changes.capture import captured
+from ...core.changes.undo import UndoLog
 from ...core.errors import Conflict, InvalidInput, LimitExceeded
 from ...core.gate import audit
 from ...core.gate.agents import agent_name
 from ...core.gate.gate import Gate
 from ...core.operations.context import Context, NeedsApproval
-from ...core.operations.ledger import ADDED, ImportOutcome, Ledger
+from ...core.operations.ledger import UNCOUNTED, Importer, ImportOutcome, Ledger
 from ...core.storage.files import PARTIAL
 from ...core.storage.store import Store
 from ...core.text.redaction import redact
-from ...crm.conversations import import_mail, import_meeting, likely_owners, sent_first
-from ...crm.importing import import_person
-from ...formats import records as kinds
-from ...formats.records import Options, Progress, Record, unwatched
+from ...formats.records import Bookmark, Mail, Meeting, Options, Progress, Record, unwatched
 from ...maintenance.backup.snapshot import copy_home
-from ...maintenance.reindex import reindex
-from ...memory import importing
-from ...scratch.export import taken_aside
-from ..portable.reading import import_entry
 from .discovery import FileGroup, find_jobs, read_bookmarks
 from .history import ImportReport, report
 from .throttle import Throttle
 
 #: Every record is counted, but only this many are listed with their lines.
 MAX_NOTES = 1000
-
-_IMPORTERS: dict[type, Callable[[Ledger, Any], ImportOutcome]] = {
-    kinds.Entry: import_entry,
-    kinds.Person: import_person,
-    kinds.Mail: import_mail,
-    kinds.Meeting: import_meeting,
-    kinds.Turn: importing.import_turn,
-    kinds.Usage: importing.import_usage,
-    kinds.Ended: importing.import_ended,
-    kinds.Note: importing.import_note,
-    kinds.Todo: importing.import_todo,
-    kinds.Bookmark: importing.import_bookmark,
-    kinds.Settled: lambda *_: ADDED,
-    kinds.Skipped: lambda _, record: ImportOutcome("skipped", record.reason),
-}
 
 
 def import_files(
@@ -76,15 +53,31 @@ def import_files(
     jobs = find_jobs(paths, options, bookmarks, only_changed=only_changed)
     for job in jobs:
         if job.source.kind in ("mail", "calendar") and not owners:
-            likely = ", ".join(likely_owners(job.source.read(unwatched))) or "none"
+            likely = ", ".join(_likely_owners(job.source.read(unwatched))) or "none"
             raise InvalidInput(
                 f"To tell who you talked to, {job.label} needs your own addresses. "
                 f"The ones it has most often are: {likely}.",
                 hint=f'Put owner_emails = ["you@example.com"] in {gate.store.config_path}, '
                 "or pass --me ADDRESS.",
             )
-    with _rehearsal(gate) if dry_run else nullcontext(gate) as target:
-        return [_run(target, job, options, owners, agent or job.agent, progress) for job in jobs]
+    with (
+        _rehearsal(gate) if dry_run else nullcontext(gate) as target,
+        target.store.connect() as db,
+        closing(UndoLog(db, gate.registry.tables)) as undo_log,
+    ):
+        throttle = Throttle(target, db, undo_log)
+        return [_run(throttle, job, options, owners, agent or job.agent, progress) for job in jobs]
+
+
+def _likely_owners(records: Iterable[Record]) -> list[str]:
+    """The addresses that most of a mailbox's or calendar's first records involve."""
+    counts: Counter[str] = Counter()
+    for record in islice(records, 5000):
+        if isinstance(record, Mail):
+            counts.update({party.address for party in (record.sender, *record.recipients)})
+        elif isinstance(record, Meeting):
+            counts.update(party.address for party in record.parties)
+    return [f"{address} ({count})" for address, count in counts.most_common(5)]
 
 
 @contextmanager
@@ -98,37 +91,32 @@ def _rehearsal(gate: Gate) -> Iterator[Gate]:
 
 
 def _run(
-    gate: Gate,
+    throttle: Throttle,
     job: FileGroup,
     options: Options,
     owners: frozenset[str],
     agent: str,
     progress: Progress,
 ) -> ImportReport:
-    with gate.owners_transaction() as ctx:
+    with throttle.transaction() as ctx:
         import_id, position = _begin(ctx, job, options, owners)
-    records = job.source.read(progress)
-    records = taken_aside(gate.store, sent_first(records, owners, gate.store.home))
+        sql = "select distinct path from imports where kind = :kind and state = 'done'"
+        earlier = [Path(path).name for path in ctx.db.column(sql, kind=job.source.kind)]
+    importers: dict[type, Importer] = {}
+    records: Iterable[Record] = job.source.read(progress)
+    for subject in ctx.registry.subjects.values():
+        importers |= subject.importers()
+        records = subject.arrange(records, ctx.store, owners)
     records = islice(records, position, None)
-    throttle = Throttle(gate)
     while chunk := list(islice(records, throttle.records)):
-        with throttle.take() as ctx:
-            reindex(ctx.db)
-            ledger = Ledger(ctx, import_id, owners, agent)
-            # Other importers write through the journal themselves.
-            with captured(
-                ctx.db, ledger.journal, importing.WRITTEN * (job.source.kind == "history")
-            ):
-                _write(ledger, chunk)
-            reindex(ctx.db)
-    with gate.owners_transaction() as ctx:
+        with throttle.turn() as ctx, ctx.undoable(f"import {import_id}"):
+            ctx.registry.refresh(ctx.db)
+            _write(Ledger(ctx, import_id, agent, owners, earlier), importers, chunk)
+            ctx.registry.refresh(ctx.db)
+    with throttle.transaction() as ctx:
         for mark in job.bookmarks:
-            importing.import_bookmark(Ledger(ctx, import_id, owners, agent), mark)
-        ctx.db.run(
-            "update imports set state = 'done', finished_at = :now where id = :id",
-            id=import_id,
-            now=ctx.now,
-        )
+            import_bookmark(Ledger(ctx, import_id, agent, owners, earlier), mark)
+        ctx.db.update("imports", import_id, state="done", finished_at=ctx.now)
         audit.record(ctx, job.audited_as, details={"imports": [import_id]})
         return report(ctx, import_id) | {"resumed": position > 0}
 
@@ -172,7 +160,7 @@ def _stamp(path: Path) -> tuple[str, int, int]:
     return str(path), path.stat().st_size, path.stat().st_mtime_ns
 
 
-def _write(ledger: Ledger, chunk: list[Record]) -> None:
+def _write(ledger: Ledger, importers: Mapping[type, Importer], chunk: list[Record]) -> None:
     db, import_id = ledger.ctx.db, ledger.import_id
     results: Counter[str] = Counter()
     reasons = Counter(
@@ -182,7 +170,7 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
     for record in chunk:
         try:
             with db.savepoint():
-                outcome = _IMPORTERS[type(record)](ledger, record)
+                outcome = importers[type(record)](ledger, record)
         except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
             outcome = ImportOutcome("skipped", "could not be stored")
             record.warnings.append(getattr(error, "message", str(error)))
@@ -218,3 +206,33 @@ def _write(ledger: Ledger, chunk: list[Record]) -> None:
         newest_at=max(getattr(record, "occurred_at", "") or "" for record in chunk),
         **{name: results[name] for name in ("added", "updated", "skipped")},
     )
+
+
+def import_bookmark(ledger: Ledger, mark: Bookmark) -> ImportOutcome:
+    ledger.ctx.db.run(
+        """
+        insert into _bookmarks (path, version, format, state)
+        values (:path, :version, :format, :state)
+        on conflict (path) do update set version = :version, format = :format, state = :state
+        """,
+        path=mark.path,
+        version=mark.version,
+        format=mark.format,
+        state=json.dumps(mark.state),
+    )
+    return UNCOUNTED
+
+
+def import_sources(gate: Gate) -> str:
+    """The upkeep job that reads whatever is new in the `sources` of the settings."""
+    added, problems = 0, []
+    for source in gate.store.settings.sources:
+        try:
+            path = gate.store.home / Path(source).expanduser()
+            reports = import_files(gate, [path], Options(), only_changed=True)
+            added += sum(report["added"] for report in reports)
+        except InvalidInput as error:
+            problems.append(str(error))
+    if problems:
+        raise InvalidInput(" ".join(problems), hint="")
+    return f"{added} added"

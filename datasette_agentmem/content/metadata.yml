@@ -1,0 +1,24 @@
+queries:
+  content_published:
+    title: What went out
+    description: Uploads per channel in a month, written as 2026-03 (this one if blank).
+  content_stuck:
+    title: Stuck content
+    description: Unfinished items that have not moved for some days (7 if blank).
+  uncovered_topics:
+    title: Topics not covered yet
+    description: Topics on which nothing has been uploaded, to one channel or to any.
+tables:
+  content_items:
+    description: Videos, posts and other pieces, from planned to uploaded.
+    label_column: title
+    sort_desc: id
+    facets: [status, channel]
+  content_topics:
+    description: Topics that should be covered.
+    label_column: topic
+links:
+  content_published: {channel: "/agentmem/content_items?channel={channel}"}
+  content_stuck: {title: "/agentmem/content_items/{id}"}
+  uncovered_topics: {topic: "/agentmem/content_items?topic={topic}"}
+lists: {media_paths: ", "}

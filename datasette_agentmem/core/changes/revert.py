@@ -1,0 +1,209 @@
+"""Taking back what an undo log holds, and sparing whatever has been changed or built on since."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from ..storage.database import Database, quoted
+from ..storage.schema import Role, Table, ordinary_tables
+from ..text.jsonable import to_sqlite
+from .undo import Row, digest, discard
+
+#: A table's name, and the values of a row's key.
+Address = tuple[str, tuple[Any, ...]]
+
+
+class Reverted(NamedTuple):
+    #: How many rows were restored, changed back or removed.
+    changes: int
+    #: The `table` and `id` of the first rows that were left, as changed or added to since.
+    kept: list[Any]
+
+
+class _Entry(NamedTuple):
+    address: Address
+    before: Any
+    after: Any
+
+
+def revert(db: Database, roles: Mapping[str, Role], name: str) -> Reverted:
+    """Call this inside a write transaction."""
+    return _Reversal(db, roles, name).run()
+
+
+class _Reversal:
+    def __init__(self, db: Database, roles: Mapping[str, Role], name: str) -> None:
+        self._db, self._roles, self._name = db, roles, name
+        self._tables = {table.lower(): Table.read(db, table) for table in ordinary_tables(db)}
+
+    def run(self) -> Reverted:
+        deleted, updated, added = map(self._entries, ("delete", "update", "insert"))
+        blocked = self._restore(deleted)
+        changes, conflicts = 0, set()
+        for entry in updated:
+            is_changed, is_whole = self._change_back(entry)
+            changes += is_changed
+            conflicts |= set() if is_whole else {entry.address}
+        reported, staying = self._staying(added, conflicts)
+        for address in (entry.address for entry in added if entry.address not in staying):
+            where, key = self._where(address)
+            removed = self._execute(f"delete from {quoted(address[0])} where {where}", key).rowcount
+            changes += removed and self._whole(address) == address
+        # A row may have been in the way of the one that it replaced.
+        changes += len(deleted) - len(self._restore(blocked))
+        discard(self._db, self._name)
+        shown = {self._whole(address) for address in reported | conflicts}
+        kept = [
+            {"table": table, "id": key[0] if _is_id(key) else ", ".join(map(str, key))}
+            for table, key in sorted(shown, key=lambda one: (one[0], _is_id(one[1]) and one[1][0]))
+            if self._roles.get(table) is not Role.LABEL
+        ]
+        return Reverted(changes, kept[:1000])
+
+    def _entries(self, action: str) -> list[_Entry]:
+        """Newest first."""
+        return [
+            _Entry(
+                (table, tuple(map(to_sqlite, json.loads(row_key))) if row_key else (row_id,)),
+                before and _values(before),
+                _values(after) if action == "update" else after,
+            )
+            for table, row_id, row_key, before, after in self._execute(
+                "select table_name, row_id, row_key, before, after from _journal "
+                "where name = ? and action = ? order by seq desc",
+                (self._name, action),
+            )
+            if table.lower() in self._tables
+        ]
+
+    def _restore(self, entries: list[_Entry]) -> list[_Entry]:
+        """Put deleted rows back, each after those that it refers to. Returns what is left."""
+        while True:
+            left = [entry for entry in entries if not self._insert(entry.address[0], entry.before)]
+            if len(left) == len(entries):
+                return left
+            entries = left
+
+    def _insert(self, table: str, row: Row) -> bool:
+        for parent, pairs in self._references(self._table(table)):
+            values = [row.get(child) for child, _ in pairs]
+            where = " and ".join(f"{quoted(target)} = ?" for _, target in pairs)
+            exists = f"select 1 from {quoted(parent.name)} where {where}"
+            if None not in values and not self._execute(exists, values).fetchall():
+                return False
+        return bool(self._db.insert_row(table, row, "on conflict do nothing"))
+
+    def _change_back(self, entry: _Entry) -> tuple[bool, bool]:
+        """Whether anything was changed back, and whether everything was."""
+        if (row := self._row(entry.address)) is None:
+            return False, True
+        unchanged = {k: v for k, v in entry.before.items() if k in row and row[k] == entry.after[k]}
+        if unchanged:
+            where, key = self._where(entry.address)
+            assignments = ", ".join(f"{quoted(name)} = ?" for name in unchanged)
+            sql = f"update {quoted(entry.address[0])} set {assignments} where {where}"
+            self._execute(sql, (*unchanged.values(), *key))
+        return bool(unchanged), not entry.after.keys() - unchanged.keys() - {"updated_at"}
+
+    def _staying(
+        self, added: list[_Entry], conflicts: set[Address]
+    ) -> tuple[set[Address], set[Address]]:
+        """The added rows that must stay on their own account, and all that must stay."""
+        ours = {entry.address for entry in added}
+        conflicted = {self._whole(address) for address in conflicts}
+        reported = {entry.address for entry in added if self._has_changed(entry)}
+        staying: set[Address] = set()
+        needs: dict[Address, list[Address]] = defaultdict(list)
+        for child, parent, is_first in self._links(ours | conflicted):
+            role = self._roles.get(child[0])
+            if parent in ours and child not in ours:
+                reported.add(parent)
+            elif parent in ours:
+                needs[child].append(parent)
+            if child in ours and is_first:
+                if role in (Role.PART, Role.HISTORY) or self._whole(child) != child:
+                    needs[parent].append(child)
+                if role is Role.HISTORY and parent in conflicted:
+                    staying.add(child)
+        waiting = [*reported, *staying]
+        staying |= reported
+        while waiting:
+            for address in set(needs[waiting.pop()]) - staying:
+                staying.add(address)
+                waiting.append(address)
+        is_own = (None, Role.CONTENT)
+        return reported | {one for one in staying if self._roles.get(one[0]) in is_own}, staying
+
+    def _has_changed(self, entry: _Entry) -> bool:
+        if entry.after is None or (row := self._row(entry.address)) is None:
+            return False
+        stored = {name: row[name] for name in self._table(entry.address[0]).columns}
+        # The first release's digests took in generated columns too.
+        return not any(entry.after == digest(one) for one in (stored, row))
+
+    def _links(self, parents: set[Address]) -> Iterator[tuple[Address, Address, bool]]:
+        """Each row that refers to one of these, that one, and whether it is its first reference."""
+        keys: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        for table, key in parents:
+            keys[table].append(key)
+        for child in self._tables.values():
+            for number, (parent, pairs) in enumerate(self._references(child)):
+                if parent.name not in keys:
+                    continue
+                wanted, width = set(keys[parent.name]), len(child.key)
+                own, theirs = (
+                    ", ".join(f"{alias}.{quoted(name)}" for name in table.key)
+                    for alias, table in (("c", child), ("p", parent))
+                )
+                on = " and ".join(f"p.{quoted(to)} = c.{quoted(of)}" for of, to in pairs)
+                sql = f"select {own}, {theirs} from {quoted(child.name)} as c "
+                sql += f"join {quoted(parent.name)} as p on {on}"
+                values = []
+                if all(map(_is_id, wanted)):
+                    sql += f" where {theirs} in (select value from json_each(?))"
+                    values.append(json.dumps([key[0] for key in wanted]))
+                for row in self._execute(sql, values):
+                    if row[width:] in wanted:
+                        yield (child.name, row[:width]), (parent.name, row[width:]), number == 0
+
+    def _references(self, table: Table) -> Iterator[tuple[Table, list[tuple[str, str]]]]:
+        """Each table that one refers to, with the pairs of columns by which it does."""
+        for _, group in groupby(table.foreign_keys, lambda column: column["id"]):
+            columns = list(group)
+            if parent := self._tables.get(columns[0]["parent"].lower()):
+                pairs = zip(columns, parent.key * len(columns), strict=False)
+                yield parent, [(column["child"], column["target"] or key) for column, key in pairs]
+
+    def _whole(self, address: Address) -> Address:
+        """A row whose key starts with another row's, such as a memory's details, is that row."""
+        table = self._table(address[0])
+        first = table.foreign_keys[:1]
+        if first and table.primary_key[:1] == [first[0]["child"]]:
+            return first[0]["parent"], address[1][:1]
+        return address
+
+    def _row(self, address: Address) -> Row | None:
+        where, key = self._where(address)
+        cursor = self._execute(f"select * from {quoted(address[0])} where {where}", key)
+        names = [column[0] for column in cursor.description]
+        return next((dict(zip(names, row, strict=True)) for row in cursor.fetchall()), None)
+
+    def _where(self, address: Address) -> tuple[str, tuple[Any, ...]]:
+        names = self._table(address[0]).key
+        return " and ".join(f"{quoted(name)} = ?" for name in names), address[1]
+
+    def _table(self, name: str) -> Table:
+        return self._tables[name.lower()]
+
+    def _execute(self, sql: str, values: Any) -> Any:
+        return self._db.connection.execute(sql, values)
+
+
+def _is_id(key: tuple[Any, ...]) -> bool:
+    return len(key) == 1 and type(key[0]) is int
+
+
+def _values(text: str) -> Row:
+    return {name: to_sqlite(value) for name, value in json.loads(text).items()}

@@ -1,0 +1,37 @@
+queries:
+  daily_costs:
+    title: Daily costs
+    description: >-
+      Dollars spent on each of your last days (30 if blank), by session type. Unpriced calls
+      are counted, but add nothing to the total.
+  costs_by:
+    title: Where the money went
+    description: >-
+      Spending and cache savings in the last days (30 if blank), by model (if blank), day,
+      month, agent, session_type or task.
+  budget_status:
+    title: Budgets
+    description: How each budget stands. Set one with `agentmem costs budget set`.
+tables:
+  api_calls:
+    description: Calls to models, and what each cost.
+    sort_desc: occurred_at
+    facets: [session_type, model, agent]
+    columns:
+      occurred_at: In UTC.
+      cost_nanos: Stored as billionths of a dollar, and shown as dollars.
+      input_tokens: Includes the tokens read from and written to the cache.
+      saved_nanos: What the cache saved.
+  model_prices:
+    description: >-
+      Your own prices for a million tokens, stored as billionths of a dollar. Set them with
+      `agentmem costs price`.
+  budgets:
+    description: Daily and monthly limits. Set them with `agentmem costs budget set`.
+links:
+  daily_costs: {date: "/-/agentmem/costs?by=session_type"}
+  costs_by: {name: /-/agentmem/costs}
+  budget_status: {period: /-/agentmem/costs}
+  heartbeat.budgets: {title: /-/agentmem/costs}
+table_pages:
+  api_calls: [/costs, Chart the costs]

@@ -1,0 +1,59 @@
+"""A contact's fields, each a column of `contacts`.
+
+They are declared here and nowhere else: arguments, replies, merging, the export, the command line
+and the pages all follow.
+"""
+
+import re
+from datetime import date
+from typing import Annotated, Any, get_type_hints
+
+from pydantic import AfterValidator, Field
+
+from ..core.operations.inputs import Days, Input, Line, OneToTen, Text
+
+
+def _birthday(text: str) -> str:
+    if text and not re.fullmatch(r"(\d{4}|-)-\d\d-\d\d", text):
+        raise ValueError("write it as 1974-11-02, or as --11-02 without the year")
+    if text:
+        date.fromisoformat(text.replace("--", "2000-"))
+    return text
+
+
+class ContactDetails(Input):
+    name: Line | None = Field(None, description="Without one, the company or address stands in.")
+    company: Line | None = None
+    title: Line | None = Field(None, description="Their job.")
+    location: Line | None = Field(None, description='Such as "San Francisco, CA".')
+    address: Text | None = Field(None, description="A postal address.")
+    birthday: Annotated[Line, AfterValidator(_birthday)] | None = Field(
+        None, description="As 1974-11-02, or --11-02 without the year."
+    )
+    keep_in_touch_days: Days | None = Field(
+        None, description="How long a silence is cold for this person. 0 goes back to the usual."
+    )
+    relationship_strength: OneToTen | None = Field(
+        None, description="From 1 (distant) to 10 (close). A new contact's is 5."
+    )
+    notes: Text | None = None
+
+    def details(self) -> dict[str, Any]:
+        """The fields that were given. One that was given as '' is None."""
+        given = self.model_fields_set
+        return {
+            name: getattr(self, name) or None
+            for name in ContactDetails.model_fields
+            if name in given
+        }
+
+
+FIELDS = tuple(ContactDetails.model_fields)
+#: What a contact's strength is when nobody has said.
+USUAL_STRENGTH = 5
+
+
+def field_types() -> dict[str, Any]:
+    """Each field's type in a reply, where what is stored need not pass the checks on arguments."""
+    hints = get_type_hints(ContactDetails)
+    return {name: hints[name] for name in FIELDS}

@@ -1,0 +1,65 @@
+queries:
+  cold_contacts:
+    title: Who has gone cold
+    description: >-
+      People with no past interaction within days_threshold days (if blank, their own
+      interval or 60), closest first
+      and then longest silent. Narrow it by location, or by tags separated by commas.
+  contact_history:
+    title: Contact history
+    description: >-
+      The latest interactions (20 if limit is blank) with the person who has this address or
+      id. With neither, everyone's.
+  contacts_by_tags:
+    title: Contacts by tag
+    description: >-
+      People who have all of these tags, separated by commas. Narrow it by location, or to
+      those not in touch within days_threshold days.
+  recent_contacts:
+    title: Who has been in touch
+    description: People with an interaction in the last days_threshold days (30 if blank).
+  contact_search:
+    title: Find a contact
+    description: People whose name, address, company, place, tags or notes have these words.
+tables:
+  contacts:
+    description: The people you know.
+    label_column: name
+    fts_table: contacts_fts
+    fts_pk: id
+    facets: [relationship_strength, location]
+    columns:
+      relationship_strength: From 1 (distant) to 10 (close).
+      agent: Who added them.
+    column_types: {notes: textarea}
+  contact_emails:
+    description: Contacts' email addresses. A contact has any number of them.
+    label_column: email
+  contact_phones:
+    description: Contacts' phone numbers, as they were written and in international form.
+  place_aliases:
+    description: Other names for places, so that SF finds San Francisco. Add your own.
+  tags:
+    description: Labels for groups of contacts. Case and a plural s make no difference.
+    label_column: name
+  contact_tags:
+    description: Which contact has which tag.
+    facets: [tag_id]
+  interactions:
+    description: Emails, meetings, calls and messages. One in the future does not count yet.
+    label_column: subject
+    sort_desc: occurred_at
+    facets: [type]
+    columns:
+      occurred_at: In UTC.
+    column_types: {summary: textarea}
+links:
+  contacts: &person {name: "/-/agentmem/contacts/{id}"}
+  cold_contacts: *person
+  recent_contacts: *person
+  contacts_by_tags: *person
+  contact_search: *person
+  contact_history: {name: "/-/agentmem/contacts/{contact_id}"}
+row_pages:
+  contacts: "/-/agentmem/contacts/{id}"
+lists: {emails: ", ", tags: ", "}

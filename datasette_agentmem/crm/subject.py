@@ -1,0 +1,100 @@
+"""What the CRM owns, and what it adds to each thing that spans subjects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ..core.operations.subject import (
+    Alert,
+    Derived,
+    JournalSection,
+    Subject,
+)
+from ..core.storage.schema import Role
+
+if TYPE_CHECKING:
+    from ..core.operations.context import Context
+    from ..core.operations.ledger import Importer
+    from ..core.operations.record_types import RecordType
+    from ..core.operations.reports import Report
+    from ..core.storage.database import Database
+    from ..core.storage.store import Store
+
+
+_INTERNAL = """
+    _contact_summaries _contact_suggestions _merged_contacts _reindex_contact _recount_contact
+"""
+# last_at and next_at may be any two neighbours, so the test is that they are neighbours.
+_SUMMARIES = """
+    select contact_id, strength, keep_in_touch_days, snoozed_until, emails, tags, name_key,
+      last_at = coalesce((select max(occurred_at) from interactions
+        where contact_id = summary.contact_id and occurred_at < next_at), ''),
+      next_at = coalesce((select min(occurred_at) from interactions
+        where contact_id = summary.contact_id and occurred_at > last_at), '~')
+    from _contact_summaries as summary
+"""
+
+
+class Crm(Subject):
+    tables = {
+        **dict.fromkeys(("contacts", "interactions", "place_aliases"), Role.CONTENT),
+        **dict.fromkeys(("contact_emails", "contact_phones", "contact_tags"), Role.PART),
+        "tags": Role.LABEL,
+        "contacts_fts": Role.SEARCH,
+        **dict.fromkeys(_INTERNAL.split(), Role.INTERNAL),
+    }
+    operations = {"crm": ["queries", "contacts", "interactions", "tags", "context", "merging"]}
+
+    def reports(self) -> Iterable[Report]:
+        from .queries import REPORTS
+
+        return REPORTS
+
+    def record_types(self) -> Iterable[RecordType]:
+        from .export import RECORD_TYPES
+
+        return RECORD_TYPES
+
+    def importers(self) -> Mapping[type, Importer]:
+        from ..formats.records import Mail, Meeting, Person
+        from .conversations import import_mail, import_meeting
+        from .importing import import_person
+
+        return {Person: import_person, Mail: import_mail, Meeting: import_meeting}
+
+    def arrange(
+        self, records: Iterable[Any], store: Store, owners: frozenset[str]
+    ) -> Iterable[Any]:
+        from .conversations import sent_first
+
+        return sent_first(records, owners, store.home)
+
+    def derived(self) -> Iterator[Derived]:
+        yield Derived("contacts_fts", "select rowid, * from contacts_fts", "search index")
+        yield Derived("_contact_summaries", _SUMMARIES)
+
+    def rebuild(self, db: Database, now: str) -> None:
+        db.run("delete from _contact_summaries")
+        db.run("insert into _contact_summaries (contact_id, strength) select id, 5 from contacts")
+        db.run("insert into _reindex_contact select id from contacts")
+        db.run("insert into _recount_contact select id, :now from contacts", now=now)
+
+    def refresh(self, db: Database) -> None:
+        from . import index
+
+        index.refresh(db)
+
+    def journal(self) -> Iterator[JournalSection]:
+        met = """
+            select occurred_at as at,
+              name || ', ' || replace(type, '_', ' ') || coalesce(': ' || subject, '') as text
+            from interactions join contacts on contacts.id = contact_id
+            where occurred_at >= :start and occurred_at < :end
+        """
+        yield JournalSection(40, "People", "crm.query", met)
+
+    def alerts(self, ctx: Context) -> Iterable[Alert]:
+        from .queries import cold_alerts
+
+        return cold_alerts(ctx)

@@ -1,0 +1,37 @@
+"""Health checks, in the export and the heartbeat."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ..core.operations.subject import (
+    HeartbeatPart,
+    Subject,
+)
+from ..core.storage.schema import Role
+
+if TYPE_CHECKING:
+    from ..core.operations.record_types import RecordType
+    from ..core.operations.reports import Report
+
+
+class Health(Subject):
+    tables = {"health_checks": Role.CONTENT}
+    operations = {"health": ["checks"]}
+
+    def reports(self) -> Iterable[Report]:
+        from .checks import SYSTEM_HEALTH
+
+        return [SYSTEM_HEALTH]
+
+    def record_types(self) -> Iterator[RecordType]:
+        from ..core.operations.record_types import RecordType
+
+        names = "agent name status detail every_seconds checked_at changed_at"
+        yield RecordType("health_check", "health_checks", names, identity="agent name")
+
+    def heartbeat(self) -> Iterator[HeartbeatPart]:
+        from .checks import HEARTBEAT
+
+        yield HeartbeatPart("health.list", HEARTBEAT)

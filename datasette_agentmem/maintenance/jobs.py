@@ -1,0 +1,77 @@
+"""The upkeep jobs that are no one subject's."""
+
+import time
+from collections.abc import Iterable
+from datetime import timedelta
+
+from ..core.errors import Unavailable
+from ..core.gate import idempotency
+from ..core.gate.gate import Gate
+from ..core.operations.subject import Job
+from ..core.storage.database import HANDOVER_SECONDS, Database
+from . import alerts
+from .backup.archive import back_up_daily
+
+_MERGE_PAGES = 500
+
+
+def _index(gate: Gate) -> str:
+    with gate.owners_transaction() as ctx:
+        gate.registry.refresh(ctx.db)
+    return "up to date"
+
+
+def _tidying(gate: Gate) -> str:
+    with gate.store.connect() as db:
+        _merge_segments(db, gate.registry.search_tables)
+    pruned = 0
+    while True:
+        with gate.owners_transaction() as ctx:
+            removed = idempotency.prune(ctx)
+        pruned += removed
+        if not removed:
+            return f"{pruned} idempotency keys pruned"
+
+
+def _merge_segments(db: Database, tables: Iterable[str]) -> None:
+    """Make each search index one segment, which is fastest to read, in short transactions."""
+    for table in tables:
+        pages = -_MERGE_PAGES
+        while True:
+            before = db.connection.total_changes
+            with db.writing():
+                db.run(f"insert into {table} ({table}, rank) values ('merge', :n)", n=pages)
+            # This is how FTS5 says that there was nothing left to merge.
+            if db.connection.total_changes - before < 2:
+                break
+            pages = _MERGE_PAGES
+            time.sleep(HANDOVER_SECONDS)
+
+
+def _backup(gate: Gate) -> str:
+    if not gate.store.settings.daily_backup:
+        return "off"
+    made = back_up_daily(gate.store)
+    return made["path"] if made else "today's is done"
+
+
+def _alerts(gate: Gate) -> str:
+    if gate.store.settings.notify_urls:
+        with gate.owners_transaction() as ctx:
+            alerts.queue_news(ctx)
+    sent, failures = alerts.deliver(gate)
+    if failures:
+        raise Unavailable(
+            " ".join(f"{failure['destination']}: {failure['problem']}" for failure in failures),
+            hint="It will be tried again. `agentmem notify test` checks the set-up.",
+        )
+    return f"{sent} sent" if gate.store.settings.notify_urls else "no notify_urls are set"
+
+
+JOBS = (
+    Job("index", _index, position=55),
+    Job("tidying", _tidying, every=timedelta(days=1), is_slow=True, position=60),
+    Job("backup", _backup, is_slow=True, position=60),
+    # After what it reports on. The outbox has its own back-off.
+    Job("alerts", _alerts, rests=timedelta(), position=70),
+)

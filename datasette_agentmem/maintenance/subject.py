@@ -1,0 +1,30 @@
+"""What upkeep remembers between runs, and its own jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from ..core.operations.subject import (
+    Alert,
+    Job,
+    Subject,
+)
+from ..core.storage.schema import Role
+
+if TYPE_CHECKING:
+    from ..core.operations.context import Context
+
+
+class Maintenance(Subject):
+    tables = dict.fromkeys(("_jobs", "_announced", "_outbox"), Role.INTERNAL)
+
+    def alerts(self, ctx: Context) -> Iterator[Alert]:
+        error = ctx.db.value("select error from _jobs where name = 'backup'")
+        holding = {"failed": error} if error else {}
+        yield Alert("backup", holding, lambda _: "The daily backup failed", "-/agentmem")
+
+    def jobs(self) -> Iterable[Job]:
+        from .jobs import JOBS
+
+        return JOBS

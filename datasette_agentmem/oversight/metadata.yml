@@ -1,0 +1,27 @@
+tables:
+  agents:
+    description: The agents, and the subjects each may read or write. Tokens are kept elsewhere.
+  policies:
+    description: Your rules for what an agent may do at once, must ask for, or may not do.
+  proposals:
+    description: Writes that asked for your approval, and what became of them.
+    label_column: id
+    sort_desc: number
+    facets: [state, agent]
+    column_types: {effect: json, args: json}
+  audit_log:
+    description: >-
+      Every write through an operation: who, what, when and which ids. It can only be added
+      to. Repairs made in Datasette or a SQLite shell are not listed.
+    sort_desc: id
+    facets: [actor, operation, event]
+  schema_migrations:
+    description: The migrations that have been applied to this file.
+    hidden: true
+links:
+  heartbeat.proposals: {title: "/-/agentmem/approvals/{id}"}
+table_pages:
+  proposals: [/approvals, Open the approvals]
+  agents: [/agents, Manage tokens and scopes]
+  policies: [/agents, Set the policy]
+lists: {scopes: ", "}

@@ -1,0 +1,7 @@
+select 6, 'proposals', id, json_extract(effect, '$.summary'),
+  iif(state = 'pending' and expires_at <= :now, 'expired', state), null, null, note,
+  coalesce(decided_at, created_at), -number, null
+from proposals
+where :reader in ('', 'owner', agent) and coalesce(decided_at, expires_at) >= strftime(
+  '%Y-%m-%dT%H:%M:%SZ', :now, -cast(coalesce(nullif(:days, ''), 3) as integer) || ' days'
+)

@@ -1,0 +1,68 @@
+"""The owner's side of the gate. It declares the tables that it shares with `core`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..core.operations.subject import (
+    Alert,
+    BriefingRequest,
+    BriefingSection,
+    HeartbeatPart,
+    Job,
+    Subject,
+)
+from ..core.storage.schema import RECORDS, Role
+
+if TYPE_CHECKING:
+    from ..core.gate.gate import Gate
+    from ..core.operations.context import Context
+    from ..core.operations.record_types import RecordType
+
+
+class Oversight(Subject):
+    tables = {
+        **dict.fromkeys(("agents", "policies", *RECORDS), Role.PERMANENT),
+        **dict.fromkeys(
+            ("_state", "_zone_offsets", "_idempotency_keys", "_journal", "_import_keys"),
+            Role.INTERNAL,
+        ),
+    }
+    operations = {
+        "batch": [".core.gate.batch"],
+        **{name: [name] for name in ("approvals", "whoami", "agents", "policy", "audit")},
+    }
+
+    def record_types(self) -> Iterable[RecordType]:
+        from .export import RECORD_TYPES
+
+        return RECORD_TYPES
+
+    def briefing(self, ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
+        from .waiting import briefing_lines
+
+        yield BriefingSection(70, "Waiting for approval", 0.08, list(briefing_lines(ctx)))
+
+    def heartbeat(self) -> Iterator[HeartbeatPart]:
+        from ..core.operations.reports import Report
+
+        yield HeartbeatPart("heartbeat", Report(Path(__file__).parent / "reports/heartbeat.sql"))
+
+    def alerts(self, ctx: Context) -> Iterable[Alert]:
+        from .waiting import alerts
+
+        return alerts(ctx)
+
+    def jobs(self) -> Iterator[Job]:
+        from ..core.gate import proposals
+
+        def settle(gate: Gate) -> str:
+            with gate.owners_transaction() as ctx:
+                proposals.expire(ctx)
+            gate.call("owner", "approvals.recover", {})
+            return f"{gate.call('owner', 'approvals.list', {'limit': 1})['pending_count']} waiting"
+
+        yield Job("proposals", settle, rests=timedelta(), position=0)

@@ -1,0 +1,53 @@
+"""Saying what is waiting for the owner: in an agent's briefing, and in alerts."""
+
+from collections.abc import Iterator
+
+from ..core.operations.context import Context
+from ..core.operations.subject import Alert
+from ..core.text.quoting import count, quote
+from ..core.text.times import age
+
+
+def briefing_lines(ctx: Context) -> Iterator[str]:
+    rows = ctx.db.rows(
+        """
+        select id, created_at, json_extract(effect, '$.summary') as summary,
+          count(*) over () as total
+        from proposals
+        where state = 'pending' and expires_at > :now and (:is_owner or agent = :caller)
+        order by number limit 5
+        """,
+        now=ctx.now,
+        is_owner=ctx.caller.is_owner,
+        caller=ctx.caller.name,
+    )
+    if rows:
+        oldest = age(rows[0]["created_at"], ctx.now)
+        yield f"{rows[0]['total']} waiting for the owner and not done, the oldest for {oldest}."
+    for row in rows:
+        yield f"- {row['id']}: {quote(row['summary'], 120)}"
+
+
+def alerts(ctx: Context) -> Iterator[Alert]:
+    """These pass through other people's servers, so they say nothing of what a proposal does."""
+    waiting = ctx.db.rows(
+        """
+        select id, created_at, expires_at, julianday(expires_at) - julianday(:now)
+          <= min(1, (julianday(expires_at) - julianday(created_at)) / 4) as is_ending
+        from proposals where state = 'pending' and expires_at > :now order by number
+        """,
+        now=ctx.now,
+    )
+    inbox = "-/agentmem/approvals"
+
+    def all_waiting(_: int) -> str:
+        oldest = age(waiting[0]["created_at"], ctx.now)
+        return f"{count(len(waiting), 'approval')} waiting, the oldest for {oldest}"
+
+    yield Alert("approvals", {row["id"]: "" for row in waiting}, all_waiting, inbox)
+    yield Alert(
+        "expiring",
+        {row["id"]: "" for row in waiting if row["is_ending"]},
+        lambda new: f"{count(new, 'approval expires', 'approvals expire')} within a day",
+        inbox,
+    )

@@ -1,0 +1,18 @@
+"""Shared links. Like tokens, they are left out of the export."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..core.operations.subject import (
+    Subject,
+)
+from ..core.storage.schema import Role
+
+if TYPE_CHECKING:
+    pass
+
+
+class Shares(Subject):
+    tables = {"shares": Role.PERMANENT}
+    operations = {"shares": ["links"]}

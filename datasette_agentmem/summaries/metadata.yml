@@ -1,0 +1,6 @@
+queries:
+  heartbeat:
+    title: Heartbeat
+    description: >-
+      What to do next: tasks, proposals decided in the last days (3 if blank), health checks
+      and budgets. Each section shows up to limit rows (10 if blank).

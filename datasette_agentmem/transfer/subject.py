@@ -1,0 +1,54 @@
+"""Past imports, and the records and jobs that are no one subject's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from ..core.operations.subject import (
+    Job,
+    Subject,
+)
+from ..core.storage.schema import Role
+
+if TYPE_CHECKING:
+    from ..core.gate.gate import Gate
+    from ..core.operations.ledger import Importer
+    from ..core.operations.record_types import RecordType
+
+
+class Transfer(Subject):
+    tables = {
+        "imports": Role.PERMANENT,
+        "_import_notes": Role.INTERNAL,
+        "_bookmarks": Role.INTERNAL,
+    }
+    operations = {"imports": ["importing.history"]}
+
+    def record_types(self) -> Iterable[RecordType]:
+        from .portable import custom_tables, loading
+
+        return (*loading.RECORD_TYPES, *custom_tables.RECORD_TYPES)
+
+    def importers(self) -> Mapping[type, Importer]:
+        from ..core.operations.ledger import ADDED, ImportOutcome
+        from ..formats import records
+        from .importing.run import import_bookmark
+        from .portable.loading import import_entry
+
+        return {
+            records.Entry: import_entry,
+            records.Bookmark: import_bookmark,
+            records.Settled: lambda *_: ADDED,
+            records.Skipped: lambda _, record: ImportOutcome("skipped", record.reason),
+        }
+
+    def jobs(self) -> Iterator[Job]:
+        def sources(gate: Gate) -> str:
+            from .importing.run import import_sources
+
+            return import_sources(gate)
+
+        every = timedelta(minutes=14)
+        yield Job("sources", sources, every, is_slow=True, needs="sources", position=20)

@@ -102,7 +102,7 @@ def figures():
         "Tables, indexes and views": [c("scratch.statements.MAX_OBJECTS")],
         "Columns in a table": [c("scratch.statements.MAX_COLUMNS")],
         "A table's or a column's name": [c("scratch.statements.MAX_NAME_CHARS")],
-        "Any other file": [c("formats.detect.MAX_FILE_MB")],
+        "Any other file": [c("formats.reader.MAX_FILE_MB")],
         "A contact's value": [c("formats.values.MAX_VALUE_CHARS")],
         "A mail's headers": [c("formats.mail.MAX_HEADER_BYTES") / 1024],
         "A mail's recipients": [c("crm.conversations.MAX_RECIPIENTS")],

@@ -9,7 +9,8 @@ from ..core.errors import InvalidInput
 from ..core.text.quoting import FORMULA
 from .columns import Columns
 from .headers import field_of, is_about_people
-from .records import Options, Record, Skipped, Source, listed
+from .reader import File, Reader
+from .records import Record, Skipped, Source, listed
 
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30
@@ -22,7 +23,8 @@ _TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt):?[\d\s.,]*", re.IGN
 Row = tuple[int, list[str], bool]
 
 
-def recognise(text: str, options: Options) -> Source | None:
+def recognise(file: File) -> Source | None:
+    text, options = file.text, file.options
     lines = text.removesuffix("\n").split("\n")
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     candidates = []
@@ -92,3 +94,6 @@ def _record(columns: Columns, header: list[str], row: Row) -> Record:
     elif "".join(cells[len(header) :]).strip():
         record.warnings.append("there are more cells than columns, so check this contact")
     return record
+
+
+READER = Reader("CSV or TSV", recognise, ("*.csv", "*.tsv"))

@@ -1,56 +1,52 @@
-"""Turning a file's bytes into text. Guessing by statistics garbles mostly-ASCII files."""
+"""Turning a file's bytes into text."""
 
-import codecs
+import math
 import re
-from contextlib import suppress
+
+from charset_normalizer import CharsetMatch, from_bytes
 
 from ..core.errors import InvalidInput
 from ..core.text.jsonable import to_jsonable
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Left to choose among all encodings, the library garbles cp1252 that is mostly ASCII.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In cp1252 these are accented letters and signs, and no language has so many in a row.
+_ANOTHER_SCRIPT = re.compile(rb'[\xc0-\xff](?:[ ,;"\t]{0,3}[\xa1-\xff]){7}')
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, with every line ending as a newline, and the encoding that was used."""
-    if re.match(rb"(\xef\xbb\xbf)?\s*BEGIN:V", data, re.IGNORECASE):
-        data = _rejoined(data)
-    encoding = encoding or _choose(data)
-    try:
-        text = data.decode(encoding, errors="replace")
-    except (LookupError, UnicodeError):
-        raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
-    text = re.sub(r"\r+\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
-    # Some encodings, such as UTF-7, can spell half of a surrogate pair.
-    return text if encoding == "utf-8" else to_jsonable(text), encoding
+    if encoding:
+        try:
+            # Some encodings, such as UTF-7, can spell half of a surrogate pair.
+            text = to_jsonable(data.decode(encoding, errors="replace").replace("\0", ""))
+        except (LookupError, UnicodeError):
+            raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
+    else:
+        # With a threshold, short tables and lists of names are rejected as a mess.
+        matches = from_bytes(
+            data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+        )
+        if (match := next(filter(_is_believable, matches), None)) is None:
+            raise InvalidInput(
+                "This is damaged, or is not text in UTF-8, UTF-16 or cp1252.",
+                hint="Name its encoding, as in --encoding cp1251. "
+                "With --encoding utf-8, a stray byte is read as \ufffd.",
+            )
+        text, encoding = str(match).replace("\0", ""), match.encoding.replace("_", "-")
+        encoding += "-sig" if match.bom and encoding == "utf-8" else ""
+    return re.sub(r"\r+\n?", "\n", text).replace("\ufeff", ""), encoding
 
 
-def _rejoined(data: bytes) -> bytes:
-    """Cards and calendars may fold a line in the middle of a UTF-8 character."""
-    moved = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
-    return moved if moved != data and _choose(moved).startswith("utf-8") else data
+def is_mostly_utf8(data: bytes) -> bool:
+    sound = data.decode(errors="ignore")
+    return len(sound) - len(sound.encode("ascii", "ignore")) >= len(data) - len(sound.encode())
 
 
-def _choose(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:2000]
-    if head.count(0) > len(head) / 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    text = data.decode("utf-8", errors="replace")
-    broken = text.count("\ufffd") - data.count("\ufffd".encode())
-    # A few stray bytes do not make a UTF-8 file another kind.
-    sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
-    if broken <= sound:
-        return "utf-8"
-    # A version 2.1 vCard names its encoding on each line that needs it.
-    if named := re.search(rb";CHARSET=(?!utf)([\w-]+)[^\n]*[\x80-\xff]", data, re.IGNORECASE):
-        with suppress(LookupError, UnicodeError):
-            b"\xff".decode(named[1].decode(), errors="replace")
-            return named[1].decode().lower()
-    return "cp1252"
+def _is_believable(match: CharsetMatch) -> bool:
+    """Nearly any bytes decode as cp1252 or as UTF-16, which would garble them in silence."""
+    data = bytes(match.raw)
+    if match.encoding == "cp1252":
+        return match.chaos < 1 and not is_mostly_utf8(data) and not _ANOTHER_SCRIPT.search(data)
+    nuls = data[:2000].count(0) / len(data[:2000] or b" ")
+    return match.bom or (nuls <= 1 / 4 if match.encoding == "utf_8" else nuls > 0)

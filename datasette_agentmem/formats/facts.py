@@ -12,8 +12,9 @@ from ..core.errors import InvalidInput, did_you_mean
 from ..core.text.jsonable import to_jsonable
 from .foreign_db import columns_of, opened, rows_of
 from .headers import is_about_people, known_field
-from .json_records import json_records
+from .json_records import PATTERNS, json_records
 from .lenient_json import part, time_of
+from .reader import File, Reader
 from .records import Note, Options, Progress, Record, Skipped, Source, listed
 
 #: Each field of a fact, and the names that other programs give it, the likeliest first.
@@ -36,7 +37,8 @@ _TABLES = ("facts", "memories")
 _MAP_IT = 'Say which column holds them, as in: --map "body=text"'
 
 
-def recognise_json(path: Path, text: str, options: Options) -> Source | None:
+def recognise_json(file: File) -> Source | None:
+    path, text, options = file.path, file.text, file.options
     items = json_records(text, replace(options, mapping={}))
     rows = [item for _, item in items or () if isinstance(item, dict)]
     if not items or not rows:
@@ -63,7 +65,15 @@ def recognise_json(path: Path, text: str, options: Options) -> Source | None:
     return Source("history", "mem0" if is_mem0 else "facts", listed(records), columns=described)
 
 
-def read_table(path: Path, tables: list[str], options: Options) -> Source:
+def recognise_table(file: File) -> Source | None:
+    path, tables, options = file.path, file.tables, file.options
+    if tables is None:
+        return None
+    if {"schema_migrations", "audit_log", "memories"} <= set(tables):
+        raise InvalidInput(
+            "This is one of our own databases.",
+            hint="Run `agentmem export` on its home and import that, or `agentmem restore` it.",
+        )
     usual = [name for name in tables if name.lower() in _TABLES or len(tables) == 1]
     table = options.table or next(iter(usual), None)
     if table not in tables:
@@ -175,3 +185,7 @@ def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
             ):
                 text = said if said.startswith((f"{name} ", f"{name}'")) else f"{name}: {said}"
                 yield Note(line=line, kind="fact", text=text, fields=dict(source))
+
+
+JSON_READER = Reader("memories in JSON or JSON Lines", recognise_json, PATTERNS)
+TABLE_READER = Reader("a SQLite table of facts", recognise_table, ("memory_store.db",))

@@ -30,10 +30,10 @@ def opened(path: Path) -> Iterator[Database]:
         ) from error
 
 
-def tables_of(db: Database) -> list[str]:
-    return db.column(
-        "select name from sqlite_master where type = 'table' and name not like 'sqlite%' order by 1"
-    )
+def tables_of(path: Path) -> list[str]:
+    sql = "select name from sqlite_master where type = 'table' and name not like 'sqlite%'"
+    with opened(path) as db:
+        return sorted(db.column(sql))
 
 
 def columns_of(db: Database, table: str) -> list[str]:

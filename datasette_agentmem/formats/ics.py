@@ -9,9 +9,11 @@ from typing import Any
 from ..core.storage.zones import find_zone
 from ..core.text.folding import fold
 from ..core.text.times import format_utc
+from .reader import File, Reader
 from .records import Meeting, Options, Party, Progress, Record, Skipped, Source
 from .recurrence import can_be_followed, is_yearly
 from .values import addresses_in, clean
+from .vcard import text_of
 
 MAX_OCCURRENCES = 10_000
 
@@ -36,10 +38,10 @@ _CAPTIONED = re.compile(
 _CANCELLED = re.compile(r"(cancell?ed|abgesagt|annulee?|cancelad[oa])\s*:")
 
 
-def recognise(text: str, options: Options) -> Source | None:
-    if not re.search(r"^\s*BEGIN:VCALENDAR", text[:5000], re.IGNORECASE | re.MULTILINE):
+def recognise(file: File) -> Source | None:
+    if not (text := text_of(file, "VCALENDAR")):
         return None
-    return Source("calendar", "ics", lambda progress: _read(text + "\n", options, progress))
+    return Source("calendar", "ics", lambda progress: _read(text + "\n", file.options, progress))
 
 
 def _read(text: str, options: Options, progress: Progress) -> Iterator[Record]:
@@ -179,3 +181,6 @@ def _parties(event: Any) -> list[Party]:
     return [
         party for party in parties.values() if not party.address.endswith("calendar.google.com")
     ]
+
+
+READER = Reader("iCalendar", recognise, ("*.ics", "*.ical"))

@@ -8,14 +8,16 @@ from ..core.text.jsonable import to_jsonable
 from . import values
 from .columns import Columns
 from .headers import field_of, is_about_people
-from .json_records import json_records
+from .json_records import PATTERNS, json_records
+from .reader import File, Reader
 from .records import Options, Record, Skipped, Source, Talk, listed
 
 _TYPES = ("email_sent", "email_received", "meeting", "call", "message")
 _WRAPPED = ("value", "email", "address", "number", "name")
 
 
-def recognise(text: str, options: Options) -> Source | None:
+def recognise(file: File) -> Source | None:
+    text, options = file.text, file.options
     if (items := json_records(text, options)) is None:
         return None
     name = "jsonl" if text.lstrip().startswith("{") and "\n{" in text.strip() else "json"
@@ -74,3 +76,6 @@ def _talks(items: Any, options: Options) -> tuple[list[Talk], list[str]]:
         subject = said.get("subject") or (None if kind in _TYPES else kind or None)
         talks.append(Talk(at, kind if kind in _TYPES else "message", subject, summary))
     return talks, warnings
+
+
+READER = Reader("contacts in JSON or JSON Lines", recognise, PATTERNS)

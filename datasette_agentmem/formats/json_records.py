@@ -12,6 +12,8 @@ from .headers import field_of, is_about_people
 from .lenient_json import parse
 from .records import Options
 
+PATTERNS = ("*.json", "*.jsonl", "*.ndjson")
+
 
 def json_records(text: str, options: Options) -> list[tuple[int, Any]] | None:
     """The records of a JSON document or of JSON Lines, each with its line; None for other text."""

@@ -12,10 +12,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
+from ..core.errors import InvalidInput
 from ..core.text.folding import fold
 from ..core.text.jsonable import to_jsonable
 from ..core.text.times import YEARS, format_utc
 from .encoding import decode
+from .reader import File, Reader
 from .records import Mail, Options, Party, Progress, Record, Skipped, Source
 from .values import addresses_in, clean
 
@@ -54,16 +56,16 @@ _BULK_HEADERS = {"list-id", "list-unsubscribe", "x-campaign", "x-campaignid", "x
 _PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?\s*(\d+ *\n)?")
 
 
-def recognise(path: Path, head: bytes, options: Options) -> Source | None:
-    start = _PREAMBLE.sub(b"", head, count=1)
-    is_mbox = bool(_ENVELOPE.match(start))
-    names = {name.lower() for name, _ in _HEADER.findall(decode(start)[0].partition("\n\n")[0])}
-    is_message = re.match(rb"[!-9;-~]+[ \t]*:", start) and (
-        {"received", "message-id", "dkim-signature"} & names
-        or ("from" in names and {"to", "date", "subject"} & names)
-    )
-    if not (is_mbox or is_message):
+def recognise(file: File) -> Source | None:
+    path, options = file.path, file.options
+    if not (form := _format_of(file.head)):
+        if file.head.startswith(b"From ") and _format_of(file.head.replace(b"\r", b"\n")):
+            raise InvalidInput(
+                "This mailbox's lines end in a bare carriage return.",
+                hint="Convert it first: tr '\\r' '\\n' < OLD > NEW",
+            )
         return None
+    is_mbox = form == "mbox"
 
     def read(progress: Progress) -> Iterator[Record]:
         size, folder = path.stat().st_size, _folder(path, is_mbox)
@@ -78,7 +80,30 @@ def recognise(path: Path, head: bytes, options: Options) -> Source | None:
                 )
                 yield record
 
-    return Source("mail", "mbox" if is_mbox else "eml", read)
+    return Source("mail", form, read)
+
+
+def _is_mail(path: Path) -> bool:
+    with suppress(OSError):
+        return bool(_format_of(File(path, Options()).head))
+    return False
+
+
+def _format_of(head: bytes) -> str | None:
+    start = _PREAMBLE.sub(b"", head, count=1)
+    if _ENVELOPE.match(start):
+        return "mbox"
+    if not re.match(rb"[!-9;-~]+[ \t]*:", start):
+        return None
+    names = {name.lower() for name, _ in _HEADER.findall(_headers(start).decode("latin-1"))}
+    is_message = {"received", "message-id", "dkim-signature"} & names or (
+        "from" in names and {"to", "date", "subject"} & names
+    )
+    return "eml" if is_message else None
+
+
+def _headers(message: bytes) -> bytes:
+    return re.sub(rb"\r+\n?", b"\n", message.lstrip()).partition(b"\n\n")[0].replace(b"\0", b"")
 
 
 def _folder(path: Path, is_mbox: bool) -> str:
@@ -118,7 +143,13 @@ def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 
 def _message(block: bytes, folder: str, options: Options) -> Record:
-    text = decode(block.lstrip())[0].partition("\n\n")[0]
+    data, warnings = _headers(block), []
+    try:
+        text = data.decode() if data.isascii() else decode(data)[0]
+    except InvalidInput as error:
+        # Its addresses and its date are ASCII, so the message still counts.
+        text = decode(data, options.encoding or "utf-8")[0]
+        warnings = [] if options.encoding else [f"its headers: {error}"]
     headers: dict[str, str] = {}
     for name, value in _HEADER.findall(text):
         name = name.lower()
@@ -156,6 +187,7 @@ def _message(block: bytes, folder: str, options: Options) -> Record:
         sender=senders[0],
         recipients=recipients,
         is_in_sent=bool(labels & _SENT),
+        warnings=warnings,
     )
 
 
@@ -241,3 +273,7 @@ def _words(text: str) -> str:
 
     word = r"=\?[^?\s]+\?[BbQq]\?[^?]*\?="
     return " ".join(clean(to_jsonable(re.sub(rf"{word}(?:\s+{word})*", decoded, text))).split())
+
+
+# Joined, so that Sent can vouch for Inbox. Mail programs keep it under any name.
+READER = Reader("mbox or .eml", recognise, ("*.mbox", "*.eml"), claims=_is_mail, joins=True)

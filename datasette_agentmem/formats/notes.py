@@ -12,6 +12,8 @@ from typing import Any, Literal
 
 from ..core.text.quoting import BRIEFING_TITLE, JOURNAL_MARK
 from ..core.text.times import YEARS, format_utc
+from .encoding import decode
+from .reader import File, Reader
 from .records import Note, Options, Record, Skipped, Source, Todo, listed
 
 Role = Literal["facts", "day", "tasks", "instructions"]
@@ -68,6 +70,11 @@ def role_of(path: Path) -> Role | None:
     if path.parent.name in ("memory", "memories") and path.stem.islower() and not _day(path):
         return "facts"
     return "day" if _day(path) else _NAMED.get(path.stem.lower(), "facts" if is_kept else None)
+
+
+def recognise(file: File) -> Source | None:
+    role, options = role_of(file.path), file.options
+    return role and read(file.path, role, decode(file.whole(), options.encoding)[0], options)
 
 
 def read(path: Path, role: Role, text: str, options: Options) -> Source:
@@ -226,3 +233,7 @@ def _rows(table: Any, context: tuple[str, ...]) -> Iterator[_Block]:
         cells = zip(names, (cell.children[0].content for cell in row.children), strict=False)
         text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in cells if cell)
         yield _Block(row.map[0] + 1, text, context)
+
+
+_NAME = "Markdown that is named MEMORY.md or by a date, or is in a folder named memory"
+READER = Reader(_NAME, recognise, claims=role_of, joins=True)

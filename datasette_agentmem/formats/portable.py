@@ -4,10 +4,10 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any, TextIO
 
 from ..core.errors import InvalidInput
+from .reader import File, Reader
 from .records import Entry, Progress, Record, Source, unwatched
 
 FORMAT, VERSION = "agentmem-export", 1
@@ -29,13 +29,13 @@ def write(file: TextIO, records: Iterable[dict[str, Any]]) -> None:
     file.write("\n]}\n")
 
 
-def recognise(path: Path, head: bytes) -> Source | None:
-    if not _SIGNATURE.search(head[:1000].decode("utf-8-sig", errors="replace")):
+def recognise(found: File) -> Source | None:
+    if not _SIGNATURE.search(found.head[:1000].decode("utf-8-sig", errors="replace")):
         return None
 
     def read(progress: Progress) -> Iterator[Record]:
-        size = path.stat().st_size
-        with path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig") as file:
+        size = found.path.stat().st_size
+        with found.path.open("rb") as raw, io.TextIOWrapper(raw, "utf-8-sig") as file:
             try:
                 yield from _entries(_Reader(file, lambda: progress(raw.tell() / size)))
             except UnicodeDecodeError:
@@ -123,3 +123,6 @@ def _damaged(why: str) -> InvalidInput:
         f"This export is damaged or cut short: {why}.",
         hint="Export it again. Nothing was imported.",
     )
+
+
+READER = Reader("our own export", recognise, ("*.json",))

@@ -3,11 +3,15 @@
 import quopri
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
+from ..core.errors import InvalidInput
 from ..core.text.jsonable import to_jsonable
 from . import values
 from .columns import fill_place
+from .encoding import decode, is_mostly_utf8
+from .reader import File, Reader
 from .records import Options, Person, Record, Skipped, Source, listed
 
 _OWN_FIELDS = "location address relationship_strength keep_in_touch_days snoozed_until extra"
@@ -46,15 +50,32 @@ class _Card:
         return "group" in (kind.lower() for kind in self.all("KIND", "X-ADDRESSBOOKSERVER-KIND"))
 
 
-def recognise(text: str, options: Options) -> Source | None:
-    if not re.search(r"^\s*BEGIN:VCARD\s*$", text[:5000], re.IGNORECASE | re.MULTILINE):
+def recognise(file: File) -> Source | None:
+    if not (text := text_of(file, "VCARD")):
         return None
     cards = list(_cards(text))
     groups: dict[str, list[str]] = {}
     for card in (card for card in cards if card.is_group):
         for member in card.all("MEMBER", "X-ADDRESSBOOKSERVER-MEMBER"):
             groups.setdefault(member.removeprefix("urn:uuid:"), []).extend(card.all("FN")[:1])
-    return Source("contacts", "vcard", listed([_person(card, groups, options) for card in cards]))
+    return Source("contacts", "vcard", listed([_person(c, groups, file.options) for c in cards]))
+
+
+def text_of(file: File, component: str) -> str | None:
+    """The text of a file of cards or of calendars, if a line near its start begins one."""
+    if f"BEGIN:{component}".encode() not in file.head[:20_000].replace(b"\0", b"").upper():
+        return None
+    data, encoding = file.whole(), file.options.encoding
+    # A line may be folded in the middle of a UTF-8 character.
+    rejoined = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
+    if is_mostly_utf8(rejoined):
+        data = rejoined
+    # Version 2.1 names the encoding on each line that needs it.
+    elif named := re.search(rb"(?i);CHARSET=(?!utf)([\w-]+)[^\n]*[\x80-\xff]", data):
+        with suppress(InvalidInput):
+            encoding = encoding or decode(b"\xff", named[1].decode().lower())[1]
+    text = file.decoded(data, encoding)
+    return text if re.search(rf"(?im)^\s*BEGIN:{component}\b", text[:5000]) else None
 
 
 def _unfolded(text: str) -> Iterator[tuple[int, str]]:
@@ -139,3 +160,6 @@ def _person(card: _Card, groups: dict[str, list[str]], options: Options) -> Reco
     for group in groups.get(person.uid or "", ()):
         values.fill(person, "tags", _unescaped(group), options)
     return values.finished(person)
+
+
+READER = Reader("vCard", recognise, ("*.vcf", "*.vcard"))

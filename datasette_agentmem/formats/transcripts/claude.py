@@ -1,24 +1,24 @@
 """Claude Code's transcripts."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..lenient_json import part, time_of
-from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
-from .lines import first_objects, read_lines
+from ..reader import File, Reader
+from ..records import Ended, Progress, Record, Skipped, Source, Usage
+from .lines import PATTERNS, first_objects, read_lines
 from .speech import project_of, text_of, turns
 
 _ASIDES = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 
 
-def recognise(path: Path, head: bytes, options: Options) -> Source | None:
-    if not any(map(_is_its, first_objects(path, head))):
+def recognise(file: File) -> Source | None:
+    if not any(map(_is_its, first_objects(file.path, file.head))):
         return None
-    state = dict(options.state)
-    return Source(
-        "history", "claude-code", lambda progress: read(path, state, progress), state=state
-    )
+    state = dict(file.options.state)
+    return Source("history", READER.name, partial(read, file.path, state), state=state)
 
 
 def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
@@ -97,3 +97,6 @@ def _usage(number: int, line: Any, message: Any, is_subagent: bool) -> Usage | N
         session_type="subagent" if is_subagent else "main",
         occurred_at=time_of(line.get("timestamp")),
     )
+
+
+READER = Reader("claude-code", recognise, PATTERNS, agent="claude-code", joins=True, resumes=True)

@@ -3,13 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from ...core.storage.database import Database
 from ..foreign_db import opened, rows_of
 from ..lenient_json import parse, time_of
-from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
+from ..reader import File, Reader
+from ..records import Ended, Progress, Record, Skipped, Source, Usage
 from .replays import Said, named, originals, repeated
 from .speech import project_of, text_of, texts_in, turns
 
@@ -26,16 +26,18 @@ _BESIDE_SUMMARY = re.compile(
 )
 
 
-def recognise(path: Path, tables: list[str], options: Options) -> Source | None:
-    if not {"sessions", "messages", "schema_version"} <= set(tables):
+def recognise(file: File) -> Source | None:
+    if file.options.table or not {"sessions", "messages", "schema_version"} <= {
+        *(file.tables or ())
+    }:
         return None
-    state = dict(options.state)
+    state = dict(file.options.state)
 
     def read(progress: Progress) -> Iterator[Record]:
-        with opened(path) as db:
+        with opened(file.path) as db:
             yield from _sessions(db, state, progress)
 
-    return Source("history", "hermes", read, state=state)
+    return Source("history", READER.name, read, state=state)
 
 
 def _sessions(db: Database, state: Any, progress: Progress) -> Iterator[Record]:
@@ -161,3 +163,15 @@ def _cost(bill: Any) -> float | None:
 
 def _digest(*values: object) -> str:
     return hashlib.blake2b(repr(values).encode(), digest_size=8).hexdigest()
+
+
+READER = Reader(
+    "hermes",
+    recognise,
+    ("state.db",),
+    # It installs its own source, with pages such as memory.md, in its home.
+    ignores=("hermes-agent",),
+    agent="hermes",
+    joins=True,
+    resumes=True,
+)

@@ -13,6 +13,7 @@ from ..lenient_json import parse
 from ..records import Progress
 
 MAX_LINE_BYTES = 32 * 2**20
+PATTERNS = ("*.jsonl", "*.jsonl.zst", "*.jsonl.reset.*")
 ZSTD = b"\x28\xb5\x2f\xfd"
 
 _MARK_BYTES = 512

@@ -11,37 +11,31 @@ from ...core.errors import InvalidInput
 from ...core.storage.database import Database
 from ..foreign_db import columns_of, opened, rows_of
 from ..lenient_json import parse, part, time_of
-from ..records import Ended, Options, Progress, Record, Skipped, Source, Usage
-from .lines import MAX_LINE_BYTES, first_objects, read_lines, unpacked
+from ..reader import File, Reader
+from ..records import Ended, Progress, Record, Skipped, Source, Usage
+from .lines import MAX_LINE_BYTES, PATTERNS, first_objects, read_lines, unpacked
 from .speech import text_of, turns
 
-FORMAT = "openclaw"
 
+def recognise(file: File) -> Source | None:
+    path, state = file.path, dict(file.options.state)
+    header = next(first_objects(path, file.head), {})
 
-def recognise_lines(path: Path, head: bytes, options: Options) -> Source | None:
-    header = next(first_objects(path, head), {})
-    if header.get("type") != "session" or "id" not in header:
-        return None
-    state, session = dict(options.state), str(header["id"])
-
-    def read(progress: Progress) -> Iterator[Record]:
+    def read_log(progress: Progress) -> Iterator[Record]:
+        session = str(header["id"])
         about = {"session_key": _key_in_index(path.with_name("sessions.json"), session)}
         return _session(session, about, read_lines(path, state, progress))
 
-    return Source("history", FORMAT, read, state=state)
-
-
-def recognise_db(path: Path, tables: list[str], options: Options) -> Source | None:
-    if "transcript_events" not in tables:
-        return None
-    state = dict(options.state)
-
-    def read(progress: Progress) -> Iterator[Record]:
+    def read_database(progress: Progress) -> Iterator[Record]:
         with opened(path) as db:
             yield from _archives(db, state)
             yield from _live(db, state, progress)
 
-    return Source("history", FORMAT, read, state=state)
+    if header.get("type") == "session" and "id" in header:
+        return Source("history", READER.name, read_log, state=state)
+    if not file.options.table and "transcript_events" in (file.tables or ()):
+        return Source("history", READER.name, read_database, state=state)
+    return None
 
 
 def _live(db: Database, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
@@ -162,3 +156,14 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
                 occurred_at=at,
             )
     yield Ended(session=session)
+
+
+READER = Reader(
+    "openclaw",
+    recognise,
+    (*PATTERNS, "openclaw-agent.sqlite"),
+    ignores=("*.trajectory.jsonl",),
+    agent="openclaw",
+    joins=True,
+    resumes=True,
+)

@@ -3,34 +3,31 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import translate
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 from ...core.errors import AgentMemError, InvalidInput
 from ...core.storage.database import Database
-from ...formats import notes
-from ...formats.detect import is_mail, open_source
+from ...formats.detect import READERS, open_source
+from ...formats.reader import Reader
 from ...formats.records import Bookmark, Options, Progress, Record, Skipped, Source, listed
 
 UNCHANGED = "a file that has not changed"
 UNREAD = "a file that could not be read to its end"
 
-_SUFFIXES = re.compile(
-    r".*\.(csv|tsv|vcf|vcard|json|ndjson|mbox|eml|ics|ical|jsonl(\.(zst|reset\..*))?)"
-    r"|state\.db|memory_store\.db|openclaw-agent\.sqlite"
-)
-_NOT_DATA = {".git", "node_modules", ".venv", "venv", "__pycache__", "skills", "plugins"}
-# Hermes installs its own source, with pages such as memory.md, in its home.
-_NOT_DATA |= {"hermes-agent", "site-packages"}
+_NOT_DATA = ".git node_modules .venv venv __pycache__ site-packages skills plugins".split()
 _ORDER = ("export", "contacts", "mail", "calendar", "history")
-_HOSTS = ("claude-code", "hermes", "openclaw")
+_UNKNOWN = Reader("unknown", lambda _: None, joins=True)
 
 
 @dataclass
 class FileGroup:
     paths: list[Path]
+    reader: Reader
     source: Source
     #: How far each file will have been read, once the job is done.
     bookmarks: list[Bookmark]
@@ -45,8 +42,7 @@ class FileGroup:
 
     @property
     def agent(self) -> str:
-        """Whose history it is, unless the owner says."""
-        return self.source.format if self.source.format in _HOSTS else "main"
+        return self.reader.agent
 
 
 def read_bookmarks(db: Database) -> dict[str, dict[str, str]]:
@@ -67,24 +63,23 @@ def find_jobs(
     def job_for(path: Path, *, is_named: bool) -> FileGroup | None:
         name, version = _text(os.path.abspath(path)), _version(path)  # noqa: PTH100
         earlier = bookmarks.get(name, {})
-        if earlier.get("version") == version and (only_changed or earlier["format"] in _HOSTS):
-            same = listed([Skipped(line=1, reason=UNCHANGED)])
-            return (
-                None
-                if only_changed
-                else FileGroup([path], Source("history", earlier["format"], same), [])
-            )
+        if earlier.get("version") == version:
+            if only_changed:
+                return None
+            for reader in (r for r in READERS if r.resumes and r.name == earlier["format"]):
+                same = listed([Skipped(line=1, reason=UNCHANGED)])
+                return FileGroup([path], reader, Source("history", reader.name, same), [])
         try:
-            source = open_source(
+            reader, source = open_source(
                 path, replace(options, state=json.loads(earlier.get("state", "{}")))
             )
         except AgentMemError as error:
             if is_named:
                 raise
             unread = Skipped(reason="not a file that can be imported", warnings=[str(error)])
-            return FileGroup([path], Source("contacts", "unknown", listed([unread])), [])
+            return FileGroup([path], _UNKNOWN, Source("contacts", "unknown", listed([unread])), [])
         mark = Bookmark(path=name, version=version, format=source.format, state=source.state)
-        return FileGroup([path], source, [mark])
+        return FileGroup([path], reader, source, [mark])
 
     jobs = []
     for path in paths:
@@ -112,18 +107,23 @@ def _is_housekeeping(job: FileGroup, folder: Path) -> bool:
 
 
 def _walk(folder: Path) -> list[Path]:
-    """An export's folder holds pictures and pages too, and mail under any name."""
+    """The files that a reader may want. An export's folder holds pictures and pages too."""
+    wanted = _matcher([pattern for reader in READERS for pattern in reader.patterns])
+    ignored = _matcher(_NOT_DATA + [pattern for reader in READERS for pattern in reader.ignores])
     found = []
     for above, folders, names in os.walk(folder):
-        folders[:] = sorted(set(folders) - _NOT_DATA)
-        for name in sorted(names):
+        folders[:] = sorted(filterfalse(ignored, folders))
+        for name in sorted(filterfalse(ignored, names)):
             path = Path(above, name)
-            is_aside = name.startswith(".") or name.endswith(".trajectory.jsonl")
-            if is_aside or not os.path.isfile(path):  # noqa: PTH113
+            if name.startswith(".") or not os.path.isfile(path):  # noqa: PTH113
                 continue
-            if _SUFFIXES.fullmatch(name.lower()) or notes.role_of(path) or is_mail(path):
+            if wanted(name.lower()) or any(r.claims and r.claims(path) for r in READERS):
                 found.append(path)
     return found
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], object]:
+    return re.compile("|".join(map(translate, patterns))).match
 
 
 def _version(path: Path) -> str:
@@ -143,14 +143,9 @@ def _text(name: str) -> str:
 
 
 def _grouped(jobs: list[FileGroup]) -> list[FileGroup]:
-    """All the mail is one import, so that Sent can vouch for Inbox. So is each kind of history."""
     groups: dict[object, list[FileGroup]] = {}
     for number, job in enumerate(jobs):
-        kind, name = job.source.kind, job.source.format
-        key = (
-            kind if kind == "mail" else name if name in (*_HOSTS, "markdown", "unknown") else number
-        )
-        groups.setdefault(key, []).append(job)
+        groups.setdefault(job.reader if job.reader.joins else number, []).append(job)
     return sorted(map(_joined, groups.values()), key=lambda job: _ORDER.index(job.source.kind))
 
 
@@ -177,4 +172,4 @@ def _joined(jobs: list[FileGroup]) -> FileGroup:
 
     paths = [job.paths[0] for job in jobs]
     marks = [mark for job in jobs if job.source.kind != "history" for mark in job.bookmarks]
-    return FileGroup(paths, replace(jobs[0].source, read=read), marks)
+    return FileGroup(paths, jobs[0].reader, replace(jobs[0].source, read=read), marks)

@@ -1,0 +1,83 @@
+"""How a reader declares itself, and the file that it is asked to recognise."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..core.errors import InvalidInput, LimitExceeded
+from . import foreign_db
+from .encoding import decode
+from .records import Options, Source
+
+#: Mail, transcripts and exports are streamed, and have no limit. Other files are read whole.
+MAX_FILE_MB = 200
+HEAD_BYTES = 256 * 1024
+
+_OTHER_PROGRAMS = {
+    b"PK\x03\x04": "a backup (use `agentmem restore`), a zip archive or an Excel workbook. "
+    "Unpack it, or save it as CSV",
+    b"\xd0\xcf\x11\xe0": "an old Office file. Save it as CSV",
+    b"!BDN": "an Outlook data file. Export it as CSV or mbox",
+    b"\x1f\x8b": "compressed. Unpack it",
+}
+
+
+class File:
+    """No more than its head is read until a reader asks."""
+
+    def __init__(self, path: Path, options: Options) -> None:
+        self.path, self.options = path, options
+        self.details: dict[str, str | int] = {}
+        with path.open("rb") as file:
+            self.head = file.read(HEAD_BYTES)
+
+    @cached_property
+    def tables(self) -> list[str] | None:
+        """None unless it is a SQLite database."""
+        return (
+            foreign_db.tables_of(self.path) if self.head.startswith(foreign_db.SIGNATURE) else None
+        )
+
+    @cached_property
+    def text(self) -> str:
+        return self.decoded(self.whole(), self.options.encoding)
+
+    def whole(self) -> bytes:
+        for signature, what in _OTHER_PROGRAMS.items():
+            if self.head.startswith(signature):
+                raise InvalidInput(
+                    "This kind of file cannot be imported.", hint=f"It is {what} first."
+                )
+        if self.path.stat().st_size > MAX_FILE_MB * 2**20:
+            raise LimitExceeded(
+                f"Only mail, transcripts and our exports can be larger than {MAX_FILE_MB} MiB.",
+                hint="Split it.",
+            )
+        return self.path.read_bytes()
+
+    def decoded(self, data: bytes, encoding: str | None) -> str:
+        text, self.details["encoding"] = decode(data, encoding)
+        # Text copied from a chat comes in a Markdown fence. Its lines stay, to keep the numbering.
+        fenced = re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL)
+        return fenced[1] + fenced[2] if fenced else text
+
+
+@dataclass(frozen=True)
+class Reader:
+    #: As it is listed for a person. That of a host's reader is also its sources' `format`.
+    name: str
+    recognise: Callable[[File], Source | None]
+    #: The names, as lower-case shell patterns, of the files that are tried in a folder.
+    patterns: tuple[str, ...] = ()
+    #: Picks out a folder's files that no pattern can.
+    claims: Callable[[Path], object] | None = None
+    #: Patterns for the files and folders that its program keeps beside its data.
+    ignores: tuple[str, ...] = ()
+    #: Whose history it is, unless the owner says.
+    agent: str = "main"
+    #: All of its files are one import.
+    joins: bool = False
+    #: It goes on from where it was left, so a file that has not changed is not opened.
+    resumes: bool = False

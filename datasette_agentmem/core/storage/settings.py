@@ -1,10 +1,9 @@
 """The owner's settings, read from config.toml."""
 
-import re
 import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from ..errors import StorageError, did_you_mean
 from .zones import find_zone
@@ -91,6 +90,21 @@ class Settings:
     scratch_write_seconds: int = 10
 
 
+_URL = ("a web address", "Start it with https:// or http://.", {"pattern": "^(https?://|$)"})
+#: By a setting's name, or else by its type: what it must be, the fix, and pydantic's constraints.
+_RULES: dict[object, tuple[str, str, dict[str, Any]]] = {
+    str: ("text", "Put the value in double quotes.", {}),
+    int: ("a whole number from 1 to 10000", "Use no quotes.", {"ge": 1, "le": 10_000}),
+    bool: ("true or false", "Use no quotes.", {}),
+    tuple[str, ...]: ("a list of text", 'Write ["one", "another"].', {}),
+    "viewers": ("an allow block", 'Write {id = ["sam"]}.', {}),
+    "owner_emails": ("addresses", 'Write ["a@example.com"].', {"pattern": "^[^@]*@[^@]*$"}),
+    "phone_region": ("a country's code", 'Write it as "GB".', {"pattern": "^([A-Za-z]{2})?$"}),
+    "github_repository": ("a name", 'Write "owner/name".', {"pattern": r"^([\w-]+/[\w.-]+)?$"}),
+    **dict.fromkeys(("public_url", "reflection_url", "github_api_url"), _URL),
+}
+
+
 def read_settings(path: Path) -> Settings:
     def refuse(problem: str, hint: str) -> StorageError:
         return StorageError(f"{path}: {problem}.", hint=hint)
@@ -104,37 +118,29 @@ def read_settings(path: Path) -> Settings:
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise refuse(str(error), 'Lines look like: timezone = "Europe/Lisbon"') from None
 
-    defaults = {field.name: field.default for field in fields(Settings)}
+    kinds = {field.name: field.type for field in fields(Settings)}
     for name, value in values.items():
-        if name not in defaults:
-            known = f"The settings are {', '.join(defaults)}."
-            raise refuse(f"unknown setting {name!r}", did_you_mean(name, defaults) + known)
-        if isinstance(defaults[name], str) and not isinstance(value, str):
-            raise refuse(f"{name} must be text", "Put the value in double quotes.")
-        if type(defaults[name]) is int and not (type(value) is int and 1 <= value <= 10_000):
-            raise refuse(f"{name} must be a whole number from 1 to 10000", "Use no quotes.")
-        if type(defaults[name]) is bool and type(value) is not bool:
-            raise refuse(f"{name} must be true or false", "Use no quotes.")
-        if isinstance(defaults[name], tuple):
-            values[name] = tuple(value) if isinstance(value, list) else (value,)
-            if not all(isinstance(item, str) for item in values[name]):
-                raise refuse(f"{name} must be a list of text", 'Write ["one", "another"].')
-
-    settings = Settings(**values)
-    if not isinstance(settings.viewers, dict | None):
-        raise refuse("viewers must be an allow block", 'Write {id = ["sam"]}.')
-    if not all(address.count("@") == 1 for address in settings.owner_emails):
-        raise refuse("owner_emails must be addresses", 'Write ["a@example.com", "b@example.com"].')
-    if settings.phone_region and not re.fullmatch("[A-Za-z]{2}", settings.phone_region):
-        raise refuse("phone_region is not a country's code", 'Use two letters, such as "GB".')
-    if settings.timezone and not find_zone(settings.timezone):
+        if name not in kinds:
+            known = f"The settings are {', '.join(kinds)}."
+            raise refuse(f"unknown setting {name!r}", did_you_mean(name, kinds) + known)
+        expected, hint, limits = _RULES.get(name) or _RULES[kinds[name]]
+        try:
+            values[name] = _validated(value, kinds[name], limits)
+        except ValueError:
+            raise refuse(f"{name} must be {expected}", hint) from None
+    if (zone := values.get("timezone")) and not find_zone(zone):
         raise refuse(
-            f"unknown time zone {settings.timezone!r}",
-            'Use a name from the IANA database, such as "America/Los_Angeles".',
+            f"unknown time zone {zone!r}",
+            'Set timezone to a name from the IANA database, such as "America/Los_Angeles".',
         )
-    for name in ("public_url", "reflection_url", "github_api_url"):
-        if (url := getattr(settings, name)) and not url.startswith(("http://", "https://")):
-            raise refuse(f"{name} is not a web address", "Start it with https:// or http://.")
-    if not re.fullmatch(r"([\w-]+/[\w.-]+)?", settings.github_repository):
-        raise refuse("github_repository is not a repository's name", 'Write it as "owner/name".')
-    return settings
+    return Settings(**values)
+
+
+def _validated(value: Any, kind: Any, limits: dict[str, Any]) -> Any:
+    # Only what the file sets is validated: hooks start without pydantic, and schemas take time.
+    from pydantic import Field, TypeAdapter
+
+    if kind == tuple[str, ...]:
+        items = value if isinstance(value, list) else [value]
+        return tuple(_validated(item, str, limits) for item in items)
+    return TypeAdapter(Annotated[kind, Field(**limits)]).validate_python(value, strict=True)

@@ -5,26 +5,25 @@ import io
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 from ..core.text.quoting import FORMULA
-from .vcard import OWN_PROPERTIES
+from .vcard import STANDARD_PROPERTIES, own_property
 
-_COLUMNS = (
-    *("name", "emails", "phones", "company", "title", "location", "address", "tags", "birthday"),
-    *("relationship_strength", "keep_in_touch_days", "snoozed_until", "notes", "extra", "uid"),
-)
-_FOLD_BYTES = 74
+#: Only an order. A contact's other fields are written after these.
+_FIRST = "name emails phones company title location address tags birthday relationship_strength"
+_FIRST += " keep_in_touch_days snoozed_until notes extra uid"
+_BOOKKEEPING = {"ok", "id", "agent", "created_at", "updated_at", "last_contacted_at"}
 
 
 def as_csv(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    # The mark is how Excel knows that it is UTF-8.
-    yield "\ufeff" + _csv_row(_COLUMNS)
-    for contact in contacts:
-        yield _csv_row(_guarded(_text(contact, name)) for name in _COLUMNS)
+    first = list(islice(rows := map(_texts, contacts), 1))
+    return rows_as_csv(list(first[0]) if first else _FIRST.split(), chain(first, rows))
 
 
 def rows_as_csv(columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    # The mark is how Excel knows that it is UTF-8.
     yield "\ufeff" + _csv_row(columns)
     for row in rows:
         cells = (row[name] for name in columns)
@@ -32,28 +31,43 @@ def rows_as_csv(columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Iterat
 
 
 def as_vcard(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    from icalendar import vText
+    from icalendar.parser import Contentline
+
+    def escaped(text: str) -> str:
+        # vText takes the \N of C:\Notes for a line break, so it is not shown any backslash.
+        return r"\\".join(vText(part).to_ical().decode() for part in text.split("\\"))
+
     for contact in contacts:
-        *given, family = map(_escaped, contact["name"].split())
+        *given, family = map(escaped, contact["name"].split())
         lines = ["BEGIN:VCARD", "VERSION:3.0", f"N:{family};{' '.join(given)};;;"]
-        lines += [f"EMAIL;TYPE=INTERNET:{_escaped(email)}" for email in contact["emails"]]
-        lines += [f"TEL:{_escaped(phone['original'])}" for phone in contact["phones"]]
+        lines += [f"EMAIL;TYPE=INTERNET:{escaped(email)}" for email in contact["emails"]]
+        lines += [f"TEL:{escaped(phone['original'])}" for phone in contact["phones"]]
         if contact["tags"]:
-            lines.append("CATEGORIES:" + ",".join(map(_escaped, contact["tags"])))
+            lines.append("CATEGORIES:" + ",".join(map(escaped, contact["tags"])))
         if contact["address"] or contact["location"]:
             street, town = contact["address"] or "", contact["location"] or ""
-            lines.append(f"ADR:;;{_escaped(street)};{'' if town in street else _escaped(town)};;;")
-        standard = {"FN": "name", "ORG": "company", "TITLE": "title", "BDAY": "birthday"}
-        for name, field in (standard | {"NOTE": "notes", "UID": "uid"} | OWN_PROPERTIES).items():
-            if text := _text(contact, field):
-                lines.append(f"{name}:{_escaped(text)}")
-        yield "".join(map(_folded, [*lines, "END:VCARD"]))
+            lines.append(f"ADR:;;{escaped(street)};{'' if town in street else escaped(town)};;;")
+        texts = _texts(contact)
+        names = STANDARD_PROPERTIES | {
+            field: own_property(field) for field in texts if field not in STANDARD_PROPERTIES
+        }
+        for field, name in names.items():
+            if texts[field] and field not in ("emails", "phones", "tags"):
+                lines.append(f"{name}:{escaped(texts[field])}")
+        yield "".join(
+            Contentline(line).to_ical().decode() + "\r\n" for line in [*lines, "END:VCARD"]
+        )
 
 
-def _text(contact: Mapping[str, Any], name: str) -> str:
-    value = contact[name]
-    if name == "phones":
-        return " ::: ".join(phone["original"] for phone in value)
-    if name == "extra":
+def _texts(contact: Mapping[str, Any]) -> dict[str, str]:
+    fields = dict.fromkeys(_FIRST.split()) | dict(contact)
+    fields["phones"] = " ::: ".join(phone["original"] for phone in contact["phones"])
+    return {name: _text(value) for name, value in fields.items() if name not in _BOOKKEEPING}
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False) if value else ""
     return ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
 
@@ -67,18 +81,3 @@ def _csv_row(cells: Iterable[str]) -> str:
     # Every cell is quoted, so that one cannot be split where a spreadsheet expects semicolons.
     csv.writer(row, quoting=csv.QUOTE_ALL).writerow(cells)
     return row.getvalue()
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"\r\n?|\n", r"\\n", re.sub(r"([\\,;])", r"\\\1", text))
-
-
-def _folded(line: str) -> str:
-    pieces, size = [""], 0
-    for character in line:
-        width = len(character.encode())
-        if size + width > _FOLD_BYTES:
-            pieces, size = [*pieces, ""], 0
-        pieces[-1] += character
-        size += width
-    return "\r\n ".join(pieces) + "\r\n"

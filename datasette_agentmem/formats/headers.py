@@ -75,6 +75,9 @@ _SEVERAL = {
 }
 ADDRESS_FIELDS = ("street", "city", "region", "postcode", "country", "address")
 FIELDS = [name for name in _SINGLE | _SEVERAL if name != "email_display_name"]
+_PARTS = "ignore given middle family birth_year birth_month last_contact".split()
+#: Those that a contact has itself. One that is added above is read from CSV, JSON and our vCards.
+CONTACT_FIELDS = {*FIELDS} - {*_PARTS, *ADDRESS_FIELDS} | {"address"}
 
 
 def header_key(header: str) -> str:

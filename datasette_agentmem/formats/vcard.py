@@ -11,25 +11,21 @@ from ..core.text.jsonable import to_jsonable
 from . import values
 from .columns import fill_place
 from .encoding import decode, is_mostly_utf8
+from .headers import CONTACT_FIELDS
 from .reader import File, Reader
 from .records import Options, Person, Record, Skipped, Source, listed
 
-_OWN_FIELDS = "location address relationship_strength keep_in_touch_days snoozed_until extra"
-#: Our own properties, for the fields that vCard has no place for.
-OWN_PROPERTIES = {
-    f"X-AGENTMEM-{name.upper().replace('_', '-')}": name for name in _OWN_FIELDS.split()
-}
-_FIELDS = {
-    "FN": "name",
-    "EMAIL": "emails",
-    "TEL": "phones",
-    "TITLE": "title",
-    "NOTE": "notes",
-    "BDAY": "birthday",
-    "CATEGORIES": "tags",
-    "UID": "uid",
-    **OWN_PROPERTIES,
-}
+
+def own_property(field: str) -> str:
+    """Our own property, for a field that vCard has no place for."""
+    return f"X-AGENTMEM-{field.upper().replace('_', '-')}"
+
+
+STANDARD_PROPERTIES = {"name": "FN", "emails": "EMAIL", "phones": "TEL", "company": "ORG"}
+STANDARD_PROPERTIES |= {"title": "TITLE", "birthday": "BDAY", "notes": "NOTE", "uid": "UID"}
+STANDARD_PROPERTIES |= {"tags": "CATEGORIES"}
+_OWN = {own_property(field): field for field in CONTACT_FIELDS if field not in STANDARD_PROPERTIES}
+_FIELDS = {name: field for field, name in STANDARD_PROPERTIES.items() if name != "ORG"} | _OWN
 _UNWANTED = re.compile(
     r"VERSION|PRODID|REV|PHOTO|LOGO|SOUND|KEY|LABEL|CLASS|PROFILE|KIND|X-MS-.*|X-IMAGE.*"
     r"|X-AB(?!RELATEDNAMES|DATE).*|X-EVOLUTION-FILE-AS|X-ADDRESSBOOKSERVER-KIND"
@@ -137,7 +133,7 @@ def _person(card: _Card, groups: dict[str, list[str]], options: Options) -> Reco
     if card.is_group:
         return Skipped(line=card.line, reason="a group, which becomes a tag on its members")
     person = Person(line=card.line)
-    is_ours = any(name in OWN_PROPERTIES for name, _ in card.properties)
+    is_ours = any(name in _OWN for name, _ in card.properties)
     # The id comes first, as it tells whether the other values are from our own export.
     for name, value in sorted(card.properties, key=lambda item: item[0] != "UID"):
         if name in _FIELDS:

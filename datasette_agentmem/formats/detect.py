@@ -36,8 +36,8 @@ def open_source(path: Path, options: Options) -> tuple[Reader, Source]:
             "This is not contacts, mail, a calendar or an agent's history, as far as can be told."
             if file.text.strip()
             else "This file is empty.",
-            hint=f"It can be: {'; '.join(reader.name for reader in READERS)}. If it is a table with "
-            'headers of its own, say what they hold, as in: --map "Who=name" --map "Mail=emails"',
+            hint=f"It can be: {'; '.join(reader.name for reader in READERS)}. If it is a table "
+            'with headers of its own, say what they hold, as in: --map "Who=name"',
         )
     except OSError as error:
         raise InvalidInput(

@@ -2,16 +2,15 @@
 
 import math
 import re
-
-from charset_normalizer import CharsetMatch, from_bytes
+from typing import Any
 
 from ..core.errors import InvalidInput
 from ..core.text.jsonable import to_jsonable
 
 # Left to choose among all encodings, the library garbles cp1252 that is mostly ASCII.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-# In cp1252 these are accented letters and signs, and no language has so many in a row.
-_ANOTHER_SCRIPT = re.compile(rb'[\xc0-\xff](?:[ ,;"\t]{0,3}[\xa1-\xff]){7}')
+# Three or more bytes beyond ASCII, with no ASCII letter on either side.
+_FOREIGN_WORD = re.compile(rb"[\x80-\xff](?<![A-Za-z\x80-\xff].)[\x80-\xff]{2,}+(?![A-Za-z])")
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
@@ -23,6 +22,8 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         except (LookupError, UnicodeError):
             raise InvalidInput(f"{encoding!r} is not an encoding.", hint="Try cp1251.") from None
     else:
+        from charset_normalizer import from_bytes
+
         # With a threshold, short tables and lists of names are rejected as a mess.
         matches = from_bytes(
             data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
@@ -43,10 +44,15 @@ def is_mostly_utf8(data: bytes) -> bool:
     return len(sound) - len(sound.encode("ascii", "ignore")) >= len(data) - len(sound.encode())
 
 
-def _is_believable(match: CharsetMatch) -> bool:
+def _is_believable(match: Any) -> bool:
     """Nearly any bytes decode as cp1252 or as UTF-16, which would garble them in silence."""
-    data = bytes(match.raw)
-    if match.encoding == "cp1252":
-        return match.chaos < 1 and not is_mostly_utf8(data) and not _ANOTHER_SCRIPT.search(data)
-    nuls = data[:2000].count(0) / len(data[:2000] or b" ")
-    return match.bom or (nuls <= 1 / 4 if match.encoding == "utf_8" else nuls > 0)
+    data: bytes = match.raw
+    if match.encoding not in ("utf_8", "cp1252"):
+        return bool(match.bom or re.search(r"^[ -~]|[\n ]", str(match)))
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff") or data[:2000].count(0) > len(data[:2000]) / 4:
+        return False
+    if match.encoding == "utf_8":
+        return True
+    # Words made only of accented letters, and of many different ones, are in another script.
+    letters = {byte for byte in set(b"".join(_FOREIGN_WORD.findall(data))) if byte >= 0xC0}
+    return len(letters) < 8 and not is_mostly_utf8(data)

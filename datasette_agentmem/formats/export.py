@@ -55,9 +55,8 @@ def as_vcard(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         for field, name in names.items():
             if texts[field] and field not in ("emails", "phones", "tags"):
                 lines.append(f"{name}:{escaped(texts[field])}")
-        yield "".join(
-            Contentline(line).to_ical().decode() + "\r\n" for line in [*lines, "END:VCARD"]
-        )
+        lines.append("END:VCARD")
+        yield "".join(Contentline(line).to_ical().decode() + "\r\n" for line in lines)
 
 
 def _texts(contact: Mapping[str, Any]) -> dict[str, str]:

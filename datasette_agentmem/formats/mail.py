@@ -16,7 +16,7 @@ from ..core.errors import InvalidInput
 from ..core.text.folding import fold
 from ..core.text.jsonable import to_jsonable
 from ..core.text.times import YEARS, format_utc
-from .encoding import decode
+from .encoding import decode, is_mostly_utf8
 from .reader import File, Reader
 from .records import Mail, Options, Party, Progress, Record, Skipped, Source
 from .values import addresses_in, clean
@@ -84,8 +84,8 @@ def recognise(file: File) -> Source | None:
 
 
 def _is_mail(path: Path) -> bool:
-    with suppress(OSError):
-        return bool(_format_of(File(path, Options()).head))
+    with suppress(OSError), path.open("rb") as file:
+        return bool(_format_of(file.read(MAX_HEADER_BYTES)))
     return False
 
 
@@ -145,7 +145,8 @@ def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
 def _message(block: bytes, folder: str, options: Options) -> Record:
     data, warnings = _headers(block), []
     try:
-        text = data.decode() if data.isascii() else decode(data)[0]
+        # Headers are UTF-8 by RFC 6532, but older programs wrote others.
+        text = decode(data, "utf-8" if is_mostly_utf8(data) else None)[0]
     except InvalidInput as error:
         # Its addresses and its date are ASCII, so the message still counts.
         text = decode(data, options.encoding or "utf-8")[0]

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..core.errors import InvalidInput, LimitExceeded
-from . import foreign_db
 from .encoding import decode
+from .foreign_db import SIGNATURE, tables_of
 from .records import Options, Source
 
 #: Mail, transcripts and exports are streamed, and have no limit. Other files are read whole.
@@ -25,20 +25,15 @@ _OTHER_PROGRAMS = {
 
 
 class File:
-    """No more than its head is read until a reader asks."""
+    """Its text is not read until a reader asks for it."""
 
     def __init__(self, path: Path, options: Options) -> None:
         self.path, self.options = path, options
         self.details: dict[str, str | int] = {}
         with path.open("rb") as file:
             self.head = file.read(HEAD_BYTES)
-
-    @cached_property
-    def tables(self) -> list[str] | None:
-        """None unless it is a SQLite database."""
-        return (
-            foreign_db.tables_of(self.path) if self.head.startswith(foreign_db.SIGNATURE) else None
-        )
+        #: None unless it is a SQLite database.
+        self.tables = tables_of(path) if self.head.startswith(SIGNATURE) else None
 
     @cached_property
     def text(self) -> str:
@@ -66,7 +61,7 @@ class File:
 
 @dataclass(frozen=True)
 class Reader:
-    #: As it is listed for a person. That of a host's reader is also its sources' `format`.
+    #: As it is listed for a person. A host's is also its sources' `format`.
     name: str
     recognise: Callable[[File], Source | None]
     #: The names, as lower-case shell patterns, of the files that are tried in a folder.
@@ -75,9 +70,7 @@ class Reader:
     claims: Callable[[Path], object] | None = None
     #: Patterns for the files and folders that its program keeps beside its data.
     ignores: tuple[str, ...] = ()
-    #: Whose history it is, unless the owner says.
-    agent: str = "main"
+    #: The host whose history it reads. That is one import, which goes on from its bookmarks.
+    agent: str | None = None
     #: All of its files are one import.
     joins: bool = False
-    #: It goes on from where it was left, so a file that has not changed is not opened.
-    resumes: bool = False

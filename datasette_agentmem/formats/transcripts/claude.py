@@ -99,4 +99,4 @@ def _usage(number: int, line: Any, message: Any, is_subagent: bool) -> Usage | N
     )
 
 
-READER = Reader("claude-code", recognise, PATTERNS, agent="claude-code", joins=True, resumes=True)
+READER = Reader("claude-code", recognise, PATTERNS, agent="claude-code")

@@ -27,9 +27,8 @@ _BESIDE_SUMMARY = re.compile(
 
 
 def recognise(file: File) -> Source | None:
-    if file.options.table or not {"sessions", "messages", "schema_version"} <= {
-        *(file.tables or ())
-    }:
+    tables = set(file.tables or ())
+    if file.options.table or not {"sessions", "messages", "schema_version"} <= tables:
         return None
     state = dict(file.options.state)
 
@@ -165,13 +164,5 @@ def _digest(*values: object) -> str:
     return hashlib.blake2b(repr(values).encode(), digest_size=8).hexdigest()
 
 
-READER = Reader(
-    "hermes",
-    recognise,
-    ("state.db",),
-    # It installs its own source, with pages such as memory.md, in its home.
-    ignores=("hermes-agent",),
-    agent="hermes",
-    joins=True,
-    resumes=True,
-)
+# It installs its own source, with pages such as memory.md, in its home.
+READER = Reader("hermes", recognise, ("state.db",), ignores=("hermes-agent",), agent="hermes")

@@ -158,12 +158,5 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
     yield Ended(session=session)
 
 
-READER = Reader(
-    "openclaw",
-    recognise,
-    (*PATTERNS, "openclaw-agent.sqlite"),
-    ignores=("*.trajectory.jsonl",),
-    agent="openclaw",
-    joins=True,
-    resumes=True,
-)
+_FILES = (*PATTERNS, "openclaw-agent.sqlite")
+READER = Reader("openclaw", recognise, _FILES, ignores=("*.trajectory.jsonl",), agent="openclaw")

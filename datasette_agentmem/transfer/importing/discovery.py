@@ -42,7 +42,8 @@ class FileGroup:
 
     @property
     def agent(self) -> str:
-        return self.reader.agent
+        """Whose history it is, unless the owner says."""
+        return self.reader.agent or "main"
 
 
 def read_bookmarks(db: Database) -> dict[str, dict[str, str]]:
@@ -66,7 +67,7 @@ def find_jobs(
         if earlier.get("version") == version:
             if only_changed:
                 return None
-            for reader in (r for r in READERS if r.resumes and r.name == earlier["format"]):
+            for reader in (r for r in READERS if r.agent and r.name == earlier["format"]):
                 same = listed([Skipped(line=1, reason=UNCHANGED)])
                 return FileGroup([path], reader, Source("history", reader.name, same), [])
         try:
@@ -145,7 +146,8 @@ def _text(name: str) -> str:
 def _grouped(jobs: list[FileGroup]) -> list[FileGroup]:
     groups: dict[object, list[FileGroup]] = {}
     for number, job in enumerate(jobs):
-        groups.setdefault(job.reader if job.reader.joins else number, []).append(job)
+        is_joined = job.reader.joins or job.reader.agent
+        groups.setdefault(job.reader if is_joined else number, []).append(job)
     return sorted(map(_joined, groups.values()), key=lambda job: _ORDER.index(job.source.kind))
 
 

@@ -13,13 +13,10 @@ from . import (
     hosts,
     importing,
     memory,
-    memory_kinds,
     owner,
     reflection,
     scratch,
     server,
-    service,
-    sharing,
     tasks,
     upkeep,
 )
@@ -38,7 +35,6 @@ def cli() -> None:
 
 for _module in (
     memory,
-    memory_kinds,
     crm,
     tasks,
     heartbeat,
@@ -51,11 +47,9 @@ for _module in (
     importing,
     owner,
     approvals,
-    sharing,
     upkeep,
     reflection,
     backup,
-    service,
 ):
     for _command in _module.COMMANDS:
         cli.add_command(_command)

@@ -70,7 +70,7 @@ class Session:
         if reply.get("pending") is not True:
             self.show(reply, show)
         elif self.at_terminal and not self.url:
-            from .review import review
+            from .approvals import review
 
             with AgentMem(self.home, owner=True) as owner:
                 self.exit_for([review(owner, reply["proposal_id"])])

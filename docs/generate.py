@@ -26,9 +26,12 @@ def operations() -> Iterator[str]:
 
 
 def commands(group: click.Group, prefix: str) -> Iterator[str]:
-    for name, command in sorted(group.commands.items()):
-        arguments = command.collect_usage_pieces(click.Context(command))[1:]
-        own = [p for p in command.params if isinstance(p, click.Option) and p.expose_value]
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        arguments = command.collect_usage_pieces(context)[1:]
+        params = command.get_params(context)
+        own = [p for p in params if isinstance(p, click.Option) and p.expose_value]
         options = " ".join(f"`{max(option.opts, key=len)}`" for option in own)
         is_group = isinstance(command, click.Group)
         if not is_group or command.invoke_without_command:

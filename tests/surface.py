@@ -69,18 +69,20 @@ def tools():
 
 def commands(command=cli, path="command agentmem"):
     yield f"{path} exists"
-    for number, parameter in enumerate(command.params):
+    context = click.Context(command)
+    params = [p for p in command.get_params(context) if p.opts != ["--help"]]
+    for number, parameter in enumerate(params):
         verb = "requires" if parameter.required else "has"
         if isinstance(parameter, click.Argument):
-            place = sum(isinstance(p, click.Argument) for p in command.params[: number + 1])
+            place = sum(isinstance(p, click.Argument) for p in params[: number + 1])
             names = [f"argument-{place}"]
         else:
             names = parameter.opts + parameter.secondary_opts
         yield from (f"{path} {verb} {name}" for name in names)
         for choice in getattr(parameter.type, "choices", ()):
             yield f"{path}.{names[-1]} takes {choice}"
-    for name, child in getattr(command, "commands", {}).items():
-        yield from commands(child, f"{path}/{name}")
+    for name in command.list_commands(context) if isinstance(command, click.Group) else ():
+        yield from commands(command.get_command(context, name), f"{path}/{name}")
 
 
 def signature(function, path):

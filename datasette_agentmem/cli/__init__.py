@@ -1,29 +1,49 @@
 """The `agentmem` command, also mounted as `datasette agentmem`."""
 
+from importlib import import_module
+
 import click
 
-from . import (
-    approvals,
-    backup,
-    call,
-    content,
-    costs,
-    crm,
-    heartbeat,
-    hosts,
-    importing,
-    memory,
-    owner,
-    reflection,
-    scratch,
-    server,
-    tasks,
-    upkeep,
-)
 from .session import shared_options
 
+#: The top-level commands that each module adds to `cli` when it is imported.
+MODULES = {
+    "approvals": ["approvals", "findings"],
+    "backup": ["backup", "restore", "export", "litestream"],
+    "call": ["call", "operations"],
+    "content": ["content"],
+    "costs": ["costs"],
+    "crm": ["contacts"],
+    "heartbeat": ["heartbeat", "health", "journal"],
+    "hosts": ["mcp", "tools", "connect", "hook"],
+    "importing": ["import", "imports"],
+    "memory": ["add", "search", "recent", "delete", "stats", "brief", "memory"],
+    "owner": ["agents", "policy", "audit", "shares"],
+    "reflection": ["reflect", "reflections"],
+    "scratch": ["scratch"],
+    "server": ["serve", "demo", "login", "logout", "service"],
+    "tasks": ["tasks"],
+    "upkeep": ["tick", "doctor", "notify", "embed"],
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class LazyGroup(click.Group):
+    """Imports only the module of the command that is run, to keep start-up short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(name for names in MODULES.values() for name in names)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a name that it does not know, click needs every command to suggest the nearest.
+        for module in [m for m, names in MODULES.items() if cmd_name in names] or MODULES:
+            import_module(f".{module}", __name__)
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="datasette-agentmem")
 @shared_options(agent=True)
 def cli() -> None:
@@ -31,25 +51,3 @@ def cli() -> None:
 
     Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for the owner's approval.
     """
-
-
-for _module in (
-    memory,
-    crm,
-    tasks,
-    heartbeat,
-    content,
-    costs,
-    scratch,
-    call,
-    hosts,
-    server,
-    importing,
-    owner,
-    approvals,
-    upkeep,
-    reflection,
-    backup,
-):
-    for _command in _module.COMMANDS:
-        cli.add_command(_command)

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from ..client import AgentMem
+from . import cli
 from .output import one_line, say, table
 from .session import Reply, Session, as_owner
 
 _BRIEF_ROWS = 10
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def approvals(session: Session) -> None:
     """Go through the writes that are waiting for you. Outside a terminal, list them."""
@@ -71,7 +72,7 @@ def reject(session: Session, **args: Any) -> None:
     session.run("approvals.reject", _show_decided, **args)
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def findings(session: Session) -> None:
     """Look for table sprawl in the agents' scratch databases."""
@@ -174,6 +175,3 @@ def _row(row: Mapping[str, Any]) -> str:
 
 def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
-
-
-COMMANDS = (approvals, findings)

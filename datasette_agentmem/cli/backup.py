@@ -5,13 +5,14 @@ from pathlib import Path
 
 import click
 
+from . import cli
 from .output import say
 from .session import Reply, Session, as_owner
 
 _path = click.argument("path", type=click.Path(path_type=Path))
 
 
-@click.command()
+@cli.command()
 @_path
 @as_owner
 def backup(session: Session, path: Path) -> None:
@@ -27,7 +28,7 @@ def backup(session: Session, path: Path) -> None:
     session.show({"ok": True, **made}, lambda _: say(done))
 
 
-@click.command()
+@cli.command()
 @_path
 @as_owner
 def restore(session: Session, path: Path) -> None:
@@ -44,7 +45,7 @@ def restore(session: Session, path: Path) -> None:
     session.show({"ok": True, **restore(find_home(session.home), path)}, show)
 
 
-@click.command()
+@cli.command()
 @_path
 @as_owner
 def export(session: Session, path: Path) -> None:
@@ -62,7 +63,7 @@ def export(session: Session, path: Path) -> None:
     session.show({"ok": True, **made}, lambda _: say(done))
 
 
-@click.command()
+@cli.command()
 @click.argument("replica")
 @as_owner
 def litestream(session: Session, replica: str) -> None:
@@ -86,6 +87,3 @@ def litestream(session: Session, replica: str) -> None:
     config = {"dbs": [db | {"replica": {key: f"{base}/{name}"}} for name, db in sources.items()]}
     text = yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
     session.show({"ok": True, "config": text}, lambda _: click.echo(text, nl=False))
-
-
-COMMANDS = (backup, restore, export, litestream)

@@ -6,11 +6,12 @@ import sys
 import click
 
 from ..core.errors import InvalidInput
+from . import cli
 from .output import say, table
 from .session import Session, as_agent, print_json
 
 
-@click.command()
+@cli.command()
 @click.argument("operation")
 @click.argument("arguments", metavar="[JSON]", default="{}")
 @click.option("--idempotency-key", metavar="KEY", help="Makes a write safe to repeat.")
@@ -36,7 +37,7 @@ def call(
     session.finish(session.client.call(operation, **args), print_json)
 
 
-@click.command()
+@cli.command()
 @click.argument("name", required=False)
 @as_agent
 def operations(session: Session, name: str | None) -> None:
@@ -58,6 +59,3 @@ def operations(session: Session, name: str | None) -> None:
         say(f"{operation.description}\n")
     columns = ["name", "type", "default", "description"]
     session.show(reply, lambda reply: table(reply, columns, empty="It takes no arguments."))
-
-
-COMMANDS = (call, operations)

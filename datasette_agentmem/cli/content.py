@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import fields, say, table
 from .session import Reply, Session, as_agent, with_options
 
@@ -26,7 +27,7 @@ def _saved(reply: Reply) -> None:
     say(f"Item {reply['id']} is {reply['status']}.")
 
 
-@click.group()
+@cli.group()
 def content() -> None:
     """Track videos and posts from planned to uploaded."""
 
@@ -112,6 +113,3 @@ def uncovered(session: Session, **args: Any) -> None:
     """List the noted topics, or those of TOPICS, on which nothing has gone out."""
     columns, empty = ["topic", "channel", "progress"], "No topic is left to cover."
     session.run("content.uncovered", lambda reply: table(reply, columns, empty=empty), **args)
-
-
-COMMANDS = (content,)

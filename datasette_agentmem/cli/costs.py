@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import say, table
 from .session import EXIT_FAILED, Reply, Session, as_agent, as_owner, with_options
 
@@ -15,7 +16,7 @@ _period = click.argument("period", type=click.Choice(["day", "month"]))
 _whose = click.option("--for", "agent", metavar="AGENT", help="Default: all agents together.")
 
 
-@click.group()
+@cli.group()
 def costs() -> None:
     """Log model calls, and see what they cost."""
 
@@ -155,6 +156,3 @@ def _show_budgets(reply: Reply) -> None:
         row["agent"] = "all" if row["agent"] == "*" else row["agent"]
     columns = ["period", "agent", "status", "spent", "unpriced_calls", "resets_on"]
     table(reply, columns, empty="No budgets. Set one with `agentmem costs budget set day 5`.")
-
-
-COMMANDS = (costs,)

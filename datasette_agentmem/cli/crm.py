@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import say, table
 from .session import Command, Reply, Session, as_agent, with_options
 
 
-@click.group()
+@cli.group()
 def contacts() -> None:
     """Add people, log contact with them, and see who has gone cold."""
 
@@ -200,6 +201,3 @@ def _show_contacts(reply: Reply) -> None:
         say(f"At least {reply['matched']:,} match.", dim=True)
     if reply["mail_until"]:
         say(f"Imported mail goes up to {reply['mail_until'][:10]}.", dim=True)
-
-
-COMMANDS = (contacts,)

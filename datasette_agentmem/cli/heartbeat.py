@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from ..core.text.quoting import quote
+from . import cli
 from .output import say, table
 from .session import Reply, Session, as_agent
 
 _HEADINGS = {"doing": "In hand", "later": "Not ready yet", "proposals": "Your proposals"}
 
 
-@click.command()
+@cli.command()
 @click.option("-n", "--limit", type=int, help="The most rows in each section. Default: 10.")
 @click.option("--days", type=int, help="How far back to look for decisions. Default: 3.")
 @as_agent
@@ -43,7 +44,7 @@ def _describe(row: Reply) -> str:
     return f"{label}{quote(row['title'])} ({details})"
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_agent
 def health(session: Session) -> None:
     """List the health checks, or record one."""
@@ -72,12 +73,9 @@ def remove(session: Session, **args: Any) -> None:
     session.run("health.remove", lambda reply: say(f"Removed {reply['name']}."), **args)
 
 
-@click.command()
+@cli.command()
 @click.argument("date", required=False)
 @as_agent
 def journal(session: Session, **args: Any) -> None:
     """Print a day's activity as Markdown. The default is today."""
     session.run("journal", lambda reply: say(reply["text"].rstrip()), **args)
-
-
-COMMANDS = (heartbeat, health, journal)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from . import cli
 from .output import say
 from .session import Reply, Session, as_agent, print_json, shared_options
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 _HOOK_SECONDS = 8
 
 
-@click.command()
+@cli.command()
 @as_agent
 def mcp(session: Session) -> None:
     """Serve MCP on stdin and stdout, from the local files or through --url."""
@@ -33,7 +34,7 @@ def mcp(session: Session) -> None:
     asyncio.run(serve_stdio(lambda name, args: client.call(name, **args)))
 
 
-@click.command()
+@cli.command()
 @click.option("--format", "style", type=click.Choice(["openai", "anthropic"]), default="openai")
 @click.option("--call", "name", metavar="TOOL", help="Run a tool, with JSON arguments on stdin.")
 @as_agent
@@ -54,7 +55,7 @@ def tools(session: Session, style: str, name: str | None) -> None:
     click.echo(as_text(reply).encode(errors="replace"))
 
 
-@click.command()
+@cli.command()
 @click.argument("host", type=click.Choice(["claude-code", "openclaw", "hermes", "generic"]))
 @click.option("--write", is_flag=True, help="For Claude Code: merge it into the settings.")
 @as_agent
@@ -86,7 +87,7 @@ def connect(session: Session, host: str, write: bool) -> None:
 
 
 # Exit code 2 would block the host, so nothing that is typed here is a usage error.
-@click.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+@cli.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("event", required=False, metavar="session-start|session-end|send")
 @shared_options(agent=True)
 def hook(event: str | None) -> None:
@@ -129,6 +130,3 @@ def _target(session: Session, default_agent: str) -> Target:
     from ..hosts.configuration import target_of
 
     return target_of(session.agent, session.home, session.url, default_agent)
-
-
-COMMANDS = (mcp, tools, connect, hook)

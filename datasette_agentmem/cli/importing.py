@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import one_line, say, table
 from .session import Reply, Session, as_owner
 
@@ -14,7 +15,7 @@ _LINES_SHOWN = 8
 _WARNINGS_SHOWN = 20
 
 
-@click.command("import")
+@cli.command("import")
 @click.argument(
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
@@ -76,7 +77,7 @@ def import_(
     session.show({"ok": True, "dry_run": dry_run, "rows": rows}, show)
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def imports(session: Session) -> None:
     """List past imports."""
@@ -137,6 +138,3 @@ def _show_report(report: Reply, *, columns: bool) -> None:
         say(f"  Warning, line {note['at']}: {one_line(note['message'])}", fg="yellow")
     if not columns and report["warnings"] > _WARNINGS_SHOWN:
         say(f"  More warnings: agentmem imports show {report['id']}")
-
-
-COMMANDS = (import_, imports)

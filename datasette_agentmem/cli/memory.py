@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import more, one_line, say, table
 from .session import Reply, Session, as_agent, as_owner, with_options
 
@@ -33,7 +34,7 @@ _filter_options = with_options(
 )
 
 
-@click.command()
+@cli.command()
 @click.argument("text", nargs=-1)
 @click.option(
     "--triple", nargs=3, metavar="SUBJECT PREDICATE OBJECT", help="Such as: Sam lives_in Oslo"
@@ -57,7 +58,7 @@ def add(session: Session, text: tuple[str, ...], triple: tuple[str, ...], **args
     session.run("memory.remember", show_stored, text=" ".join(text), **parts, **args)
 
 
-@click.command()
+@cli.command()
 @click.argument("query", nargs=-1, required=True)
 @_filter_options
 @as_agent
@@ -74,7 +75,7 @@ def search(session: Session, query: tuple[str, ...], **args: Any) -> None:
     session.run("memory.recall", show, query=" ".join(query), **args)
 
 
-@click.command()
+@cli.command()
 @_filter_options
 @as_agent
 def recent(session: Session, **args: Any) -> None:
@@ -82,7 +83,7 @@ def recent(session: Session, **args: Any) -> None:
     session.run("memory.list", show_memories, **args)
 
 
-@click.command()
+@cli.command()
 @click.argument("id", type=int)
 @click.option("--reason", help="Why, for the owner.")
 @as_agent
@@ -97,7 +98,7 @@ def delete(session: Session, **args: Any) -> None:
     session.run("memory.forget", show, **args)
 
 
-@click.command()
+@cli.command()
 @as_agent
 def stats(session: Session) -> None:
     """Count memories by kind and category."""
@@ -110,7 +111,7 @@ def stats(session: Session) -> None:
     session.run("memory.stats", show)
 
 
-@click.command()
+@cli.command()
 @click.argument("query", nargs=-1)
 @click.option("--project", help="Leave out what belongs to other projects.")
 @click.option("--max-chars", type=int, help="Default: 8000.")
@@ -150,7 +151,7 @@ def _several(flag: str, name: str) -> Any:
     return click.option(flag, name, multiple=True, help="Repeat it for several.")
 
 
-@click.group()
+@cli.group()
 def memory() -> None:
     """Add the other kinds of memory, and show, correct, merge or review any."""
 
@@ -351,6 +352,3 @@ def _show_whole(reply: Reply) -> None:
     for event in reply.get("history", ()):
         was = f", was {json.dumps(event['before'], ensure_ascii=False)}" if event["before"] else ""
         say(f"  {event['created_at']} {event['event']} by {event['agent']}{was}", dim=True)
-
-
-COMMANDS = (add, search, recent, delete, stats, brief, memory)

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import one_line, say, table
 from .session import Reply, Session, as_owner
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def agents(session: Session) -> None:
     """Create agents, and manage their tokens and scopes."""
@@ -64,7 +65,7 @@ def scopes(session: Session, **args: Any) -> None:
     session.run("agents.set_scopes", lambda r: say(f"Scopes: {one_line(r['scopes'])}"), **args)
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def policy(session: Session) -> None:
     """Choose what agents may do at once, must ask for, or may not do."""
@@ -97,7 +98,7 @@ def strict(session: Session, state: str) -> None:
     session.run("policy.set_strict", _show_policy, strict=state == "on")
 
 
-@click.command()
+@cli.command()
 @click.option("--actor", metavar="NAME", help="Only this agent's, or `owner`.")
 @click.option("--proposal", "proposal_id", metavar="ID", help="Only this proposal's.")
 @click.option("-n", "--limit", type=int, default=20)
@@ -130,7 +131,7 @@ def _show_policy(reply: Reply) -> None:
     table(reply, ["agent", "operation", "decision"], empty=defaults)
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def shares(session: Session) -> None:
     """List the shared links that still work."""
@@ -159,6 +160,3 @@ def share(session: Session, params: tuple[str, ...], **args: Any) -> None:
 def unshare(session: Session, id: int) -> None:
     """Stop a link working."""
     session.run("shares.revoke", lambda _: say(f"Link {id} no longer works."), id=id)
-
-
-COMMANDS = (agents, policy, audit, shares)

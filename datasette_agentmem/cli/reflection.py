@@ -5,11 +5,12 @@ from contextlib import closing
 import click
 
 from ..core.errors import Unavailable
+from . import cli
 from .output import one_line, say, table
 from .session import Reply, Session, as_owner
 
 
-@click.command()
+@cli.command()
 @click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing.")
 @as_owner
 def reflect(session: Session, dry_run: bool) -> None:
@@ -32,7 +33,7 @@ def reflect(session: Session, dry_run: bool) -> None:
     session.finish({"ok": True, **reply}, _show_cycle)
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_owner
 def reflections(session: Session) -> None:
     """List past cycles of reflection."""
@@ -104,6 +105,3 @@ def _show_rest(reply: Reply) -> None:
         say(warning, fg="yellow")
     if reply.get("truncated"):
         say("More is waiting for the next cycle.")
-
-
-COMMANDS = (reflect, reflections)

@@ -2,6 +2,7 @@
 
 import click
 
+from . import cli
 from .output import say, table
 from .session import Reply, Session, as_agent
 
@@ -16,7 +17,7 @@ _params = click.option(
 )
 
 
-@click.group()
+@cli.group()
 def scratch() -> None:
     """Read the agent's own tables, and propose changes to them."""
 
@@ -63,6 +64,3 @@ def write(
     """Propose one or more statements as a single change."""
     statements = [{"sql": text, "params": dict(params)} for text in sql]
     session.run("scratch.write", lambda r: say(r["summary"]), statements=statements, reason=reason)
-
-
-COMMANDS = (scratch,)

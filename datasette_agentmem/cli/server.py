@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from . import cli
 from .output import say
 from .session import Reply, Session, as_owner, with_options
 
@@ -48,7 +49,7 @@ server_options = with_options(
 )
 
 
-@click.command()
+@cli.command()
 @server_options
 @click.option("--link/--no-link", default=True, help="Leave it out where the output is logged.")
 @as_owner
@@ -65,7 +66,7 @@ def serve(session: Session, link: bool, **options: Any) -> None:
     serve(session.home, on_ready=ready, **options)
 
 
-@click.command()
+@cli.command()
 @server_options
 @as_owner
 def demo(session: Session, **options: Any) -> None:
@@ -84,7 +85,7 @@ def demo(session: Session, **options: Any) -> None:
         serve(session.home, on_ready=lambda store: _announce(session, store), **options)
 
 
-@click.command()
+@cli.command()
 @as_owner
 def login(session: Session) -> None:
     """Print a link that signs one browser in as the owner."""
@@ -94,7 +95,7 @@ def login(session: Session) -> None:
         session.show({"ok": True, "url": _sign_in_link(store)}, lambda reply: say(reply["url"]))
 
 
-@click.command()
+@cli.command()
 @as_owner
 def logout(session: Session) -> None:
     """Sign out every browser that used a sign-in link, and void the unused links."""
@@ -127,7 +128,7 @@ def _announce(session: Session, store: Store) -> None:
     session.show({"ok": True, **facts}, show)
 
 
-@click.command()
+@cli.command()
 @click.argument("manager", required=False, type=click.Choice(["systemd", "launchd"]))
 @server_options
 @as_owner
@@ -162,6 +163,3 @@ def _launchd(command: list[str], home: Path) -> str:
     log = str(home / "server.log")
     job = {"Label": _LABEL, "ProgramArguments": command, "RunAtLoad": True, "KeepAlive": True}
     return plistlib.dumps(job | {"Umask": 0o077, "StandardErrorPath": log}).decode()
-
-
-COMMANDS = (serve, demo, login, logout, service)

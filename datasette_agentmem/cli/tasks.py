@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from . import cli
 from .output import fields, one_line, say, table
 from .session import Reply, Session, as_agent, with_options
 
@@ -30,7 +31,7 @@ def _moved(reply: Reply) -> None:
     say(f"Task {reply['id']} is {reply['status']}{again}.")
 
 
-@click.group(invoke_without_command=True)
+@cli.group(invoke_without_command=True)
 @as_agent
 def tasks(session: Session) -> None:
     """Add, list, claim and finish tasks."""
@@ -180,6 +181,3 @@ def _show_list(reply: Reply) -> None:
         row["note"] = held or waits or (row["error"] or "")[:80]
     columns = ["id", "priority", "status", "title", "skill", "due_at:due", "note"]
     table(reply, columns, empty="No such tasks. Add one with `agentmem tasks add TITLE`.")
-
-
-COMMANDS = (tasks,)

@@ -7,6 +7,7 @@ from contextlib import closing
 import click
 
 from ..core.errors import Unavailable
+from . import cli
 from .output import say, table
 from .session import EXIT_FAILED, Reply, Session, as_owner
 
@@ -16,7 +17,7 @@ _WHY_NOT = {
 }
 
 
-@click.command()
+@cli.command()
 @click.option("--all", "force", is_flag=True, help="Run every job, whether it is due or not.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only failures, as cron wants.")
 @as_owner
@@ -37,7 +38,7 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
     _conclude(session, all(row["ok"] for row in rows), rows, show)
 
 
-@click.command()
+@cli.command()
 @click.option("--repair", is_flag=True, help="First rebuild whatever is derived. Writers wait.")
 @as_owner
 def doctor(session: Session, repair: bool) -> None:
@@ -54,7 +55,7 @@ def doctor(session: Session, repair: bool) -> None:
     _conclude(session, ok, rows, lambda r: table(r, ["check", "status", "detail"], empty=""))
 
 
-@click.group()
+@cli.group()
 def notify() -> None:
     """Alerts to your phone."""
 
@@ -81,7 +82,7 @@ def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], 
         raise click.exceptions.Exit(EXIT_FAILED)
 
 
-@click.command()
+@cli.command()
 @as_owner
 def embed(session: Session) -> None:
     """Set up semantic search: download the model if need be, and embed every memory."""
@@ -103,6 +104,3 @@ def embed(session: Session) -> None:
                 bar.update(step["embedded"])
                 done += step["embedded"]
     session.show({"ok": True, "embedded": done}, lambda _: say(f"Embedded {done:,} memories."))
-
-
-COMMANDS = (tick, doctor, notify, embed)

@@ -1,5 +1,6 @@
-"""Writes reference.md from the operations and commands themselves."""
+"""Writes reference.md and cli/fields.json from the operations and commands themselves."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import click
 
 from datasette_agentmem.app import SUBJECTS, build_registry
 from datasette_agentmem.cli import cli
+from datasette_agentmem.cli.fields import SNAPSHOT, from_model
+from datasette_agentmem.cli.passthrough import InputCommand
 from datasette_agentmem.core.operations.reference import arguments_of
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -53,5 +56,24 @@ def render() -> str:
     return "\n".join(lines) + "\n"
 
 
+def input_commands(group: click.Group) -> Iterator[InputCommand]:
+    context = click.Context(group)
+    for command in (group.get_command(context, name) for name in group.list_commands(context)):
+        if isinstance(command, click.Group):
+            yield from input_commands(command)
+        elif isinstance(command, InputCommand):
+            yield command
+
+
+def render_fields() -> str:
+    """What parsing needs of each field, one operation a line."""
+    lines = []
+    for operation in sorted({command.operation for command in input_commands(cli)}):
+        fields = {n: [f.kind, f.multiple, f.required] for n, f in from_model(operation).items()}
+        lines.append(f'"{operation}": {json.dumps(fields)}')
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
 if __name__ == "__main__":
     PAGE.write_text(render(), encoding="utf-8")
+    SNAPSHOT.write_text(render_fields(), encoding="utf-8")

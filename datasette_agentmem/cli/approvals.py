@@ -9,6 +9,7 @@ import click
 from ..client import AgentMem
 from . import cli
 from .output import one_line, say, table
+from .passthrough import passthrough
 from .session import Reply, Session, as_owner
 
 _BRIEF_ROWS = 10
@@ -29,24 +30,6 @@ def approvals(session: Session) -> None:
         review(session.client, row["id"])
 
 
-@approvals.command("list")
-@click.option("--state", help="pending (the default), decided, all, or any one state.")
-@click.option("--agent", metavar="NAME", help="Only this agent's.")
-@click.option("-n", "--limit", type=int)
-@as_owner
-def list_proposals(session: Session, **args: Any) -> None:
-    """List proposals."""
-    session.run("approvals.list", _show_list, **args)
-
-
-@approvals.command()
-@click.argument("id")
-@as_owner
-def show(session: Session, id: str) -> None:
-    """Show a proposal in full: its effect, the rows, and the exact request."""
-    session.run("approvals.get", lambda reply: show_proposal(reply, full=True), id=id)
-
-
 @approvals.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @click.option("--revision", type=int, default=1, help="Needed once a proposal has gone stale.")
@@ -63,15 +46,6 @@ def approve(session: Session, ids: tuple[str, ...], revision: int) -> None:
     session.exit_for([reply["state"] for reply in replies])
 
 
-@approvals.command()
-@click.argument("id")
-@click.option("--reason", help="Why not, for the agent to read.")
-@as_owner
-def reject(session: Session, **args: Any) -> None:
-    """Reject a proposal."""
-    session.run("approvals.reject", _show_decided, **args)
-
-
 @cli.group(invoke_without_command=True)
 @as_owner
 def findings(session: Session) -> None:
@@ -80,14 +54,6 @@ def findings(session: Session) -> None:
         session.client.call("findings.scan")
         columns = ["id", "agent", "message"]
         session.run("findings.list", lambda reply: table(reply, columns, empty="No sprawl found."))
-
-
-@findings.command()
-@click.argument("id", type=int)
-@as_owner
-def dismiss(session: Session, id: int) -> None:
-    """Dismiss a finding for good."""
-    session.run("findings.dismiss", lambda _: say(f"Dismissed finding {id}."), id=id)
 
 
 def _show_list(reply: Reply) -> None:
@@ -175,3 +141,14 @@ def _row(row: Mapping[str, Any]) -> str:
 
 def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _show_show(reply: Reply) -> None:
+    show_proposal(reply, full=True)
+
+
+passthrough(approvals, "list", "approvals.list", _show_list, owner=True)
+passthrough(approvals, "show ID", "approvals.get", _show_show, owner=True)
+passthrough(approvals, "reject ID", "approvals.reject", _show_decided, owner=True)
+
+passthrough(findings, "dismiss ID", "findings.dismiss", "Dismissed finding {id}.", owner=True)

@@ -6,14 +6,10 @@ import click
 
 from . import cli
 from .output import say, table
-from .session import EXIT_FAILED, Reply, Session, as_agent, as_owner, with_options
+from .passthrough import STRICT, given, input_command, passthrough
+from .session import EXIT_FAILED, Reply, Session, as_agent, as_owner
 
-_span = with_options(
-    click.option("--days", type=int, help="How many days back. Default: 30."),
-    click.option("-n", "--limit", type=int),
-)
-_period = click.argument("period", type=click.Choice(["day", "month"]))
-_whose = click.option("--for", "agent", metavar="AGENT", help="Default: all agents together.")
+_BUDGET: dict[str, Any] = {"period": STRICT, "agent": "--for AGENT"}
 
 
 @cli.group()
@@ -21,85 +17,21 @@ def costs() -> None:
     """Log model calls, and see what they cost."""
 
 
-@costs.command()
-@click.argument("model")
-@click.option("--input-tokens", type=int, help="Including those read from or written to a cache.")
-@click.option("--output-tokens", type=int)
-@click.option("--cached-tokens", type=int, help="Read from a cache.")
-@click.option("--cache-write-tokens", type=int)
-@click.option("--cache-write-1h-tokens", type=int, help="The part of those kept for an hour.")
-@click.option(
-    "--input-includes-cache/--input-excludes-cache",
-    default=True,
-    help="Anthropic's input_tokens excludes it.",
+@input_command(
+    costs,
+    "price MODEL INPUT_USD OUTPUT_USD",
+    "costs.set_price",
+    cached_usd="--cached",
+    cache_write_usd="--cache-write",
 )
-@click.option("--session-type", help="main (the default), cron, subagent or any other word.")
-@click.option("--cost-usd", type=float, help="Default: worked out from the tokens.")
-@click.option("--call-id", help="The provider's id, so that a repeat does not count twice.")
-@click.option("--task", "task_id", type=int)
-@click.option("--at", "occurred_at", help="When. Default: now.")
-@as_agent
-def log(session: Session, **args: Any) -> None:
-    """Record one call to MODEL."""
-
-    def show(reply: Reply) -> None:
-        done = {"created": "logged", "updated": "updated", "duplicate": "was already logged"}
-        say(f"Call {reply['id']} {done[reply['outcome']]}: {_dollars(reply['cost_usd'])}.")
-        for warning in reply["warnings"]:
-            say(warning, fg="yellow")
-
-    session.run("costs.log", show, **args)
-
-
-@costs.command()
-@_span
-@as_agent
-def daily(session: Session, **args: Any) -> None:
-    """Show spending by day and session type."""
-    session.run("costs.daily", lambda reply: _show_totals(reply, "date", "session_type"), **args)
-
-
-@costs.command()
-@click.argument("by", required=False, metavar="[model|day|month|agent|session_type|task]")
-@_span
-@as_agent
-def by(session: Session, **args: Any) -> None:
-    """Show spending by model, or by something else."""
-    name = f"name:{args['by'] or 'model'}"
-    session.run("costs.report", lambda reply: _show_totals(reply, name), **args)
-
-
-@costs.command()
-@click.argument("model")
-@click.argument("input_usd", metavar="INPUT", type=float)
-@click.argument("output_usd", metavar="OUTPUT", type=float)
-@click.option("--cached", "cached_usd", type=float, help="For reads from a cache.")
-@click.option("--cache-write", "cache_write_usd", type=float)
-@click.option("--reprice", is_flag=True, help="Also redo calls that were priced automatically.")
 @as_owner
-def price(session: Session, **args: Any) -> None:
+def price(session: Session, /, **args: Any) -> None:
     """Set MODEL's price, in dollars for a million tokens. * in its name stands for anything."""
     reply = session.client.call("costs.set_price", **args)
     while reply["truncated"]:
         more = session.client.call("costs.price_unpriced")
         reply = more | {"priced": reply["priced"] + more["priced"]}
     session.show(reply, lambda _: say(f"Price set. Earlier calls priced: {reply['priced']:,}."))
-
-
-@costs.command()
-@click.argument("model")
-@as_owner
-def unprice(session: Session, **args: Any) -> None:
-    """Remove a price that you set."""
-    session.run("costs.remove_price", lambda _: say("Price removed."), **args)
-
-
-@costs.command()
-@as_agent
-def prices(session: Session) -> None:
-    """List the owner's prices, in dollars for a million tokens."""
-    columns = ["model", "input_usd", "output_usd", "cached_usd", "cache_write_usd"]
-    session.run("costs.prices", lambda reply: table(reply, columns, empty="No prices are set."))
 
 
 @costs.group(invoke_without_command=True)
@@ -112,25 +44,6 @@ def budget(session: Session, planned_usd: float | None) -> None:
         session.show(reply, _show_budgets)
         if planned_usd is not None and not reply["allowed"]:
             raise click.exceptions.Exit(EXIT_FAILED)
-
-
-@budget.command("set")
-@_period
-@click.argument("limit_usd", metavar="DOLLARS", type=float)
-@_whose
-@as_owner
-def set_(session: Session, **args: Any) -> None:
-    """Set a budget."""
-    session.run("costs.set_budget", _show_budgets, **args)
-
-
-@budget.command()
-@_period
-@_whose
-@as_owner
-def remove(session: Session, **args: Any) -> None:
-    """Remove a budget."""
-    session.run("costs.remove_budget", _show_budgets, **args)
 
 
 def _dollars(amount: float | None, places: int = 4) -> str:
@@ -156,3 +69,42 @@ def _show_budgets(reply: Reply) -> None:
         row["agent"] = "all" if row["agent"] == "*" else row["agent"]
     columns = ["period", "agent", "status", "spent", "unpriced_calls", "resets_on"]
     table(reply, columns, empty="No budgets. Set one with `agentmem costs budget set day 5`.")
+
+
+def _show_logged(reply: Reply) -> None:
+    done = {"created": "logged", "updated": "updated", "duplicate": "was already logged"}
+    say(f"Call {reply['id']} {done[reply['outcome']]}: {_dollars(reply['cost_usd'])}.")
+    for warning in reply["warnings"]:
+        say(warning, fg="yellow")
+
+
+def _show_daily(reply: Reply) -> None:
+    _show_totals(reply, "date", "session_type")
+
+
+def _show_totals_by(reply: Reply) -> None:
+    _show_totals(reply, f"name:{given()['by'] or 'model'}")
+
+
+def _show_prices(reply: Reply) -> None:
+    columns = ["model", "input_usd", "output_usd", "cached_usd", "cache_write_usd"]
+    table(reply, columns, empty="No prices are set.")
+
+
+passthrough(
+    costs,
+    "log MODEL",
+    "costs.log",
+    _show_logged,
+    input_includes_cache="--input-includes-cache/--input-excludes-cache",
+    task_id="--task",
+)
+passthrough(costs, "daily", "costs.daily", _show_daily)
+passthrough(costs, "by [BY]", "costs.report", _show_totals_by)
+passthrough(costs, "unprice MODEL", "costs.remove_price", "Price removed.", owner=True)
+passthrough(costs, "prices", "costs.prices", _show_prices)
+
+passthrough(
+    budget, "set PERIOD LIMIT_USD", "costs.set_budget", _show_budgets, owner=True, **_BUDGET
+)
+passthrough(budget, "remove PERIOD", "costs.remove_budget", _show_budgets, owner=True, **_BUDGET)

@@ -1,7 +1,7 @@
 """Everyday CRM commands."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,13 @@ import click
 
 from . import cli
 from .output import say, table
-from .session import Command, Reply, Session, as_agent, with_options
+from .passthrough import Decorator, input_command, passthrough
+from .session import Reply, Session, as_agent
+
+_DETAILS: dict[str, Any] = {
+    "keep_in_touch_days": "--every DAYS",
+    "relationship_strength": "--strength",
+}
 
 
 @cli.group()
@@ -17,71 +23,35 @@ def contacts() -> None:
     """Add people, log contact with them, and see who has gone cold."""
 
 
-def _narrowing(days_help: str) -> Callable[[Command], Command]:
-    return with_options(
-        click.option("--days", "days_threshold", type=int, help=days_help),
-        click.option("-t", "--tag", "tags", multiple=True, help="Only people with this tag."),
-        click.option("--location", help="Only people in this place."),
-        click.option("-n", "--limit", type=int),
-    )
+def _query(usage: str, days_help: str) -> Decorator:
+    """A command for one type of `crm.query` that lists people."""
+    days = {"flags": "--days", "help": days_help}
+    unused = dict.fromkeys(["query_type", "contact", "contact_email", "search_term"])
+    return input_command(contacts, usage, "crm.query", days_threshold=days, **unused)
 
 
-@contacts.command()
-@click.argument("name")
-@click.option("-e", "--email", "emails", multiple=True, help="Repeat it for several.")
-@click.option("--phone", "phones", multiple=True, help="Repeat it for several.")
-@click.option("--company")
-@click.option("--title")
-@click.option("--birthday", help="As 1974-11-02, or --birthday=--11-02.")
-@click.option("--every", "keep_in_touch_days", type=int, metavar="DAYS", help="Keep in touch.")
-@click.option("--location")
-@click.option("--strength", "relationship_strength", type=int, help="1 (distant) to 10 (close).")
-@click.option("--notes")
-@click.option("-t", "--tag", "tags", multiple=True, help="Repeat it for several.")
+@_query("cold", "How long a silence is cold. Default: each person's own interval, or 60.")
 @as_agent
-def add(session: Session, **args: Any) -> None:
-    """Add a contact, or fill in the one who has that address."""
-
-    def show(reply: Reply) -> None:
-        say(f"Contact {reply['id']} {reply['outcome']}.")
-        if reply["kept"]:
-            say(f"Left as they were: {', '.join(reply['kept'])}.")
-
-    session.run("crm.add_contact", show, **args)
-
-
-@contacts.command()
-@click.argument("contact")
-@click.argument("type", required=False)
-@click.option("--at", "occurred_at", help="When. Default: now.")
-@click.option("--subject")
-@click.option("--summary")
-@as_agent
-def log(session: Session, **args: Any) -> None:
-    """Log an interaction with CONTACT, an id or an address.
-
-    TYPE is email_sent, email_received, meeting, call or message.
-    """
-    session.run("crm.log_interaction", lambda r: say(f"Interaction {r['id']} logged."), **args)
-
-
-@contacts.command()
-@_narrowing("How long a silence is cold. Default: 60.")
-@as_agent
-def cold(session: Session, **args: Any) -> None:
+def cold(session: Session, /, **args: Any) -> None:
     """Show who you have not been in touch with, closest first."""
     session.run("crm.query", _show_contacts, query_type="cold_contacts", **args)
 
 
-@contacts.command()
+@_query("find", "Only people not in touch within this many days.")
 @click.argument("words", nargs=-1)
-@_narrowing("Only people not in touch within this many days.")
 @as_agent
-def find(session: Session, words: tuple[str, ...], **args: Any) -> None:
+def find(session: Session, /, words: tuple[str, ...], **args: Any) -> None:
     """Find contacts by words, tags or place. With none of them, list everyone."""
     query_type = "search" if words else "tag_filter"
     term = " ".join(words) or None
     session.run("crm.query", _show_contacts, query_type=query_type, search_term=term, **args)
+
+
+@_query("recent", "How far back. Default: 30.")
+@as_agent
+def recent(session: Session, /, **args: Any) -> None:
+    """Show who you have been in touch with lately."""
+    session.run("crm.query", _show_contacts, query_type="recent_contacts", **args)
 
 
 @contacts.command()
@@ -100,31 +70,6 @@ def history(session: Session, **args: Any) -> None:
 
 
 @contacts.command()
-@_narrowing("How far back. Default: 30.")
-@as_agent
-def recent(session: Session, **args: Any) -> None:
-    """Show who you have been in touch with lately."""
-    session.run("crm.query", _show_contacts, query_type="recent_contacts", **args)
-
-
-@contacts.command()
-@click.argument("contact")
-@as_agent
-def show(session: Session, contact: str) -> None:
-    """Show who CONTACT is, and their latest interactions."""
-    session.run("crm.context", lambda reply: say(reply["text"]), contact=contact)
-
-
-@contacts.command()
-@click.argument("contact")
-@click.argument("until", required=False)
-@as_agent
-def snooze(session: Session, **args: Any) -> None:
-    """Keep CONTACT off the cold list UNTIL a time, such as "in 30 days". With none, wake them."""
-    session.run("crm.snooze_contact", lambda _: say("Done."), **args)
-
-
-@contacts.command()
 @click.argument("tag")
 @click.argument("contacts", metavar="CONTACT...", nargs=-1, required=True)
 @click.option("--remove", is_flag=True, help="Take the tag off instead.")
@@ -138,32 +83,6 @@ def tag(session: Session, tag: str, contacts: tuple[str, ...], remove: bool) -> 
         contacts=contacts,
         **tags,
     )
-
-
-@contacts.command()
-@as_agent
-def suggestions(session: Session) -> None:
-    """List pairs that may be one person."""
-    columns = ["id", "name", "company", "other_id", "other_name", "other_company", "reason"]
-    session.run("crm.list_suggestions", lambda reply: table(reply, columns, empty="None."))
-
-
-@contacts.command()
-@click.argument("contact")
-@click.argument("other")
-@as_agent
-def merge(session: Session, **args: Any) -> None:
-    """Fold OTHER into CONTACT. This asks the owner first."""
-    undo = "To reverse it: agentmem contacts unmerge {merged_id}"
-    session.run("crm.merge_contacts", lambda reply: say(f"Merged. {undo.format(**reply)}"), **args)
-
-
-@contacts.command()
-@click.argument("id", type=int)
-@as_agent
-def unmerge(session: Session, id: int) -> None:
-    """Reverse a merge, by the id that the folded contact had."""
-    session.run("crm.unmerge_contacts", lambda _: say(f"Contact {id} is back."), id=id)
 
 
 @contacts.command()
@@ -201,3 +120,63 @@ def _show_contacts(reply: Reply) -> None:
         say(f"At least {reply['matched']:,} match.", dim=True)
     if reply["mail_until"]:
         say(f"Imported mail goes up to {reply['mail_until'][:10]}.", dim=True)
+
+
+def _show_added(reply: Reply) -> None:
+    say(f"Contact {reply['id']} {reply['outcome']}.")
+    if reply["kept"]:
+        say(f"Left as they were: {', '.join(reply['kept'])}.")
+
+
+def _show_suggestions(reply: Reply) -> None:
+    columns = ["id", "name", "company", "other_id", "other_name", "other_company", "reason"]
+    table(reply, columns, empty="None.")
+
+
+passthrough(
+    contacts,
+    "add NAME",
+    "crm.add_contact",
+    _show_added,
+    emails="-e --email",
+    phones="--phone",
+    **_DETAILS,
+)
+passthrough(
+    contacts,
+    "update CONTACT",
+    "crm.update_contact",
+    "Contact {id} updated.",
+    help="Change CONTACT, an id or an address. An empty value clears a field.",
+    **_DETAILS,
+)
+passthrough(
+    contacts,
+    "log CONTACT [TYPE]",
+    "crm.log_interaction",
+    "Interaction {id} logged.",
+    help="Log an interaction with CONTACT, an id or an address.",
+)
+passthrough(
+    contacts,
+    "show CONTACT",
+    "crm.context",
+    "{text}",
+    help="Show who CONTACT is, and their latest interactions.",
+)
+passthrough(
+    contacts,
+    "snooze CONTACT [UNTIL]",
+    "crm.snooze_contact",
+    "Done.",
+    help='Keep CONTACT off the cold list UNTIL a time, such as "in 30 days". With none, wake them.',
+)
+passthrough(contacts, "suggestions", "crm.list_suggestions", _show_suggestions)
+passthrough(
+    contacts,
+    "merge CONTACT OTHER",
+    "crm.merge_contacts",
+    "Merged. To reverse it: agentmem contacts unmerge {merged_id}",
+    help="Fold OTHER into CONTACT. This asks the owner first.",
+)
+passthrough(contacts, "unmerge ID", "crm.unmerge_contacts", "Contact {id} is back.")

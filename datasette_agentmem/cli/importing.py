@@ -9,6 +9,7 @@ import click
 
 from . import cli
 from .output import one_line, say, table
+from .passthrough import passthrough
 from .session import Reply, Session, as_owner
 
 _LINES_SHOWN = 8
@@ -87,14 +88,6 @@ def imports(session: Session) -> None:
 
 
 @imports.command()
-@click.argument("id", type=int)
-@as_owner
-def show(session: Session, id: int) -> None:
-    """Show an import's report."""
-    session.run("imports.get", lambda reply: _show_report(reply, columns=True), id=id)
-
-
-@imports.command()
 @click.argument("ids", metavar="ID...", type=int, nargs=-1, required=True)
 @as_owner
 def undo(session: Session, ids: tuple[int, ...]) -> None:
@@ -138,3 +131,10 @@ def _show_report(report: Reply, *, columns: bool) -> None:
         say(f"  Warning, line {note['at']}: {one_line(note['message'])}", fg="yellow")
     if not columns and report["warnings"] > _WARNINGS_SHOWN:
         say(f"  More warnings: agentmem imports show {report['id']}")
+
+
+def _show_whole_report(reply: Reply) -> None:
+    _show_report(reply, columns=True)
+
+
+passthrough(imports, "show ID", "imports.get", _show_whole_report, owner=True)

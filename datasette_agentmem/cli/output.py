@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -57,6 +57,10 @@ def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> No
             console.print(grid)
         click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
     more(reply)
+
+
+def as_table(columns: Sequence[str], *, empty: str) -> Callable[[Mapping[str, Any]], None]:
+    return lambda reply: table(reply, columns, empty=empty)
 
 
 def fields(record: Mapping[str, Any]) -> None:

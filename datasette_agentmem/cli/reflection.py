@@ -1,12 +1,14 @@
 """The owner's commands for reflection."""
 
 from contextlib import closing
+from typing import Any
 
 import click
 
 from ..core.errors import Unavailable
 from . import cli
 from .output import one_line, say, table
+from .passthrough import given, input_command, passthrough
 from .session import Reply, Session, as_owner
 
 
@@ -50,29 +52,13 @@ def reflections(session: Session) -> None:
         session.run("reflection.list", show)
 
 
-@reflections.command()
-@click.argument("id", type=int)
+@input_command(reflections, "restart", "reflection.restart")
 @as_owner
-def undo(session: Session, id: int) -> None:
-    """Take a cycle back. Rows that have changed since are kept, and listed."""
-
-    def show(reply: Reply) -> None:
-        say(f"Cycle {id}: {reply['undone']:,} changes undone.")
-        for kept in reply["kept"]:
-            say(f"  Kept {kept['table']} {kept['id']}, which has changed since.")
-
-    session.run("reflection.undo", show, id=id)
-
-
-@reflections.command()
-@click.option("--since", metavar="WHEN", help="Go on from the messages of this time.")
-@click.option("--retry", is_flag=True, help="Try again the messages that were given up on.")
-@as_owner
-def restart(session: Session, since: str | None, retry: bool) -> None:
+def restart(session: Session, /, **args: Any) -> None:
     """Choose where the next cycle starts."""
-    if not (since or retry):
+    if not (args["since"] or args["retry"]):
         raise click.UsageError("Give --since, --retry or both.")
-    session.run("reflection.restart", lambda _: say("Done."), since=since, retry=retry)
+    session.run("reflection.restart", lambda _: say("Done."), **args)
 
 
 def _show_requests(reply: Reply) -> None:
@@ -105,3 +91,12 @@ def _show_rest(reply: Reply) -> None:
         say(warning, fg="yellow")
     if reply.get("truncated"):
         say("More is waiting for the next cycle.")
+
+
+def _show_undone(reply: Reply) -> None:
+    say(f"Cycle {given()['id']}: {reply['undone']:,} changes undone.")
+    for kept in reply["kept"]:
+        say(f"  Kept {kept['table']} {kept['id']}, which has changed since.")
+
+
+passthrough(reflections, "undo ID", "reflection.undo", _show_undone, owner=True)

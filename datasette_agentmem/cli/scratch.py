@@ -1,9 +1,12 @@
 """Everyday commands for an agent's own tables."""
 
+from typing import Any
+
 import click
 
 from . import cli
 from .output import say, table
+from .passthrough import input_command, passthrough
 from .session import Reply, Session, as_agent
 
 _params = click.option(
@@ -22,12 +25,10 @@ def scratch() -> None:
     """Read the agent's own tables, and propose changes to them."""
 
 
-@scratch.command()
-@click.argument("sql")
+@input_command(scratch, "query SQL", "scratch.query")
 @_params
-@click.option("-n", "--limit", type=int)
 @as_agent
-def query(session: Session, sql: str, params: list[tuple[str, str]], limit: int | None) -> None:
+def query(session: Session, /, params: list[tuple[str, str]], **args: Any) -> None:
     """Run read-only SQL."""
 
     def show(reply: Reply) -> None:
@@ -35,22 +36,7 @@ def query(session: Session, sql: str, params: list[tuple[str, str]], limit: int 
         columns = [f"{number}:{name}" for number, name in enumerate(reply["columns"])]
         table(reply | {"rows": rows}, columns, empty="No rows.")
 
-    session.run("scratch.query", show, sql=sql, params=dict(params), limit=limit)
-
-
-@scratch.command()
-@as_agent
-def schema(session: Session) -> None:
-    """Show the tables, their columns and how many rows they hold."""
-
-    def show(reply: Reply) -> None:
-        for row in reply["rows"]:
-            row["columns"] = [column["name"] for column in row["columns"]]
-        table(reply, ["name", "row_count:rows", "columns"], empty="No tables yet.")
-        for waiting in reply["waiting"]:
-            say(f"Waiting for approval: {waiting['summary']} ({waiting['proposal_id']})")
-
-    session.run("scratch.schema", show)
+    session.run("scratch.query", show, params=dict(params), **args)
 
 
 @scratch.command()
@@ -64,3 +50,14 @@ def write(
     """Propose one or more statements as a single change."""
     statements = [{"sql": text, "params": dict(params)} for text in sql]
     session.run("scratch.write", lambda r: say(r["summary"]), statements=statements, reason=reason)
+
+
+def _show_schema(reply: Reply) -> None:
+    for row in reply["rows"]:
+        row["columns"] = [column["name"] for column in row["columns"]]
+    table(reply, ["name", "row_count:rows", "columns"], empty="No tables yet.")
+    for waiting in reply["waiting"]:
+        say(f"Waiting for approval: {waiting['summary']} ({waiting['proposal_id']})")
+
+
+passthrough(scratch, "schema", "scratch.schema", _show_schema)

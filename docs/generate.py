@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from datasette_agentmem.app import SUBJECTS, build_registry
+from datasette_agentmem.app import build_registry
 from datasette_agentmem.cli import cli
 from datasette_agentmem.cli.fields import SNAPSHOT, from_model
 from datasette_agentmem.cli.passthrough import InputCommand
@@ -17,7 +17,7 @@ PAGE = Path(__file__).with_name("reference.md")
 
 def operations() -> Iterator[str]:
     for operation in build_registry():
-        if operation.subject not in SUBJECTS:
+        if operation.is_extension:
             continue
         yield f"\n### {operation.name}\n"
         use = f"{operation.effect.capitalize()}, for the {operation.audience}"
@@ -26,6 +26,11 @@ def operations() -> Iterator[str]:
             yield "\n| Argument | Type | Default | Meaning |\n|---|---|---|---|"
             for row in arguments:
                 yield "| `{name}` | {type} | {default} | {description} |".format(**row)
+
+
+def record_types() -> Iterator[str]:
+    for kind in build_registry().record_types.values():
+        yield f"| `{kind.name}` | {', '.join(f'`{name}`' for name in kind.fields)} |"
 
 
 def commands(group: click.Group, prefix: str) -> Iterator[str]:
@@ -52,6 +57,9 @@ def render() -> str:
         *commands(cli, "agentmem"),
         "\n## Operations",
         *operations(),
+        "\n## Export records\n\n[The export](export.md#format) explains these.\n",
+        "| Record | Fields |\n|---|---|",
+        *record_types(),
     ]
     return "\n".join(lines) + "\n"
 

@@ -119,7 +119,15 @@ def the_rest():
     yield from (f"option {name} exists" for name in instance.OPTIONS)
     for error in datasette_agentmem.AgentMemError.__subclasses__():
         yield f"error {error.code} has status-{error.status}"
+    for kind in build_registry().record_types.values():
+        yield from (f"record {kind.name} has {name}" for name in kind.fields)
     for file in bundled("migrations").rglob("*.sql"):
+        # A migration is fixed from the release that records a home with it.
+        if (
+            file.parent.name != "auth"
+            and file.name[:4] > max(SNAPSHOT.parent.glob("home-*")).name[5:]
+        ):
+            continue
         digest = hashlib.sha256(file.read_bytes()).hexdigest()[:16]
         yield f"migration {file.relative_to(bundled('migrations'))} is {digest}"
 

@@ -1,11 +1,14 @@
 import json
 
+import httpx
 import pytest
-from support import run
+from support import Server, bearer, run
 
 PACKAGE = '''
 import uuid
-from datasette_agentmem.hookspecs import READ, WRITE, Context, Input, hookimpl, operation
+from datasette_agentmem.hookspecs import (
+    READ, WRITE, AgentMemError, Context, Input, NotFound, hookimpl, operation,
+)
 
 class Plant(Input):
     name: str
@@ -25,9 +28,16 @@ def list_plants(ctx: Context, args: Input) -> dict:
     """List the plants."""
     return {"rows": ctx.db.rows("select name from plants")}
 
+@operation("garden.find", effect=READ)
+def find(ctx: Context, args: Plant) -> dict:
+    """Look for a plant."""
+    if args.name == "triffid":
+        raise AgentMemError("Not in this garden.")
+    raise NotFound(f"There is no {args.name}.", hint="Plant one.")
+
 @hookimpl
 def register_operations():
-    return [plant, list_plants]
+    return [plant, list_plants, find]
 '''
 
 
@@ -71,3 +81,23 @@ def test_it_cannot_take_one_of_our_names(cli, tmp_path):
     listed = cli("operations")
     assert listed.returncode == 1
     assert "already has" in listed.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "status"), [("triffid", "failed", 400), ("fern", "not_found", 404)]
+)
+def test_its_errors_reach_the_caller(cli, home, token, tmp_path, name, code, status):
+    env = {"PYTHONPATH": str(tmp_path / "site")}
+    with Server("agentmem", "--home", home, "serve", "--port", "0", env=env) as server:
+        url = f"{server.url}/-/agentmem/api/garden.find"
+        answer = httpx.post(url, json={"name": name}, headers=bearer(token))
+    assert (answer.status_code, answer.json()["code"]) == (status, code)
+
+
+def test_its_tables_move_with_the_export(cli, tmp_path):
+    cli("policy", "set", "garden.*", "allow")
+    cli("call", "garden.plant", '{"name": "ivy"}')
+    assert cli("export", tmp_path / "all.json").returncode == 0
+    new = ("--home", tmp_path / "new")
+    assert cli("import", tmp_path / "all.json", *new).returncode == 0
+    assert json.loads(cli("call", "garden.list", *new).stdout)["rows"] == [{"name": "ivy"}]

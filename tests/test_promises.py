@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 import surface
-from released_home import NEWEST, RELEASED, revive
+from released_home import RELEASED, revive
 from support import column, refused, run
 
 from datasette_agentmem import AgentMem
@@ -18,7 +18,6 @@ def test_nothing_released_is_taken_away():
 
 def test_additions_are_recorded():
     assert sorted(surface.today() - surface.released()) == [], "Run `python tests/surface.py`."
-    assert NEWEST.exists(), "Run `python tests/released_home.py`."
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ def approvals(session: Session) -> None:
     """Go through the writes that are waiting for you. Outside a terminal, list them."""
     if click.get_current_context().invoked_subcommand is not None:
         return
+    session.client.call("approvals.recover")
     waiting = session.client.call("approvals.list", limit=1000)
     if not (session.at_terminal and waiting["rows"]):
         session.show(waiting, _show_list)

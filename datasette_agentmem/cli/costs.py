@@ -47,12 +47,9 @@ def budget(session: Session, planned_usd: float | None) -> None:
 
 
 def _dollars(amount: float | None, places: int = 4) -> str:
-    if amount is None:
-        return "unpriced"
-    # Only what is free may look free.
-    while amount and not round(amount, places):
-        places += 1
-    return f"{'-' * (amount < 0)}${abs(amount):,.{places}f}"
+    from ..costs.money import dollars
+
+    return "unpriced" if amount is None else dollars(amount, places)
 
 
 def _show_totals(reply: Reply, *names: str) -> None:

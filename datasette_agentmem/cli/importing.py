@@ -27,7 +27,7 @@ _WARNINGS_SHOWN = 20
     "--map", "mapped", multiple=True, metavar="COLUMN=FIELD", help="Say what a column is."
 )
 @click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2026.")
-@click.option("--encoding", help="Such as cp1251. Default: UTF-8 or UTF-16, or else cp1252.")
+@click.option("--encoding", help="Such as cp1251. UTF-8, UTF-16 and cp1252 need no option.")
 @click.option("--table", help="The table to read, in a SQLite file of facts.")
 @click.option(
     "--for", "agent", metavar="AGENT", help="Whose history it is. Default: its host, or main."
@@ -110,6 +110,10 @@ def _show_report(report: Reply, *, columns: bool) -> None:
         *(f"{k.replace('_', ' ')} {v!r}" for k, v in report["details"].items()),
     ]
     say(f"{one_line(report['path'])} ({', '.join(how)})", bold=True)
+    if report["details"].get("encoding") == "cp1252":
+        say(
+            "  This is not Unicode. If its accented letters look wrong, undo it and use --encoding."
+        )
     if columns:
         unknown = [name for name, field in report["columns"].items() if field == "extra"]
         for name, field in report["columns"].items():

@@ -18,10 +18,9 @@ def nanos(amount: float | Decimal) -> int:
 
 
 def dollars(amount: float, places: int = 2) -> str:
-    """Halves round up. Only what is free looks free: a tiny amount is shown to two figures."""
+    """Halves round up. Only what is free looks free, so a tiny amount gets more places."""
     size = Decimal(str(round(abs(amount), 12)))
     with localcontext(rounding=ROUND_HALF_UP):
-        digits = f"{size:,.{places}f}"
-        if size and not digits.strip("0."):
-            digits = f"{size:.{1 - size.adjusted()}f}".rstrip("0")
-    return f"{'-' * (amount < 0)}${digits}"
+        while size and not f"{size:.{places}f}".strip("0."):
+            places += 1
+        return f"{'-' * (amount < 0)}${size:,.{places}f}"

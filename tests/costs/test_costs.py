@@ -7,6 +7,7 @@ from genai_prices.data_snapshot import get_snapshot
 from support import column, refused, run
 
 from datasette_agentmem.core.text.times import format_utc
+from datasette_agentmem.costs import money
 from datasette_agentmem.costs.pricing import find_listed
 from datasette_agentmem.plugin.cells import render
 
@@ -238,3 +239,28 @@ def test_command_does_not_round_a_small_cost_to_nothing(home):
 @pytest.mark.parametrize(("unpriced", "shown"), [(2, "unpriced"), (1, "$0.00")])
 def test_total_of_unpriced_calls_is_not_shown_as_free(unpriced, shown):
     assert render("agentmem", "total_cost", 0.0, {"calls": 2, "unpriced_calls": unpriced}) == shown
+
+
+@pytest.mark.parametrize(
+    ("amount", "shown"),
+    [
+        (0, "$0.00"),
+        (0.005, "$0.01"),
+        (0.125, "$0.13"),
+        (2.675, "$2.68"),
+        (1.005, "$1.01"),
+        (0.1 + 0.035, "$0.14"),
+        (-1234.5, "-$1,234.50"),
+        (0.0004, "$0.0004"),
+    ],
+)
+def test_half_a_cent_rounds_up(amount, shown):
+    assert money.dollars(amount) == shown
+
+
+def test_the_heartbeat_rounds_as_the_command_does(owner, home, clock):
+    clock.now = datetime.now(UTC)
+    owner.call("costs.set_budget", period="month", limit_usd=2.675)
+    owner.log_cost("m", cost_usd=0.125)
+    assert column(owner.heartbeat(), "note") == ["$0.13 of $2.68"]
+    assert "$0.13 of $2.68" in run("agentmem", "--home", home, "costs", "budget").stdout

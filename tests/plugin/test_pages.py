@@ -7,11 +7,10 @@ from datetime import UTC, datetime
 from html import unescape
 
 import pytest
-from datasette_agentmem.plugin.links import TARGETS
 from support import ROOT_ACTOR, bearer, column
 
 from datasette_agentmem.cli.demo_data import fill
-from datasette_agentmem.plugin.catalogue import reports
+from datasette_agentmem.plugin.catalogue import declared, reports
 from datasette_agentmem.plugin.pages.actions import DONE
 from datasette_agentmem.plugin.routes import ROUTES
 
@@ -128,7 +127,10 @@ async def test_markup_in_every_field_stays_text(ds, agent, owner):
     pages = [p for p in every_path(proposal) if not re.search("/(api|do|shared|login|openapi)", p)]
     pages += [f"{ROOT}/costs?by=session_type", link[link.index(ROOT) :]]
     shown = 0
-    for path in (*pages, *(f"/agentmem/{name}" for name in TARGETS)):
+    for path in (
+        *pages,
+        *(f"/agentmem/{name}" for name in {n.partition(".")[0] for n in declared("links")}),
+    ):
         for params in (None, {"q": MARKUP}, asked) if path.startswith(ROOT) else (None,):
             page = await ds.client.get(path, params=params, actor=ROOT_ACTOR)
             assert (page.status_code, path) == (200, path)

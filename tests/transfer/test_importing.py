@@ -13,6 +13,8 @@ import pytest
 from importing_support import CONTACT_FILES, EXPECTED, SETTINGS, by_name, everyone
 from support import column, refused, run
 
+from datasette_agentmem.core.changes.undo import UndoLog
+from datasette_agentmem.core.storage.database import Database
 from datasette_agentmem.core.text.tags import tag_key
 from datasette_agentmem.formats import mail
 from datasette_agentmem.transfer.importing import throttle
@@ -349,10 +351,11 @@ def test_the_order_of_the_files_does_not_change_the_answer(load, agent, owner, s
 
 
 def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
-    sharing = throttle.Throttle(gate)
+    db = Database.open(gate.store.path)
+    sharing = throttle.Throttle(gate, db, UndoLog(db, {}))
 
     def turn():
-        with sharing.take():
+        with sharing.turn():
             time.sleep(0.2)
         return sharing.records
 
@@ -361,3 +364,4 @@ def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
     shortened = turn()
     assert shortened <= throttle.MAX_RECORDS / 2
     assert turn() == shortened * 2
+    db.close()

@@ -30,6 +30,8 @@ class _Entry(NamedTuple):
 
 def revert(db: Database, roles: Mapping[str, Role], name: str) -> Reverted:
     """Call this inside a write transaction."""
+    # Added rows may refer to one another in a circle.
+    db.run("pragma defer_foreign_keys = on")
     return _Reversal(db, roles, name).run()
 
 

@@ -4,11 +4,13 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 from ..errors import StorageError
 from ..text.times import format_utc, system_clock
 from .database import Database, create_private
+from .files import bundled
 
 # "AMEM": tells our files from another program's database of the same name.
 APPLICATION_ID = 0x414D454D
@@ -120,3 +122,16 @@ def _back_up(path: Path, *, before: int) -> None:
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(partial)) as copy:
         source.backup(copy)
     partial.replace(final)
+
+
+@cache
+def expected_schema() -> dict[str, tuple[str, str]]:
+    """The type and SQL of each object that the migrations make."""
+    with closing(Database.open(None)) as db:
+        migrate(db, Path(), bundled("migrations"))
+        return read_schema(db)
+
+
+def read_schema(db: Database) -> dict[str, tuple[str, str]]:
+    sql = "select name, type, sql from sqlite_master where sql is not null order by rowid"
+    return {row["name"]: (row["type"], row["sql"]) for row in db.rows(sql)}

@@ -1,29 +1,18 @@
 """Making again everything that follows from the rows: triggers, indexes, search and summaries."""
 
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 from ...core.operations.registry import Registry
 from ...core.operations.subject import Derived
 from ...core.storage.database import Database, quoted
 from ...core.storage.files import bundled
-from ...core.storage.migrations import migrate
-
-_OBJECTS = "select name, type, sql from sqlite_master where sql is not null order by rowid"
-
-
-@cache
-def expected_schema() -> dict[str, tuple[str, str]]:
-    """The type and SQL of each object that the migrations make."""
-    with closing(Database.open(None)) as db:
-        migrate(db, Path(), bundled("migrations"))
-        return _schema(db)
+from ...core.storage.migrations import expected_schema, migrate, read_schema
 
 
 def wrong_objects(db: Database) -> dict[str, str]:
     """The type of each of our objects that is missing or has been changed."""
-    found = _schema(db)
+    found = read_schema(db)
     # SQLite rewrites a table's text when it is dumped or altered, so only its presence counts.
     return {
         name: kind
@@ -74,7 +63,3 @@ def rebuild(db: Database, registry: Registry, now: str) -> None:
 def _is_derived(registry: Registry, table: str) -> bool:
     is_declared = any(one.table == table for one in derived_tables(registry))
     return is_declared or table.startswith(tuple(registry.search_tables))
-
-
-def _schema(db: Database) -> dict[str, tuple[str, str]]:
-    return {row["name"]: (row["type"], row["sql"]) for row in db.rows(_OBJECTS)}

@@ -17,15 +17,17 @@ from ...core.operations.context import Context
 from ...core.operations.ledger import ADDED, ALREADY, KNOWN, ImportOutcome, Ledger
 from ...core.operations.record_types import DIFFERENT, Data, RecordType
 from ...core.storage.database import Database, error_code, quoted
+from ...core.storage.migrations import expected_schema
 from ...core.storage.schema import Table
 from ...core.text.jsonable import from_sqlite, to_sqlite
 
 _WRITES = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
 
 
-def _is_custom(ctx: Context, name: str) -> bool:
-    others = ("sqlite_", "_litestream", *ctx.registry.search_tables)
-    return not (name.lower() in ctx.registry.tables or name.lower().startswith(others))
+def _is_custom(name: str) -> bool:
+    return not (
+        name.lower() in expected_schema() or name.lower().startswith(("sqlite_", "_litestream"))
+    )
 
 
 def _objects(ctx: Context, *types: str) -> list[Any]:
@@ -37,7 +39,7 @@ def _objects(ctx: Context, *types: str) -> list[Any]:
         order by made.type = 'trigger', made.rowid
         """
     )
-    return [row for row in rows if row["type"] in types and _is_custom(ctx, row["tbl_name"])]
+    return [row for row in rows if row["type"] in types and _is_custom(row["name"])]
 
 
 def _tables(ctx: Context) -> list[Table]:
@@ -82,7 +84,9 @@ class _Definitions(RecordType):
     """Tables come before their rows. Indexes, views and triggers come after, and so never fire."""
 
     def records(self, ctx: Context) -> Iterator[Data]:
-        for made in _objects(ctx, *self.where.split()):
+        for made in _objects(
+            ctx, *(["table"] if self.name == "table" else ["index", "view", "trigger"])
+        ):
             last_id = ctx.db.last_id(made["name"])
             yield {"name": made["name"], "sql": made["sql"]} | (
                 {"last_id": last_id} if last_id else {}
@@ -90,7 +94,7 @@ class _Definitions(RecordType):
 
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
         db, name = ledger.ctx.db, data["name"]
-        if not _is_custom(ledger.ctx, name):
+        if not _is_custom(name):
             raise InvalidInput(f"{name} is one of agentmem's own names.")
         known = db.one("select type, sql from sqlite_master where name = :n collate nocase", n=name)
         if known is None:
@@ -120,8 +124,8 @@ def _create(ledger: Ledger, data: Data) -> None:
     try:
         db.run(data["sql"])
         made = db.one("select type, tbl_name from sqlite_master where name = :name", **data)
-        if made is None or not _is_custom(ctx, made["tbl_name"]):
-            raise ValueError("its sql makes something other than it names")
+        if made is None or not _is_custom(made["tbl_name"]):
+            raise InvalidInput(f"{data['name']} is not on a table of your own, so it was not made.")
         if made["type"] == "trigger":
             table = Table.read(db, made["tbl_name"])
             same = ", ".join(f"{name} = {name}" for name in map(quoted, table.columns))
@@ -157,30 +161,44 @@ class _Rows(RecordType):
         key = (self.name, table.name, given, ledger.occurrence(table.name, given))
         outcome, row_id = ALREADY, ledger.noted(*key)
         if row_id is None:
-            content = _content(values, id_column)
+            # A reference to a row that is still to come is compared as it stands.
+            content = _content(data["values"] | _filled(values), id_column)
             nth = ledger.occurrence("content", table.name, content)
-            outcome, row_id = (
-                KNOWN,
-                ledger.noted("had", ledger.import_id, data["table"], content, nth),
-            )
-        if row_id is None:
-            taken = f"select 1 from {quoted(table.name)} where rowid = :id"
-            if id_column and db.value(taken, id=values[id_column]):
-                del values[id_column]
-            row = {name: to_sqlite(value) for name, value in values.items()}
-            if not db.insert_row(
-                table.name, row, "" if id_column == "rowid" else "on conflict do nothing"
-            ):
-                return DIFFERENT
-            outcome, row_id = ADDED, db.value("select last_insert_rowid()") if id_column else 0
+            had = ledger.noted("had", ledger.import_id, data["table"], content, nth)
+            row_id, outcome = _add(db, table, id_column, values) if had is None else (had, KNOWN)
         ledger.note(*key, row_id=row_id)
         if id_column:
             exported_id = data["values"][id_column]
             ledger.note(
                 "id", ledger.import_id, "table", table.name.lower(), exported_id, row_id=row_id
             )
-            ledger.note("outcome", ledger.import_id, table.name, row_id, row_id=outcome is ADDED)
+            ledger.note("added", ledger.import_id, table.name, row_id, row_id=outcome is ADDED)
         return outcome
+
+
+def _filled(values: Data) -> Data:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _add(
+    db: Database, table: Table, id_column: str | None, values: Data
+) -> tuple[int, ImportOutcome]:
+    """The id of the new row, or of the one that already has one of its unique values."""
+    row = {name: to_sqlite(value) for name, value in values.items()}
+    taken = f"select 1 from {quoted(table.name)} where rowid = :id"
+    if id_column and db.value(taken, id=row[id_column]):
+        del row[id_column]
+    # A virtual table takes no conflict clause.
+    if db.insert_row(table.name, row, "" if id_column == "rowid" else "on conflict do nothing"):
+        return db.value("select last_insert_rowid()") if id_column else 0, ADDED
+    for index in db.column('select name from pragma_index_list(:t) where "unique"', t=table.name):
+        names = db.column("select name from pragma_index_info(:index)", index=index)
+        if id_column and row.keys() >= set(names):
+            where = " and ".join(f"{quoted(name)} = ?" for name in names)
+            sql = f"select rowid from {quoted(table.name)} where {where}"
+            for (row_id,) in db.connection.execute(sql, [row[name] for name in names]).fetchall():
+                return row_id, DIFFERENT
+    return 0, DIFFERENT
 
 
 class _Links(RecordType):
@@ -199,7 +217,7 @@ class _Links(RecordType):
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
         table = _target(ledger, data)
         row_id = ledger.noted("id", ledger.import_id, "table", table.name.lower(), data["id"])
-        if not ledger.noted("outcome", ledger.import_id, table.name, row_id):
+        if not ledger.noted("added", ledger.import_id, table.name, row_id):
             return KNOWN
         for name, value in _translated(ledger, table, data["values"]).items():
             sql = f"update {quoted(table.name)} set {quoted(name)} = :value where rowid = :id"
@@ -209,7 +227,7 @@ class _Links(RecordType):
 
 def _target(ledger: Ledger, data: Data) -> Table:
     table = Table.read(ledger.ctx.db, data["table"])
-    if not _is_custom(ledger.ctx, table.name) or data["values"].keys() - {"rowid", *table.columns}:
+    if not _is_custom(table.name) or data["values"].keys() - {"rowid", *table.columns}:
         raise InvalidInput(f"This home has no table {table.name} with those columns.")
     return table
 
@@ -227,14 +245,16 @@ def _translated(ledger: Ledger, table: Table, values: Data) -> Data:
             continue
         if name in kinds:
             values[column] = kinds[name].id_here(ledger, values[column])
-        elif _is_custom(ledger.ctx, name):
-            values[column] = ledger.noted("id", ledger.import_id, "table", name, values[column])
+        elif _is_custom(name):
+            values[column] = (
+                ledger.noted("id", ledger.import_id, "table", name, values[column]) or None
+            )
     return values
 
 
 RECORD_TYPES = (
-    _Definitions("table", "", "name sql last_id", where="table", position=70),
+    _Definitions("table", "", "name sql last_id", position=70),
     _Rows("table_row", "", "table values", position=70),
     _Links("table_link", "", "table id values", position=70),
-    _Definitions("definition", "", "name sql", where="index view trigger", position=70),
+    _Definitions("definition", "", "name sql", position=70),
 )

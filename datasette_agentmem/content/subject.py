@@ -1,19 +1,14 @@
 """The content pipeline, in the export and the journal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from ..core.operations.record_types import RecordType
+from ..core.operations.reports import Report
 from ..core.operations.subject import (
     JournalSection,
     Subject,
 )
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.operations.record_types import RecordType
-    from ..core.operations.reports import Report
 
 
 class Content(Subject):
@@ -26,7 +21,6 @@ class Content(Subject):
         return REPORTS
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         yield RecordType(
             "content_item",

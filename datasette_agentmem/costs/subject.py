@@ -1,11 +1,14 @@
 """What the cost log owns, and what it adds to each thing that spans subjects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
+from ..core.gate.dispatch import call
+from ..core.gate.gate import Gate
+from ..core.operations.context import Context
+from ..core.operations.ledger import ADDED, ALREADY, UPDATED, Importer, ImportOutcome, Ledger
+from ..core.operations.record_types import RecordType
+from ..core.operations.reports import Report
 from ..core.operations.subject import (
     Alert,
     Derived,
@@ -14,15 +17,8 @@ from ..core.operations.subject import (
     JournalSection,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.context import Context
-    from ..core.operations.ledger import Importer
-    from ..core.operations.record_types import RecordType
-    from ..core.operations.reports import Report
-    from ..core.storage.database import Database
 
 
 class Costs(Subject):
@@ -38,7 +34,6 @@ class Costs(Subject):
         return [budgets.BUDGET_STATUS, totals.DAILY_COSTS, totals.COSTS_BY]
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         yield RecordType(
             "model_call",
@@ -54,8 +49,6 @@ class Costs(Subject):
         yield RecordType("budget", "budgets", "period agent limit_nanos", identity="period agent")
 
     def importers(self) -> Mapping[type, Importer]:
-        from ..core.gate.dispatch import call
-        from ..core.operations.ledger import ADDED, ALREADY, UPDATED, ImportOutcome, Ledger
         from ..formats.records import Usage
 
         def import_usage(ledger: Ledger, usage: Usage) -> ImportOutcome:

@@ -31,12 +31,13 @@ _FILTERS = (has_tags, in_place)
 _NUMBERS = ("days_threshold", "limit")
 
 COLD_CONTACTS = Report(_FOLDER / "cold_contacts.sql", _FILTERS, _NUMBERS)
-CONTACTS_BY_TAGS = Report(_FOLDER / "contacts_by_tags.sql", _FILTERS, _NUMBERS)
+_PARTS = {"narrowed": Report(_FOLDER / "narrowed.sql")}
+CONTACTS_BY_TAGS = Report(_FOLDER / "contacts_by_tags.sql", _FILTERS, _NUMBERS, parts=_PARTS)
 CONTACT_SEARCH = Report(_FOLDER / "contact_search.sql", (*_FILTERS, every_prefix, fold), _NUMBERS)
 CONTACT_HISTORY = Report(
     _FOLDER / "contact_history.sql", numbers=("contact_id", "limit"), has_default_limit=True
 )
-RECENT_CONTACTS = Report(_FOLDER / "recent_contacts.sql", _FILTERS, _NUMBERS)
+RECENT_CONTACTS = Report(_FOLDER / "recent_contacts.sql", _FILTERS, _NUMBERS, parts=_PARTS)
 REPORTS = (RECENT_CONTACTS, COLD_CONTACTS, CONTACTS_BY_TAGS, CONTACT_SEARCH, CONTACT_HISTORY)
 
 #: For Datasette's jump menu. :words is an FTS query, and :url is what a contact's id follows.

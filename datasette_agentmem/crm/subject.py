@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ..core.operations.context import Context
 from ..core.operations.subject import (
     Alert,
     Derived,
     JournalSection,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
+from ..core.storage.store import Store
 
 if TYPE_CHECKING:
-    from ..core.operations.context import Context
     from ..core.operations.ledger import Importer
     from ..core.operations.record_types import RecordType
     from ..core.operations.reports import Report
-    from ..core.storage.database import Database
-    from ..core.storage.store import Store
 
 
 _INTERNAL = """

@@ -1,19 +1,14 @@
 """Health checks, in the export and the heartbeat."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from ..core.operations.record_types import RecordType
+from ..core.operations.reports import Report
 from ..core.operations.subject import (
     HeartbeatPart,
     Subject,
 )
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.operations.record_types import RecordType
-    from ..core.operations.reports import Report
 
 
 class Health(Subject):
@@ -26,7 +21,6 @@ class Health(Subject):
         return [SYSTEM_HEALTH]
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         names = "agent name status detail every_seconds checked_at changed_at"
         yield RecordType("health_check", "health_checks", names, identity="agent name")

@@ -1,19 +1,14 @@
 """What upkeep remembers between runs, and its own jobs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
+from ..core.operations.context import Context
 from ..core.operations.subject import (
     Alert,
     Job,
     Subject,
 )
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.operations.context import Context
 
 
 class Maintenance(Subject):

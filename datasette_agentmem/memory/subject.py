@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from ..core.gate.gate import Gate
+from ..core.operations.context import Context
 from ..core.operations.subject import (
     BriefingRequest,
     BriefingSection,
@@ -13,15 +15,13 @@ from ..core.operations.subject import (
     JournalSection,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
 
 if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.context import Context
     from ..core.operations.ledger import Importer
     from ..core.operations.record_types import RecordType
     from ..core.operations.reports import Report
-    from ..core.storage.database import Database
 
 
 _OF_THE_DAY = """

@@ -1,12 +1,13 @@
 """The owner's side of the gate. It declares the tables that it shares with `core`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ..core.gate.gate import Gate
+from ..core.operations.context import Context
+from ..core.operations.record_types import RecordType
+from ..core.operations.reports import Report
 from ..core.operations.subject import (
     Alert,
     BriefingRequest,
@@ -16,11 +17,6 @@ from ..core.operations.subject import (
     Subject,
 )
 from ..core.storage.schema import RECORDS, Role
-
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.context import Context
-    from ..core.operations.record_types import RecordType
 
 
 class Oversight(Subject):
@@ -47,7 +43,6 @@ class Oversight(Subject):
         yield BriefingSection(70, "Waiting for approval", 0.08, list(briefing_lines(ctx)))
 
     def heartbeat(self) -> Iterator[HeartbeatPart]:
-        from ..core.operations.reports import Report
 
         yield HeartbeatPart("heartbeat", Report(Path(__file__).parent / "reports/heartbeat.sql"))
 

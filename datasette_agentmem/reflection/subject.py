@@ -1,20 +1,15 @@
 """Reflection's cycles, cursors and suggestions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
+from ..core.gate.gate import Gate
+from ..core.operations.record_types import RecordType
 from ..core.operations.subject import (
     Job,
     Subject,
 )
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.record_types import RecordType
 
 
 class Reflection(Subject):
@@ -29,7 +24,6 @@ class Reflection(Subject):
     operations = {"reflection": ["gathering", "submitting", "cycles", "suggestions"]}
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         def history(name: str, table: str, names: str, nested: str = "") -> RecordType:
             key = names.split()[0]

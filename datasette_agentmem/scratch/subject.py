@@ -1,24 +1,20 @@
 """The scratch databases in the export, and the sprawl monitor's findings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from ..core.gate.gate import Gate
+from ..core.operations.context import Context
+from ..core.operations.record_types import RecordType
 from ..core.operations.subject import (
     Alert,
     Job,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
+from ..core.storage.store import Store
 from ..core.text.quoting import count
-
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.context import Context
-    from ..core.operations.record_types import RecordType
-    from ..core.storage.database import Database
-    from ..core.storage.store import Store
 
 
 class Scratch(Subject):
@@ -26,7 +22,6 @@ class Scratch(Subject):
     operations = {"scratch": ["read", "write"], "findings": ["findings"]}
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         names = "agent kind topic message created_at dismissed_at"
         yield RecordType("finding", "findings", names, identity="agent kind topic")

@@ -1,13 +1,16 @@
 """What the task queue owns, and what it adds to each thing that spans subjects."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.gate.dispatch import call
+from ..core.gate.gate import Gate
 from ..core.gate.policy import may_call
+from ..core.operations.context import Context
+from ..core.operations.ledger import Importer
+from ..core.operations.record_types import RecordType
+from ..core.operations.reports import Report
 from ..core.operations.subject import (
     Alert,
     BriefingRequest,
@@ -21,13 +24,6 @@ from ..core.storage.schema import Role
 from ..core.text.quoting import count, quote
 from ..core.text.times import local_day
 
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.context import Context
-    from ..core.operations.ledger import Importer
-    from ..core.operations.record_types import RecordType
-    from ..core.operations.reports import Report
-
 
 class Tasks(Subject):
     tables = {"tasks": Role.CONTENT, "task_dependencies": Role.PART, "actions": Role.INTERNAL}
@@ -39,7 +35,6 @@ class Tasks(Subject):
         return [TASK_QUEUE]
 
     def record_types(self) -> Iterator[RecordType]:
-        from ..core.operations.record_types import RecordType
 
         yield RecordType(
             "task",

@@ -1,21 +1,16 @@
 """Past imports, and the records and jobs that are no one subject's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
+from ..core.gate.gate import Gate
+from ..core.operations.ledger import ADDED, Importer, ImportOutcome
+from ..core.operations.record_types import RecordType
 from ..core.operations.subject import (
     Job,
     Subject,
 )
 from ..core.storage.schema import Role
-
-if TYPE_CHECKING:
-    from ..core.gate.gate import Gate
-    from ..core.operations.ledger import Importer
-    from ..core.operations.record_types import RecordType
 
 
 class Transfer(Subject):
@@ -32,7 +27,6 @@ class Transfer(Subject):
         return (*loading.RECORD_TYPES, *custom_tables.RECORD_TYPES)
 
     def importers(self) -> Mapping[type, Importer]:
-        from ..core.operations.ledger import ADDED, ImportOutcome
         from ..formats import records
         from .importing.run import import_bookmark
         from .portable.loading import import_entry

@@ -3,9 +3,11 @@ from datetime import timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import Clock, column, refused
+from support import Clock, column, refused, run
 
+from datasette_agentmem import AgentMem
 from datasette_agentmem.core.text.times import format_utc
+from datasette_agentmem.crm.fields import FIELDS, field_types
 
 
 def person(agent, name, *talked, **fields):
@@ -294,3 +296,24 @@ def test_context_is_ready_for_a_prompt(agent):
     text = agent.call("crm.context", contact="B@example.com")["text"]
     assert all(part in text for part in ("3 days ago", "call (planned)", 'meeting "Lunch"'))
     assert "\n## System" not in text
+
+
+def test_every_column_of_a_contact_is_a_declared_field(sql):
+    ours = {"id", "uid", "extra", "snoozed_until", "agent", "created_at", "updated_at"}
+    assert {row[1] for row in sql("pragma table_info(contacts)")} - ours == set(FIELDS)
+
+
+def test_every_field_survives_a_merge_and_each_export(owner, home, tmp_path):
+    given = {
+        name: 7 if kind == int | None else f"Some {name}" for name, kind in field_types().items()
+    }
+    given["birthday"] = "1974-11-02"
+    owner.call("crm.add_contact", emails=["a@example.com"])
+    owner.call("crm.add_contact", **given)
+    owner.call("crm.merge_contacts", contact=1, other=2)
+    for name in ("all.json", "all.csv", "all.vcf"):
+        command = ["export"] if name == "all.json" else ["contacts", "export"]
+        assert run("agentmem", "--home", home, *command, tmp_path / name).returncode == 0
+        run("agentmem", "--home", new := tmp_path / name[4:], "import", tmp_path / name)
+        with AgentMem(new) as there:
+            assert there.call("crm.get_contact", contact=1).items() >= given.items(), name

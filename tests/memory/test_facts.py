@@ -1,5 +1,7 @@
 """Facts over time: repeats, near matches, supersession and decay."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -225,3 +227,12 @@ def test_update_cannot_upset_a_timeline_or_a_triple(agent):
     tell(agent, "Sam lives_in Lima", "2024-01-01")
     refused("invalid_input", agent.call, "memory.update", id=2, occurred_at="2018-01-01")
     refused("invalid_input", agent.call, "memory.update", id=2, text="Sam lives in Bergen")
+
+
+def test_the_facts_view_decays_as_recall_does(agent, clock, sql):
+    """A view takes no clock and its migration cannot change, so it has a copy of the formula."""
+    clock.now = datetime.now(UTC) - timedelta(days=45)
+    agent.remember("The trip is to Oslo", category="plan", confidence=0.8)
+    clock.advance(days=45)
+    assert agent.call("memory.get", id=1)["confidence"] == 0.283
+    assert sql("select confidence from facts") == [(0.28,)]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from types import NoneType
 from typing import Any, Literal
 
@@ -28,6 +29,7 @@ KNOWN = ImportOutcome("skipped", "already here")
 _NOTE = "insert into _import_keys (key, import_id, row_id, is_portable) values (?, ?, ?, ?)"
 #: In place of a row id, on the notes that an import needs only until it ends.
 _MATCHED = -1
+_SCALARS = {str, int, float, bool, NoneType}
 
 
 class Ledger:
@@ -49,6 +51,7 @@ class Ledger:
         #: The names of the files of this kind that have been imported before.
         self.earlier_files = earlier_files
         self.new_contacts = 0
+        self._last_ids: dict[str, int] = {}
 
     def added(self, table: str, row_id: int) -> bool:
         """Whether a row is one that this import added."""
@@ -97,9 +100,11 @@ class Ledger:
 
     def last_id_before(self, table: str) -> int:
         """The highest id that the home had used when the import of an export began."""
-        return self.noted("before", self.import_id, table) or 0
+        if table not in self._last_ids:
+            self._last_ids[table] = self.noted("before", self.import_id, table) or 0
+        return self._last_ids[table]
 
-    @property
+    @cached_property
     def was_empty(self) -> bool:
         """Whether the home was empty when the import of an export began."""
         return bool(self.noted("empty", self.import_id))
@@ -150,7 +155,7 @@ class Encoded(str):
 def encode(value: Any) -> str:
     """A key's stored form. Homes and exports hold hashes of these, so it must never change."""
     kind = type(value)
-    if kind in (str, int, float, bool, NoneType):
+    if kind in _SCALARS:
         return repr(value)
     if kind is Encoded:
         return str(value)

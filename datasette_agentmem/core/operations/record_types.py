@@ -105,13 +105,15 @@ class RecordType:
                 ledger.note_matched(self.name, row_id)
                 is_different = outcome is not UPDATED and self._differs(ledger, row_id, row)
                 outcome = DIFFERENT if is_different else outcome
-            self._note_id(ledger, data["id"], self.current_id(ledger, row_id))
+            row_id = self.current_id(ledger, row_id)
+            if row_id != data["id"] or self.name in ledger.ctx.registry.referred_to:
+                ledger.note("id", ledger.import_id, self.name, data["id"], row_id=row_id)
         return outcome
 
     def id_here(self, ledger: Ledger, exported_id: int) -> int | None:
         """The row that a record of this type has become, if it is still there."""
         row_id = ledger.noted("id", ledger.import_id, self.name, exported_id)
-        if row_id is None and not self._is_referred_to(ledger):
+        if row_id is None and self.name not in ledger.ctx.registry.referred_to:
             row_id = exported_id
         found: int | None = ledger.ctx.db.value(
             f"select id from {self.table} where id = :id", id=row_id
@@ -170,14 +172,6 @@ class RecordType:
     def current_id(self, ledger: Ledger, row_id: int) -> int:
         """The row that references to this one should now lead to."""
         return row_id
-
-    def _note_id(self, ledger: Ledger, exported_id: int, row_id: int) -> None:
-        if row_id != exported_id or self._is_referred_to(ledger):
-            ledger.note("id", ledger.import_id, self.name, exported_id, row_id=row_id)
-
-    def _is_referred_to(self, ledger: Ledger) -> bool:
-        kinds = ledger.ctx.registry.record_types.values()
-        return any(self.name in kind.refers.values() for kind in kinds)
 
     def _differs(self, ledger: Ledger, row_id: int, row: Data) -> bool:
         if not (names := [name for name in self.compared.split() if row.get(name)]):

@@ -74,6 +74,11 @@ class Registry:
         return {kind.name: kind for kind in sorted(declared, key=lambda kind: kind.position)}
 
     @cached_property
+    def referred_to(self) -> set[str]:
+        """The record types whose ids other records hold."""
+        return {name for kind in self.record_types.values() for name in kind.refers.values()}
+
+    @cached_property
     def jobs(self) -> list[Job]:
         declared = (job for one in self.subjects.values() for job in one.jobs())
         return sorted(declared, key=lambda job: job.position)

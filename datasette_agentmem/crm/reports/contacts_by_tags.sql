@@ -1,12 +1,4 @@
-with tagged as (
-  select id, name, relationship_strength, company, location, emails, tags, (
-    select max(occurred_at) from interactions where contact_id = contacts.id and occurred_at <= :now
-  ) as last_contacted_at
-  from _contact_summaries join contacts on id = contact_id
-  where (:tags = '' or has_tags(tags, :tags))
-    and (:location = '' or in_place(:location, (select json_group_object(alias, place) from place_aliases),
-      location, address, iif(location is null, tags, null)))
-)
+with tagged as ({narrowed})
 select id, name, relationship_strength, last_contacted_at,
   cast(julianday(:now) - julianday(last_contacted_at) as integer) as days_since_contact,
   company, location, emails, tags, count(*) over () as matched

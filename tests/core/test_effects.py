@@ -350,3 +350,12 @@ def test_whatever_was_stored_can_be_deleted(apply):
 def test_comments_in_a_schema_are_kept(leads, apply):
     apply("-- first\ncreate table t (a /* what; it holds */) -- last")
     assert "what; it holds" in leads.call("scratch.schema")["rows"][1]["sql"]
+
+
+@pytest.mark.parametrize(("default", "state"), [("null", "applied"), ("'x'", "pending")])
+def test_a_new_column_makes_a_proposal_stale_only_if_it_holds_something(
+    agent, approve, sql, default, state
+):
+    waiting = agent.call("crm.delete_contact", contact=agent.add_contact("Ana")["id"])
+    sql(f"alter table contacts add column nickname text default {default}")
+    assert approve(waiting)["state"] == state

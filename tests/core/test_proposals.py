@@ -290,6 +290,17 @@ def test_server_finishes_an_interrupted_approval_when_it_starts(home, live):
         assert score(live) == 101
 
 
+def test_recovery_is_a_step_of_its_own(home, live):
+    kill_approval(home, live.scratch_write(BUMP)["proposal_id"], 1, "after")
+    with AgentMem(home, owner=True) as owner:
+        assert column(owner.call("approvals.list", state="approved"), "operation") == [
+            "scratch.write"
+        ]
+        assert score(live) == 1
+        assert [owner.call("approvals.recover")["recovered"] for _ in range(2)] == [1, 0]
+    assert score(live) == 101
+
+
 def at_terminal(home, *args, typed, env=None):
     ours, theirs = pty.openpty()
     command = [BIN / "agentmem", "--home", home, *args]

@@ -13,12 +13,14 @@ from ..storage.schema import Table
 
 #: By entry: its digests by variant, or None for an entry that always matches.
 Digests = dict[str, dict[str, str] | None]
+_EMPTY = "empty"
 
 
 class Fingerprint:
     def __init__(self) -> None:
         self.automatic_ids: dict[str, range] = {}
         self._hashes: dict[str, dict[str, Any]] = {}
+        self._is_empty: dict[str, bool] = {}
 
     def add(self, entry: str, value: object, *, variant: str = "") -> None:
         variants = self._hashes.setdefault(entry, {})
@@ -28,15 +30,18 @@ class Fingerprint:
 
     def add_rows(self, entry: str, table: Table, rows: Sequence[Sequence[Any]]) -> None:
         for column, values in zip(table.columns, zip(*rows, strict=True), strict=True):
-            self.add(f"{entry}/{column}", values)
+            name = f"{entry}/{column}"
+            self.add(name, values)
+            self._is_empty[name] = self._is_empty.get(name, True) and set(values) == {None}
             for source, ids in self.automatic_ids.items():
                 if _may_hold_ids(table, column, source):
                     counted = [_counted_from(ids, value) for value in values]
-                    self.add(f"{entry}/{column}", counted, variant=f"ids of {source}")
+                    self.add(name, counted, variant=f"ids of {source}")
 
     def digests(self) -> Digests:
         return {
             entry: {variant: digest.hexdigest() for variant, digest in variants.items()}
+            | ({_EMPTY: ""} if self._is_empty.get(entry) else {})
             for entry, variants in self._hashes.items()
         }
 
@@ -56,8 +61,12 @@ def _counted_from(ids: range, value: Any) -> Any:
 
 
 def same_effect(approved: Digests, current: Digests) -> bool:
-    return approved.keys() == current.keys() and all(
-        _agree(digests, current[entry]) for entry, digests in approved.items()
+    """A column that has been added since, and is empty in these rows, makes no difference."""
+    added = (current[entry] or {} for entry in current.keys() - approved.keys())
+    return (
+        approved.keys() <= current.keys()
+        and all(_EMPTY in one for one in added)
+        and all(_agree(digests, current[entry]) for entry, digests in approved.items())
     )
 
 

@@ -70,7 +70,7 @@ def tools():
 def commands(command=cli, path="command agentmem"):
     yield f"{path} exists"
     context = click.Context(command)
-    params = [p for p in command.get_params(context) if p.opts != ["--help"]]
+    params = [p for p in command.get_params(context) if "--help" not in p.opts]
     for number, parameter in enumerate(params):
         verb = "requires" if parameter.required else "has"
         if isinstance(parameter, click.Argument):

@@ -22,6 +22,7 @@ READS = {
     ("costs", "tasks"),  # Spending by task, with titles.
     ("crm", "imports"),  # How recent the imported mail is.
     ("health", "_jobs"),  # Failed upkeep, among the checks.
+    ("memory", "_revisions"),  # Whether the owner has reworded a summary by hand.
     ("reflection", "proposals"),  # Cycles that are waiting, or were rejected.
     ("reflection", "tasks"),  # Suggestions that are still open.
     ("scratch", "audit_log"),  # The sprawl monitor's history.
@@ -107,7 +108,9 @@ def test_a_trespass_is_noticed(source, found):
 def test_every_table_and_view_has_one_owner():
     shadows = tuple(f"{table}_" for table in REGISTRY.search_tables)
     made = [name for name, (kind, _) in expected_schema().items() if kind in ("table", "view")]
-    declared = [table for subject in SUBJECTS.values() for table in subject.tables]
+    declared = [
+        table for subject in SUBJECTS.values() for table in subject.tables if "." not in table
+    ]
     assert sorted(declared) == sorted(n for n in made if not n.startswith(("sqlite_", *shadows)))
 
 

@@ -63,11 +63,14 @@ def message(session: Session, conversation: str, **turn: Any) -> None:
 @memory.command()
 @click.argument("id", type=int)
 @click.argument("fields", metavar="FIELD=VALUE...", nargs=-1, required=True)
+@click.option("--owner", is_flag=True, help="Do it as yourself, so that no agent can undo it.")
 @as_agent
-def update(session: Session, id: int, fields: tuple[str, ...]) -> None:
+def update(session: Session, id: int, fields: tuple[str, ...], owner: bool) -> None:
     """Correct a memory, as in: text="..." pinned=true steps='["a", "b"]'."""
     if not all("=" in field for field in fields):
         raise click.UsageError("Write each change as FIELD=VALUE.")
+    if owner:
+        session.become_owner()
     changes = {name: value for name, _, value in (field.partition("=") for field in fields)}
     session.run("memory.update", _show_whole, **changes | {"id": id})
 
@@ -81,6 +84,23 @@ def similar(session: Session, dismiss: tuple[int, int] | None) -> None:
         session.client.call("memory.dismiss_similar", id=dismiss[0], other_id=dismiss[1])
     columns = ["id", "text", "other_id", "other_text", "conflict"]
     session.run("memory.list_similar", lambda r: table(r, columns, empty="No near matches."))
+
+
+@memory.command()
+@click.argument("ids", metavar="ID...", type=int, nargs=-1, required=True)
+@click.option("--off", is_flag=True, help="Share them again.")
+@as_owner
+def private(session: Session, ids: tuple[int, ...], off: bool) -> None:
+    """Hide memories from every agent but their writer. No agent can undo that without asking."""
+
+    def show(reply: Reply) -> None:
+        for row in reply["results"]:
+            others = "" if row["agent"] == "owner" else f" and {row['agent']}"
+            state = f"seen only by you{others}" if row["private"] else "shared"
+            say(f"Memory {row['id']} is {state}.")
+
+    calls = [{"operation": "memory.update", "args": {"id": id, "private": not off}} for id in ids]
+    session.run("batch", show, calls=calls)
 
 
 def _show_stored(reply: Reply) -> None:
@@ -135,6 +155,8 @@ def _show_stats(reply: Reply) -> None:
 
 def _show_forgotten(reply: Reply) -> None:
     say(f"Forgot memory {reply['id']}.")
+    if reply.get("restored"):
+        say(f"What it had superseded is current again: {one_line(reply['restored'])}.")
     if reply["still_mentioned_in"]:
         say(f"The same words are also in: {one_line(reply['still_mentioned_in'])}.")
 

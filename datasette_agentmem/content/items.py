@@ -1,13 +1,14 @@
 """Content items, and moving them from planned to uploaded."""
 
 import json
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, NotRequired, get_args
 
 from pydantic import Field, StringConstraints
 
 from ..core.errors import Conflict, InvalidInput, NotFound
 from ..core.operations.context import Context
 from ..core.operations.inputs import (
+    VERBATIM,
     Id,
     Input,
     Line,
@@ -22,6 +23,7 @@ from ..core.operations.inputs import (
 )
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved
+from ..core.operations.revisions import Revision, history
 
 Status = Literal["planned", "scripted", "rendered", "uploaded"]
 STAGES: tuple[Status, ...] = get_args(Status)
@@ -46,7 +48,7 @@ class ItemDetails(Input):
     topic: Line | None = None
     status: GivenStatus = Field("planned", description="It may skip stages.")
     occurred_at: Time = Field(None, description="When it reached that status. The default is now.")
-    external_id: Line | None = Field(
+    external_id: Annotated[Line | None, VERBATIM] = Field(
         None, description="Its id where it is published, such as a YouTube id. No two share one."
     )
     script_path: FilePath | None = None
@@ -92,6 +94,8 @@ class ContentItem(Result):
     rendered_at: str | None
     uploaded_at: str | None
     agent: str
+    #: Only from content.get: its latest 50 earlier values, newest first.
+    history: NotRequired[list[Revision]]
 
 
 class Items(Result):
@@ -103,9 +107,10 @@ class Items(Result):
 def add(ctx: Context, args: AddItem) -> ContentItem:
     """Add a video, post or other piece to the pipeline."""
     item_id = ctx.db.value(
-        "insert into content_items (title, agent, planned_at) values (:title, :agent, :at) "
-        "returning id",
+        "insert into content_items (title, channel, agent, planned_at) "
+        "values (:title, :channel, :agent, :at) returning id",
         title=args.title,
+        channel=args.channel,
         agent=ctx.caller.name,
         at=min(args.occurred_at or ctx.asked_at, ctx.asked_at),
     )
@@ -116,15 +121,17 @@ def add(ctx: Context, args: AddItem) -> ContentItem:
 def update(ctx: Context, args: UpdateItem) -> ContentItem:
     """Move an item to another status, or change the fields that are given. '' clears one.
 
-    Moving it back, or replacing its external id, loses something and waits for the owner.
+    The earlier values are kept. Moving it back, replacing its external id, or changing what the
+    owner wrote waits for the owner.
     """
     return _change(ctx, _load(ctx, args.id), args)
 
 
 @operation("content.get", effect=READ)
 def get(ctx: Context, args: OneItem) -> ContentItem:
-    """Show one item."""
-    return _load(ctx, args.id)
+    """Show one item, with its earlier values."""
+    earlier = history(ctx, "content_items", args.id, nested=("media_paths",))
+    return {**_load(ctx, args.id), "history": earlier}
 
 
 @operation("content.list", effect=READ)

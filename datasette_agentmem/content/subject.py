@@ -14,6 +14,7 @@ from ..core.storage.schema import Role
 class Content(Subject):
     tables = {"content_items": Role.CONTENT, "content_topics": Role.CONTENT}
     operations = {"content": ["items", "questions"]}
+    read_by = "content.get"
 
     def reports(self) -> Iterable[Report]:
         from .questions import REPORTS

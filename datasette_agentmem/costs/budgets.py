@@ -119,3 +119,7 @@ def used_up(ctx: Context) -> Alert:
     return Alert(
         "budgets", crossed, lambda n: f"{count(n, 'budget')} used up", "agentmem/budget_status"
     )
+
+
+def spent_budgets(ctx: Context) -> set[tuple[str, str]]:
+    return {(r["period"], r["agent"]) for r in BUDGET_STATUS.rows(ctx) if r["status"] == "exceeded"}

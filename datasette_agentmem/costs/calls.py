@@ -1,15 +1,17 @@
 """Logging model calls."""
 
+import math
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from ..core.errors import InvalidInput, NotFound
 from ..core.operations.context import Context
-from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Time
+from ..core.operations.inputs import VERBATIM, Id, Input, Line, Name, NotBoolean, Time
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Saved
 from ..core.text.times import shift
+from .budgets import spent_budgets
 from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
 
@@ -39,7 +41,7 @@ class LogCall(Input):
         None, description="What the call cost. Without it, it is worked out from the tokens."
     )
     occurred_at: Time = Field(None, description="When the call was made. The default is now.")
-    call_id: Line | None = Field(
+    call_id: Annotated[Line | None, VERBATIM] = Field(
         None, description="The provider's id for the call. Logging it again does not count twice."
     )
     task_id: Id | None = Field(None, description="The task that it was for.")
@@ -89,9 +91,9 @@ def log(ctx: Context, args: LogCall) -> LoggedCall:
     if not earlier:
         outcome, stored = "created", call | {"id": ctx.db.insert("api_calls", **call)}
     elif news := _news(ctx, call, earlier):
-        changes = ", ".join(f"{name} = :{name}" for name in news)
-        outcome, stored = "updated", earlier | {name: call[name] for name in news}
-        ctx.db.run(f"update api_calls set {changes} where id = :id", **stored)
+        changes = {name: call[name] for name in news}
+        outcome, stored = "updated", earlier | changes
+        _correct(ctx, earlier, changes)
     else:
         stored = earlier
     if outcome != "duplicate":
@@ -126,6 +128,17 @@ def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
             "call. A time without a zone is read as the owner's."
         )
     return call | {"call_id": args.call_id or None, "agent": ctx.caller.name}, warnings
+
+
+def _correct(ctx: Context, earlier: dict[str, Any], changes: dict[str, Any]) -> None:
+    """An estimate may be corrected downwards, but not so as to reopen a budget that is spent."""
+    is_lower = changes.get("cost_nanos", math.inf) < (earlier["cost_nanos"] or 0)
+    spent = spent_budgets(ctx) if is_lower and not ctx.caller.is_owner else None
+    ctx.db.update("api_calls", earlier["id"], **changes)
+    if spent is not None and spent - spent_budgets(ctx):
+        ctx.destroys("Lowers the cost of a call, which reopens a budget that is spent.")
+    elif spent is not None and earlier["priced_by"] == "caller":
+        ctx.destroys("Lowers the cost that was reported for a call.")
 
 
 def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[str, ...]:

@@ -27,6 +27,7 @@ class Costs(Subject):
         **dict.fromkeys(("_cost_days", "_count_call"), Role.INTERNAL),
     }
     operations = {"costs": ["calls", "totals", "budgets", "prices"]}
+    read_by = "costs.daily"
 
     def reports(self) -> Iterable[Report]:
         from . import budgets, totals

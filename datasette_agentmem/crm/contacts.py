@@ -20,12 +20,15 @@ from ..core.operations.inputs import (
 )
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved
+from ..core.text.times import shift
 from . import index
 from .addresses import ContactRef, Email, find_contact, holders, only_contact
 from .fields import FIELDS, ContactDetails, field_types
 from .matching import Matcher
 from .phones import add_phone, read_phone
-from .tags import add_tags, remove_tags
+from .tags import add_tags, check_tag_count, remove_tags
+
+MAX_SNOOZE_DAYS = 366
 
 _SELECT = f"""
     select id, contacts.{", contacts.".join(FIELDS)}, emails, tags,
@@ -190,8 +193,10 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
 
 @operation("crm.snooze_contact", effect=WRITE)
 def snooze_contact(ctx: Context, args: Snooze) -> Saved:
-    """Keep a contact off the list of cold ones for a while."""
+    """Keep a contact off the list of cold ones for a while. Over a year waits for the owner."""
     contact_id = find_contact(ctx, args.contact)
+    if (args.until or "") > shift(ctx.asked_at, days=MAX_SNOOZE_DAYS) and not ctx.caller.is_owner:
+        ctx.destroys(f"Keeps a contact off the cold list for more than {MAX_SNOOZE_DAYS} days.")
     _save(ctx, contact_id, {"snoozed_until": args.until}, [], [], [])
     return {"id": contact_id}
 
@@ -200,12 +205,24 @@ def snooze_contact(ctx: Context, args: Snooze) -> Saved:
 def delete_contact(ctx: Context, args: DeleteContact) -> Saved:
     """Delete a contact, with their addresses, tags and interactions."""
     contact_id = find_contact(ctx, args.contact)
+    for row_id in ctx.db.column(
+        "select id from interactions where contact_id = :id", id=contact_id
+    ):
+        ctx.erases("interactions", row_id, [])
     ctx.db.run("delete from contacts where id = :id", id=contact_id)
+    ctx.erases("contacts", contact_id, [])
     # What would let an import or a merge be undone holds their details too.
     undo.erase_values(ctx.db, "contacts", contact_id)
-    merged = "select merged_id from _merged_contacts where contact_id = :id"
+    merged = """
+        with recursive merged (id) as (
+          select :id union select merged_id from merged join _merged_contacts on contact_id = id
+        )
+        select id from merged where id != :id
+    """
     for merged_id in ctx.db.column(merged, id=contact_id):
         undo.discard(ctx.db, f"merge {merged_id}")
+        undo.erase_values(ctx.db, "contacts", merged_id)
+        ctx.erases("contacts", merged_id, [])
     ctx.wrote("contacts", contact_id)
     return {"id": contact_id}
 
@@ -269,6 +286,7 @@ def _save(
 ) -> bool:
     """Set fields and add addresses and tags. Returns whether anything changed."""
     changed = len(fields) + add_tags(ctx, contact_id, tags)
+    check_tag_count(ctx, contact_id, changed - len(fields))
     changed += sum(add_phone(ctx, contact_id, phone) for phone in phones)
     for email in emails:
         changed += ctx.db.run(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core.operations.ledger import ADDED, ALREADY, ImportOutcome, Ledger
+from ..core.text.redaction import redact
 from ..formats.mail import is_machine
 from ..formats.records import Mail, Meeting, Party, Record
 from . import index
@@ -99,7 +100,7 @@ def _log(
             contact_id=contact_id,
             type=kind,
             occurred_at=record.occurred_at,
-            subject=record.subject or None,
+            subject=redact(record.subject) or None,
             created_at=ctx.now,
         )
     return ADDED if fresh else ALREADY

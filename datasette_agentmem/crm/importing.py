@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from ..core.gate.dispatch import call
@@ -16,6 +17,7 @@ from ..core.operations.ledger import (
     labelled,
 )
 from ..core.text.folding import fold
+from ..core.text.redaction import redact
 from ..formats.records import Person, Talk
 from . import index
 from .addresses import holders, is_among, surviving
@@ -39,6 +41,12 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
     if any(ledger.find(*one) for one in (key, *older_keys)):
         return ALREADY
 
+    person = replace(
+        person,
+        fields=redact(person.fields),
+        extra=redact(person.extra),
+        talks=[Talk(**redact(vars(talk))) for talk in person.talks],
+    )
     index.refresh(ctx.db)
     name, company = (str(person.fields.get(field, "")) for field in ("name", "company"))
     matcher = Matcher(ctx, name, person.emails, person.phones, company)

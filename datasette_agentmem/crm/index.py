@@ -2,6 +2,7 @@
 
 from ..core.storage.database import Database
 from ..core.text.folding import extra_terms
+from ..core.text.tags import tag_key
 from .names import name_key
 
 
@@ -29,3 +30,13 @@ def refresh(db: Database) -> None:
             key=name_key(row["name"]),
             terms=terms,
         )
+
+
+def refresh_tags(db: Database) -> None:
+    db.define(tag_key)
+    db.run(
+        """
+        update _tag_keys set key = (select tag_key(name) from tags where id = tag_id)
+        where key is null
+        """
+    )

@@ -65,4 +65,5 @@ def delete_interaction(ctx: Context, args: DeleteInteraction) -> Saved:
             hint="crm.query with query_type contact_history gives their ids.",
         )
     ctx.wrote("interactions", args.id)
+    ctx.erases("interactions", args.id, [])
     return {"id": args.id}

@@ -93,7 +93,8 @@ def merge_contacts(ctx: Context, args: MergeContacts) -> Merged:
 
 
 def _combined(kept: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    fields = {name: kept[name] or other[name] for name in (*FIELDS, "snoozed_until")}
+    fields = {name: kept[name] or other[name] for name in FIELDS}
+    fields["snoozed_until"] = max(kept["snoozed_until"] or "", other["snoozed_until"] or "") or None
     notes = "\n\n".join(dict.fromkeys(filter(None, [kept["notes"], other["notes"]])))
     strengths = {kept["relationship_strength"], other["relationship_strength"]} - {USUAL_STRENGTH}
     joined = {

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _INTERNAL = """
     _contact_summaries _contact_suggestions _merged_contacts _reindex_contact _recount_contact
+    _tag_keys
 """
 # last_at and next_at may be any two neighbours, so the test is that they are neighbours.
 _SUMMARIES = """
@@ -45,6 +46,7 @@ class Crm(Subject):
         **dict.fromkeys(_INTERNAL.split(), Role.INTERNAL),
     }
     operations = {"crm": ["queries", "contacts", "interactions", "tags", "context", "merging"]}
+    read_by = "crm.get_contact"
 
     def reports(self) -> Iterable[Report]:
         from .queries import REPORTS
@@ -73,8 +75,11 @@ class Crm(Subject):
     def derived(self) -> Iterator[Derived]:
         yield Derived("contacts_fts", "select rowid, * from contacts_fts", "search index")
         yield Derived("_contact_summaries", _SUMMARIES)
+        yield Derived("_tag_keys", "select * from _tag_keys", "search index")
 
     def rebuild(self, db: Database, now: str) -> None:
+        db.run("delete from _tag_keys")
+        db.run("insert into _tag_keys (tag_id) select id from tags")
         db.run("delete from _contact_summaries")
         db.run("insert into _contact_summaries (contact_id, strength) select id, 5 from contacts")
         db.run("insert into _reindex_contact select id from contacts")
@@ -84,6 +89,7 @@ class Crm(Subject):
         from . import index
 
         index.refresh(db)
+        index.refresh_tags(db)
 
     def journal(self) -> Iterator[JournalSection]:
         met = """

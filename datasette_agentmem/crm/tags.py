@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from ..core.errors import LimitExceeded
 from ..core.operations.context import Context
 from ..core.operations.inputs import MAX_ROWS, Input, Many, Name, Reasoned, Words
 from ..core.operations.operation import READ, WRITE, operation
 from ..core.operations.results import Result, capped
-from ..core.text.tags import tag_key
+from ..core.text.tags import check_count, tag_key
 from . import index
 from .addresses import ContactRef, find_contact
+
+MAX_TAGGINGS = 10_000
 
 
 class TagContacts(Reasoned):
@@ -52,7 +55,15 @@ def list_tags(ctx: Context, args: Input) -> Tags:
 def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
     """Add tags to many contacts at once, or take tags off them. Taking off waits for the owner."""
     ids = dict.fromkeys(find_contact(ctx, reference) for reference in args.contacts)
-    added = sum(add_tags(ctx, contact, args.tags) for contact in ids)
+    if len(ids) * len(args.tags + args.remove_tags) > MAX_TAGGINGS:
+        raise LimitExceeded(
+            f"One call adds or removes at most {MAX_TAGGINGS:,} tags, over all of its contacts.",
+            hint="Split it into several calls.",
+        )
+    added = 0
+    for contact in ids:
+        added += (new := add_tags(ctx, contact, args.tags))
+        check_tag_count(ctx, contact, new)
     if removed := sum(remove_tags(ctx, contact, args.remove_tags) for contact in ids):
         ctx.destroys("Takes tags off contacts.")
     index.refresh(ctx.db)
@@ -74,6 +85,15 @@ def add_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
     return added
 
 
+def check_tag_count(ctx: Context, contact_id: int, added: int) -> None:
+    """Only a call that adds tags is refused: a file may have brought more."""
+    if added:
+        check_count(
+            ctx.db.value("select count(*) from contact_tags where contact_id = :id", id=contact_id),
+            "contact",
+        )
+
+
 def remove_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
     return sum(
         ctx.db.run(
@@ -86,8 +106,10 @@ def remove_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
 
 
 def _find(ctx: Context, name: str) -> int | None:
-    ctx.db.define(tag_key)
-    tag_id: int | None = ctx.db.value(
-        "select id from tags where name = :name", name=name
-    ) or ctx.db.value("select min(id) from tags where tag_key(name) = :key", key=tag_key(name))
-    return tag_id
+    if tag_id := ctx.db.value("select id from tags where name = :name", name=name):
+        return int(tag_id)
+    index.refresh_tags(ctx.db)
+    return (
+        ctx.db.value("select min(tag_id) from _tag_keys where key = :key", key=tag_key(name))
+        or None
+    )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..core.errors import LimitExceeded, NotFound
@@ -12,7 +12,6 @@ from ..core.operations.inputs import MAX_ROWS, Input, Line, Name, NotBoolean, Re
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
-from ..core.text.redaction import redact
 
 MAX_CHECKS = 200
 
@@ -33,7 +32,7 @@ _OTHER_WORDS = {
 class RecordCheck(Input):
     name: Name = Field(description="What was checked, such as disk or mail.")
     status: Annotated[Status, synonyms(_OTHER_WORDS)] = "ok"
-    detail: Annotated[Line, AfterValidator(redact)] | None = None
+    detail: Line | None = None
     every_seconds: Annotated[int, Field(ge=1, le=366 * 86400), NotBoolean] | None = Field(
         None,
         description="How often you check; it is remembered, and is a day at first. "

@@ -14,6 +14,7 @@ from ..core.storage.schema import Role
 class Health(Subject):
     tables = {"health_checks": Role.CONTENT}
     operations = {"health": ["checks"]}
+    read_by = "health.list"
 
     def reports(self) -> Iterable[Report]:
         from .checks import SYSTEM_HEALTH

@@ -1,7 +1,7 @@
 """Adding a memory of any kind but messages: a repeat reinforces, and a change supersedes."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
 from ..core.text.folding import text_key
 from ..core.text.times import local_day, parse_time
-from . import consolidation, index, writing
+from . import index, writing
 from .kinds import (
     DETAILS,
     Common,
@@ -33,6 +33,8 @@ from .similar import note_similar
 from .timeline import Timeline, entity_named, predicate_key, sentence, supersede_named
 from .tombstones import Tombstones
 from .writing import Stored
+
+Args = TypeVar("Args", bound=Common)
 
 
 class _Sentence(Input):
@@ -125,7 +127,7 @@ def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
     ):
         # "Today" is no earlier than what was stored this morning.
         args = args.model_copy(update={"occurred_at": None})
-    index.refresh(ctx.db)
+    args = _as_private_as_before(ctx, args.kind, text, args, triple)
     timeline = Timeline.read(ctx, triple, args, args.replace) if triple else None
     return _store(ctx, args.kind, text, args, triple, timeline, args.supersedes)
 
@@ -212,6 +214,8 @@ def _store(
     timeline: Timeline | None = None,
     supersedes: Sequence[int] = (),
 ) -> Stored:
+    if not isinstance(args, Remember):
+        args = _as_private_as_before(ctx, kind, text, args, {})
     at = args.occurred_at or ctx.asked_at
     repeated = (timeline and timeline.repeat()) or _repeat(ctx, kind, text, args, timeline)
     if repeated:
@@ -238,9 +242,20 @@ def _store(
         "outcome": "reinforced" if repeated else "created",
         "superseded": superseded,
         "superseded_by": successor,
-        "similar": note_similar(ctx, memory_id, kind, text) if is_news else [],
+        "similar": note_similar(ctx, memory_id, kind, text, args.project, details.get("subject"))
+        if is_news
+        else [],
         "redacted": args.redactions(),
     }
+
+
+def _as_private_as_before(
+    ctx: Context, kind: KindName, text: str, args: Args, triple: dict[str, str]
+) -> Args:
+    index.refresh(ctx.db)
+    if not args.private and writing.was_hidden(ctx, kind, text, triple, args):
+        return args.model_copy(update={"private": True})
+    return args
 
 
 def _repeat(
@@ -249,13 +264,13 @@ def _repeat(
     at = args.occurred_at or ctx.asked_at
     # The timeline has already judged its own rows.
     judged = {row["id"] for row in timeline.rows} if timeline else set()
-    for row in writing.find_repeats(ctx, kind, text, args):
+    # An undated line in an old file does not bring back what has been superseded.
+    is_old_news = getattr(args, "imported", False) and not args.occurred_at
+    for row in writing.find_repeats(ctx, kind, text, args, "" if is_old_news else at):
         # The same words on another day are another episode.
         if kind == "episode" and local_day(row["valid_from"], ctx.zone) != local_day(at, ctx.zone):
             continue
-        # An undated line in an old file does not bring back what has been superseded.
-        is_old_news = getattr(args, "imported", False) and not args.occurred_at
-        if is_old_news or (row["valid_until"] > at and row["id"] not in judged):
+        if is_old_news or row["id"] not in judged:
             return int(row["id"])
     aliased = entity_named(ctx, text) if kind == "entity" else None
     return aliased if aliased and load_one(ctx, aliased)["private"] == bool(args.private) else None
@@ -277,5 +292,3 @@ def _add_to(ctx: Context, memory_id: int, details: dict[str, Any], args: Common)
     if isinstance(args, _Named) and args.importance:
         details["importance"] = args.importance
     writing.change(ctx, memory, details)
-    for summary_id in consolidation.summaries_of(ctx, memory_id):
-        consolidation.rewrite(ctx, summary_id)

@@ -90,7 +90,9 @@ def _key_facts(ctx: Context, request: BriefingRequest) -> list[Memory]:
     worth = f"round(importance * (0.2 + 0.8 * {CURRENT_CONFIDENCE}), 1)"
     # More than can fit, so that the cut can be seen.
     most = 20 + request.max_chars // _SHORTEST_LINE
-    order = f"pinned desc, {worth} desc, id desc"
+    is_owners = "agent = 'owner' or 'pinned' in "
+    is_owners += "(select field from _owners_marks as m where m.memory_id = i.memory_id)"
+    order = f"iif(pinned, 1 + ({is_owners}), 0) desc, {worth} desc, id desc"
     return _select(ctx, request, source, "i.kind in ('fact', 'insight')", order, most)
 
 

@@ -4,7 +4,6 @@ A summary is an episode too. It keeps every decision and lesson, and links to th
 which stay as they are.
 """
 
-import re
 from collections import defaultdict
 from datetime import date, timedelta
 from typing import Any, Literal
@@ -19,10 +18,9 @@ from ..core.operations.results import Result
 from ..core.text.times import local_day
 from . import index, writing
 from .filters import selection_of
-from .rows import Memory, bounded, linked, load, load_one, snippet
+from .rows import Memory, bounded, load, load_one
 
 _MAX_SUMMARIES = 24
-_LISTED_EPISODES = 40
 
 
 class Consolidate(Input):
@@ -56,42 +54,6 @@ def consolidation_job(gate: Gate) -> str:
             if not _ready_periods(gate.context(db), Consolidate.model_construct()):
                 return f"{written} summaries written"
         written += len(gate.call(OWNER_NAME, "memory.consolidate", {})["rows"])
-
-
-def summaries_of(ctx: Context, memory_id: int) -> list[int]:
-    return ctx.db.column(
-        """
-        select memory_id from _memory_links join memory_episodes using (memory_id)
-        where linked_id = :id and period is not null
-        """,
-        id=memory_id,
-    )
-
-
-def rewrite_without_trace(ctx: Context, summary_id: int) -> None:
-    """Make a summary afresh from the episodes it has left: other wording may quote a lost one."""
-    ctx.db.run("delete from memory_history where memory_id = :id", id=summary_id)
-    ctx.erases("memories", summary_id, [])
-    rewrite(ctx, summary_id)
-
-
-def rewrite(ctx: Context, summary_id: int) -> None:
-    """Bring a summary into line with its episodes. Wording that someone supplied is kept."""
-    summary = load_one(ctx, summary_id)
-    linked_ones = load(ctx, linked(ctx, summary_id))
-    episodes = [episode for episode in linked_ones if episode["private"] == summary["private"]]
-    if not episodes:
-        ctx.db.run("delete from memories where id = :id", id=summary_id)
-        return
-    text, fields = _compose(ctx, summary["details"]["period"], episodes)
-    reworded = ctx.db.value(
-        """
-        select 1 from memory_history where memory_id = :id and json_type(before, '$.text') = 'text'
-        """,
-        id=summary_id,
-    )
-    writing.set_fields(ctx, summary, fields if reworded else fields | {"text": text})
-    ctx.wrote("memories", summary_id)
 
 
 def _ready_periods(ctx: Context, args: Consolidate) -> dict[tuple[str, Any, Any], list[int]]:
@@ -144,22 +106,5 @@ def _summarise(
     rows = [{"summary_id": summary_id, "id": episode_id} for episode_id in ids]
     ctx.db.run_many("insert into _memory_links values (:summary_id, :id)", rows)
     ctx.db.run_many("update memory_episodes set consolidated = 1 where memory_id = :id", rows)
-    rewrite(ctx, summary_id)
+    ctx.wrote("memories", summary_id)
     return summary_id
-
-
-def _compose(ctx: Context, period: str, episodes: list[Memory]) -> tuple[str, dict[str, Any]]:
-    weightiest = sorted(episodes, key=lambda episode: -episode["importance"])[:_LISTED_EPISODES]
-    title = period if "W" in period else f"{date.fromisoformat(f'{period}-01'):%B %Y}"
-    lines = [f"Summary of {title}:"]
-    for episode in (episode for episode in episodes if episode in weightiest):
-        opening = re.split(r"(?<=[.!?]) ", " ".join(episode["text"].split()), maxsplit=1)[0]
-        day = local_day(episode["occurred_at"], ctx.zone)
-        lines.append(f"{day}: {snippet(opening, length=160)}")
-    if len(episodes) > len(weightiest):
-        lines.append(f"And {len(episodes) - len(weightiest)} more.")
-    fields: dict[str, Any] = {
-        name: list(dict.fromkeys(point for e in episodes for point in e["details"].get(name, ())))
-        for name in ("decisions", "lessons")
-    }
-    return "\n".join(lines), fields | {"importance": weightiest[0]["importance"]}

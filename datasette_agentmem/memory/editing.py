@@ -9,8 +9,8 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Reasoned
 from ..core.operations.operation import DESTRUCTIVE, WRITE, operation
 from ..core.operations.results import Result
-from ..core.text.folding import fold
-from . import consolidation, index, writing
+from . import index, writing
+from .corrections import in_step, says
 from .kinds import (
     DETAILS,
     Common,
@@ -25,7 +25,8 @@ from .kinds import (
     Triple,
 )
 from .rows import Memory, bounded, load_one
-from .timeline import predicate_key, sentence, supersede
+from .similar import disagree
+from .timeline import supersede
 
 
 class OneMemory(Input):
@@ -78,9 +79,9 @@ def update(ctx: Context, args: UpdateMemory) -> Updated:
     }
     del fields["id"]
     fields.pop("reason", None)
+    if memory["kind"] == "fact":
+        fields |= in_step(memory, fields)
     _check(ctx, memory, fields)
-    if fields.keys() & Triple.model_fields:
-        fields |= _new_triple(memory, fields)
     if "tags" in fields:
         fields["tags"] = writing.with_tags([], fields["tags"])
     if memory["kind"] == "project" and "text" in fields and memory["project"] == memory["text"]:
@@ -97,14 +98,6 @@ def update(ctx: Context, args: UpdateMemory) -> Updated:
     writing.change(
         ctx, memory, fields, event="updated" if "confidence" not in fields else "reassessed"
     )
-    if memory["private"] and fields.get("private") is False:
-        # What it said while it was private is not shared along with it.
-        ctx.db.run("update memory_history set before = '{}' where memory_id = :id", id=args.id)
-    for summary_id in consolidation.summaries_of(ctx, args.id):
-        if fields.get("private"):
-            consolidation.rewrite_without_trace(ctx, summary_id)
-        else:
-            consolidation.rewrite(ctx, summary_id)
     return {**_changed(ctx, args.id), "redacted": args.redactions()}
 
 
@@ -136,9 +129,17 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
         "importance": max(kept["importance"], other["importance"]),
         "category": kept["category"] or other["category"],
         "pinned": kept["pinned"] or other["pinned"],
-        "occurred_at": min(kept["occurred_at"], other["occurred_at"]),
     }
-    for name in DETAILS[kept["kind"]].model.model_fields:
+    # A value that differs was true before the one that is kept, and lends it no date and no triple.
+    triple = other["details"] if "object" in other["details"] else {}
+    is_same = not disagree(kept["text"], other["text"]) and all(
+        says(kept["text"], triple[part]) or kept["details"].get(part) == triple[part]
+        for part in ("subject", "object")
+        if triple
+    )
+    if is_same:
+        gains["occurred_at"] = min(kept["occurred_at"], other["occurred_at"])
+    for name in () if triple and not is_same else DETAILS[kept["kind"]].model.model_fields:
         ours, theirs = kept["details"].get(name), other["details"].get(name)
         if ours and theirs and isinstance(ours, list) and name != "steps":
             gains[name] = list(dict.fromkeys([*ours, *theirs]))
@@ -147,7 +148,12 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
     if kept["kind"] == "entity":
         gains["aliases"] = list(dict.fromkeys([*gains.get("aliases", ()), other["text"]]))
     writing.change(ctx, kept, gains, event="merged", source=f"memory {other['id']}")
-    supersede(ctx, other["id"], by=kept["id"], at=other["occurred_at"])
+    supersede(
+        ctx,
+        other["id"],
+        by=kept["id"],
+        at=max(other["occurred_at"], "" if is_same else kept["occurred_at"]),
+    )
     ids = {"id": kept["id"], "other": other["id"]}
     ctx.db.run("update procedure_runs set memory_id = :id where memory_id = :other", **ids)
     ctx.db.run(
@@ -175,7 +181,9 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
             )
     if fields.get("occurred_at", "") is None:
         raise InvalidInput("occurred_at cannot be cleared.", hint="Give a time, or leave it out.")
-    if fields.keys() & {"occurred_at", "subject", "predicate"} and (
+    current = memory["details"] | {"occurred_at": memory["occurred_at"]}
+    moved = [name for name in ("occurred_at", "subject", "predicate") if name in fields]
+    if any(fields[name] != current.get(name) for name in moved) and (
         memory["superseded_at"]
         or ctx.db.value("select 1 from memories where superseded_by = :id", id=memory["id"])
     ):
@@ -183,36 +191,19 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
             f"Memory {memory['id']} is one of a sequence of values, whose order this would upset.",
             hint="Remember the right fact with its date, and forget this one.",
         )
-    value = fields.get("object", memory["details"].get("object"))
-    if (
-        value
-        and fold(value) in fold(memory["text"])
-        and fold(value) not in fold(fields.get("text", value))
-    ):
-        raise InvalidInput(
-            f"The new text no longer says {value!r}, which is still its triple's object.",
-            hint="Give `object` as well.",
-        )
     hides = fields.get("private", memory["private"]) != memory["private"]
     if hides and not ctx.caller.is_owner and ctx.caller.name != memory["agent"]:
         raise Forbidden(
             f"Only {memory['agent']}, who wrote it, can make memory {memory['id']} private.",
             hint="Ask the owner.",
         )
+    summaries = "select summary_id from _summary_links where source_id = :id"
+    for summary_id in (
+        ctx.db.column(summaries, id=memory["id"]) if hides and fields["private"] else ()
+    ):
+        if not ctx.caller.is_owner and "text" in writing.owners_marks(ctx, summary_id):
+            ctx.destroys("Replaces your wording of a summary that may quote this memory.")
     if hides and memory["details"].get("period"):
         raise InvalidInput(
             "A summary is as private as its episodes.", hint="Change the episodes instead."
         )
-
-
-def _new_triple(memory: Memory, fields: dict[str, Any]) -> dict[str, Any]:
-    old = memory["details"]
-    triple: dict[str, Any] = {name: fields.get(name, old.get(name)) for name in Triple.model_fields}
-    if not all(triple.values()):
-        raise InvalidInput(
-            "A triple needs a subject, a predicate and an object.", hint="Give all three."
-        )
-    triple["predicate"] = predicate_key(triple["predicate"])
-    # A sentence that was made from the triple follows it.
-    follows = old and "text" not in fields and memory["text"] == sentence(old)
-    return triple | ({"text": sentence(triple)} if follows else {})

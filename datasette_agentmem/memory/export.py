@@ -27,7 +27,10 @@ DETAIL_TYPES = {
 }
 LIST_TYPES = (
     RecordType(
-        "history", "memory_history", "event agent source held_at before created_at", nested="before"
+        "history",
+        "memory_history",
+        "event agent source held_at before created_at private_to",
+        nested="before",
     ),
     RecordType("runs", "procedure_runs", "succeeded note agent occurred_at", flags="succeeded"),
 )

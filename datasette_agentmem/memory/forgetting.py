@@ -1,22 +1,19 @@
 """Forgetting: the text goes from every table at once, and from the file's bytes at upkeep."""
 
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.changes.undo import erase_values
 from ..core.gate import audit
-from ..core.gate.scrub import GONE
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Reasoned
 from ..core.operations.operation import DESTRUCTIVE, WRITE, Audience, operation
 from ..core.operations.results import Result, Saved
 from ..core.text.folding import fts_term
-from . import consolidation, index
+from . import index
 from .filters import readable
 from .rows import Memory, load, load_one
-from .sessions import QUOTED_CHARS
+from .summaries import QUOTED_CHARS
 from .timeline import sentence
 from .tombstones import Tombstones
 
@@ -28,6 +25,8 @@ class Forget(Reasoned):
 class Forgotten(Saved):
     #: Other memories that have the same words in them. Each is a memory of its own, and stays.
     still_mentioned_in: list[int]
+    #: The memories that it had superseded, and that are current again.
+    restored: list[int]
 
 
 class Erased(Result):
@@ -39,14 +38,20 @@ class Erased(Result):
 def forget(ctx: Context, args: Forget) -> Forgotten:
     """Remove a memory of any kind for good, with its history and every copy that we made of it.
 
-    To record that something is no longer true, supersede it instead: that keeps the history.
+    What it had superseded takes its place. To record that something is no longer true,
+    supersede it instead: that keeps the history.
     """
     index.refresh(ctx.db)
     memory = load_one(ctx, args.id)
-    for copy in _copies(ctx, memory):
-        for row in load(ctx, [copy]):
-            _remove(ctx, row)
+    for row in _with_merged(ctx, memory):
+        _leave_tombstones(ctx, row)
+    earlier = ctx.db.column("select id from memories where superseded_by = :id", id=args.id)
+    ctx.db.run("delete from memories where id = :id", id=args.id)
+    blanked = "select memory_id from _memory_summaries where is_stale and is_withdrawn"
+    for summary_id in ctx.db.column(blanked):
+        ctx.erases("memories", summary_id, [])
     index.refresh(ctx.db)
+    restored = [row["id"] for row in load(ctx, earlier) if not row["superseded_at"]]
     seen = readable(ctx)
     quoting = ctx.db.column(
         f"""
@@ -57,7 +62,7 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
         phrase=fts_term(" ".join(memory["text"][:QUOTED_CHARS].split()[:20])),
         **seen.params,
     )
-    return {"id": args.id, "still_mentioned_in": quoting}
+    return {"id": args.id, "still_mentioned_in": quoting, "restored": restored}
 
 
 @operation("memory.erase", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
@@ -79,29 +84,23 @@ def erase(ctx: Context, args: Input) -> Erased:
     return {"erased": ctx.db.state("erasure") is None}
 
 
-def _copies(ctx: Context, memory: Memory) -> list[int]:
-    """The memory, its rows for the other times that it held, and whatever was merged into it."""
-    return ctx.db.column(
-        """
-        with recursive copies (id) as (
-          select other.memory_id
-          from _memory_index as this join _memory_index as other using (text_key, kind)
-          where this.memory_id = :id and (other.memory_id = :id or kind = 'fact')
-            and other.private_to is this.private_to and other.project is this.project
-          union
-          select memories.id from copies join memories on superseded_by = copies.id
-          where exists (
-            select 1 from memory_history
-            where memory_id = copies.id and event = 'merged' and source = 'memory ' || memories.id
-          )
+def _with_merged(ctx: Context, memory: Memory) -> list[Memory]:
+    """The memory, and those that were merged into it."""
+    return load(
+        ctx,
+        ctx.db.column(
+            """
+        with recursive merged (id) as (
+          select :id union select memory_id from merged cross join _merged_memories on kept_id = id
         )
-        select id from copies
+        select id from merged
         """,
-        id=memory["id"],
+            id=memory["id"],
+        ),
     )
 
 
-def _remove(ctx: Context, memory: Memory) -> None:
+def _leave_tombstones(ctx: Context, memory: Memory) -> None:
     memory_id = memory["id"]
     history = [
         json.loads(before)
@@ -123,35 +122,8 @@ def _remove(ctx: Context, memory: Memory) -> None:
         tombstones.add_turn(key)
     if memory["kind"] == "episode" and (session := memory["details"].get("session")):
         tombstones.add_turn(f"episode {session}")
-    if memory["kind"] == "message":
-        _unquote(ctx, memory)
-    summaries = consolidation.summaries_of(ctx, memory_id)
-    ctx.db.run("delete from memories where id = :id", id=memory_id)
     ctx.wrote("memories", memory_id)
     ctx.erases("memories", memory_id, [*wordings, *_points(memory["details"])])
-    for summary_id in summaries:
-        consolidation.rewrite_without_trace(ctx, summary_id)
-
-
-def _unquote(ctx: Context, message: Memory) -> None:
-    """Take a message's words out of where we quoted them: citations, and its episode."""
-    cited = f"message {message['id']}"
-    for table in ("memories", "memory_history"):
-        sql = f"update {table} set source = :cited where source like :cited || ': “%'"
-        ctx.db.run(sql, cited=cited)
-    start = re.escape(" ".join(message["text"].split())[:QUOTED_CHARS])
-    for episode in ctx.db.rows(
-        "select id, text from memory_episodes join memories on id = memory_id "
-        "where session = :session",
-        session=message["details"].get("session"),
-    ):
-        if (text := re.sub(f"“{start}…?”", GONE, episode["text"])) != episode["text"]:
-            ctx.db.run(
-                "update memories set text = :text where id = :id", id=episode["id"], text=text
-            )
-            erase_values(ctx.db, "memories", episode["id"])
-            for summary_id in consolidation.summaries_of(ctx, episode["id"]):
-                consolidation.rewrite_without_trace(ctx, summary_id)
 
 
 def _points(details: dict[str, Any]) -> Iterator[str]:

@@ -51,6 +51,7 @@ def import_note(ledger: Ledger, note: Note) -> ImportOutcome:
     ctx, given = ledger.as_agent, {"name" if note.kind == "entity" else "text": note.text}
     operation = ctx.registry.get(_OPERATIONS[note.kind])
     args = _read(ledger, operation, given, note)
+    args.redact()
     text = getattr(args, "name", None) or args.text
     if not text and args.predicate:
         text = sentence(args.given() | {"predicate": predicate_key(args.predicate)})
@@ -77,7 +78,7 @@ def _known(ledger: Ledger, kind: str, text: str, at: str | None) -> int | None:
     for row in ctx.db.rows(
         """
         select memory_id, valid_from from _memory_index
-        where text_key = :key and +kind = :kind and private_to is null
+        where text_key = :key and +kind = :kind and coalesce(private_to = :agent, true)
         union all
         select memory_id, valid_from from memory_history cross join _memory_index using (memory_id)
         where json_extract(before, '$.text') = :text and kind = :kind
@@ -85,6 +86,7 @@ def _known(ledger: Ledger, kind: str, text: str, at: str | None) -> int | None:
         key=text_key(text),
         kind=kind,
         text=text,
+        agent=ledger.as_agent.caller.name,
     ):
         if kind != "episode" or local_day(row["valid_from"], ctx.zone) == local_day(
             at or ctx.now, ctx.zone

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..core.storage.database import Database
 from ..core.text.folding import extra_terms, text_key, words
+from . import summaries
 
 THREAD_BITS = 20
 #: The word that the index adds to every memory that is not a message.
@@ -21,6 +22,13 @@ ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER = (1 << bit for bit in range(4))
 
 _CONVERSATION_GAP_SECONDS = 6 * 3600
 _SITTING_GAP_SECONDS = 600
+# Signs that tell names apart: $500 and €500, -18 and 18, A+ and A-, 1.5 and 1/5, <5 and >5.
+_SIGNS = re.compile(
+    r"[$¢-¥\u20a0-\u20bf%°<>≤≥]|(?<![\w)])[-−](?=\d)|(?<=\d)[./:](?=\d)"
+    r"|(?<=[^\W_])[-−+*](?![\w+])"
+)
+#: A short unit after a number, or a code with digits in it.
+_CASED = re.compile(r"\d ?([A-Za-z]{1,4}\b|[A-Za-z]+(?=\d))|([A-Za-z]+)(?=\d)")
 _TRAITS = {
     ENDS_ASKING: re.compile(r"[?？]\s*$"),
     TELLS_TIME: re.compile(
@@ -35,15 +43,37 @@ _TRAITS = {
 
 
 def name_key(name: str) -> str:
-    """The same for names that differ only in case, accents and punctuation."""
-    return " ".join(words(name)) or name.strip()
+    """The same for names that differ only in case, accents and punctuation that means nothing."""
+    spelled = _SIGNS.sub(lambda sign: f" u{ord(sign[0].replace('−', '-')):x}u ", name)
+    return (
+        " ".join([*words(spelled), *(cased.encode().hex() for cased in _units(name))])
+        or name.strip()
+    )
+
+
+def series_key(subject_key: str, predicate: str) -> str:
+    return f"{subject_key} {predicate}"
+
+
+def differ_in_case(first: str, second: str) -> bool:
+    """Whether two texts with one key differ, as 10 Mb and 10 MB do. Careless case does not."""
+    is_careless = any(
+        text.islower() or (text.isupper() and len(text.split()) > 2) for text in (first, second)
+    )
+    return not is_careless and _CASED.findall(first) != _CASED.findall(second)
+
+
+def _units(name: str) -> list[str]:
+    """Only the rarer spelling of a unit goes into a key, so that 10 MB and 10 mb stay one name."""
+    return re.findall(r"(?<=\d) ?([KMGT]b|m[A-Z][a-z]?)(?:ps|/s)?\b", name)
 
 
 def refresh(db: Database) -> None:
     """Index the memories that triggers have marked, whoever changed them."""
+    summaries.refresh(db)
     marked = """
         select id, memories.kind, memories.text, details, labels, agent, occurred_at, private_to,
-          slot, words, session, speaker, subject, object, aliases
+          slot, words, session, speaker, subject, predicate, object, aliases
         from _memory_index as i
         cross join memories on id = i.memory_id
         cross join memories_fts on memories_fts.rowid = id
@@ -70,7 +100,8 @@ def _index(db: Database, row: dict[str, Any]) -> None:
     db.run(
         """
         update _memory_index
-        set text_key = :key, slot = :slot, who = :who, traits = :traits, words = :words
+        set text_key = :key, slot = :slot, who = :who, traits = :traits, words = :words,
+          series = :series, value_key = :value_key
         where memory_id = :id
         """,
         id=row["id"],
@@ -79,6 +110,8 @@ def _index(db: Database, row: dict[str, Any]) -> None:
         who=next(iter(words(who or "")), None),
         traits=sum(trait for trait, pattern in _TRAITS.items() if pattern.search(text)),
         words=max(1, len(text.split())),
+        series=row["subject"] and series_key(name_key(row["subject"]), row["predicate"]),
+        value_key=row["object"] and text_key(row["object"]),
     )
     if row["kind"] != "message":
         names = [("subject", row["subject"]), ("object", row["object"])]
@@ -149,4 +182,6 @@ _REBUILD = (
     "insert into _reindex_memory select id from memories",
     "update _memory_vectors set vector = kept.vector from kept where kept.id = memory_id",
     "drop table kept",
+    "insert into _outdate_summary select memory_id from memory_episodes "
+    "where period is not null or session is not null",
 )

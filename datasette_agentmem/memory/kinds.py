@@ -1,14 +1,13 @@
 """The kinds of memory, and the fields that each has beyond the common ones."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
     StringConstraints,
-    model_validator,
 )
 
 from ..core.operations.inputs import (
@@ -71,19 +70,14 @@ Ids = Annotated[Words[Id], AfterValidator(lambda ids: list(dict.fromkeys(ids)))]
 
 
 class Redacting(Input):
-    """Arguments from which secrets are removed as they are read, so that nothing stores them."""
+    """Arguments whose reply says how many secrets were taken out of them."""
 
-    @model_validator(mode="after")
-    def _redact(self) -> Self:
-        for name in self.model_fields_set:
-            value = getattr(self, name)
-            if (clean := redact(value)) != value:
-                setattr(self, name, clean)
+    def redact(self) -> None:
+        super().redact()
         # A triple's value may be known for a secret only by the predicate before it.
         said = f"{getattr(self, 'predicate', '')} {getattr(self, 'object', '')}"
         if redact(said) != said:
             setattr(self, "object", MARK)  # noqa: B010
-        return self
 
     def redactions(self) -> int:
         return str(self.given()).count(MARK)

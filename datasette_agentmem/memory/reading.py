@@ -124,17 +124,40 @@ def get(ctx: Context, args: Get) -> Whole:
         **seen.params,
     )
     whole["history"] = [
-        row | {"before": abridged(json.loads(row["before"]), 2000)}
+        row | {"before": _shown(ctx, json.loads(row["before"]))}
         for row in ctx.db.rows(
             """
             select event, agent, source, before, created_at from memory_history
-            where memory_id = :id order by id desc limit :most
+            where memory_id = :id and coalesce(:reader in (private_to, 'owner'), true)
+            order by id desc limit :most
             """,
             id=args.id,
+            reader=ctx.caller.name,
             most=_HISTORY_ROWS,
         )
     ]
     return whole
+
+
+def _shown(ctx: Context, before: dict[str, Any]) -> Any:
+    if links := before.get("supported_by"):
+        before["supported_by"] = [memory["id"] for memory in load(ctx, links)]
+    return abridged(before, 2000)
+
+
+def hides(ctx: Context, table: str, ids: list[int]) -> bool:
+    """A copy of a memory is hidden if it is gone, private, or has had a quotation withdrawn."""
+    among, reader = "in (select value from json_each(:ids))", ctx.caller.name
+    if table == "memory_history":
+        sql = f"select 1 from memory_history where id {among} and private_to != :reader"
+        return bool(ctx.db.value(sql, ids=json.dumps(ids), reader=reader))
+    seen = f"""
+        select count(*) from _memory_index left join _memory_summaries using (memory_id)
+        where memory_id {among} and coalesce(private_to = :reader, true) and is_withdrawn is not 1
+    """
+    return table == "memories" and ctx.db.value(seen, ids=json.dumps(ids), reader=reader) < len(
+        set(ids)
+    )
 
 
 @operation("memory.list", effect=READ)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -17,16 +18,20 @@ from ..core.operations.inputs import Id, Input, Limit
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
-from ..core.text.folding import fold, fts_term, stem, words
+from ..core.text.folding import fold, fts_term, stem, text_key, words
 from .filters import selection_of
+from .index import CURATED, differ_in_case, name_key
 from .rows import snippet
 from .search.english import STOP_WORDS
+from .timeline import names_of
 from .writing import Similar
 
 THRESHOLD = 0.6
 SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
 
 _COMPARED_CHARS = 2000
+#: So that a long run of superseded values is not read through each time.
+_SCANNED = 300
 _NEGATION = re.compile(
     r"\b(not|no|never|cannot|none|nobody|nothing|without|off)\b|n't\b|[不没無无]|ない|ません"
 )
@@ -77,22 +82,31 @@ def dismiss_similar(ctx: Context, args: DismissSimilar) -> Result:
     return {}
 
 
-def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Similar]:
-    """The current memories of its kind that nearly match a new one, which join the review list."""
+def note_similar(
+    ctx: Context, memory_id: int, kind: str, text: str, project: str | None, subject: str | None
+) -> list[Similar]:
+    """The current memories of its kind, project and subject that nearly match a new one.
+
+    They join the review list.
+    """
     terms = _terms(text)
     if not terms:
         return []
     selection = selection_of(ctx)
+    telling = [word for word in terms.values() if not re.search(r"\d", word)] or [*terms.values()]
     candidates = ctx.db.rows(
         f"""
-        select i.memory_id as id, substr(memories_fts.text, 1, {_COMPARED_CHARS}) as text
-        from memories_fts cross join _memory_index as i on i.memory_id = memories_fts.rowid
-        where memories_fts match :match and kind = :kind and i.memory_id != :id and {selection.sql}
-        order by memories_fts.rowid desc limit 25
+        select id, substr(text, 1, {_COMPARED_CHARS}) as text, subject
+        from (select rowid from memories_fts(:match) order by rowid desc limit {_SCANNED}) as found
+        cross join _memory_index as i on i.memory_id = found.rowid
+        cross join memories on id = i.memory_id
+        left join memory_triples on memory_triples.memory_id = id
+        where i.kind = :kind and id != :id and {selection.sql}
+          and (i.project is :project or i.kind in ('project', 'entity'))
+        limit 25
         """,
-        match=_sharing_most(
-            [w for w in terms.values() if not re.search(r"\d", w)] or [*terms.values()]
-        ),
+        match=f"({_sharing_most(telling)}) AND {CURATED}",
+        project=project or None,
         kind=kind,
         id=memory_id,
         **selection.params,
@@ -100,8 +114,8 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
     found: list[Similar] = []
     for row in candidates:
         similarity = _likeness(terms, _terms(row["text"]))
-        if similarity >= THRESHOLD:
-            conflict = _claims(text) != _claims(row["text"])
+        if similarity >= THRESHOLD and _same_subject(ctx, text, subject, row):
+            conflict = disagree(text, row["text"])
             shown = snippet(row["text"], length=300)
             found.append(
                 {"id": row["id"], "text": shown, "similarity": similarity, "conflict": conflict}
@@ -116,6 +130,36 @@ def note_similar(ctx: Context, memory_id: int, kind: str, text: str) -> list[Sim
     )
     ctx.shows("memories", *(match["id"] for match in found))
     return found
+
+
+def disagree(first: str, second: str) -> bool:
+    """Whether two texts differ in a negation, a number or a unit."""
+    return _claims(first) != _claims(second) or (
+        text_key(first) == text_key(second) and differ_in_case(first, second)
+    )
+
+
+def _same_subject(ctx: Context, text: str, subject: str | None, other: dict[str, Any]) -> bool:
+    if subject and other["subject"]:
+        return name_key(other["subject"]) in names_of(ctx, subject)
+    sides = [
+        (subject or _opening(text), other["text"]),
+        (other["subject"] or _opening(other["text"]), text),
+    ]
+    return any(_terms(about).keys() <= _terms(said).keys() for about, said in sides)
+
+
+def _opening(text: str) -> str:
+    """Whom a sentence is about, as far as its start says: "Ana Silva", or "Robin's sister"."""
+    found = re.findall(r"[^\W_]+(?:['’]s\b)?", text[:200])
+    about: list[str] = []
+    for word in found:
+        if about and not (word[0].isupper() or about[-1].endswith(("'s", "’s"))):
+            break
+        if about or fold(word) not in STOP_WORDS:
+            about.append(word)
+    # A script without capitals or spaces gives no sign of where a name ends.
+    return " ".join(about) if about and about[0].lower() != about[0].upper() else ""
 
 
 def _terms(text: str) -> dict[str, str]:

@@ -29,10 +29,16 @@ _OF_THE_DAY = """
     where i.kind in ({kinds}) and {at} >= :start and {at} < :end
       and (private_to is null or :reader in (private_to, 'owner'))
 """
+_SUMMARIES = """
+    select id, text, private from memory_episodes cross join memories on id = memory_id
+    where period is not null or session is not null
+"""
 _DETAILS = "triples episodes procedures errors projects entities messages"
 _INTERNAL = """
     facts episodes procedures insights errors projects entities messages _decay _reindex_memory
     _memory_index _memory_names _memory_vectors _memory_links _similar_memories _forgotten
+    _memory_summaries _outdate_summary _blank_summary _withdraw_memory _summary_links
+    _conversation_links _merged_memories _owners_marks memory_episodes.consolidated
 """
 
 
@@ -53,6 +59,12 @@ class Memory(Subject):
             *("graph", "similar", "consolidation", "rules", "sessions", "semantic.embedding"),
         ]
     }
+    read_by = "memory.get"
+
+    def hides(self, ctx: Context, table: str, ids: list[int]) -> bool:
+        from .reading import hides
+
+        return hides(ctx, table, ids)
 
     def reports(self) -> Iterable[Report]:
         from . import errors, reading, similar
@@ -83,6 +95,7 @@ class Memory(Subject):
             "_memory_vectors": "memory_id",
         }.items():
             yield Derived(table, f"select {columns} from {table} order by 1", "search index")
+        yield Derived("_memory_summaries", _SUMMARIES)
 
     def rebuild(self, db: Database, now: str) -> None:
         from . import index

@@ -1,6 +1,5 @@
 """Supersession: which of several values holds when. Event time decides, not order of arrival."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +11,8 @@ from . import index, writing
 from .filters import selection_of
 from .kinds import Common
 from .rows import load_one
+
+_NEAREST = 20
 
 
 def predicate_key(predicate: str) -> str:
@@ -47,7 +48,7 @@ def names_of(ctx: Context, name: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Every value that a subject has had for a predicate, and where a new one falls among them."""
+    """A subject's values for a predicate around some time, and where a new one falls among them."""
 
     rows: list[Any]
     #: Whether only one value holds at a time.
@@ -56,34 +57,45 @@ class Timeline:
 
     @classmethod
     def read(cls, ctx: Context, triple: dict[str, str], args: Common, replace: bool) -> "Timeline":
-        rows = ctx.db.rows(
-            """
-            select id, object, occurred_at, valid_until, (
-                select min(held_at) from memory_history
-                where memory_id = memories.id and held_at > :at and held_at < valid_until
-              ) as said_again_at
-            from _memory_names as name
-            cross join memory_triples using (memory_id)
-            cross join _memory_index as i using (memory_id)
-            cross join memories on id = name.memory_id
-            where name_key in (select value from json_each(:names)) and role = 'subject'
-              and predicate = :predicate and private_to is :private_to
-              and i.project is :project and valid_until >= occurred_at
-            order by occurred_at, id
-            """,
-            names=json.dumps(names_of(ctx, triple["subject"])),
-            predicate=triple["predicate"],
-            private_to=writing.private_to(ctx, args.private),
-            project=args.project or None,
-            at=args.occurred_at or ctx.asked_at,
-        )
-        same = text_key(triple["object"])
-        for row in rows:
-            row["same"] = text_key(row["object"]) == same
-        listed = ctx.db.value(
-            "select 1 from single_valued_predicates where predicate = :predicate", **triple
-        )
-        return cls(rows, replace or bool(listed), args.occurred_at or ctx.asked_at)
+        listed = "select 1 from single_valued_predicates where predicate = :predicate"
+        exclusive = replace or bool(ctx.db.value(listed, **triple))
+        at, same = args.occurred_at or ctx.asked_at, text_key(triple["object"])
+        near = """
+            select memory_id from _memory_index indexed by _memory_index_by_{}
+            where series = :series and {} and private_to is :private_to and project is :project
+            """.format
+        # Only those near the time are read, so a long sequence costs no more than a short one.
+        wanted = near("value", "value_key = :same and valid_until > :at")
+        if exclusive:
+            ending = near("series", "valid_until > :at and valid_until < '~'")
+            wanted = near("series", "valid_until = '~'")
+            wanted += f"union select * from ({ending} order by valid_until limit {_NEAREST})"
+        rows = [
+            row
+            | {
+                "same": text_key(row["object"]) == same
+                and not index.differ_in_case(row["object"], triple["object"])
+            }
+            for name in names_of(ctx, triple["subject"])
+            for row in ctx.db.rows(
+                f"""
+                select id, object, occurred_at, valid_until, (
+                    select min(held_at) from memory_history
+                    where memory_id = memories.id and held_at > :at and held_at < valid_until
+                  ) as said_again_at
+                from ({wanted}) as near cross join memory_triples using (memory_id)
+                cross join _memory_index using (memory_id)
+                cross join memories on id = near.memory_id
+                where valid_until >= occurred_at
+                """,
+                series=index.series_key(name, triple["predicate"]),
+                private_to=writing.private_to(ctx, args.private),
+                project=args.project or None,
+                at=at,
+                same=same,
+            )
+        ]
+        return cls(sorted(rows, key=lambda row: (row["occurred_at"], row["id"])), exclusive, at)
 
     @property
     def holding(self) -> list[Any]:

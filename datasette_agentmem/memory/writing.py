@@ -11,7 +11,7 @@ from ..core.operations.context import OWNER_NAME, Context
 from ..core.operations.results import Saved
 from ..core.storage.database import insert_sql
 from ..core.text.folding import text_key
-from ..core.text.tags import tag_key
+from ..core.text.tags import check_count, tag_key
 from . import index
 from .kinds import DETAILS, LIST_COLUMNS, Common, KindName
 from .rows import Memory, load_one
@@ -61,21 +61,53 @@ def insert(ctx: Context, kind: KindName, text: str, fields: Mapping[str, Any]) -
     return memory_id
 
 
-def find_repeats(ctx: Context, kind: KindName, text: str, args: Common) -> list[Any]:
-    """The memories that say the same, to the same audience, in the same project; oldest first."""
+def find_repeats(ctx: Context, kind: KindName, text: str, args: Common, after: str) -> list[Any]:
+    """The memories that say the same to the same audience and project, and hold after a time."""
     index.refresh(ctx.db)
-    return ctx.db.rows(
+    rows = ctx.db.rows(
         """
-        select memory_id as id, valid_from, valid_until from _memory_index
-        indexed by _memory_index_by_key
-        where text_key = :key and kind = :kind and private_to is :private_to
-          and (project is :project or kind in ('project', 'entity'))
+        select id, text, valid_from, valid_until
+        from _memory_index as i indexed by _memory_index_by_key
+        cross join memories on id = memory_id
+        where text_key = :key and i.kind = :kind and private_to is :private_to
+          and (i.project is :project or i.kind in ('project', 'entity')) and valid_until > :after
         order by valid_from, memory_id
         """,
         key=text_key(text),
         kind=kind,
         private_to=private_to(ctx, args.private),
         project=args.project or None,
+        after=after,
+    )
+    return [row for row in rows if not index.differ_in_case(row["text"], text)]
+
+
+def was_hidden(
+    ctx: Context, kind: KindName, text: str, triple: Mapping[str, Any], args: Common
+) -> bool:
+    """Whether saying this again would share what the caller keeps private or the owner hid."""
+    return bool(
+        ctx.db.value(
+            """
+            select 1 from (
+              select memory_id from _memory_index where text_key = :key
+              union
+              select memory_id from _memory_index where series = :series and value_key = :value
+            ) cross join _memory_index as i using (memory_id)
+            where kind = :kind and private_to is not null and (
+              (private_to = :caller and :is_unsaid) or (not :is_owner and exists (
+                select 1 from _owners_marks where memory_id = i.memory_id and field = 'private')))
+            """,
+            key=text_key(text),
+            series=index.series_key(index.name_key(triple["subject"]), triple["predicate"])
+            if triple
+            else None,
+            value=text_key(triple["object"]) if triple else None,
+            kind=kind,
+            caller=ctx.caller.name,
+            is_owner=ctx.caller.is_owner,
+            is_unsaid=args.private is None,
+        )
     )
 
 
@@ -105,7 +137,8 @@ def reinforce(ctx: Context, memory_id: int, args: Common) -> None:
             "category": memory["category"] or args.category or None,
             "pinned": memory["pinned"] or bool(args.pinned),
         }
-        if (args.expires_at or "") > (memory["expires_at"] or ctx.now):
+        # A repeat can put off the end of what is temporary, and never ends what is not.
+        if (args.expires_at or "") > (memory["expires_at"] or "~"):
             gains["expires_at"] = args.expires_at
     # A repeat from before its start moves the start back, and the old start becomes the repeat.
     earlier, later = sorted((args.occurred_at or ctx.asked_at, memory["occurred_at"]))
@@ -129,10 +162,11 @@ def change(
         protect(ctx, memory, "Changes")
     elif event == "updated":
         return
+    if len(changed.get("tags", ())) > len(memory["tags"]):
+        check_count(len(changed["tags"]), "memory")
+    # Noted first, so that if this shares the memory, what it said until now stays private.
+    record(ctx, memory["id"], event, {name: current.get(name) for name in changed}, **noted)
     set_fields(ctx, memory, changed)
-    # Links are left out: some may be to memories that a later reader cannot see.
-    before = {name: current.get(name) for name in changed if name != "supported_by"}
-    record(ctx, memory["id"], event, before, **noted)
 
 
 def set_fields(ctx: Context, memory: Memory, fields: Mapping[str, Any]) -> None:
@@ -177,13 +211,27 @@ def link(ctx: Context, memory_id: int, linked_ids: list[int]) -> None:
 
 
 def is_protected(ctx: Context, memory: Memory) -> bool:
-    return not ctx.caller.is_owner and (memory["pinned"] or memory["agent"] == OWNER_NAME)
+    return _protection(ctx, memory) is not None
 
 
 def protect(ctx: Context, memory: Memory, verb: str) -> None:
-    """Ask the owner first if the memory is pinned, or is one that they wrote."""
-    if is_protected(ctx, memory):
-        ctx.destroys(f"{verb} a memory that {'is pinned' if memory['pinned'] else 'you wrote'}.")
+    """Ask the owner first if the memory is pinned, or is one that they wrote or changed."""
+    if why := _protection(ctx, memory):
+        ctx.destroys(f"{verb} a memory that {why}.")
+
+
+def owners_marks(ctx: Context, memory_id: int) -> list[str]:
+    return ctx.db.column("select field from _owners_marks where memory_id = :id", id=memory_id)
+
+
+def _protection(ctx: Context, memory: Memory) -> str | None:
+    if ctx.caller.is_owner:
+        return None
+    if memory["pinned"] or memory["agent"] == OWNER_NAME:
+        return "is pinned" if memory["pinned"] else "you wrote"
+    if marks := owners_marks(ctx, memory["id"]):
+        return "you made private" if memory["private"] and "private" in marks else "you corrected"
+    return None
 
 
 def with_tags(tags: list[str], more: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Agents, the policy, proposals and the audit trail in the export."""
 
-from ..core.operations.ledger import Ledger
+from ..core.operations.ledger import KNOWN, ImportOutcome, Ledger
 from ..core.operations.record_types import Data, RecordType
 
 
@@ -16,7 +16,25 @@ class _Proposals(RecordType):
         return super().row(data | {"state": "expired"} if data["state"] == "approved" else data)
 
 
+class _Revisions(RecordType):
+    def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
+        kinds = ledger.ctx.registry.record_types.values()
+        kind = next((k for k in kinds if k.has_id and k.table == row["table_name"]), None)
+        row_id = kind and kind.id_here(ledger, row["row_id"])
+        # A row that this home already had keeps its own history.
+        if not row_id or row_id <= ledger.last_id_before(row["table_name"]):
+            return 0, KNOWN
+        return super().store(ledger, row | {"row_id": row_id}, data)
+
+
 RECORD_TYPES = (
+    _Revisions(
+        "revision",
+        "_revisions",
+        "table_name row_id field before agent created_at",
+        order="id",
+        position=60,
+    ),
     RecordType(
         "agent", "agents", "name scopes created_at", identity="name", nested="scopes", position=10
     ),

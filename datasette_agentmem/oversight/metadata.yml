@@ -15,6 +15,10 @@ tables:
       to. Repairs made in Datasette or a SQLite shell are not listed.
     sort_desc: id
     facets: [actor, operation, event]
+  revisions:
+    description: Earlier values of the fields of tasks, content items, snoozes and costs.
+    sort_desc: id
+    facets: [table_name, agent]
   schema_migrations:
     description: The migrations that have been applied to this file.
     hidden: true

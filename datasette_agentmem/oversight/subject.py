@@ -23,7 +23,16 @@ class Oversight(Subject):
     tables = {
         **dict.fromkeys(("agents", "policies", *RECORDS), Role.PERMANENT),
         **dict.fromkeys(
-            ("_state", "_zone_offsets", "_idempotency_keys", "_journal", "_import_keys"),
+            (
+                "_state",
+                "_zone_offsets",
+                "_idempotency_keys",
+                "_journal",
+                "_import_keys",
+                "_revisions",
+                "_revise",
+                "revisions",
+            ),
             Role.INTERNAL,
         ),
     }
@@ -57,6 +66,7 @@ class Oversight(Subject):
         def settle(gate: Gate) -> str:
             with gate.owners_transaction() as ctx:
                 proposals.expire(ctx)
+                proposals.prune(ctx)
             gate.call("owner", "approvals.recover", {})
             return f"{gate.call('owner', 'approvals.list', {'limit': 1})['pending_count']} waiting"
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from ..core.operations.context import Context
 from ..core.operations.subject import Alert
 from ..core.text.quoting import count, quote
-from ..core.text.times import age
+from ..core.text.times import age, shift
+
+RESTLESS_WITHDRAWALS, SETTLE_MINUTES = 2, 20
 
 
 def briefing_lines(ctx: Context) -> Iterator[str]:
@@ -34,9 +36,18 @@ def alerts(ctx: Context) -> Iterator[Alert]:
         """
         select id, created_at, expires_at, julianday(expires_at) - julianday(:now)
           <= min(1, (julianday(expires_at) - julianday(created_at)) / 4) as is_ending
-        from proposals where state = 'pending' and expires_at > :now order by number
+        from proposals where state = 'pending' and expires_at > :now
+          -- An agent that keeps taking its proposals back is heard only once one has stood a while.
+          and (created_at <= :settled or agent not in (
+            select agent from proposals where state = 'withdrawn' and decided_at > :hour_ago
+            group by agent having count(*) >= :restless
+          ))
+        order by number
         """,
         now=ctx.now,
+        settled=shift(ctx.now, minutes=-SETTLE_MINUTES),
+        hour_ago=shift(ctx.now, hours=-1),
+        restless=RESTLESS_WITHDRAWALS,
     )
     inbox = "-/agentmem/approvals"
 

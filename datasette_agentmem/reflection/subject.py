@@ -22,6 +22,7 @@ class Reflection(Subject):
         "_reflected_commits": Role.INTERNAL,
     }
     operations = {"reflection": ["gathering", "submitting", "cycles", "suggestions"]}
+    read_by = "reflection.gather"
 
     def record_types(self) -> Iterator[RecordType]:
 

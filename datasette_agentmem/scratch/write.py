@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from ..core.changes.preview import Preview
 from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
 from ..core.operations.context import Context
-from ..core.operations.inputs import Input, Many, Reasoned, from_json_text
+from ..core.operations.inputs import VERBATIM, Input, Many, Reasoned, from_json_text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
 from ..core.storage.database import Database
@@ -39,7 +39,7 @@ def _bare_sql(value: Any) -> Any:
 
 
 class Write(Reasoned, ScratchInput):
-    statements: Many[Annotated[Statement, BeforeValidator(_bare_sql)]] = Field(
+    statements: Annotated[Many[Annotated[Statement, BeforeValidator(_bare_sql)]], VERBATIM] = Field(
         min_length=1, max_length=MAX_STATEMENTS, description="They run in order, all or nothing."
     )
 

@@ -7,7 +7,7 @@ still live, so a worker that stalled cannot finish a task that has gone to anoth
 import os
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from ..core.errors import Conflict
 from ..core.gate import policy
@@ -15,7 +15,6 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Line, NotBoolean, Text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
-from ..core.text.redaction import redact
 from ..core.text.times import shift
 from .rows import (
     ACTIVE,
@@ -66,9 +65,7 @@ class Complete(OneTask):
 
 
 class Fail(Held):
-    error: Annotated[Text, AfterValidator(redact)] | None = Field(
-        None, description="What went wrong."
-    )
+    error: Text | None = Field(None, description="What went wrong.")
     retry: bool = Field(True, description="False if trying again cannot help.")
 
 

@@ -10,6 +10,7 @@ from pydantic import Field
 from ..core.errors import Conflict, InvalidInput
 from ..core.operations.context import Context
 from ..core.operations.inputs import (
+    VERBATIM,
     EndTime,
     Id,
     Input,
@@ -25,6 +26,7 @@ from ..core.operations.inputs import (
 )
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved
+from ..core.operations.revisions import history
 from .rows import (
     ACTIVE,
     COLUMNS,
@@ -70,12 +72,12 @@ class _Titled(Input):
 
 
 class AddTask(TaskDetails, _Titled):
-    dedupe_key: Line | None = Field(
+    dedupe_key: Annotated[Line | None, VERBATIM] = Field(
         None, description="If any task has this key, even a finished one, nothing is added."
     )
 
 
-class UpdateTask(TaskDetails, OneTask):
+class UpdateTask(Reasoned, TaskDetails, OneTask):
     title: Title | None = None
 
 
@@ -146,8 +148,9 @@ def add(ctx: Context, args: AddTask) -> AddedTask:
 
 @operation("tasks.get", effect=READ)
 def get(ctx: Context, args: OneTask) -> Task:
-    """Show one task, with its payload and result."""
-    return load(ctx, args.id)
+    """Show one task, with its payload, its result and its earlier values."""
+    earlier = history(ctx, "tasks", args.id, nested=("payload", "result"))
+    return {**load(ctx, args.id), "history": earlier}
 
 
 @operation("tasks.list", effect=READ)
@@ -190,14 +193,19 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
 
 @operation("tasks.update", effect=WRITE)
 def update(ctx: Context, args: UpdateTask) -> Task:
-    """Change the fields that are given. '' clears one, and `depends_on` replaces the list."""
-    load(ctx, args.id)
-    for name in sorted(args.model_fields_set - {"id", "depends_on"}):
+    """Change the fields that are given. '' clears one, and `depends_on` replaces the list.
+
+    The earlier values are kept. Changing what the owner wrote waits for them.
+    """
+    awaited = load(ctx, args.id)["depends_on"]
+    for name in sorted(args.model_fields_set - {"id", "depends_on", "reason"}):
         value = to_json(args.payload) if name == "payload" else getattr(args, name) or None
         ctx.db.run(f"update tasks set {name} = :value where id = :id", id=args.id, value=value)
     if "depends_on" in args.model_fields_set:
-        ctx.db.run("delete from task_dependencies where task_id = :id", id=args.id)
-        _depend(ctx, args.id, args.depends_on)
+        sql = "delete from task_dependencies where task_id = :id and depends_on_id = :other"
+        for other in sorted(set(awaited) - set(args.depends_on)):
+            ctx.db.run(sql, id=args.id, other=other)
+        _depend(ctx, args.id, [other for other in args.depends_on if other not in awaited])
     ctx.wrote("tasks", args.id)
     return load(ctx, args.id)
 

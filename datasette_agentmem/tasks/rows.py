@@ -2,16 +2,17 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import AfterValidator, BeforeValidator
 from typing_extensions import TypedDict
 
 from ..core.errors import NotFound
 from ..core.operations.context import Context
-from ..core.operations.inputs import Id, Input, from_json_text
+from ..core.operations.inputs import VERBATIM, Id, Input, from_json_text
 from ..core.operations.reports import Report
 from ..core.operations.results import Result
+from ..core.operations.revisions import Revision
 
 MAX_JSON_CHARS = 200_000
 LEASE_ENDED = "The lease ended with no report."
@@ -43,7 +44,7 @@ def _small(value: Any) -> Any:
     return value
 
 
-Json = Annotated[Any, BeforeValidator(from_json_text), AfterValidator(_small)]
+Json = Annotated[Any, BeforeValidator(from_json_text), AfterValidator(_small), VERBATIM]
 
 
 class OneTask(Input):
@@ -80,6 +81,8 @@ class Task(Result, ListedTask):
     result: Any
     dedupe_key: str | None
     depends_on: list[int]
+    #: Only from tasks.get: its latest 50 earlier values, newest first.
+    history: NotRequired[list[Revision]]
 
 
 class Moved(Result):

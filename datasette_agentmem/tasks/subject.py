@@ -28,6 +28,7 @@ from ..core.text.times import local_day
 class Tasks(Subject):
     tables = {"tasks": Role.CONTENT, "task_dependencies": Role.PART, "actions": Role.INTERNAL}
     operations = {"tasks": ["leases", "planning"]}
+    read_by = "tasks.get"
 
     def reports(self) -> Iterable[Report]:
         from .rows import TASK_QUEUE

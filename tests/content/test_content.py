@@ -42,12 +42,12 @@ def test_months_are_the_owners(home, agent):
     refused("invalid_input", add, agent, "t", status="uploaded", occurred_at="tomorrow")
 
 
-def test_stuck_counts_from_the_last_move_even_by_hand(agent, sql):
+def test_stuck_counts_from_the_last_move_even_by_hand(agent, owner, sql):
     for title, status in [("old", "scripted"), ("out", "uploaded"), ("moved", "planned")]:
         add(agent, title, status=status, occurred_at="9 days ago")
     sql("update content_items set status = 'rendered' where title = 'moved'")
     assert sql("select rendered_at is not null from content_items where id = 3") == [(1,)]
-    agent.call("content.update", id=3, occurred_at="2 days ago")
+    owner.call("content.update", id=3, occurred_at="2 days ago")
     assert [(r["title"], r["days"]) for r in agent.call("content.stuck")["rows"]] == [("old", 9)]
     assert column(agent.call("content.stuck", days=2), "title") == ["old", "moved"]
 

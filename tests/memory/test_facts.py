@@ -226,7 +226,7 @@ def test_update_cannot_upset_a_timeline_or_a_triple(agent):
     tell(agent, "Sam lives_in Oslo", "2020-01-01")
     tell(agent, "Sam lives_in Lima", "2024-01-01")
     refused("invalid_input", agent.call, "memory.update", id=2, occurred_at="2018-01-01")
-    refused("invalid_input", agent.call, "memory.update", id=2, text="Sam lives in Bergen")
+    refused("invalid_input", agent.call, "memory.update", id=2, text="Bergen is home to Sam")
 
 
 def test_the_facts_view_decays_as_recall_does(agent, clock, sql):

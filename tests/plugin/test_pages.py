@@ -286,7 +286,7 @@ async def test_a_corrected_triple_agrees_with_its_text(ds, agent, sql, text, val
     form = {"id": 1, "text": text, "object": value}
     done = await ds.client.post(f"{ROOT}/do/memory.update", data=form, actor=ROOT_ACTOR)
     assert sql("select text, object from facts") == [stored]
-    assert ("Change the value too" in done.text) == (stored[0].endswith("Oslo now."))
+    assert ("no longer says" in done.text) == (stored[0].endswith("Oslo now."))
 
 
 async def test_csv_of_a_canned_query_is_safe_in_a_spreadsheet(start_datasette, agent):

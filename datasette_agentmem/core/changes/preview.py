@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..storage.database import Database, quoted
@@ -24,6 +24,8 @@ class Preview:
     fingerprint: Digests
     #: The rows of the main file whose content it shows, as "table:id".
     mentions: frozenset[str] = frozenset()
+    #: The rows that it removes for good, each with the texts that it held.
+    erases: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Previewer:
@@ -32,6 +34,8 @@ class Previewer:
         self.steps: list[Step] = []
         #: Tables that a statement itself writes to, whose changes are never called a cascade.
         self.named_directly: set[str] = set()
+        #: The sampled rows, and those that they belong to, as "table:id".
+        self.shown: set[str] = set()
         self._db = db
         self._warnings: list[str] = []
         self._deletions: list[str] = []
@@ -141,10 +145,18 @@ class Previewer:
                 if step["sample"] and self._sample_chars > SAMPLE_CHARS:
                     break
                 step["sample"].append(sample_row(table, old, new))
+                self._note_shown(table, old or new)
                 self._sample_chars += len(str(step["sample"][-1]))
         if matched:
             self._fingerprint.add(entry, matched)
         return matched
+
+    def _note_shown(self, table: Table, values: Sequence[Any]) -> None:
+        row = dict(zip(table.columns, values, strict=True))
+        owners = {table.name: "id"} | {
+            key["parent"]: key["child"] for key in table.foreign_keys[:1]
+        }
+        self.shown |= {f"{name}:{row[key]}" for name, key in owners.items() if row.get(key)}
 
     def _entry(self, step: Step) -> str:
         self._entries += 1

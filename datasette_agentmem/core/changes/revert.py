@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..storage.database import Database, quoted
 from ..storage.schema import Role, Table, ordinary_tables
 from ..text.jsonable import to_sqlite
-from .undo import Row, digest, discard
+from .undo import Row, digest, discard, own_columns
 
 #: A table's name, and the values of a row's key.
 Address = tuple[str, tuple[Any, ...]]
@@ -32,7 +32,11 @@ def revert(db: Database, roles: Mapping[str, Role], name: str) -> Reverted:
     """Call this inside a write transaction."""
     # Added rows may refer to one another in a circle.
     db.run("pragma defer_foreign_keys = on")
-    return _Reversal(db, roles, name).run()
+    last_revision = db.last_id("_revisions")
+    reverted = _Reversal(db, roles, name).run()
+    # Putting a value back does not make it the owner's.
+    db.run("delete from _revisions where id > :last", last=last_revision)
+    return reverted
 
 
 class _Reversal:
@@ -141,7 +145,9 @@ class _Reversal:
     def _has_changed(self, entry: _Entry) -> bool:
         if entry.after is None or (row := self._row(entry.address)) is None:
             return False
-        stored = {name: row[name] for name in self._table(entry.address[0]).columns}
+        stored = {
+            name: row[name] for name in own_columns(self._table(entry.address[0]), self._roles)
+        }
         # The first release's digests took in generated columns too.
         return not any(entry.after == digest(one) for one in (stored, row))
 

@@ -70,8 +70,13 @@ class UndoLog:
     def _entries(self, log: TableLog) -> Iterator[tuple[Any, ...]]:
         table, width = log.table, len(log.table.columns)
 
+        own = own_columns(table, self._roles)
+
         def named(values: Any) -> Row:
             return dict(zip(table.columns, values, strict=False))
+
+        def digested(row: Row) -> str:
+            return digest({name: row[name] for name in own})
 
         for values in log.deleted().fetchall():
             before = named(values)
@@ -80,20 +85,27 @@ class UndoLog:
             before, after = named(values), named(values[width:])
             address = _address(table, after, values[-1])
             changed = [name for name in after if after[name] != before[name]]
-            if changed and not self._amend_insert(table, address, before, after):
+            if changed and not self._amend_insert(
+                table, address, digested(before), digested(after)
+            ):
                 old, new = ({name: row[name] for name in changed} for row in (before, after))
                 yield "update", *address, _json(old), _json(new)
         for values in log.inserted().fetchall():
             after = named(values)
-            yield "insert", *_address(table, after, values[-1]), None, digest(after)
+            yield "insert", *_address(table, after, values[-1]), None, digested(after)
 
-    def _amend_insert(self, table: Table, address: tuple[Any, ...], before: Row, after: Row) -> int:
+    def _amend_insert(self, table: Table, address: tuple[Any, ...], before: str, after: str) -> int:
         """A change to a row that this recording added, and nobody else has touched, is its own."""
         return self._db.connection.execute(
             "update _journal set after = ? "
             "where table_name = ? and row_id = ? and row_key is ? and name = ? and after = ?",
-            (digest(after), table.name, *address, self._name, digest(before)),
+            (after, table.name, *address, self._name, before),
         ).rowcount
+
+
+def own_columns(table: Table, roles: Mapping[str, Role]) -> list[str]:
+    """Those in which a change means that somebody has changed the row."""
+    return [name for name in table.columns if f"{table.name}.{name}" not in roles]
 
 
 def touched_ids(db: Database, name: str, table: str) -> list[int]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field, PrivateAttr
 
 from ..errors import AgentMemError, InvalidInput, LimitExceeded
 from ..operations.context import Context
-from ..operations.inputs import Input, Many, Name, Object, Reasoned
+from ..operations.inputs import VERBATIM, Input, Many, Name, Object, Reasoned
 from ..operations.operation import READ, WRITE, operation
 from ..operations.registry import AnyOperation
 from ..operations.results import Result
@@ -20,7 +20,7 @@ MAX_RESULT_ROWS = 50_000
 
 class Call(Input):
     operation: Name = Field(description="The operation's name, such as crm.add_contact.")
-    args: Object = Field(default_factory=dict, description="Its arguments.")
+    args: Annotated[Object, VERBATIM] = Field(default_factory=dict, description="Its arguments.")
 
 
 class Batch(Reasoned):

@@ -5,6 +5,7 @@ Direct calls, the calls in a batch, approved proposals and calls from inside all
 
 from typing import Any
 
+from ..operations import revisions
 from ..operations.context import Context
 from ..operations.inputs import Input, validate
 from ..operations.operation import DESTRUCTIVE, READ
@@ -23,6 +24,8 @@ def read_arguments(ctx: Context, operation: AnyOperation, arguments: Any) -> Inp
     """All that comes before the transaction: authorise, validate and prepare."""
     policy.authorise(ctx, operation)
     args: Input = validate(ctx, operation.name, operation.input, to_jsonable(arguments))
+    if operation.effect is not READ and not operation.is_extension:
+        args.redact()
     if operation.prepare:
         operation.prepare(ctx, args)
     return args
@@ -34,10 +37,16 @@ def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, An
         return {"ok": True, **operation.function(ctx, args)}
     if policy.must_ask(ctx, operation, rule):
         ctx.ask()
-    ctx.may_destroy = rule == "allow"
+    outer_may_destroy, ctx.may_destroy = ctx.may_destroy, rule == "allow"
     ctx.destructive |= operation.effect is DESTRUCTIVE
     outer, ctx.written = ctx.written, {}
+    last_revision = ctx.db.last_id("_revisions")
     result = operation.function(ctx, args)
+    overwritten = revisions.claim(ctx, last_revision)
+    if not (ctx.caller.is_owner or operation.routine):
+        for loss in revisions.owners_losses(ctx, overwritten):
+            ctx.destroys(loss)
+    ctx.may_destroy = outer_may_destroy
     # A worker that polls an empty queue must not fill the trail.
     if (ctx.written or not operation.routine) and not ctx.is_delegated:
         written = _distinct(ctx.written)

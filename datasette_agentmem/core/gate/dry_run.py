@@ -9,6 +9,7 @@ from ..changes.preview import Preview, Previewer
 from ..operations.context import Context
 from ..operations.inputs import Input
 from ..operations.registry import AnyOperation
+from ..storage.database import quoted
 from ..storage.schema import content_tables
 from .dispatch import dispatch
 
@@ -28,7 +29,9 @@ def run_recorded(
             previewer.new_table_rows(table)
     preview = previewer.finish()
     preview.effect["destructive"] |= ctx.destructive
-    return result, replace(preview, mentions=frozenset(ctx.mentioned))
+    return result, replace(
+        preview, mentions=frozenset(ctx.mentioned | previewer.shown), erases=ctx.erased
+    )
 
 
 def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
@@ -47,10 +50,18 @@ def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
         runs[0].effect,
         excuse_volatile(runs[0].fingerprint, runs[1].fingerprint),
         frozenset(mention for mention in runs[0].mentions if _exists(ctx, mention)),
+        runs[0].erases,
     )
 
 
 def _exists(ctx: Context, mention: str) -> bool:
     """False for a row that only the preview made: its id will go to some other row."""
     table, _, row_id = mention.rpartition(":")
-    return row_id.isdecimal() and int(row_id) <= ctx.db.last_id(table)
+    if not (
+        row_id.isdecimal()
+        and ctx.db.value("select 1 from pragma_table_list(:t) where not wr", t=table)
+    ):
+        return False
+    return bool(
+        ctx.db.value(f"select 1 from {quoted(table)} where rowid = :id", id=int(row_id[:18]))
+    )

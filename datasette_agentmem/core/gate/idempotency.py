@@ -8,6 +8,7 @@ from typing import Any
 from ..errors import Conflict, InvalidInput
 from ..operations.context import Context
 from ..text.times import shift
+from .visibility import WITHHELD, blanked, hidden_tables
 
 MAX_KEY_CHARS = 255
 KEEP_DAYS = 30
@@ -27,7 +28,8 @@ def check_key(key: object) -> None:
 
 def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None:
     row = ctx.db.one(
-        "select request_hash, reply from _idempotency_keys where agent = :agent and key = :key",
+        "select request_hash, mentions, reply from _idempotency_keys "
+        "where agent = :agent and key = :key",
         agent=ctx.caller.name,
         key=key,
     )
@@ -40,7 +42,8 @@ def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None
             hint="Use a new key for each write, and the same one only to retry it.",
         )
     reply: dict[str, Any] = json.loads(row["reply"])
-    return reply
+    is_hidden = not reply.get("pending") and hidden_tables(ctx, json.loads(row["mentions"]))
+    return dict(blanked(reply, WITHHELD)) if is_hidden else reply
 
 
 def keep_reply(ctx: Context, key: str, request: str, reply: dict[str, Any]) -> None:

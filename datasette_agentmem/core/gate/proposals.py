@@ -18,9 +18,15 @@ from ..operations.inputs import Input
 from ..operations.registry import AnyOperation
 from ..operations.results import Pending
 from ..text.times import shift
-from . import audit
+from . import audit, scrub
+from .visibility import WITHHELD, blanked, hidden_tables
 
 State = Literal["pending", "approved", "applied", "rejected", "withdrawn", "expired", "failed"]
+
+MAX_WAITING_CHARS = 50_000_000
+KEPT_WITHDRAWN, KEPT_WITHDRAWN_CHARS = 20, 1_000_000
+#: Counted from when it would have expired. The audit trail keeps who decided what.
+KEEP_DAYS = 180
 
 #: Expiry is worked out when read, so it needs no scheduler.
 STATE_SQL = "iif(state = 'pending' and expires_at <= :now, 'expired', state)"
@@ -61,7 +67,7 @@ def load(ctx: Context, proposal_id: str) -> Proposal:
     row = ctx.db.one(
         f"""
         select id, {STATE_SQL} as state, agent, operation, args, reason, effect, revision,
-          created_at, expires_at, decided_by, decided_at, note, result
+          created_at, expires_at, decided_by, decided_at, note, result, mentions
         from proposals where id = :id and (:is_owner or agent = :caller)
         """,
         id=proposal_id,
@@ -73,19 +79,30 @@ def load(ctx: Context, proposal_id: str) -> Proposal:
         raise NotFound(f"There is no proposal {proposal_id!r}.", hint="approvals.list shows them.")
     for name in ("args", "effect", "result"):
         row[name] = row[name] and json.loads(row[name])
-    row["message"] = _message(row)
-    # A batch spans subjects, and an agent's scopes may have narrowed since it asked.
-    called = (
-        [call["operation"] for call in row["args"].get("calls", ())]
-        if row["operation"] == "batch"
-        else [row["operation"]]
-    )
-    if not all(ctx.caller.may(name.partition(".")[0]) for name in called):
-        row["result"] = None
-        for step in row["effect"]["steps"]:
-            step["sample"] = []
+    mentions, erases = json.loads(row.pop("mentions")), row["effect"].pop("erases", None)
     proposal: Proposal = row
+    if not ctx.caller.is_owner:
+        _withhold(ctx, proposal, mentions)
+    elif erases and proposal["state"] == "pending":
+        proposal["effect"]["warnings"] += scrub.warnings(ctx, erases, but=proposal_id)
+    proposal["message"] = _message(proposal)
     return proposal
+
+
+def _withhold(ctx: Context, proposal: Proposal, mentions: list[str]) -> None:
+    """Leave out what the agent may not read. Its scopes, or a row, may since have changed."""
+    calls = proposal["args"].get("calls", ()) if proposal["operation"] == "batch" else [proposal]
+    is_closed = not all(ctx.caller.may(call["operation"].partition(".")[0]) for call in calls)
+    steps = proposal["effect"]["steps"]
+    # Another file's tables may have the names of ours.
+    tables = [step["table"] for step in steps] if mentions else []
+    hidden = hidden_tables(ctx, mentions, tables)
+    for step in steps:
+        if is_closed or step["table"] in hidden:
+            step["sample"] = []
+    if is_closed or hidden:
+        proposal["result"] = None if is_closed else blanked(proposal["result"], WITHHELD)
+        proposal["note"] = WITHHELD if proposal["state"] == "failed" else proposal["note"]
 
 
 def find_open(ctx: Context, request: str) -> Proposal | None:
@@ -109,17 +126,18 @@ def any_exist(ctx: Context) -> bool:
 
 def check_room(ctx: Context) -> None:
     most = ctx.store.settings.max_pending_proposals
-    waiting = ctx.db.value(
+    waiting = ctx.db.one(
         """
-        select count(*) from proposals
+        select count(*) as count, total(length(args)) as size from proposals
         where agent = :agent and state = 'pending' and expires_at > :now
         """,
         agent=ctx.caller.name,
         now=ctx.now,
     )
-    if waiting >= most:
+    if waiting["count"] >= most or waiting["size"] >= MAX_WAITING_CHARS:
         raise LimitExceeded(
-            f"{ctx.caller.name} already has {waiting} proposals waiting, and the limit is {most}.",
+            f"{ctx.caller.name} already has {waiting['count']} proposals waiting, and the limit is "
+            f"{most}, or {MAX_WAITING_CHARS:,} characters of arguments.",
             hint="Wait for the owner, or take some back with approvals.withdraw.",
         )
 
@@ -147,7 +165,7 @@ def create(
         args=_json(given),
         reason=given.get("reason"),
         request=request,
-        effect=_json(preview.effect),
+        effect=_effect(preview),
         fingerprint=_json(preview.fingerprint),
         mentions=_json(sorted(preview.mentions)),
         now=ctx.now,
@@ -185,6 +203,44 @@ def decide(ctx: Context, proposal: Proposal, state: State, note: str | None = No
         note=note,
     )
     audit.record(ctx, proposal["operation"], state, proposal_id=proposal["id"])
+    if state == "withdrawn":
+        _drop_withdrawn(ctx, proposal)
+
+
+def _drop_withdrawn(ctx: Context, proposal: Proposal) -> None:
+    """An agent can withdraw without end, so only its latest are kept, and of the large ones few."""
+    ctx.db.run(
+        """
+        delete from proposals where number in (
+          select number from (
+            select number, count(*) over newer as place,
+              total(length(args) + length(effect)) over newer as size
+            from proposals where state = 'withdrawn' and agent = :agent
+            window newer as (order by decided_at desc, number desc)
+          )
+          where place > :most or size > :chars
+        ) and id != :id
+        """,
+        agent=proposal["agent"],
+        id=proposal["id"],
+        most=KEPT_WITHDRAWN,
+        chars=KEPT_WITHDRAWN_CHARS,
+    )
+
+
+def prune(ctx: Context) -> int:
+    """Remove some that ended long ago. The newest stays, so that no number is given out twice."""
+    return ctx.db.run(
+        """
+        delete from proposals where number in (
+          select number from proposals
+          where state in ('applied', 'rejected', 'withdrawn', 'expired', 'failed')
+            and expires_at < :before and number < (select max(number) from proposals)
+          limit 500
+        )
+        """,
+        before=shift(ctx.now, days=-KEEP_DAYS),
+    )
 
 
 def mark_applied(
@@ -229,7 +285,7 @@ def mark_stale(ctx: Context, proposal: Proposal, preview: Preview) -> None:
         where id = :id
         """,
         id=proposal["id"],
-        effect=_json(preview.effect),
+        effect=_effect(preview),
         fingerprint=_json(preview.fingerprint),
         mentions=_json(sorted(preview.mentions)),
     )
@@ -279,6 +335,11 @@ def _message(proposal: Proposal) -> str:
         "expired": "Expired without a decision. Nothing was changed.",
         "failed": f"Nothing was changed, because it can no longer be applied: {note}",
     }[proposal["state"]]
+
+
+def _effect(preview: Preview) -> str:
+    """With what it erases, so that the owner can be told which other proposals that would reach."""
+    return _json({**preview.effect, "erases": preview.erases} if preview.erases else preview.effect)
 
 
 def _json(value: Any) -> str:

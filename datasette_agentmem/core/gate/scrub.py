@@ -1,17 +1,20 @@
-"""Taking forgotten text out of the gate's own records: proposals and replies kept for retries."""
+"""Taking erased rows out of the gate's own records: proposals and replies kept for retries."""
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from ..operations.context import Context
 from ..text.folding import fold
 from . import audit
+from .visibility import blanked
 
 GONE = "[forgotten]"
 
-# Under these names are only our own words, and a reply makes no sense without them.
-_STRUCTURE = {"kind", "operation", "outcome", "proposal_id"}
+#: The arguments by which operations name the rows that they are about.
+_NAMING = ("id", "other_id", "contact", "other")
+_MAX_WARNINGS = 10
 _NEEDLE_CHARS = 60
 # A shorter text would be found inside unrelated ones, so it has to be a whole value.
 _DISTINCTIVE_CHARS = 12
@@ -21,69 +24,119 @@ def scrub(ctx: Context) -> None:
     """Blank every record that names a row erased in this call, or that holds its text."""
     if not ctx.erased:
         return
-    needles = sorted({_needle(text) for texts in ctx.erased.values() for text in texts})
-    params = {"rows": json.dumps(list(ctx.erased)), "pattern": "|".join(needles) or "(?!)"}
-    ctx.db.define(_holds)
-    names_one = "exists (select 1 from json_each(:rows) where instr(mentions, json_quote(value)))"
-    for row in ctx.db.rows(
-        f"select rowid, reply from _idempotency_keys where {names_one} or _holds(reply, :pattern)",
-        **params,
-    ):
+    erasure = _Erasure(ctx, ctx.erased)
+    for row in erasure.find("rowid, reply", "_idempotency_keys", "reply"):
         ctx.db.run(
             "update _idempotency_keys set reply = :reply, request_hash = '' where rowid = :rowid",
             rowid=row["rowid"],
-            reply=json.dumps(_blank(json.loads(row["reply"]))),
+            reply=json.dumps(blanked(json.loads(row["reply"]), GONE)),
         )
-    for proposal in ctx.db.rows(
-        f"""
-        select id, state, operation, args, effect, result, mentions from proposals
-        where state != 'approved' and ({names_one}
-          or _holds(printf('%s %s %s %s', args, effect, result, json_quote(note)), :pattern))
-        """,
-        **params,
-    ):
-        _scrub_proposal(ctx, proposal, params["pattern"])
+    for proposal in erasure.proposals("state != 'approved'"):
+        erasure.scrub(proposal)
 
 
-def _scrub_proposal(ctx: Context, proposal: dict[str, Any], pattern: str) -> None:
-    effect, args = json.loads(proposal["effect"]), json.loads(proposal["args"])
-    args.pop("reason", None)
-    shown = ctx.erased.keys() & json.loads(proposal["mentions"])
-    is_about_it = _holds(json.dumps(args, ensure_ascii=False), pattern) or any(
-        row.endswith(f":{args.get('id')}") for row in shown
+def warnings(ctx: Context, erased: Mapping[str, list[str]], *, but: str) -> list[str]:
+    """What erasing some rows would do to the other proposals that are waiting now."""
+    erasure = _Erasure(ctx, erased)
+    found = []
+    for other in erasure.proposals("state = 'pending' and expires_at > :now"):
+        named = f"the waiting proposal {other['id']} ({other['operation']}, by {other['agent']})"
+        if other["id"] == but:
+            continue
+        if erasure.is_about(other):
+            found.append(f"Cancels {named}, which is about the same thing or has the same words.")
+        elif erasure.own_steps(other):
+            found.append(f"You will have to review {named} again, as it shows the same thing.")
+    return found[:_MAX_WARNINGS] + [f"And {len(found) - _MAX_WARNINGS} more like that."] * (
+        len(found) > _MAX_WARNINGS
     )
-    # One that only showed the text can still be approved, once it has been previewed again.
-    fails = proposal["state"] == "pending" and is_about_it
-    waits = proposal["state"] == "pending" and not is_about_it
-    # Another subject's row with the same words is still there, and the owner has yet to see it.
-    erased = {row.rpartition(":")[0] for row in ctx.erased}
-    owners = [one for one in ctx.registry.subjects.values() if erased & one.tables.keys()]
-    blanked = [
-        step
-        for step in effect["steps"]
-        if not waits or any(step["table"] in owner.tables for owner in owners)
-    ]
-    for step in blanked:
-        step["sample"] = []
-    ctx.db.run(
-        """
-        update proposals set args = :args, effect = :effect, result = :result, reason = null,
-          fingerprint = iif(:stands, fingerprint, null),
-          request_hash = iif(:waits, request_hash, id),
-          state = iif(:fails, 'failed', state),
-          note = iif(:fails or state = 'failed', 'it held something since forgotten.', null)
-        where id = :id
-        """,
-        id=proposal["id"],
-        args=json.dumps(args if waits else _blank(args, {"operation"}), ensure_ascii=False),
-        effect=json.dumps(effect, ensure_ascii=False),
-        result=proposal["result"] and json.dumps(_blank(json.loads(proposal["result"]))),
-        stands=waits and not blanked,
-        waits=waits,
-        fails=fails,
-    )
-    if fails:
-        audit.record(ctx, proposal["operation"], "failed", proposal_id=proposal["id"])
+
+
+class _Erasure:
+    def __init__(self, ctx: Context, erased: Mapping[str, list[str]]) -> None:
+        self._ctx, self._rows = ctx, erased.keys()
+        needles = sorted({_needle(text) for texts in erased.values() for text in texts})
+        self._pattern = "|".join(needles) or "(?!)"
+        tables = {row.rpartition(":")[0] for row in erased}
+        owners = (one for one in ctx.registry.subjects.values() if tables & one.tables.keys())
+        self._tables = {table for owner in owners for table in owner.tables}
+
+    def find(self, columns: str, table: str, content: str, where: str = "true") -> list[Any]:
+        self._ctx.db.define(_holds)
+        return self._ctx.db.rows(
+            f"""
+            select {columns} from {table} where {where} and (
+              exists (select 1 from json_each(:rows) where instr(mentions, json_quote(value)))
+              or (:pattern != '(?!)' and _holds({content}, :pattern)))
+            """,
+            rows=json.dumps(list(self._rows)),
+            pattern=self._pattern,
+            now=self._ctx.now,
+        )
+
+    def proposals(self, where: str) -> list[Any]:
+        columns = "id, state, agent, operation, reason, note, args, effect, result, mentions"
+        content = "printf('%s %s %s %s', args, effect, result, json_quote(note))"
+        rows = self.find(columns, "proposals", content, where)
+        for row in rows:
+            for name in ("args", "effect", "result", "mentions"):
+                row[name] = row[name] and json.loads(row[name])
+            row["args"].pop("reason", None)
+        return rows
+
+    def holds(self, value: Any) -> bool:
+        return _holds(json.dumps(value, ensure_ascii=False), self._pattern)
+
+    def is_about(self, proposal: Any) -> bool:
+        """Whether its arguments have the words, or name a row that it shows and that is gone."""
+        args, shown = proposal["args"], self._rows & set(proposal["mentions"])
+        named = {str(args[name]) for name in _NAMING if name in args}
+        return self.holds(args) or any(row.rpartition(":")[2] in named for row in shown)
+
+    def own_steps(self, proposal: Any) -> list[Any]:
+        """Another subject's row with the same words is still there, for the owner to see."""
+        return [step for step in proposal["effect"]["steps"] if step["table"] in self._tables]
+
+    def scrub(self, proposal: Any) -> None:
+        effect, args, note = proposal["effect"], proposal["args"], proposal["note"]
+        # One that only showed the text can still be approved, once it has been previewed again.
+        fails = proposal["state"] == "pending" and self.is_about(proposal)
+        waits = proposal["state"] == "pending" and not fails
+        emptied = self.own_steps(proposal) if waits else effect["steps"]
+        for step in emptied:
+            step["sample"] = []
+        if emptied or not waits:
+            effect.pop("erases", None)
+        effect["warnings"] = [GONE if self.holds(one) else one for one in effect["warnings"]]
+        # An agent's reason for forgetting something is apt to say what it is, in other words.
+        reason = proposal["reason"] if waits and not self.holds(proposal["reason"]) else None
+        if fails or proposal["state"] == "failed":
+            note = "it held something that has since been removed."
+        elif self.holds(note):
+            note = GONE
+        if waits:
+            args |= {"reason": reason} if reason else {}
+        else:
+            args = blanked(args, GONE, frozenset({"operation"}))
+        self._ctx.db.run(
+            """
+            update proposals set args = :args, effect = :effect, result = :result, reason = :reason,
+              note = :note, fingerprint = iif(:stands, fingerprint, null),
+              request_hash = iif(:waits, request_hash, id), state = iif(:fails, 'failed', state)
+            where id = :id
+            """,
+            id=proposal["id"],
+            args=json.dumps(args, ensure_ascii=False),
+            effect=json.dumps(effect, ensure_ascii=False),
+            result=proposal["result"] and json.dumps(blanked(proposal["result"], GONE)),
+            reason=reason,
+            note=note,
+            stands=waits and not emptied,
+            waits=waits,
+            fails=fails,
+        )
+        if fails:
+            audit.record(self._ctx, proposal["operation"], "failed", proposal_id=proposal["id"])
 
 
 def _needle(text: str) -> str:
@@ -97,14 +150,3 @@ def _needle(text: str) -> str:
 
 def _holds(content: str, pattern: str) -> bool:
     return bool(re.search(pattern, fold(content)))
-
-
-def _blank(value: Any, structure: set[str] = _STRUCTURE) -> Any:
-    if isinstance(value, list):
-        return [_blank(item, structure) for item in value]
-    if isinstance(value, dict):
-        return {
-            key: item if key in structure else _blank(item, structure)
-            for key, item in value.items()
-        }
-    return GONE if isinstance(value, str) else value

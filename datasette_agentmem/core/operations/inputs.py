@@ -31,6 +31,8 @@ MAX_LINE_CHARS = 1000
 MAX_TEXT_CHARS = 200_000
 MAX_ROWS = 1000
 PAGE_MARKER = re.compile("[0-9]{1,18}")
+#: Marks a field that holds a program's data or an identifier, and so is never redacted.
+VERBATIM = "verbatim"
 
 
 class _UnknownArgument(ValueError):
@@ -66,6 +68,18 @@ class Input(BaseModel):
     def writes(self) -> bool:
         """False when these particular arguments make a write operation change nothing."""
         return True
+
+    def redact(self) -> None:
+        """Replace the secrets in every field that is not `VERBATIM`, as the gate does to writes."""
+        for name in self.model_fields_set:
+            value = getattr(self, name)
+            if VERBATIM in self.__pydantic_fields__[name].metadata:
+                continue
+            for item in value if isinstance(value, list) else [value]:
+                if isinstance(item, Input):
+                    item.redact()
+            if (clean := redact(value)) != value:
+                setattr(self, name, clean)
 
     def given(self) -> dict[str, Any]:
         """The arguments that the caller gave, as JSON that validates to the same again."""
@@ -193,8 +207,8 @@ class Page(Input):
 class Reasoned(Input):
     """Arguments of a write that may wait for the owner."""
 
-    reason: Annotated[str, StringConstraints(max_length=2000), AfterValidator(redact)] | None = (
-        Field(None, description="Why you want this, for the owner to read if they are asked.")
+    reason: Annotated[str, StringConstraints(max_length=2000)] | None = Field(
+        None, description="Why you want this, for the owner to read if they are asked."
     )
 
 

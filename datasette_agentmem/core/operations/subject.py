@@ -103,9 +103,15 @@ class Subject:
     tables: Mapping[str, Role] = {}
     #: Its modules of operations, the most used first, by their operations' first word or name.
     operations: Mapping[str, Sequence[str]] = {}
+    #: The operation that an agent must be allowed, to be shown its rows in a preview.
+    read_by: str | None = None
 
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
+
+    def hides(self, ctx: Context, table: str, ids: list[int]) -> bool:
+        """Whether the caller may not see a copy, made earlier, of any of these rows."""
+        return False
 
     def reports(self) -> Iterable[Report]:
         """Those that are canned queries."""

@@ -25,7 +25,7 @@ class Role(enum.Enum):
     PERMANENT = enum.auto()
     #: A full-text index.
     SEARCH = enum.auto()
-    #: A view, or bookkeeping whose name starts with an underscore.
+    #: A view, a table whose name starts with an underscore, or a "table.column" that we keep.
     INTERNAL = enum.auto()
 
 

@@ -3,7 +3,10 @@
 import json
 from functools import lru_cache
 
+from ..errors import LimitExceeded
 from .folding import fold
+
+MAX_TAGS = 100
 
 
 def tag_key(tag: str) -> str:
@@ -17,3 +20,10 @@ def has_tags(stored: str, wanted: str) -> bool:
     """Whether a JSON array of tags has every one of some comma-separated tags."""
     keys = {tag_key(str(tag)) for tag in json.loads(stored)}
     return all(tag_key(tag) in keys for tag in wanted.split(",") if tag.strip())
+
+
+def check_count(tags: int, noun: str) -> None:
+    if tags > MAX_TAGS:
+        raise LimitExceeded(
+            f"A {noun} can have at most {MAX_TAGS} tags.", hint="Remove some, or use broader ones."
+        )

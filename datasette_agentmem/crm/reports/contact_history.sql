@@ -1,7 +1,12 @@
-with named as (
+-- An id that was merged away stands for the contact that it went into.
+with recursive merged (id) as (
+  select cast(nullif(:contact_id, '') as integer)
+  union select contact_id from merged join _merged_contacts on merged_id = id
+),
+named as (
   select contact_id from contact_emails where email = trim(:contact_email)
   union
-  select id from contacts where id = cast(nullif(:contact_id, '') as integer)
+  select id from contacts where id in merged
 ),
 latest as (
   select id from interactions where contact_id in named

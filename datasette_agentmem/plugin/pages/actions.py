@@ -7,7 +7,6 @@ from urllib.parse import parse_qs
 from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
-from .corrections import in_step
 from .shell import ROOT, owners_only, render
 
 #: The operations that a form may call, each with what is said when it is done.
@@ -51,7 +50,9 @@ async def act(datasette: Any, request: Request) -> Response:
         args = _arguments(form)
         if operation == "memory.update" and {"text", "object"} <= args.keys():
             memory = await plugin.as_owner("memory.get", id=args.get("id"))
-            args |= in_step(memory, str(args["text"]), str(args["object"]))
+            # The form sends both, and the one that was left alone follows the other.
+            if str(args["object"]).strip() == memory["details"].get("object"):
+                del args["object"]
         reply = await plugin.as_owner(operation, **args)
     except AgentMemError as error:
         # Not a redirect, so that going back in the browser finds what was typed.

@@ -75,6 +75,7 @@ def check(home, acknowledged):
     doctor = run("agentmem", "--home", home, "doctor")
     assert doctor.returncode == 0, doctor.stdout
     with AgentMem(home, owner=True) as owner:
+        owner.call("approvals.recover")
         assert owner.call("approvals.list", state="approved")["rows"] == []
     with (
         closing(sqlite3.connect(home / "agentmem.db")) as db,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AgentMemError, Conflict, StorageError, Unavailable
+from .turns import Turn
 
 LOCK_WAIT_SECONDS = 30
 #: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
@@ -22,6 +23,8 @@ class Database:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
+        #: How whoever has this connection waits for the write lock, and how long they may keep it.
+        self.turn = Turn()
         self._functions: set[Callable[..., Any]] = set()
 
     @classmethod
@@ -131,13 +134,17 @@ class Database:
     @contextmanager
     def writing(self, *, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
         """A transaction that holds the write lock from its start, and commits on success."""
-        self._run_when_unlocked("begin immediate", wait_seconds)
+        with self.turn.waiting() as may_try:
+            self._run_when_unlocked("begin immediate", wait_seconds, may_try)
         try:
-            yield
+            with self.turn.holding(self.connection):
+                yield
             self.connection.commit()
         except BaseException:
             self.connection.rollback()
             raise
+        finally:
+            self.turn.hand_over()
 
     @contextmanager
     def writing_if_free(self) -> Iterator[None]:
@@ -164,7 +171,12 @@ class Database:
                     self.connection.execute("rollback to part")
                 self.connection.execute("release part")
 
-    def _run_when_unlocked(self, sql: str, wait_seconds: float = LOCK_WAIT_SECONDS) -> None:
+    def _run_when_unlocked(
+        self,
+        sql: str,
+        wait_seconds: float = LOCK_WAIT_SECONDS,
+        may_try: Callable[[], bool] = lambda: True,
+    ) -> None:
         # SQLite's own wait backs off to 100 ms, so busy newcomers starve whoever has waited
         # longest. Short random pauses give every waiter the same chance.
         deadline = time.monotonic() + wait_seconds
@@ -172,8 +184,9 @@ class Database:
         try:
             while True:
                 try:
-                    self.connection.execute(sql).fetchall()
-                    return
+                    if may_try() or time.monotonic() >= deadline:
+                        self.connection.execute(sql).fetchall()
+                        return
                 except sqlite3.OperationalError as error:
                     if error_code(error) != sqlite3.SQLITE_BUSY or time.monotonic() >= deadline:
                         raise

@@ -1,0 +1,82 @@
+"""Taking turns at the write lock: the owner goes first, and an agent's turn has a deadline.
+
+While the owner waits, they hold a lock on a flag file. Agents in every process look at it.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from . import locks
+from .deadlines import deadline
+
+_LONG_TURN_SECONDS = 0.5
+# Several times the longest pause between a waiter's tries.
+_REST_SECONDS = 0.05
+
+
+class Turn:
+    """Jobs, imports and migrations: they neither go first nor give way."""
+
+    def waiting(self) -> AbstractContextManager[Callable[[], bool]]:
+        """Spans the wait for the lock. Its function is asked before each try whether to try."""
+        return nullcontext(lambda: True)
+
+    def holding(self, connection: sqlite3.Connection) -> AbstractContextManager[None]:
+        """Spans the work, up to the commit."""
+        return nullcontext()
+
+    def hand_over(self) -> None:
+        """Called once the lock has been released."""
+
+
+class OwnersTurn(Turn):
+    def __init__(self, flag: Path) -> None:
+        self._flag = flag
+
+    @contextmanager
+    def waiting(self) -> Iterator[Callable[[], bool]]:
+        held, has_tried = None, False
+
+        def raise_flag() -> bool:
+            nonlocal held, has_tried
+            if has_tried and held is None:
+                with suppress(OSError):
+                    self._flag.parent.mkdir(mode=0o700, exist_ok=True)
+                    held = locks.take(self._flag)
+            has_tried = True
+            return True
+
+        try:
+            yield raise_flag
+        finally:
+            if held is not None:
+                os.close(held)
+
+
+class AgentsTurn(Turn):
+    def __init__(self, flag: Path, seconds: float) -> None:
+        self._flag, self._seconds = flag, seconds
+        self._began = 0.0
+
+    def waiting(self) -> AbstractContextManager[Callable[[], bool]]:
+        return nullcontext(self._is_clear)
+
+    def holding(self, connection: sqlite3.Connection) -> AbstractContextManager[None]:
+        self._began = time.monotonic()
+        return deadline(connection, self._seconds)
+
+    def hand_over(self) -> None:
+        # Or this agent's next write would nearly always beat those who have been waiting.
+        if time.monotonic() - self._began > _LONG_TURN_SECONDS:
+            time.sleep(_REST_SECONDS)
+
+    def _is_clear(self) -> bool:
+        with suppress(OSError):
+            if (held := locks.take(self._flag, shared=True)) is None:
+                return False
+            os.close(held)
+        return True

@@ -4,7 +4,6 @@ Models send sloppy JSON, so arrays as JSON strings, numbers as text and nulls fo
 optional arguments are all understood. A name we do not know is always an error.
 """
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
@@ -22,6 +21,7 @@ from pydantic import (
 )
 
 from ..errors import InvalidInput, did_you_mean
+from ..text import bounded_json
 from ..text.jsonable import to_jsonable
 from ..text.redaction import redact
 from ..text.times import last_moment_of, parse_time
@@ -102,7 +102,7 @@ def from_json_text(value: Any) -> Any:
     """An array or object that was sent as a JSON string; anything else as it is."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         try:
-            return to_jsonable(json.loads(value))
+            return to_jsonable(bounded_json.loads(value))
         except (ValueError, RecursionError):
             pass
     return value
@@ -119,6 +119,7 @@ def _comma_separated(value: Any) -> Any:
     items = _as_list(value)
     if not all(isinstance(item, str) for item in items):
         return items
+    bounded_json.check_count(sum(item.count(",") for item in items))
     return [part.strip() for item in items for part in item.split(",") if part.strip()]
 
 
@@ -156,7 +157,7 @@ def _one_line(text: str) -> str:
 Item = TypeVar("Item")
 
 #: A list; also taken as a JSON string, or as its only item.
-Many = Annotated[list[Item], BeforeValidator(_as_list)]
+Many = Annotated[list[Item], Field(fail_fast=True), BeforeValidator(_as_list)]
 #: A list of short words; also taken as one comma-separated string.
 Words = Annotated[list[Item], Field(max_length=100), BeforeValidator(_comma_separated)]
 Object = Annotated[dict[str, Any], BeforeValidator(from_json_text)]

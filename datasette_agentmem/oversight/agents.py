@@ -54,6 +54,8 @@ class Agent(TypedDict):
     created_at: str
     #: Null when the agent has no token, and so can work only on the local files.
     token_created_at: str | None
+    #: Null unless the owner has paused it.
+    paused_at: str | None
 
 
 class Agents(Result):
@@ -127,7 +129,8 @@ def set_scopes(ctx: Context, args: SetScopes) -> Scopes:
 def list_agents(ctx: Context, args: Input) -> Agents:
     """List the agents, with their scopes."""
     rows = ctx.db.rows(
-        "select name, scopes, created_at from agents order by name limit :most", most=MAX_ROWS + 1
+        "select name, scopes, created_at, paused_at from agents order by name limit :most",
+        most=MAX_ROWS + 1,
     )
     for row in rows:
         row["scopes"] = json.loads(row["scopes"])

@@ -36,7 +36,12 @@ RECORD_TYPES = (
         position=60,
     ),
     RecordType(
-        "agent", "agents", "name scopes created_at", identity="name", nested="scopes", position=10
+        "agent",
+        "agents",
+        "name scopes created_at paused_at",
+        identity="name",
+        nested="scopes",
+        position=10,
     ),
     _Policies(
         "policy", "policies", "agent operation decision", identity="agent operation", position=10

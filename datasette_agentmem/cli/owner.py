@@ -56,7 +56,7 @@ def share(session: Session, /, params: tuple[str, ...], **args: Any) -> None:
 
 
 def _show_agents(reply: Reply) -> None:
-    columns = ["name", "scopes", "token_created_at:token issued"]
+    columns = ["name", "scopes", "token_created_at:token issued", "paused_at:paused"]
     table(reply, columns, empty="No agents yet. `agentmem agents add NAME` creates one.")
 
 
@@ -86,6 +86,8 @@ passthrough(agents, "list", "agents.list", _show_agents, owner=True)
 passthrough(agents, "add NAME", "agents.add", _show_token, owner=True, scopes="--scope --scopes")
 passthrough(agents, "rotate NAME", "agents.rotate", _show_token, owner=True)
 passthrough(agents, "revoke NAME", "agents.revoke", "{name} no longer has a token.", owner=True)
+passthrough(agents, "pause NAME", "agents.pause", "{name} is paused.", owner=True)
+passthrough(agents, "resume NAME", "agents.resume", "{name} can work again.", owner=True)
 passthrough(
     agents,
     "scopes NAME SCOPES...",

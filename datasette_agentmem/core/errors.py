@@ -65,6 +65,13 @@ class Forbidden(AgentMemError):
     status = 403
 
 
+class Paused(AgentMemError):
+    """The owner has paused this agent. Unlike a refusal, the same call may work later."""
+
+    code = "paused"
+    status = 403
+
+
 class NotFound(AgentMemError):
     """There is no such operation or row."""
 
@@ -91,6 +98,17 @@ class LimitExceeded(AgentMemError):
 
     code = "limit_exceeded"
     status = 413
+
+
+class RateLimited(AgentMemError):
+    """The token has made too many requests; trying again after a pause will work."""
+
+    code = "rate_limited"
+    status = 429
+
+    def __init__(self, message: str, *, hint: str = "", retry_after_seconds: int = 1) -> None:
+        super().__init__(message, hint=hint)
+        self.retry_after_seconds = retry_after_seconds
 
 
 class InternalError(AgentMemError):

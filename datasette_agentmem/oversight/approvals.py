@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from ..core.errors import Conflict
 from ..core.gate import approval, proposals
+from ..core.gate.agents import refuse_paused
 from ..core.gate.proposals import STATE_SQL, Proposal, State
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Page
@@ -15,7 +16,7 @@ from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.results import Result
 
 MAX_WAIT_SECONDS = 120
-_POLL_SECONDS = 0.1
+POLL_SECONDS = 0.1
 
 
 class OneProposal(Input):
@@ -125,10 +126,26 @@ def wait(ctx: Context, args: Wait) -> Proposal:
     deadline = time.monotonic() + args.timeout_seconds
     while (proposal := approval.finish(ctx, args.id))["state"] in ("pending", "approved"):
         left = deadline - time.monotonic()
-        if left <= 0 or ctx.store.closed.wait(min(left, _POLL_SECONDS)):
+        if left <= 0 or ctx.store.closed.wait(min(left, POLL_SECONDS)):
             break
         ctx.set_time(ctx.store.now())
+        refuse_paused(ctx.db, ctx.caller)
     return proposal
+
+
+def still_waiting(ctx: Context) -> set[str]:
+    """The ids of the caller's undecided proposals, for a server that waits without a thread."""
+    return set(
+        ctx.db.column(
+            """
+            select id from proposals
+            where state = 'pending' and expires_at > :now and (:is_owner or agent = :caller)
+            """,
+            now=ctx.now,
+            is_owner=ctx.caller.is_owner,
+            caller=ctx.caller.name,
+        )
+    )
 
 
 @operation("approvals.withdraw", effect=WRITE, scoped=False, standalone=True, slow=True)

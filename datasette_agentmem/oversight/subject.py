@@ -38,7 +38,8 @@ class Oversight(Subject):
     }
     operations = {
         "batch": [".core.gate.batch"],
-        **{name: [name] for name in ("approvals", "whoami", "agents", "policy", "audit")},
+        "agents": ["agents", "pausing"],
+        **{name: [name] for name in ("approvals", "whoami", "policy", "audit")},
     }
 
     def record_types(self) -> Iterable[RecordType]:

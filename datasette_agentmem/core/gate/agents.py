@@ -4,7 +4,7 @@ import json
 import re
 from functools import lru_cache
 
-from ..errors import InvalidInput, NotFound, did_you_mean
+from ..errors import InvalidInput, NotFound, Paused, did_you_mean
 from ..operations.context import OWNER, OWNER_NAME, Caller
 from ..storage.database import Database
 
@@ -33,6 +33,15 @@ def find_caller(db: Database, name: str) -> Caller | None:
         return OWNER
     scopes = db.value("select scopes from agents where name = :name", name=name)
     return None if scopes is None else _caller(name, scopes)
+
+
+def refuse_paused(db: Database, caller: Caller) -> None:
+    sql = "select paused_at from agents where name = :name"
+    if not caller.is_owner and db.value(sql, name=caller.name):
+        raise Paused(
+            f"The owner has paused {caller.name}.",
+            hint=f"Stop, and tell the owner. They can run `agentmem agents resume {caller.name}`.",
+        )
 
 
 def agent_names(db: Database) -> list[str]:

@@ -1,5 +1,6 @@
 """The `batch` operation: many calls in one transaction."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -16,6 +17,7 @@ from .dispatch import dispatch, read_arguments
 
 MAX_CALLS = 1000
 MAX_RESULT_ROWS = 50_000
+MAX_RESULT_CHARS = 8_000_000
 
 
 class Call(Input):
@@ -55,14 +57,16 @@ def batch(ctx: Context, args: Batch) -> BatchResult:
     Each call is judged on its own: one that is denied refuses the batch, and one that must
     ask makes the whole batch a single proposal. It cannot hold scratch, approval or batch calls.
     """
-    results, rows = [], 0
+    results, rows, chars = [], 0, 0
     for index, (called, call_args) in enumerate(args._steps):
         with _blaming(index):
             results.append(dispatch(ctx, called, call_args))
         rows += len(results[-1].get("rows", ()))
-        if rows > MAX_RESULT_ROWS:
+        chars += len(json.dumps(results[-1], ensure_ascii=False))
+        if rows > MAX_RESULT_ROWS or chars > MAX_RESULT_CHARS:
             raise LimitExceeded(
-                f"The batch's results hold more than {MAX_RESULT_ROWS:,} rows.",
+                f"By calls[{index}], the batch's results hold more than {MAX_RESULT_ROWS:,} rows "
+                f"or {MAX_RESULT_CHARS:,} characters.",
                 hint="Lower the calls' limits, or split the batch.",
             )
     return {"results": results}

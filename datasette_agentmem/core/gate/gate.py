@@ -3,29 +3,36 @@
 identify → authorise → validate → policy → transaction → audit
 """
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from ..errors import Conflict, Unauthenticated
-from ..operations.context import OWNER, Caller, Context, NeedsApproval
+from ..errors import Conflict, LimitExceeded, Unauthenticated
+from ..operations.context import OWNER, OWNER_NAME, Caller, Context, NeedsApproval
 from ..operations.inputs import Input
 from ..operations.operation import READ
 from ..operations.registry import AnyOperation, Registry
 from ..storage.database import Database
+from ..storage.deadlines import Overdue
 from ..storage.store import Store
+from ..storage.turns import AgentsTurn, OwnersTurn, Turn
+from ..text.bounded_json import counted_together
 from ..text.jsonable import to_jsonable
 from . import audit
-from .agents import ALL_SCOPES, create_agent, find_caller
+from .agents import ALL_SCOPES, create_agent, find_caller, refuse_paused
 from .dispatch import dispatch, read_arguments
 from .idempotency import check_key, earlier_reply, keep_reply, request_hash
 from .scrub import scrub
+
+MAX_KEPT_REPLY_CHARS = 1_000_000
 
 
 class Gate:
     def __init__(self, store: Store, registry: Registry) -> None:
         self.store = store
         self.registry = registry
+        self._owners_flag = store.home / "locks" / "owner-waiting"
 
     def identify(self, token: str) -> str:
         """The name of the agent that holds a token."""
@@ -49,14 +56,30 @@ class Gate:
         """
         operation = self.registry.get(name)
         with self.store.connect() as db:
-            reply = self._run(db, caller, operation, arguments, idempotency_key)
-            if reply is None and enrol:
-                self._enrol(db, caller)
+            with self._turn(db, caller):
                 reply = self._run(db, caller, operation, arguments, idempotency_key)
+                if reply is None and enrol:
+                    self._enrol(db, caller)
+                    reply = self._run(db, caller, operation, arguments, idempotency_key)
             if reply is None:
                 raise _unknown_token()
             self.store.deferred_writes.save(db)
             return reply
+
+    @contextmanager
+    def _turn(self, db: Database, caller: str) -> Iterator[None]:
+        """Hold every transaction of a call, previews included, to its caller's terms."""
+        flag, seconds = self._owners_flag, self.store.settings.agent_write_seconds
+        db.turn = OwnersTurn(flag) if caller == OWNER_NAME else AgentsTurn(flag, seconds)
+        try:
+            yield
+        except Overdue:
+            raise LimitExceeded(
+                f"The write took more than {seconds} s, and was undone.",
+                hint="Split it into smaller calls: nobody else can write while one runs.",
+            ) from None
+        finally:
+            db.turn = Turn()
 
     def _run(
         self, db: Database, name: str, operation: AnyOperation, arguments: Any, key: str | None
@@ -65,8 +88,10 @@ class Gate:
         with db.reading():
             if (caller := find_caller(db, name)) is None:
                 return None
+            refuse_paused(db, caller)
             ctx = self.context(db, caller)
-            args = read_arguments(ctx, operation, arguments)
+            with counted_together():
+                args = read_arguments(ctx, operation, arguments)
             if not operation.standalone and (operation.effect is READ or not args.writes()):
                 return {"ok": True, **operation.function(ctx, args)}
         if operation.standalone:
@@ -81,6 +106,13 @@ class Gate:
 
     def context(self, db: Database, caller: Caller = OWNER) -> Context:
         return Context(self.store, self.registry, db, caller, self.store.now())
+
+    def context_for(self, db: Database, name: str) -> Context:
+        """The context of a caller who exists and is not paused."""
+        if (caller := find_caller(db, name)) is None:
+            raise _unknown_token()
+        refuse_paused(db, caller)
+        return self.context(db, caller)
 
     def _enrol(self, db: Database, name: str) -> None:
         ctx = self.context(db, Caller(name))
@@ -107,6 +139,7 @@ class _Write:
             with ctx.db.writing():
                 # The wait for the lock may have been long.
                 ctx.set_time(ctx.store.now())
+                refuse_paused(ctx.db, ctx.caller)
                 earlier = self.key and earlier_reply(ctx, self.key, self.request)
                 if not earlier:
                     if self.operation.external_database is not None:
@@ -123,6 +156,14 @@ class _Write:
         # Imported here, as most calls never need the machinery of previews.
         from . import approval
 
+        if self.operation.external_database is not None:
+            # What the owner has approved goes first, or previews could keep it from the file.
+            for proposal_id in self.ctx.db.column(
+                "select id from proposals where state = 'approved' and agent = :agent "
+                "order by decided_at, rowid",
+                agent=self.ctx.caller.name,
+            ):
+                approval.finish(self.ctx, proposal_id)
         reply = approval.propose(self.ctx, self.operation, self.args, self._identity(), self._keep)
         if self.ctx.caller.is_owner:
             approval.approve(self.ctx, reply["proposal_id"])
@@ -152,8 +193,15 @@ class _Write:
         )
 
     def _keep(self, reply: dict[str, Any]) -> None:
-        if self.key:
-            keep_reply(self.ctx, self.key, self.request, reply)
+        if not self.key:
+            return
+        if len(json.dumps(reply, ensure_ascii=False)) > MAX_KEPT_REPLY_CHARS:
+            raise LimitExceeded(
+                f"The reply is over {MAX_KEPT_REPLY_CHARS:,} characters, too long to keep for a "
+                "retry, so the write was undone.",
+                hint="Send the reads on their own: they need no idempotency key.",
+            )
+        keep_reply(self.ctx, self.key, self.request, reply)
 
 
 def _unknown_token() -> Unauthenticated:

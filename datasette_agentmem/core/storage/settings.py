@@ -53,6 +53,10 @@ TEMPLATE = """\
 # proposal_expiry_days = 7
 # max_pending_proposals = 50
 
+# How many requests each token may make, and how long an agent's write may keep others waiting.
+# requests_per_minute = 30000
+# agent_write_seconds = 20
+
 # For semantic search: a model on Hugging Face, the path of a folder that holds one, or "off".
 # semantic_model = "Xenova/all-MiniLM-L6-v2"
 
@@ -84,6 +88,8 @@ class Settings:
     backup_keep_days: int = 30
     proposal_expiry_days: int = 7
     max_pending_proposals: int = 50
+    requests_per_minute: int = 30_000
+    agent_write_seconds: int = 20
     semantic_model: str = "Xenova/all-MiniLM-L6-v2"
     scratch_max_mb: int = 1024
     scratch_query_seconds: int = 3
@@ -97,6 +103,9 @@ _RULES: dict[object, tuple[str, str, dict[str, Any]]] = {
     int: ("a whole number from 1 to 10000", "Use no quotes.", {"ge": 1, "le": 10_000}),
     bool: ("true or false", "Use no quotes.", {}),
     tuple[str, ...]: ("a list of text", 'Write ["one", "another"].', {}),
+    "requests_per_minute": ("a whole number, 1 or more", "Use no quotes.", {"ge": 1}),
+    # The owner waits 30 seconds for the lock, and must outlast any agent's turn.
+    "agent_write_seconds": ("a whole number from 1 to 25", "Use no quotes.", {"ge": 1, "le": 25}),
     "viewers": ("an allow block", 'Write {id = ["sam"]}.', {}),
     "owner_emails": ("addresses", 'Write ["a@example.com"].', {"pattern": "^[^@]*@[^@]*$"}),
     "phone_region": ("a country's code", 'Write it as "GB".', {"pattern": "^([A-Za-z]{2})?$"}),

@@ -4,7 +4,7 @@ Every Datasette in the environment imports this module, so the rest is imported 
 """
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import Any
 
 from datasette import hookimpl
@@ -96,6 +96,20 @@ def forbidden(datasette: Any, request: Any) -> Any:
     from .pages.sign_in import explain_refusal
 
     return explain_refusal(datasette, request)
+
+
+# A wrapper, as Datasette runs every handler that is returned, even after one has answered.
+@hookimpl(wrapper=True)
+def handle_exception(
+    datasette: Any, request: Any, exception: Exception
+) -> Generator[None, list[Any], list[Any]]:
+    handlers = yield
+    if not is_configured(datasette) or datasette.pdb:
+        return handlers
+    from .error_pages import answer
+
+    others = [h for h in handlers if getattr(h, "__module__", "") != "datasette.handle_exception"]
+    return [*others, lambda: answer(datasette, request, exception)]
 
 
 @hookimpl

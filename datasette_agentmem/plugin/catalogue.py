@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from datasette.database import Database
 from datasette.utils import StartupError
 
 from ..app import build_registry
@@ -19,6 +18,7 @@ from ..core.storage.files import bundled
 from ..scratch.files import scratch_files
 from . import NAME
 from .instance import DATABASE, instance
+from .logs import QuietDatabase
 
 _TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sort", "sort_desc")
 
@@ -91,7 +91,9 @@ def _attach(datasette: Any, path: Path) -> None:
                 f"Start Datasette without {database.path or name}."
             )
     if DATABASE not in datasette.databases:
-        datasette.add_database(Database(datasette, path=str(path), is_mutable=True), name=DATABASE)
+        datasette.add_database(
+            QuietDatabase(datasette, path=str(path), is_mutable=True), name=DATABASE
+        )
 
 
 async def _describe_table(datasette: Any, table: str, described: dict[str, Any]) -> None:
@@ -147,7 +149,7 @@ async def attach_scratch(datasette: Any) -> None:
         # Listed first, so that it is never attached without our permission rules.
         plugin.databases.append(name)
         # Only mode="ro" stops every way that Datasette and its plugins have of writing.
-        database = Database(datasette, path=str(files[name]), is_mutable=True, mode="ro")
+        database = QuietDatabase(datasette, path=str(files[name]), is_mutable=True, mode="ro")
         datasette.add_database(database, name=name)
     for name in new:
         description = f"The tables that {files[name].stem} keeps. They change only by approval."

@@ -12,6 +12,7 @@ from ..core.storage.store import Store
 from ..maintenance.upkeep import tick
 from .catalogue import publish
 from .instance import instance
+from .logs import keep_private
 
 UPKEEP_SECONDS = 60
 
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 async def start(datasette: Any) -> None:
     plugin = instance(datasette)
+    keep_private(datasette.setting("base_url"))
     _note_datasettes_address(plugin.store, datasette)
     await plugin.as_owner("approvals.recover")
     await publish(datasette)

@@ -10,6 +10,7 @@ ROUTES: list[tuple[str, Callable[..., Any]]] = [
     (r"^/-/agentmem/?$", overview.overview),
     (r"^/-/agentmem/approvals$", inbox.inbox),
     (r"^/-/agentmem/approvals/(?P<id>[^/]+)$", inbox.one_proposal),
+    (r"^/-/agentmem/approvals/(?P<id>[^/]+)/request$", inbox.whole_request),
     (r"^/-/agentmem/search$", memory.search),
     (r"^/-/agentmem/memories/(?P<id>[0-9]+)$", memory.one_memory),
     (r"^/-/agentmem/review$", memory.review),

@@ -1,5 +1,6 @@
 """The approvals pages: over HTTP, and in a real browser at a phone's width."""
 
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -44,6 +45,25 @@ async def test_only_the_owners_post_decides(ds, leads, token):
 async def test_unreadable_page_marker_shows_the_first_page(ds, marker):
     reply = await ds.client.get(INBOX, params={"next": marker}, actor=ROOT_ACTOR)
     assert reply.status_code == 200
+
+
+async def test_every_step_of_a_long_proposal_can_be_reached(ds, leads):
+    changes = [f"update leads set status = '{n}' || hex(zeroblob(150))" for n in range(60)]
+    statements = [sql for n, one in enumerate(changes) for sql in (one, f"create table t{n} (a)")]
+    page = f"{INBOX}/{leads.scratch_write([*statements, 'drop table leads'])['proposal_id']}"
+    inbox = (await ds.client.get(INBOX, actor=ROOT_ACTOR)).text
+    assert ("am-destructive" in inbox, "which approving also applies" in inbox) == (True, True)
+    seen, sizes = "", [len(inbox)]
+    while page:
+        html = (await ds.client.get(page, actor=ROOT_ACTOR)).text
+        seen, sizes = seen + html, [*sizes, len(html)]
+        more = re.search(r'href="([^"]*)">See [\d,]+ more step', html)
+        page = more and more[1]
+    assert (seen.count('class="am-step"'), len(sizes) > 2, max(sizes) < 250_000) == (
+        121,
+        True,
+        True,
+    )
 
 
 async def test_double_tap_cannot_approve_an_effect_that_was_never_shown(ds, leads, owner):

@@ -1,6 +1,5 @@
 """The approvals inbox. It needs no JavaScript, and only a POST decides anything."""
 
-import json
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -8,8 +7,10 @@ from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError
 from ...core.operations.inputs import PAGE_MARKER
+from ...core.text.quoting import visible
 from ..instance import Instance
-from .shell import ROOT, owners_only, render
+from .excerpts import PAGE_CHARS, exact_request, excerpt
+from .shell import HEADERS, ROOT, owners_only, render
 
 _PAGE_SIZE = 20
 
@@ -22,7 +23,10 @@ async def inbox(datasette: Any, request: Request) -> Response:
         return _back(datasette)
     marker = PAGE_MARKER.fullmatch(request.args.get("next") or "")
     waiting = await plugin.as_owner("approvals.list", limit=_PAGE_SIZE, next=marker and marker[0])
-    proposals = [await _load(plugin, row["id"]) for row in waiting["rows"]]
+    share = PAGE_CHARS // max(3, len(waiting["rows"]))
+    proposals = [
+        excerpt(await _load(plugin, row["id"]), share, first_step=None) for row in waiting["rows"]
+    ]
     return await render(
         datasette,
         request,
@@ -41,7 +45,9 @@ async def one_proposal(datasette: Any, request: Request) -> Response:
     if request.method != "POST":
         trail = await plugin.as_owner("audit.list", proposal_id=proposal["id"], limit=1000)
         events = [row for row in reversed(trail["rows"]) if row["event"] != "done"]
-        return await render(datasette, request, "proposal", proposal=proposal, trail=events)
+        step = PAGE_MARKER.fullmatch(request.args.get("step") or "")
+        shown = excerpt(proposal, PAGE_CHARS, first_step=int(step[0]) if step else 0)
+        return await render(datasette, request, "proposal", proposal=shown, trail=events)
     form = await request.post_vars()
     if form.get("decision") not in ("approve", "reject"):
         return Response.text("decision must be approve or reject.", status=400)
@@ -58,6 +64,14 @@ async def one_proposal(datasette: Any, request: Request) -> Response:
     message = f"{proposal['effect']['summary'][:200]}. {message}"
     datasette.add_message(request, message, datasette.INFO if done else datasette.ERROR)
     return _back(datasette)
+
+
+async def whole_request(datasette: Any, request: Request) -> Response:
+    """As plain text, which a phone can show at a size that would stall it as a page."""
+    plugin = owners_only(datasette, request)
+    proposal = await _load(plugin, request.url_vars["id"])
+    text = await plugin.in_thread(lambda: visible(exact_request(proposal)))
+    return Response.text(text, headers=HEADERS | {"X-Content-Type-Options": "nosniff"})
 
 
 async def _approve_several(
@@ -94,25 +108,11 @@ async def _decide(plugin: Instance, verb: str, proposal_id: str, **args: Any) ->
 
 async def _load(plugin: Instance, proposal_id: str) -> dict[str, Any]:
     try:
-        proposal = await plugin.as_owner("approvals.get", id=proposal_id)
+        return await plugin.as_owner("approvals.get", id=proposal_id)
     except AgentMemError as error:
         if error.status in (400, 404):
             raise NotFound("There is no such proposal.") from error
         raise
-    return proposal | {"request": _exact_request(proposal)}
-
-
-def _exact_request(proposal: dict[str, Any]) -> list[str]:
-    def pretty(value: Any) -> str:
-        return json.dumps(value, indent=1, ensure_ascii=False)
-
-    args = {name: value for name, value in proposal["args"].items() if name != "reason"}
-    if proposal["operation"] != "scratch.write":
-        return [f"{proposal['operation']} {pretty(args)}"]
-    return [
-        statement["sql"] + (f"\n\n{pretty(statement['params'])}" if statement.get("params") else "")
-        for statement in args["statements"]
-    ]
 
 
 def _back(datasette: Any, to: str = "") -> Response:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from typing import Any, Protocol
 
 from .core.errors import AgentMemError, Forbidden, InvalidInput, NotFound, Unavailable
@@ -11,6 +12,8 @@ AGENT_VARIABLES = ("AGENTMEM_AGENT", "AGENTMEM_TOKEN")
 
 # Longer than the longest that the server makes a call wait.
 _REPLY_SECONDS = 180
+#: How long one call may spend in the pauses that a rate limit asks for.
+RETRY_SECONDS = 120
 
 
 class Transport(Protocol):
@@ -87,7 +90,7 @@ class Remote:
         if key is not None:
             check_key(key)
         try:
-            response = self._http.post(
+            response = self._post(
                 f"{self._url}/-/agentmem/api/{operation}",
                 json=to_jsonable(args),
                 headers=None if key is None else {"Idempotency-Key": key},
@@ -110,6 +113,17 @@ class Remote:
         if not body.get("ok"):
             raise AgentMemError.from_body(body)
         return body
+
+    def _post(self, url: str, **request: Any) -> Any:
+        """A request that got 429 was never run, so even a write is safe to send again."""
+        left = RETRY_SECONDS
+        while (response := self._http.post(url, **request)).status_code == 429:
+            asked = response.headers.get("retry-after", "")
+            if not re.fullmatch("[0-9]{1,9}", asked) or (pause := max(1, int(asked))) > left:
+                break
+            left -= pause
+            time.sleep(pause)
+        return response
 
     def close(self) -> None:
         self._http.close()

@@ -1,16 +1,17 @@
 """docs/limits.md agrees with the code, and going past a limit is refused in bounded memory."""
 
+import json
 import re
-import tracemalloc
-from contextlib import contextmanager
+from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 import zstandard
 from importing_support import load  # noqa: F401
+from limits_support import MIB, mcp_call, within
 from pydantic import TypeAdapter
-from support import bearer, refused
+from support import ROOT_ACTOR, bearer, refused
 from transcripts import append, claude
 
 from datasette_agentmem.app import build_registry
@@ -18,7 +19,6 @@ from datasette_agentmem.core.storage.settings import Settings
 from datasette_agentmem.core.text.times import YEARS
 
 PAGE = Path(__file__).parent.parent / "docs/limits.md"
-MIB = 2**20
 
 
 def constant(path):
@@ -36,6 +36,11 @@ def figures():
     """For each row of the page, the numbers in its Limit column."""
     c, defaults = constant, Settings()
     return {
+        "Requests, for each token": [defaults.requests_per_minute],
+        "Requests open at once, for each token": [c("plugin.callers.MAX_OPEN_REQUESTS")],
+        "Calls running at once, for each token": list(c("plugin.callers.AGENTS_SHARE").values()),
+        "Our client's pauses for one call": [c("transports.RETRY_SECONDS")],
+        "An agent's write, or its preview": [defaults.agent_write_seconds],
         "Proposals waiting, for each agent": [defaults.max_pending_proposals],
         "A proposal's wait for the owner": [defaults.proposal_expiry_days],
         "One `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
@@ -43,7 +48,8 @@ def figures():
         "A sign-in link": [c("core.storage.credentials.LINK_MINUTES")],
         "A signed-in browser": [c("core.storage.credentials.SESSION_DAYS")],
         "A shared link": [bound("shares.add", "days", "maximum")],
-        "An HTTP or MCP request's body": [c("plugin.api.MAX_BODY_BYTES") / MIB],
+        "An HTTP or MCP request's body": [c("plugin.callers.MAX_BODY_BYTES") / MIB],
+        "Values in a request's JSON": [c("core.text.bounded_json.MAX_VALUES")],
         "Nesting of arguments": [c("core.text.jsonable.MAX_DEPTH")],
         "A text, such as a memory, a message or notes": [
             c("core.operations.inputs.MAX_TEXT_CHARS")
@@ -61,6 +67,9 @@ def figures():
         "Keeping an idempotency key": [c("core.gate.idempotency.KEEP_DAYS")],
         "Calls in a batch": [c("core.gate.batch.MAX_CALLS")],
         "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],
+        "A batch's results, as JSON": [c("core.gate.batch.MAX_RESULT_CHARS")],
+        "A reply kept under an idempotency key": [c("core.gate.gate.MAX_KEPT_REPLY_CHARS")],
+        "Proposals on one page": [c("plugin.pages.excerpts.PAGE_CHARS")],
         "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],
         "A preview's sample": [
             c(f"core.changes.steps.{name}")
@@ -131,16 +140,6 @@ def rows():
         for what, limit, past in re.findall(r"(?m)^\| (.*) \| (.*) \| (.*) \|$", PAGE.read_text())
         if what != "What"
     }
-
-
-@contextmanager
-def within(mib):
-    tracemalloc.start()
-    try:
-        yield
-        assert tracemalloc.get_traced_memory()[1] < mib * MIB
-    finally:
-        tracemalloc.stop()
 
 
 def nested(levels):
@@ -236,6 +235,99 @@ async def test_a_deeply_nested_body_is_refused(ds, token):
             "/-/agentmem/api/tasks.add", content=body, headers=bearer(token)
         )
     assert (response.status_code, response.json()["code"]) == (413, "limit_exceeded")
+
+
+def many(item, times):
+    return "[" + ",".join([item] * times) + "]"
+
+
+#: A few megabytes each, which would take twenty times as much once parsed.
+SWARMS = {
+    "empty calls": ("batch", lambda: f'{{"calls": {many("{}", 1_500_000)}}}'),
+    "a list as text": ("batch", lambda: json.dumps({"calls": many("{}", 1_500_000)})),
+    "words": ("memory.remember", lambda: json.dumps({"text": "a", "tags": "ab," * 1_500_000})),
+    "many texts": (
+        "batch",
+        lambda: json.dumps(
+            {
+                "calls": [{"operation": "tasks.add", "args": f'{{"payload": {many("[]", 1500)}}}'}]
+                * 999
+            }
+        ),
+    ),
+    "another encoding": (
+        "batch",
+        lambda: f'{{"reason": "\\"", "calls": {many("{}", 800_000)}}}'.encode("utf-16"),
+    ),
+}
+
+
+@pytest.mark.parametrize("what", SWARMS)
+async def test_a_swarm_of_values_is_not_parsed(ds, token, what):
+    operation, body = SWARMS[what][0], SWARMS[what][1]()
+    with within(mib=50):
+        response = await ds.client.post(
+            f"/-/agentmem/api/{operation}", content=body, headers=bearer(token)
+        )
+    assert (response.status_code, "250,000 values" in response.text) == (413, True)
+
+
+@pytest.mark.parametrize("tags", [[{}] * 1_000_000, many("{}", 1_000_000)], ids=["list", "text"])
+async def test_a_swarm_of_values_is_not_parsed_for_mcp(ds, token, tags):
+    await mcp_call(ds, token, "heartbeat")
+    with within(mib=50):
+        response = await mcp_call(ds, token, "remember", text="a", tags=tags)
+    assert "250,000 values" in response.text
+
+
+async def test_punctuation_in_text_is_not_counted_as_values(ds, token):
+    messages = [{"text": '[{"a\\", ' * 20_000}] * 6
+    response = await ds.client.post(
+        "/-/agentmem/api/memory.add_messages",
+        json={"session": "s", "messages": messages},
+        headers=bearer(token),
+    )
+    assert response.json()["added"] == 6
+
+
+def test_a_long_list_of_bad_items_stops_at_the_first(agent):
+    refused("invalid_input", agent.call, "reflection.submit")
+    with within(mib=10):
+        refused("invalid_input", agent.call, "reflection.submit", failed=[""] * 100_000)
+
+
+def test_a_batch_of_long_reads_is_not_gathered_or_kept(agent, sql):
+    read = {"operation": "memory.get", "args": {"id": agent.remember("walnut " * 28_000)["id"]}}
+    write = {"operation": "tasks.add", "args": {"title": "t"}}
+    with within(mib=20):
+        assert "8,000,000" in refused("limit_exceeded", agent.batch, [read] * 1000)
+        said = refused("limit_exceeded", agent.batch, [write, *[read] * 6], idempotency_key="a")
+    assert "1,000,000" in said
+    assert len(agent.batch([read] * 40, idempotency_key="b")["results"]) == 40
+    assert sql("select 1 from _idempotency_keys union all select 1 from tasks") == []
+
+
+async def test_large_proposals_make_small_pages(ds, agent, owner, clock):
+    clock.now = datetime.now(UTC)
+    owner.call("policy.set_strict", strict=True)
+    for number in range(10):
+        calls = [
+            {"operation": "tasks.add", "args": {"title": f"{number} {n}", "payload": "<" * 20_000}}
+            for n in range(12)
+        ]
+        page = f"/-/agentmem/approvals/{agent.batch(calls)['proposal_id']}"
+    await ds.client.get(page, actor=ROOT_ACTOR)
+    with within(mib=10):
+        inbox, alone = [
+            (await ds.client.get(path, actor=ROOT_ACTOR)).text
+            for path in ("/-/agentmem/approvals", page)
+        ]
+    assert (inbox.count('value="approve"'), max(len(inbox), len(alone)) < 250_000) == (10, True)
+    assert f'href="{page}/request"' in inbox
+    whole = await ds.client.get(f"{page}/request", actor=ROOT_ACTOR)
+    assert whole.headers["content-type"].startswith("text/plain")
+    assert json.loads(whole.text.removeprefix("batch ")) == {"calls": calls}
+    assert (await ds.client.get(f"{page}/request")).status_code == 403
 
 
 def test_a_huge_scratch_result_is_not_gathered(agent):

@@ -42,6 +42,13 @@ def call_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> Reply:
     return _fit(reply)
 
 
+def operation_of(name: str, arguments: Mapping[str, Any]) -> str:
+    """The operation that a call of a tool would run, or '' if it names none."""
+    if (tool := _BY_NAME.get(name)) is None:
+        return ""
+    return tool.operations.get(str(arguments.get(tool.choice, "")) if tool.choice else "", "")
+
+
 def as_text(reply: Reply) -> str:
     return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
 

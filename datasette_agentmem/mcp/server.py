@@ -14,25 +14,29 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 
 from ..core.errors import AgentMemError
-from .calling import Call, as_text, call_tool
+from .calling import Call, as_text, call_tool, operation_of
 from .schemas import describe_tools
 from .tools import INSTRUCTIONS
 
-InThread = Callable[[Callable[[], Any]], Awaitable[Any]]
+#: Runs blocking work that calls the named operation.
+InThread = Callable[[Callable[[], Any], str], Awaitable[Any]]
 
 _VERSION = version("datasette-agentmem")
 
 
-def build_server(call: Call, in_thread: InThread = asyncio.to_thread) -> Server[Any]:
+def build_server(call: Call, in_thread: InThread) -> Server[Any]:
     async def list_tools(ctx: Any, params: Any) -> types.ListToolsResult:
         try:
-            tools = await in_thread(lambda: describe_tools(call("whoami", {})["operations"]))
+            tools = await in_thread(
+                lambda: describe_tools(call("whoami", {})["operations"]), "whoami"
+            )
         except AgentMemError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def run_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await in_thread(lambda: call_tool(call, params.name, params.arguments or {}))
+        asked = params.name, params.arguments or {}
+        reply = await in_thread(lambda: call_tool(call, *asked), operation_of(*asked))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=as_text(reply))],
             structured_content=reply,
@@ -51,7 +55,7 @@ def build_server(call: Call, in_thread: InThread = asyncio.to_thread) -> Server[
 
 
 async def serve_stdio(call: Call) -> None:
-    server = build_server(call)
+    server = build_server(call, lambda work, _: asyncio.to_thread(work))
     async with stdio_server() as (reading, writing):
         # The SDK has moved the real stdout aside. What plugins have printed, or will, must not
         # sit in Python's buffer until it is put back.

@@ -2,10 +2,14 @@
 
 import json
 import logging
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qs
 
-from datasette import PayloadTooLarge, Request, Response
+from datasette import Request, Response
+from pydantic import ValidationError
 
 from ..core.errors import (
     AgentMemError,
@@ -13,14 +17,15 @@ from ..core.errors import (
     InvalidInput,
     LimitExceeded,
     MethodNotAllowed,
+    RateLimited,
     Unauthenticated,
 )
-from ..core.operations.context import OWNER_NAME
 from ..core.operations.operation import READ
+from ..core.text import bounded_json
+from ..oversight import approvals
+from .callers import Visitor
 from .instance import Instance, instance
 from .openapi import describe
-
-MAX_BODY_BYTES = 16 * 1024 * 1024
 
 logger = logging.getLogger(__name__)
 
@@ -38,48 +43,76 @@ async def call(plugin: Instance, request: Request, name: str) -> Response:
     operation = plugin.operations.get(name)
     methods = ("GET", "POST") if operation is None or operation.effect is READ else ("POST",)
     try:
-        token = _credential(plugin, request)
-        body = await _body(request) if request.method == "POST" else b""
+        visitor = plugin.visitor(_credential(plugin, request))
+        async with visitor.admit(request) as body:
 
-        # One hop to a thread does everything that touches a file.
-        def work() -> dict[str, Any]:
-            caller = OWNER_NAME if token is None else plugin.gate.identify(token)
-            if request.method not in methods:
-                raise MethodNotAllowed(
-                    f"{name} does not answer {request.method}.", hint="POST a JSON object to it."
-                )
-            arguments = _query_arguments(request) | _body_arguments(body)
-            key = request.headers.get("idempotency-key")
-            return plugin.gate.call(caller, name, arguments, idempotency_key=key)
+            def arguments() -> dict[str, Any]:
+                if request.method not in methods:
+                    raise MethodNotAllowed(
+                        f"{name} does not answer {request.method}.",
+                        hint="POST a JSON object to it.",
+                    )
+                return _query_arguments(request) | _body_arguments(body)
 
-        reply = await plugin.in_thread(work, plugin.kind_of(name))
-        return _json(reply, 202 if reply.get("pending") is True else 200)
+            # One hop to a thread does everything that touches a file or grows with the request.
+            def work() -> Response:
+                reply = visitor.call(name, arguments(), request.headers.get("idempotency-key"))
+                return _json(reply, 202 if reply.get("pending") is True else 200)
+
+            if operation is approvals.wait:
+                return await _wait(plugin, visitor, arguments, work)
+            return await visitor.lanes.run(work, plugin.kind_of(name))
     except AgentMemError as error:
         response = failure(error)
         if isinstance(error, MethodNotAllowed):
             response.headers["Allow"] = ", ".join(methods)
         return response
     except Exception:
-        logger.exception("%s failed", name)
+        logger.exception("A call failed")
         hint = "The server's log has the details."
         return failure(InternalError(f"{name} failed unexpectedly.", hint=hint))
 
 
-async def openapi_route(datasette: Any, request: Request) -> Response:
-    plugin = instance(datasette)
+async def _wait(
+    plugin: Instance,
+    visitor: Visitor,
+    arguments: Callable[[], dict[str, Any]],
+    refuse: Callable[[], Response],
+) -> Response:
+    """`approvals.wait`, which takes a thread only to read the proposal at the end."""
     try:
-        if (token := _credential(plugin, request)) is not None:
-            await plugin.in_thread(lambda: plugin.gate.identify(token))
+        wait = await visitor.lanes.run(lambda: approvals.Wait.model_validate(arguments()))
+    except ValidationError:
+        return await visitor.lanes.run(refuse)
+    look = partial(visitor.call, approvals.wait.name, {"id": wait.id, "timeout_seconds": 0})
+    due = time.monotonic() + wait.timeout_seconds
+    while True:
+        await visitor.wait_for_decision(wait.id, due - time.monotonic())
+        proposal = await visitor.lanes.run(look, "slow")
+        is_over = time.monotonic() >= due or plugin.store.closed.is_set()
+        if is_over or proposal["state"] not in ("pending", "approved"):
+            return _json(proposal, 200)
+
+
+async def openapi_route(datasette: Any, request: Request) -> Response:
+    plugin, base = instance(datasette), datasette.urls.path("/-/agentmem/api")
+    try:
+        visitor = plugin.visitor(_credential(plugin, request))
+        async with visitor.admit(request):
+            await visitor.lanes.run(visitor.name)
+            return _json(
+                await visitor.lanes.run(lambda: describe(plugin.operations.values(), base)), 200
+            )
     except AgentMemError as error:
         return failure(error)
-    base = datasette.urls.path("/-/agentmem/api")
-    return _json(await plugin.in_thread(lambda: describe(plugin.operations.values(), base)), 200)
 
 
 def failure(error: AgentMemError) -> Response:
     response = _json(error.body(), error.status)
     if isinstance(error, Unauthenticated):
         response.headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, RateLimited):
+        response.headers["Retry-After"] = str(error.retry_after_seconds)
     return response
 
 
@@ -102,17 +135,6 @@ def token_needed() -> Unauthenticated:
     return error
 
 
-async def _body(request: Request) -> bytes:
-    try:
-        body: bytes = await request.post_body(max_bytes=MAX_BODY_BYTES)
-    except PayloadTooLarge:
-        raise LimitExceeded(
-            f"The request is larger than {MAX_BODY_BYTES // 2**20} MiB.",
-            hint="Split it into smaller calls.",
-        ) from None
-    return body
-
-
 def _query_arguments(request: Request) -> dict[str, Any]:
     values = parse_qs(request.query_string, keep_blank_values=True)
     return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
@@ -121,7 +143,8 @@ def _query_arguments(request: Request) -> dict[str, Any]:
 def _body_arguments(body: bytes) -> dict[str, Any]:
     hint = 'Send a JSON object of arguments in UTF-8, such as {"limit": 5}.'
     try:
-        arguments = json.loads(body) if body.strip() else {}
+        text = body.decode(json.detect_encoding(body), "surrogatepass")
+        arguments = bounded_json.loads(text) if body.strip() else {}
     except RecursionError:
         raise LimitExceeded("The JSON is nested too deeply.", hint="Flatten it.") from None
     except ValueError as error:

@@ -1,10 +1,8 @@
 """What the plugin keeps for one configured Datasette: its options, its gate and its threads."""
 
-import asyncio
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any, Literal, TypeVar
+from typing import Any
 
 from datasette import actor_matches_allow
 from datasette.utils import StartupError
@@ -14,15 +12,22 @@ from ..core.errors import AgentMemError, did_you_mean
 from ..core.operations.context import OWNER_NAME
 from ..core.operations.operation import READ
 from . import NAME
+from .callers import (
+    AGENTS_SHARE,
+    OWNERS_THREADS,
+    SHARED_THREADS,
+    Lanes,
+    Value,
+    Visitor,
+    Work,
+    thread_pools,
+)
 
 DATABASE = "agentmem"
 SESSION_KEY = "agentmem_session"
 
 OPTIONS = ("home", "private", "owners", "viewers")
 _ATTRIBUTE = "_agentmem_instance"
-
-Value = TypeVar("Value")
-Work = Literal["read", "write", "slow"]
 
 
 class Instance:
@@ -48,12 +53,12 @@ class Instance:
         self._datasette = datasette
         self._owners = options.get("owners")
         self._viewers = options.get("viewers")
-        # A read never queues behind writes that wait for the lock, and neither queues behind
-        # approvals.wait or scratch SQL, which can take seconds.
-        self._threads = {
-            kind: ThreadPoolExecutor(count, thread_name_prefix=f"agentmem-{kind}")
-            for kind, count in {"read": 4, "write": 2, "slow": 64}.items()
-        }
+        self._owners_threads = thread_pools("agentmem-owner", OWNERS_THREADS)
+        self._shared = thread_pools("agentmem", SHARED_THREADS)
+        self._owner = Visitor(self.gate, None, Lanes(self._owners_threads, OWNERS_THREADS))
+        self._agents: dict[str, Visitor] = {}
+        #: Everyone who opens a shared link has, between them, one agent's share.
+        self.guests = Lanes(self._shared, AGENTS_SHARE)
 
     def is_owner(self, actor: dict[str, Any] | None) -> bool:
         """Only a person who signed in is the owner. No token is, not even root's."""
@@ -72,10 +77,22 @@ class Instance:
         return bool(actor and is_named and "token" not in actor and not self.is_owner(actor))
 
     async def in_thread(self, work: Callable[[], Value], kind: Work = "read") -> Value:
-        return await asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+        """Run the owner's work, on threads that nobody else can take."""
+        return await self._owner.lanes.run(work, kind)
+
+    def visitor(self, token: str | None) -> Visitor:
+        """Whoever holds a token; for None, the owner. A token that never worked is refused."""
+        if token is None:
+            return self._owner
+        if token not in self._agents:
+            self.gate.identify(token)
+            self._agents[token] = Visitor(self.gate, token, Lanes(self._shared, AGENTS_SHARE))
+        return self._agents[token]
 
     def kind_of(self, name: str) -> Work:
         operation = self.operations.get(name)
+        if operation and operation.external_database:
+            return "external"
         if operation and operation.slow:
             return "slow"
         return "write" if operation and operation.effect is not READ else "read"
@@ -87,7 +104,7 @@ class Instance:
 
     def close(self) -> None:
         self.store.closed.set()
-        for threads in self._threads.values():
+        for threads in (*self._owners_threads.values(), *self._shared.values()):
             threads.shutdown()
         self.store.close()
 

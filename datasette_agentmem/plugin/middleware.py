@@ -7,12 +7,13 @@ from typing import Any
 from datasette import Request, Response, TokenInvalid
 from datasette.utils import await_me_maybe
 
-from ..core.errors import Forbidden
+from ..core.errors import Forbidden, NotFound
 from ..core.storage.credentials import TOKEN_PREFIX
 from ..core.text.quoting import FORMULA
 from . import api, mcp
 from .catalogue import attach_scratch, reports
 from .instance import DATABASE, instance
+from .routes import ROUTES
 
 _API = "/-/agentmem/api/"
 _OPENAPI = "/-/agentmem/openapi.json"
@@ -28,8 +29,7 @@ class Middleware:
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         request = Request(scope, receive) if scope["type"] == "http" else None
         if request and self._path(request).rstrip("/") == mcp.PATH:
-            token = api.bearer_token(request)
-            await mcp.serve(instance(self._datasette), token, scope, receive, send)
+            await mcp.serve(instance(self._datasette), request, send)
         elif (response := request and await self._answer(request)) is None:
             is_csv = request and self._is_our_csv(self._path(request))
             await self._app(scope, receive, _guarding(send) if is_csv else send)
@@ -62,6 +62,8 @@ class Middleware:
             return await api.call(instance(self._datasette), request, path.removeprefix(_API))
         if token is not None and token.startswith(TOKEN_PREFIX) and path != _OPENAPI:
             hint = f"Call {_API}<operation>. {_OPENAPI} lists them."
+            if path.startswith("/-/agentmem/") and not any(re.match(r, path) for r, _ in ROUTES):
+                return api.failure(NotFound("There is nothing at this address.", hint=hint))
             return api.failure(Forbidden("An agent's token reaches operations only.", hint=hint))
         # Datasette says "not found" before "forbidden", which would tell what exists.
         if path.startswith("/scratch_") and not await self._is_owner(request):

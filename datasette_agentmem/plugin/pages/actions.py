@@ -31,6 +31,8 @@ DONE = {
     "agents.add": "",
     "agents.rotate": "",
     "agents.revoke": "Its token no longer works.",
+    "agents.pause": "It is paused.",
+    "agents.resume": "It can work again.",
     "agents.set_scopes": "Saved.",
     "policy.set": "Saved.",
     "policy.set_strict": "Saved.",

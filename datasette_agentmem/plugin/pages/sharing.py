@@ -5,6 +5,7 @@ from typing import Any
 from datasette import NotFound, Request, Response
 
 from ...core.errors import AgentMemError, InternalError
+from ...core.operations.context import OWNER_NAME
 from ...formats.export import rows_as_csv
 from .. import api
 from ..catalogue import declared, reports
@@ -38,8 +39,11 @@ async def share(datasette: Any, request: Request) -> Response:
 async def shared(datasette: Any, request: Request) -> Response:
     """Anyone may open this. Nothing in the request is read but the key and the ending."""
     key, _, ending = request.url_vars["key"].partition(".")
+    plugin = instance(datasette)
     try:
-        found = await instance(datasette).as_owner("shares.open", key=key[:100])
+        found = await plugin.guests.run(
+            lambda: plugin.gate.call(OWNER_NAME, "shares.open", {"key": key[:100]})
+        )
     except AgentMemError as error:
         # Any other error may name the owner's files.
         if error.status != 403:

@@ -1,0 +1,174 @@
+"""Sharing the server: each caller has a rate, a few threads at a time and a queue of its own."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any, Literal, TypeVar
+
+from datasette import Request
+
+from ..core.errors import AgentMemError, InternalError, InvalidInput, LimitExceeded, RateLimited
+from ..core.gate.gate import Gate
+from ..core.operations.context import OWNER_NAME
+from ..oversight.approvals import POLL_SECONDS, still_waiting
+
+MAX_BODY_BYTES = 16 * 1024 * 1024
+MAX_OPEN_REQUESTS = 512
+_LARGE_BODY_BYTES = 128 * 1024
+
+Value = TypeVar("Value")
+#: A read never queues behind writes that wait for the lock, and neither queues behind scratch
+#: SQL, which can take seconds. An `external` write holds its own file's lock all the while.
+Work = Literal["read", "write", "slow", "external"]
+Threads = dict[Work, ThreadPoolExecutor]
+
+OWNERS_THREADS: dict[Work, int] = {"read": 4, "write": 4, "slow": 8, "external": 2}
+SHARED_THREADS: dict[Work, int] = {"read": 4, "write": 2, "slow": 16, "external": 8}
+#: How many of the shared threads one agent may have, which always leaves some for the others.
+AGENTS_SHARE: dict[Work, int] = {"read": 2, "write": 1, "slow": 4, "external": 1}
+
+logger = logging.getLogger(__name__)
+
+
+def thread_pools(name: str, sizes: dict[Work, int]) -> Threads:
+    return {kind: ThreadPoolExecutor(size, f"{name}-{kind}") for kind, size in sizes.items()}
+
+
+class Lanes:
+    """One caller's way onto some threads. What is over its share waits without a thread."""
+
+    def __init__(self, threads: Threads, share: dict[Work, int]) -> None:
+        self._threads = threads
+        self._places = {kind: asyncio.Semaphore(count) for kind, count in share.items()}
+
+    async def run(self, work: Callable[[], Value], kind: Work = "read") -> Value:
+        places = self._places[kind]
+        await places.acquire()
+        running = asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+
+        # A thread cannot be cancelled, so a client that hangs up must not get its place back.
+        def finished(done: asyncio.Future[Value]) -> None:
+            places.release()
+            if not done.cancelled():
+                done.exception()
+
+        running.add_done_callback(finished)
+        try:
+            return await asyncio.shield(running)
+        finally:
+            # A failure's traceback leads back here, and the cycle would keep its request in memory.
+            del running
+
+
+class Visitor:
+    """The holder of one token, or with no token the owner, across all of their requests."""
+
+    def __init__(self, gate: Gate, token: str | None, lanes: Lanes) -> None:
+        self.lanes = lanes
+        self._gate, self._token = gate, token
+        self._open = 0
+        self._spent, self._spent_at = 0.0, time.monotonic()
+        self._large_bodies = asyncio.Semaphore(2)
+        self._waits: dict[asyncio.Event, str] = {}
+        self._watcher: asyncio.Task[None] | None = None
+
+    def name(self) -> str:
+        """Asked for each piece of work, as the token may have been revoked while that queued."""
+        return OWNER_NAME if self._token is None else self._gate.identify(self._token)
+
+    def call(self, operation: str, args: dict[str, Any], key: str | None = None) -> dict[str, Any]:
+        """Call the gate. This blocks, so it belongs in one of the lanes."""
+        try:
+            return self._gate.call(self.name(), operation, args, idempotency_key=key)
+        except AgentMemError:
+            raise
+        except Exception:
+            logger.exception("%s failed", operation)
+            hint = "The server's log has the details."
+            raise InternalError(f"{operation} failed unexpectedly.", hint=hint) from None
+
+    @asynccontextmanager
+    async def admit(self, request: Request) -> AsyncIterator[bytes]:
+        """Count a request against the limits for as long as it is open, and give its body."""
+        if self._token is not None:
+            self._check_rate()
+        self._open += 1
+        try:
+            async with AsyncExitStack() as held:
+                yield await self._body(request, held) if request.method == "POST" else b""
+        finally:
+            self._open -= 1
+
+    async def wait_for_decision(self, proposal_id: str, seconds: float) -> None:
+        """Return once the proposal is no longer waiting, or the caller may no longer ask."""
+        decided = asyncio.Event()
+        self._waits[decided] = proposal_id
+        if self._watcher is None or self._watcher.done():
+            self._watcher = asyncio.create_task(self._watch())
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(decided.wait(), seconds)
+        finally:
+            del self._waits[decided]
+
+    async def _watch(self) -> None:
+        """One poll serves all of a caller's waits. Another process may be the one to decide."""
+        while waits := dict(self._waits):
+            waiting: set[str] = set()
+            # Each wait then makes its own call, which reports the failure.
+            with suppress(Exception):
+                waiting = await self.lanes.run(self._still_waiting)
+            for decided, proposal_id in waits.items():
+                if proposal_id not in waiting:
+                    decided.set()
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _still_waiting(self) -> set[str]:
+        if self._gate.store.closed.is_set():
+            return set()
+        with self._gate.store.connect() as db:
+            return still_waiting(self._gate.context_for(db, self.name()))
+
+    def _check_rate(self) -> None:
+        """A leaky bucket that holds a minute's requests."""
+        if self._open >= MAX_OPEN_REQUESTS:
+            raise RateLimited(
+                f"This token already has {MAX_OPEN_REQUESTS} requests open.",
+                hint="Wait for some of them to be answered.",
+            )
+        most, now = self._gate.store.settings.requests_per_minute, time.monotonic()
+        self._spent = max(0, min(self._spent, most) - (now - self._spent_at) * most / 60)
+        self._spent_at = now
+        if (excess := self._spent + 1 - most) > 0:
+            raise RateLimited(
+                f"This token has made more than {most:,} requests a minute.",
+                hint="Wait as long as Retry-After says. A `batch` counts as one request, "
+                "and the owner can raise requests_per_minute.",
+                retry_after_seconds=math.ceil(excess * 60 / most),
+            )
+        self._spent += 1
+
+    async def _body(self, request: Request, held: AsyncExitStack) -> bytes:
+        declared = request.headers.get("content-length", "")
+        promised = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
+        chunks, size, is_large = [], 0, False
+        while max(size, promised) <= MAX_BODY_BYTES:
+            # Queued requests would otherwise hold 16 MiB each. The rest stays with the sender.
+            if size > _LARGE_BODY_BYTES and not is_large:
+                is_large = True
+                await held.enter_async_context(self._large_bodies)
+            event = await request.receive()
+            if event["type"] != "http.request":
+                raise InvalidInput("The request was cut short.", hint="Send it again.")
+            chunks.append(event.get("body", b""))
+            size += len(chunks[-1])
+            if not event.get("more_body") and size <= MAX_BODY_BYTES:
+                return b"".join(chunks)
+        raise LimitExceeded(
+            f"The request is larger than {MAX_BODY_BYTES // 2**20} MiB.",
+            hint="Split it into smaller calls.",
+        )

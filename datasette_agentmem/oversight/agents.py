@@ -1,19 +1,21 @@
 """Creating agents, and managing their tokens and scopes."""
 
 import json
+from contextlib import ExitStack
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from ..core.errors import Conflict, InvalidInput, did_you_mean
-from ..core.gate import proposals
+from ..core.errors import AgentMemError, Conflict, InvalidInput, did_you_mean
+from ..core.gate import audit, proposals
 from ..core.gate.agents import ALL_SCOPES, agent_name, create_agent, require_agent
 from ..core.gate.dispatch import call
 from ..core.operations.context import Context
 from ..core.operations.inputs import MAX_ROWS, Input, Name, Words
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.results import Result, capped
+from ..core.storage.database import translate_errors
 
 AgentName = Annotated[Name, AfterValidator(agent_name), Field(description="The agent's name.")]
 
@@ -68,47 +70,65 @@ class Revoked(Result):
     rejected_proposals: int
 
 
-@operation("agents.add", effect=WRITE, audience=Audience.OWNER, secret=True)
+@operation("agents.add", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def add(ctx: Context, args: AddAgent) -> Token:
     """Create an agent and its token. An agent that has only worked locally gets its first token."""
     scopes = _checked(ctx, args.scopes)
-    if not create_agent(ctx.db, args.name, scopes, ctx.now):
-        if ctx.store.credentials.token_created_at(args.name):
-            raise Conflict(
-                f"The agent {args.name} already has a token.",
-                hint=f"`agentmem agents rotate {args.name}` replaces it with a new one.",
-            )
-        if "scopes" in args.model_fields_set:
-            call(ctx, "agents.set_scopes", name=args.name, scopes=scopes)
-    return _issue_token(ctx, args.name)
+    with ExitStack() as last, ctx.db.writing():
+        if not create_agent(ctx.db, args.name, scopes, ctx.now):
+            if ctx.store.credentials.token_created_at(args.name):
+                raise Conflict(
+                    f"The agent {args.name} already has a token.",
+                    hint=f"`agentmem agents rotate {args.name}` replaces it with a new one.",
+                )
+            if "scopes" in args.model_fields_set:
+                call(ctx, "agents.set_scopes", name=args.name, scopes=scopes)
+        return _issue_token(ctx, "agents.add", args.name, last)
 
 
-@operation("agents.rotate", effect=WRITE, audience=Audience.OWNER, secret=True)
+@operation("agents.rotate", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def rotate(ctx: Context, args: OneAgent) -> Token:
     """Give an agent a new token. Its old one stops working at once."""
-    return _issue_token(ctx, args.name)
+    with ExitStack() as last, ctx.db.writing():
+        return _issue_token(ctx, "agents.rotate", args.name, last)
 
 
-def _issue_token(ctx: Context, name: str) -> Token:
+def _issue_token(ctx: Context, audited_as: str, name: str, last: ExitStack) -> Token:
+    """The token commits as `last` closes, after the main file, so any failure keeps the old one."""
     scopes = sorted(require_agent(ctx.db, name).scopes)
-    ctx.wrote("agents", name)
-    return {"name": name, "scopes": scopes, "token": ctx.store.credentials.issue_token(name)}
+    token = last.enter_context(ctx.store.credentials.issuing_token(name))
+    audit.record(ctx, audited_as, details={"agents": [name]})
+    return {"name": name, "scopes": scopes, "token": token}
 
 
-@operation("agents.revoke", effect=WRITE, audience=Audience.OWNER, secret=True)
+@operation("agents.revoke", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def revoke(ctx: Context, args: OneAgent) -> Revoked:
     """Stop an agent's token working, and reject its waiting proposals. What it wrote stays."""
     require_agent(ctx.db, args.name)
+    # First, as it needs no lock that the agent could be holding.
+    ctx.store.credentials.revoke_token(args.name)
+    try:
+        with translate_errors(ctx.store.path), ctx.db.writing():
+            return {"name": args.name, "rejected_proposals": _reject_waiting(ctx, args.name)}
+    except AgentMemError as error:
+        error.message = (
+            f"The token of {args.name} no longer works, but its proposals have not been "
+            f"rejected, so revoke it again. {error.message}"
+        )
+        raise
+
+
+def _reject_waiting(ctx: Context, name: str) -> int:
+    ctx.set_time(ctx.store.now())
     proposals.expire(ctx)
     waiting = ctx.db.column(
-        "select id from proposals where agent = :name and state = 'pending'", name=args.name
+        "select id from proposals where agent = :name and state = 'pending'", name=name
     )
     for proposal_id in waiting:
         proposal = proposals.load(ctx, proposal_id)
         proposals.decide(ctx, proposal, "rejected", REVOKED_NOTE)
-    ctx.wrote("agents", args.name)
-    ctx.store.credentials.revoke_token(args.name)
-    return {"name": args.name, "rejected_proposals": len(waiting)}
+    audit.record(ctx, "agents.revoke", details={"agents": [name]})
+    return len(waiting)
 
 
 @operation("agents.set_scopes", effect=WRITE, audience=Audience.OWNER)

@@ -5,6 +5,8 @@ Only hashes of credentials are kept. They are long and random, so a fast hash is
 
 import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..text.times import format_utc, shift, system_clock
@@ -30,18 +32,21 @@ class Credentials:
     def close(self) -> None:
         self._pool.close()
 
-    def issue_token(self, agent: str) -> str:
-        """A new token for the agent, in place of any that it had."""
+    @contextmanager
+    def issuing_token(self, agent: str) -> Iterator[str]:
+        """A new token for the agent, which takes the place of any other if the block succeeds."""
         token = TOKEN_PREFIX + _new_secret()
-        self._write(
-            """
-            insert into tokens (agent, hash, created_at) values (:agent, :hash, :now)
-            on conflict (agent) do update set hash = :hash, created_at = :now
-            """,
-            agent=agent,
-            hash=_hash(token),
-        )
-        return token
+        with self._pool.borrow() as db, db.writing():
+            db.run(
+                """
+                insert into tokens (agent, hash, created_at) values (:agent, :hash, :now)
+                on conflict (agent) do update set hash = :hash, created_at = :now
+                """,
+                agent=agent,
+                hash=_hash(token),
+                now=format_utc(system_clock()),
+            )
+            yield token
 
     def revoke_token(self, agent: str) -> None:
         self._write("delete from tokens where agent = :agent", agent=agent)

@@ -15,6 +15,10 @@ LOCK_WAIT_SECONDS = 30
 #: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
 HANDOVER_SECONDS = 0.006
 RESTORE_HINT = "Stop everything, and run `agentmem restore` with your last backup."
+SCRATCH_HINT = (
+    "The owner can bring this file back alone: stop everything, "
+    "and run `agentmem restore BACKUP --only scratch/{name}`."
+)
 _READ_WAIT_MS = 5000
 
 
@@ -57,6 +61,8 @@ class Database:
         self.run("pragma foreign_keys = on")
         self.run("pragma recursive_triggers = on")
         self.run("pragma secure_delete = on")
+        # On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
+        self.run("pragma fullfsync = on")
         # Views use pow(), which some builds of SQLite leave out.
         if not self.value("select sqlite_compileoption_used('ENABLE_MATH_FUNCTIONS')"):
             self.connection.create_function("pow", 2, _pow, deterministic=True)
@@ -231,10 +237,35 @@ def translate_errors(where: Path) -> Iterator[None]:
         if ours := _explain(error, where):
             raise ours from error
         raise
+    except UnicodeDecodeError as error:
+        # SQLite's message quotes the damaged bytes, and Python's driver fails to decode it.
+        if error.object.startswith(b"malformed database schema"):
+            raise _damaged(where, "malformed database schema") from error
+        raise
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """Whether the driver's error says that the file itself is wrong."""
+    if not isinstance(error, sqlite3.Error):
+        return isinstance(error, UnicodeDecodeError)
+    is_corrupt = error_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return is_corrupt or str(error) == "unsupported file format"
+
+
+def restore_hint(path: Path) -> str:
+    return SCRATCH_HINT.format(name=path.name) if path.parent.name == "scratch" else RESTORE_HINT
+
+
+def _damaged(where: Path, why: object) -> StorageError:
+    return StorageError(
+        f"{where} is damaged or is not a SQLite database ({why}).", hint=restore_hint(where)
+    )
 
 
 def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
     """Our error for a failure that comes from the file or its contents rather than a bug."""
+    if is_damage(error):
+        return _damaged(where, error)
     match error_code(error):
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
             return Unavailable(
@@ -245,11 +276,6 @@ def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
             return Conflict(
                 f"The change breaks a rule of the database: {error}.",
                 hint="Check the values against what is already stored.",
-            )
-        case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return StorageError(
-                f"{where} is damaged or is not a SQLite database ({error}).",
-                hint=RESTORE_HINT,
             )
         case (
             sqlite3.SQLITE_FULL

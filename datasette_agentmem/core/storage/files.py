@@ -1,5 +1,6 @@
 """Finding the files that ship with us, and writing one so that it appears only when whole."""
 
+import fcntl
 import os
 import shutil
 import tempfile
@@ -56,11 +57,20 @@ def atomic_write(path: Path) -> Iterator[Path]:
         ) from error
 
 
+def set_aside(path: Path) -> Path:
+    """Give a file a name that nothing of ours replaces or prunes."""
+    return path.rename(path.with_name(f"kept-{path.stem}-{int(path.stat().st_mtime)}{path.suffix}"))
+
+
 def flush(path: Path) -> None:
     """Make a file, or a folder's list of names, survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
+        # On macOS that reaches only the drive's cache. Not every file system offers more.
+        if hasattr(fcntl, "F_FULLFSYNC"):
+            with suppress(OSError):
+                fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
     finally:
         os.close(descriptor)
 

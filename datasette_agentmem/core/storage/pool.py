@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..errors import StorageError
+from . import inventory
 from .database import Database, translate_errors
 from .migrations import migrate
 
@@ -18,11 +20,13 @@ class Pool:
         self.path = path
         self._migrations = migrations
         self._migrated = False
+        self._file: os.stat_result | None = None
         # By process id: a connection must be neither used nor closed in a forked child.
         self._idle: dict[int, list[Database]] = {}
 
     @contextmanager
     def borrow(self) -> Iterator[Database]:
+        self.check_file()
         idle = self._idle.setdefault(os.getpid(), [])
         db = None
         try:
@@ -30,17 +34,44 @@ class Pool:
                 try:
                     db = idle.pop()
                 except IndexError:
-                    db = Database.open(self.path)
+                    db = self._open()
                 if not self._migrated:
                     migrate(db, self.path, self._migrations)
                     self._migrated = True
+                changes = db.connection.total_changes
                 yield db
+                # The file may have gone during a long job.
+                if db.connection.total_changes != changes:
+                    self.check_file()
         finally:
             if db is not None:
                 if len(idle) < _MAX_IDLE and not db.connection.in_transaction:
                     idle.append(db)
                 else:
                     db.close()
+
+    def check_file(self) -> None:
+        """An open connection goes on using a deleted file, and what it writes there is lost."""
+        if self._file is None:
+            return
+        try:
+            if os.path.samestat(self.path.stat(), self._file):
+                return
+            problem = "has been replaced while in use"
+        except FileNotFoundError:
+            problem = "has been deleted or moved while in use"
+        except OSError as error:
+            problem = f"can no longer be reached ({error.strerror})"
+        raise StorageError(
+            f"{self.path} {problem}.",
+            hint="Stop the server and the agents, run `agentmem doctor`, and start them again.",
+        )
+
+    def _open(self) -> Database:
+        with inventory.opening(self.path.parent, self.path):
+            db = Database.open(self.path)
+        self._file = self._file or self.path.stat()
+        return db
 
     def close(self) -> None:
         for db in self._idle.pop(os.getpid(), []):

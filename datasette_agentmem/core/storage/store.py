@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
@@ -40,7 +40,8 @@ class Store:
         self.zone: tzinfo = UTC
         self.closed = threading.Event()
         self.deferred_writes = DeferredWrites()
-        self.credentials = Credentials(Pool(self.home / "auth.db", bundled("migrations") / "auth"))
+        self._auth_pool = Pool(self.home / "auth.db", bundled("migrations") / "auth")
+        self.credentials = Credentials(self._auth_pool)
         self._clock = clock or system_clock
         self._pool = Pool(self.path, bundled("migrations"))
         self._config_version: tuple[int, int] | None = None
@@ -57,6 +58,11 @@ class Store:
             self._follow_settings(db)
             yield db
 
+    def check_files(self) -> None:
+        """Fail if a file in use has been deleted or replaced. Our own connections check alone."""
+        self._pool.check_file()
+        self._auth_pool.check_file()
+
     def url(self, path: str = "") -> str:
         """A link that a person can open, as far as we know where the server is."""
         base = self.settings.public_url or self.credentials.server_url() or "http://127.0.0.1:8001"
@@ -69,7 +75,7 @@ class Store:
     def close(self) -> None:
         self.closed.set()
         if self.deferred_writes:
-            with self._pool.borrow() as db:
+            with suppress(StorageError), self._pool.borrow() as db:
                 self.deferred_writes.save(db, now=True)
         self._pool.close()
         self.credentials.close()

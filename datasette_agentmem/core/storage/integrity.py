@@ -1,0 +1,47 @@
+"""Reading a database that may be damaged, and saying whether it is."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from ..errors import StorageError, Unavailable
+from .database import Database, translate_errors
+
+_LOCK_SECONDS = 10
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Database]:
+    """A read transaction on a file as it is, once its schema has been read."""
+    with translate_errors(path):
+        connection = sqlite3.connect(path, isolation_level=None, timeout=_LOCK_SECONDS)
+    with closing(connection):
+        with translate_errors(path):
+            connection.execute("begin")
+            connection.execute("select count(*) from sqlite_master").fetchall()
+        yield Database(connection)
+
+
+def unreadable(path: Path, *, thorough: bool = False) -> str | None:
+    """A sentence on why a file's schema, or if `thorough` any page of it, cannot be read."""
+    try:
+        with reading(path) as db:
+            problem = thorough and damage_in(db)
+    except StorageError as error:
+        return error.message
+    except Unavailable:
+        return None
+    return f"{path} is damaged ({problem})." if problem else None
+
+
+def damage_in(db: Database) -> str | None:
+    try:
+        # A row that breaks a CHECK is the owner's to mend, and no reason to refuse a copy.
+        db.run("pragma ignore_check_constraints = on")
+        found: str = db.value("pragma integrity_check(1)")
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    except UnicodeDecodeError:
+        return "malformed database schema"
+    return None if found == "ok" else " ".join(found.split())

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from pydantic import Field
@@ -11,6 +11,7 @@ from ..core.errors import Forbidden
 from ..core.gate.agents import agent_name, require_agent
 from ..core.operations.context import Context
 from ..core.operations.inputs import Input, Name
+from ..core.storage import inventory
 from ..core.storage.database import Database, translate_errors
 from ..core.storage.store import Store
 
@@ -55,7 +56,9 @@ def open_scratch(store: Store, agent: str, *, create: bool = False) -> Iterator[
         path.parent.mkdir(mode=0o700, exist_ok=True)
     with translate_errors(path):
         # The authorizer sees a statement only when it is compiled, so none may be cached.
-        opened = Database.open(path if create or path.exists() else None, cached_statements=0)
+        file = path if create or path.exists() else None
+        with inventory.opening(store.home, file) if file else nullcontext():
+            opened = Database.open(file, cached_statements=0)
         with closing(opened) as db:
             db.connection.text_factory = lambda data: data.decode(errors="replace")
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)

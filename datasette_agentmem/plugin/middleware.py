@@ -7,7 +7,7 @@ from typing import Any
 from datasette import Request, Response, TokenInvalid
 from datasette.utils import await_me_maybe
 
-from ..core.errors import Forbidden, NotFound
+from ..core.errors import Forbidden, NotFound, StorageError
 from ..core.storage.credentials import TOKEN_PREFIX
 from ..core.text.quoting import FORMULA
 from . import api, mcp
@@ -65,6 +65,10 @@ class Middleware:
             if path.startswith("/-/agentmem/") and not any(re.match(r, path) for r, _ in ROUTES):
                 return api.failure(NotFound("There is nothing at this address.", hint=hint))
             return api.failure(Forbidden("An agent's token reaches operations only.", hint=hint))
+        try:
+            instance(self._datasette).store.check_files()
+        except StorageError as error:
+            return api.failure(error)
         # Datasette says "not found" before "forbidden", which would tell what exists.
         if path.startswith("/scratch_") and not await self._is_owner(request):
             theirs = self._datasette.databases.keys() - set(instance(self._datasette).databases)

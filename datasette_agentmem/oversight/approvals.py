@@ -1,12 +1,13 @@
 """Following and deciding proposals. Agents see their own; only the owner decides."""
 
 import time
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.errors import Conflict
+from ..core.errors import Conflict, StorageError
 from ..core.gate import approval, proposals
 from ..core.gate.agents import refuse_paused
 from ..core.gate.proposals import STATE_SQL, Proposal, State
@@ -176,9 +177,13 @@ def recover(ctx: Context, args: Input) -> Recovered:
     cut_short = ctx.db.column(
         "select id from proposals where state = 'approved' order by decided_at, rowid"
     )
+    recovered = 0
     for proposal_id in cut_short:
-        approval.finish(ctx, proposal_id)
-    return {"recovered": len(cut_short)}
+        # One whose scratch file is damaged stays approved until that file is restored.
+        with suppress(StorageError):
+            approval.finish(ctx, proposal_id)
+            recovered += 1
+    return {"recovered": recovered}
 
 
 def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Proposal:

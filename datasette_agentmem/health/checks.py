@@ -1,5 +1,6 @@
 """Recording health checks, and reading them with silence worked out."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -68,6 +69,7 @@ class Checks(Result):
 @operation("health.record", effect=WRITE, routine=True)
 def record(ctx: Context, args: RecordCheck) -> Named:
     """Report the result of a named check. It takes the place of your last report of that name."""
+    before = _gist(ctx, args.name)
     ctx.db.run(
         """
         insert into health_checks (agent, name, status, detail, every_seconds,
@@ -90,8 +92,23 @@ def record(ctx: Context, args: RecordCheck) -> Named:
             f"An agent can have {MAX_CHECKS} health checks.",
             hint="Use the same name each time, and put what varies in `detail`.",
         )
-    ctx.wrote("health_checks", args.name)
+    # Checks report every few minutes, and would fill the audit trail with rows that say nothing.
+    if _gist(ctx, args.name) != before:
+        ctx.wrote("health_checks", args.name)
     return {"name": args.name}
+
+
+def _gist(ctx: Context, name: str) -> tuple[str, int, str] | None:
+    """What a check says, apart from the readings in its detail, such as the space that is free."""
+    row = ctx.db.one(
+        "select status, every_seconds, detail from health_checks "
+        "where agent = :agent and name = :name",
+        agent=ctx.caller.name,
+        name=name,
+    )
+    if row is None:
+        return None
+    return row["status"], row["every_seconds"], re.sub(r"\d[\d.,]*", "0", row["detail"] or "")
 
 
 @operation("health.list", effect=READ)

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from ..core.errors import NotFound
+from ..core.errors import NotFound, StorageError
 from ..core.gate import audit
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Page
@@ -23,6 +23,8 @@ RECENT_DAYS = 7
 MANY_TABLES = 8
 MANY_REBUILDS = 3
 ABANDONED_DAYS = 30
+#: How many of each agent's latest writes are looked at, so that a scan costs the same at any age.
+HISTORY_WRITES = 1000
 
 Kind = Literal["similar_tables", "many_tables", "recreated_table", "abandoned_table"]
 
@@ -53,21 +55,25 @@ class Scanned(Result):
     added: int
     #: Findings that no longer hold, and were removed.
     resolved: int
+    #: By agent, why its scratch file could not be read. Its findings stay as they were.
+    unreadable: dict[str, str]
 
 
 @operation("findings.scan", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def scan(ctx: Context, args: Input) -> Scanned:
     """Look for table sprawl in every scratch database. A dismissed finding is not raised again."""
-    found = {
-        (agent, kind, topic): message
-        for agent in scratch_files(ctx.store)
-        for kind, topic, message in _inspect(ctx, agent)
-    }
+    found: dict[tuple[str, str, str], str] = {}
+    unreadable = {}
+    for agent in scratch_files(ctx.store):
+        try:
+            found |= {(agent, kind, topic): text for kind, topic, text in _inspect(ctx, agent)}
+        except StorageError as error:
+            unreadable[agent] = str(error)
     with ctx.db.writing():
         resolved = []
         for row in ctx.db.rows("select id, agent, kind, topic, dismissed_at from findings"):
             holds = found.pop((row["agent"], row["kind"], row["topic"]), None)
-            if not holds and not row["dismissed_at"]:
+            if not holds and not row["dismissed_at"] and row["agent"] not in unreadable:
                 ctx.db.run("delete from findings where id = :id", id=row["id"])
                 resolved.append(row["id"])
         added = [
@@ -86,7 +92,7 @@ def scan(ctx: Context, args: Input) -> Scanned:
         ]
         if added or resolved:
             audit.record(ctx, "findings.scan", details={"findings": added + resolved})
-    return {"added": len(added), "resolved": len(resolved)}
+    return {"added": len(added), "resolved": len(resolved), "unreadable": unreadable}
 
 
 @operation("findings.list", effect=READ, audience=Audience.OWNER)
@@ -133,12 +139,15 @@ def _inspect(ctx: Context, agent: str) -> Iterator[tuple[Kind, str, str]]:
         """
         select occurred_at, json_extract(change.value, '$.action') as action,
           json_extract(change.value, '$.table') as name
-        from audit_log, json_each(details, '$.changes') as change
-        where proposal_id is not null and event = 'applied'
-          and operation = 'scratch.write' and actor = :agent
-        order by audit_log.id
+        from (
+          select id, occurred_at, details from audit_log
+          where operation = 'scratch.write' and event = 'applied' and actor = :agent
+          order by id desc limit :writes
+        ) as latest, json_each(details, '$.changes') as change
+        order by latest.id
         """,
         agent=agent,
+        writes=HISTORY_WRITES,
     )
     since = shift(ctx.now, days=-RECENT_DAYS)
     created = Counter(

@@ -32,5 +32,10 @@ def record(
 
 
 def last_id(db: Database) -> int:
-    """It goes up with every write through the gate."""
+    """It goes up with every write that is audited."""
     return int(db.value("select coalesce(max(id), 0) from audit_log"))
+
+
+def last_at(db: Database) -> str | None:
+    at: str | None = db.value("select occurred_at from audit_log order by id desc limit 1")
+    return at

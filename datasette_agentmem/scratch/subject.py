@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..core.errors import StorageError
 from ..core.gate.gate import Gate
 from ..core.operations.context import Context
 from ..core.operations.record_types import RecordType
@@ -53,6 +54,9 @@ class Scratch(Subject):
 
     def jobs(self) -> Iterator[Job]:
         def scan(gate: Gate) -> str:
-            return f"{gate.call('owner', 'findings.scan', {})['added']} new findings"
+            scanned = gate.call("owner", "findings.scan", {})
+            if scanned["unreadable"]:
+                raise StorageError(" ".join(scanned["unreadable"].values()))
+            return f"{scanned['added']} new findings"
 
         yield Job("sprawl", scan)

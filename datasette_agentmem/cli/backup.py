@@ -7,6 +7,7 @@ import click
 
 from . import cli
 from .output import say
+from .partial import conclude
 from .session import Reply, Session, as_owner
 
 _path = click.argument("path", type=click.Path(path_type=Path))
@@ -24,25 +25,44 @@ def backup(session: Session, path: Path) -> None:
     require_store(find_home(session.home))
     with closing(Store(session.home)) as store:
         made = back_up(store, path)
-    done = f"Backed up to {made['path']} ({made['bytes'] / 1e6:,.1f} MB), and checked."
-    session.show({"ok": True, **made}, lambda _: say(done))
+    done = f"Backed up to {made['path']} ({made['bytes'] / 1e6:,.1f} MB), and checked"
+    _report_copy(session, dict(made), done)
+
+
+def _report_copy(session: Session, made: Reply, done: str) -> None:
+    from ..maintenance.backup.snapshot import left_out_error
+
+    def show(_: Reply) -> None:
+        if not made["left_out"]:
+            say(f"{done}.")
+        if made["kept"]:
+            say(f"The one that was there has what this one lacks, and is now {made['kept']}.")
+
+    conclude(
+        session, made, show, left_out_error(done, made["left_out"]) if made["left_out"] else None
+    )
 
 
 @cli.command()
 @_path
+@click.option("--only", metavar="FILE", help="Restore one scratch file, such as scratch/main.db.")
 @as_owner
-def restore(session: Session, path: Path) -> None:
+def restore(session: Session, path: Path, only: str | None) -> None:
     """Put the backup at PATH in the home's place. What was there is kept."""
     from ..core.storage.store import find_home
     from ..maintenance.backup.restoring import restore
 
     def show(reply: Reply) -> None:
         taken = f", taken at {reply['created_at']}" if reply["created_at"] else ""
-        say(f"Restored {reply['path']}{taken}.")
+        say(f"Restored {f'{only} from ' if only else ''}{reply['path']}{taken}.")
+        for file in reply["passed_over"]:
+            say(f"Passed over {file}, which is dated in the future. To restore it, name it.")
+        for name in reply["left_out"]:
+            say(f"This backup lacks {name}. `--only {name}` restores it from an earlier one.")
         if reply["replaced"]:
             say(f"What it replaced is in {reply['replaced']}; restore that to go back.")
 
-    session.show({"ok": True, **restore(find_home(session.home), path)}, show)
+    session.show({"ok": True, **restore(find_home(session.home), path, only=only)}, show)
 
 
 @cli.command()
@@ -59,8 +79,8 @@ def export(session: Session, path: Path) -> None:
     gate = open_gate(session.home)
     with closing(gate.store):
         made = export(gate, path)
-    done = f"Exported {sum(made['records'].values()):,} records to {made['path']}."
-    session.show({"ok": True, **made}, lambda _: say(done))
+    done = f"Exported {sum(made['records'].values()):,} records to {made['path']}"
+    _report_copy(session, dict(made), done)
 
 
 @cli.command()

@@ -40,14 +40,17 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
 
 @cli.command()
 @click.option("--repair", is_flag=True, help="First rebuild whatever is derived. Writers wait.")
+@click.option("--accept-loss", is_flag=True, help="Stop reporting the files that have been lost.")
 @as_owner
-def doctor(session: Session, repair: bool) -> None:
+def doctor(session: Session, repair: bool, accept_loss: bool) -> None:
     """Check the databases, the search index, the permissions and the age of the last backup."""
     from ..app import open_gate
     from ..maintenance.doctor import checks
 
     gate = open_gate(session.home)
     with closing(gate.store):
+        if accept_loss:
+            checks.accept_loss(gate.store)
         if repair:
             checks.repair(gate)
         rows = checks.examine(gate)

@@ -14,13 +14,17 @@ from ..core.errors import AgentMemError, InvalidInput
 from ..core.gate.gate import Gate
 from ..core.operations.context import Context
 from ..core.operations.subject import Alert
-from ..core.storage import locks
+from ..core.storage import inventory, locks
+from ..core.storage.integrity import unreadable
 from ..core.storage.settings import read_settings
 from ..core.storage.store import Store
-from ..core.text.quoting import visible
+from ..core.text.quoting import count, visible
 from ..core.text.times import format_utc, shift
+from .backup.snapshot import LEFT_OUT, MAIN, databases
 
 KEEP_TRYING_DAYS = 7
+#: The days alone would let a wrong clock drop an alert that has hardly been tried.
+KEEP_TRYING_TIMES = 50
 FIRST_RETRY_SECONDS = 60
 LONGEST_RETRY_SECONDS = 3600
 ALARM_SECONDS = 86_400
@@ -32,6 +36,31 @@ class Delivery(TypedDict):
     destination: str
     ok: bool
     problem: str | None
+
+
+def about_backup(ctx: Context) -> Alert:
+    error = ctx.db.value("select error from _jobs where name = 'backup'") or ""
+    # By kind, so that a backup which lacks a file does not hide a later one that fails outright.
+    is_partial = LEFT_OUT in error
+    holding = {"partial" if is_partial else "failed": error} if error else {}
+    title = "The daily backup lacks a damaged file" if is_partial else "The daily backup failed"
+    return Alert("backup", holding, lambda _: title, "-/agentmem")
+
+
+def about_files(ctx: Context) -> Alert:
+    home = ctx.store.home
+    damaged = {
+        name: f"{name} cannot be read"
+        for name in databases(home)
+        if name != MAIN and unreadable(home / name)
+    }
+    holding = {
+        name: f"{problem}. Run `agentmem doctor`."
+        for name, problem in (damaged | inventory.losses(home)).items()
+    }
+    return Alert(
+        "files", holding, lambda new: f"{count(new, 'database')} damaged or lost", "-/agentmem"
+    )
 
 
 def queue_news(ctx: Context) -> None:
@@ -119,9 +148,12 @@ def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
         waiting = db.rows("select * from _outbox order by id")
     for alert in waiting:
         now, url = format_utc(gate.store.now()), urls.get(alert["destination"])
-        is_wanted = url and now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
+        is_recent = now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
+        is_wanted = url and (is_recent or alert["attempts"] < KEEP_TRYING_TIMES)
+        # A longer wait than we ever set means that the clock has been put back.
+        is_resting = now < alert["next_attempt_at"] <= shift(now, seconds=LONGEST_RETRY_SECONDS)
         # One that is down is not waited for again in the same run.
-        if is_wanted and (alert["next_attempt_at"] > now or url in failures):
+        if is_wanted and (is_resting or url in failures):
             continue
         if url and is_wanted:
             delivery = _send(gate.store, url, alert["title"], alert["body"])

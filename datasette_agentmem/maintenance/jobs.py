@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from ..core.errors import Unavailable
-from ..core.gate import idempotency
+from ..core.errors import StorageError, Unavailable
+from ..core.gate import audit, idempotency
 from ..core.gate.gate import Gate
 from ..core.operations.subject import Job
+from ..core.storage import inventory
 from ..core.storage.database import HANDOVER_SECONDS, Database
 from . import alerts
-from .backup.archive import back_up_daily
+from .backup.daily import back_up_daily
+from .backup.snapshot import databases
 
 _MERGE_PAGES = 500
 
@@ -21,13 +23,29 @@ def _index(gate: Gate) -> str:
     return "up to date"
 
 
+def _files(gate: Gate) -> str:
+    home = gate.store.home
+    inventory.take(home, databases(home))
+    if lost := inventory.losses(home):
+        raise StorageError(f"{'; '.join(lost.values())}.", hint=inventory.LOSS_HINT)
+    return "none has been lost"
+
+
+def _pruning_time(db: Database, now: datetime) -> datetime:
+    """Now, unless the clock has leapt so far since the last run that everything would go."""
+    last = db.value("select ran_at from _jobs where name = 'tidying'") or audit.last_at(db)
+    then = datetime.fromisoformat(last) if last else now
+    return then if now - then >= timedelta(days=idempotency.KEEP_DAYS) else now
+
+
 def _tidying(gate: Gate) -> str:
     with gate.store.connect() as db:
         _merge_segments(db, gate.registry.search_tables)
+        moment = _pruning_time(db, gate.store.now())
     pruned = 0
     while True:
         with gate.owners_transaction() as ctx:
-            removed = idempotency.prune(ctx)
+            removed = idempotency.prune(ctx.at(moment))
         pruned += removed
         if not removed:
             return f"{pruned} idempotency keys pruned"
@@ -69,6 +87,7 @@ def _alerts(gate: Gate) -> str:
 
 
 JOBS = (
+    Job("files", _files, rests=timedelta(), position=5),
     Job("index", _index, position=55),
     Job("tidying", _tidying, every=timedelta(days=1), is_slow=True, position=60),
     Job("backup", _backup, is_slow=True, position=60),

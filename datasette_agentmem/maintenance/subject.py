@@ -15,9 +15,10 @@ class Maintenance(Subject):
     tables = dict.fromkeys(("_jobs", "_announced", "_outbox"), Role.INTERNAL)
 
     def alerts(self, ctx: Context) -> Iterator[Alert]:
-        error = ctx.db.value("select error from _jobs where name = 'backup'")
-        holding = {"failed": error} if error else {}
-        yield Alert("backup", holding, lambda _: "The daily backup failed", "-/agentmem")
+        from .alerts import about_backup, about_files
+
+        yield about_backup(ctx)
+        yield about_files(ctx)
 
     def jobs(self) -> Iterable[Job]:
         from .jobs import JOBS

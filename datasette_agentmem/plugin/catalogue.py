@@ -4,7 +4,10 @@ Each subject's `metadata.yml` has `queries` and `tables`, as Datasette's own doe
 `links`, `row_pages`, `table_pages` and `lists`. Whatever the user has set takes precedence.
 """
 
-from functools import cache
+import logging
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,6 +18,8 @@ from datasette.utils import StartupError
 from ..app import build_registry
 from ..core.operations.reports import Report
 from ..core.storage.files import bundled
+from ..core.storage.integrity import unreadable
+from ..core.storage.store import Store
 from ..scratch.files import scratch_files
 from . import NAME
 from .instance import DATABASE, instance
@@ -24,6 +29,8 @@ _TABLE_CONFIG = ("facets", "fts_pk", "fts_table", "hidden", "label_column", "sor
 
 
 _REGISTRY = build_registry()
+
+logger = logging.getLogger(__name__)
 
 
 def reports() -> dict[str, Report]:
@@ -136,23 +143,49 @@ async def _add_queries(datasette: Any) -> None:
             )
 
 
+class _Scratch(QuietDatabase):
+    def __init__(self, datasette: Any, path: Path, inode: int) -> None:
+        # Only mode="ro" stops every way that Datasette and its plugins have of writing.
+        super().__init__(datasette, path=str(path), is_mutable=True, mode="ro")
+        self.inode = inode
+
+
+@lru_cache(maxsize=1024)
+def _is_readable(path: Path, *version: int) -> bool:
+    """Asked again only when the file has changed."""
+    if problem := unreadable(path):
+        logger.warning("%s It is not being served. Run `agentmem doctor`.", problem)
+    return not problem
+
+
+def _servable(store: Store) -> Iterator[tuple[str, tuple[Path, int]]]:
+    """Datasette reads every attached schema for most pages, so one bad file would fail them all."""
+    for agent, path in scratch_files(store).items():
+        with suppress(OSError):
+            file = path.stat()
+            if _is_readable(path, file.st_ino, file.st_size, file.st_ctime_ns):
+                yield f"scratch_{agent}", (path, file.st_ino)
+
+
 async def attach_scratch(datasette: Any) -> None:
     """Match the attached databases to the files, which any process may have created."""
     plugin = instance(datasette)
-    files = {f"scratch_{agent}": path for agent, path in scratch_files(plugin.store).items()}
-    new = [name for name in files if name not in datasette.databases]
-    gone = [name for name in plugin.databases[1:] if name not in files]
+    files = dict(_servable(plugin.store))
+    gone = [
+        name
+        for name in plugin.databases[1:]
+        if name not in files or datasette.databases[name].inode != files[name][1]
+    ]
     for name in gone:
         datasette.remove_database(name)
         plugin.databases.remove(name)
+    new = [name for name in files if name not in datasette.databases]
     for name in new:
         # Listed first, so that it is never attached without our permission rules.
         plugin.databases.append(name)
-        # Only mode="ro" stops every way that Datasette and its plugins have of writing.
-        database = QuietDatabase(datasette, path=str(files[name]), is_mutable=True, mode="ro")
-        datasette.add_database(database, name=name)
+        datasette.add_database(_Scratch(datasette, *files[name]), name=name)
     for name in new:
-        description = f"The tables that {files[name].stem} keeps. They change only by approval."
+        description = f"The tables that {files[name][0].stem} keeps. They change only by approval."
         await datasette.set_database_metadata(name, "description", description)
     if new or gone:
         await datasette.refresh_schemas(force=True)

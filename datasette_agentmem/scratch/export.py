@@ -39,7 +39,9 @@ def _last_id(db: Database, table: str) -> dict[str, int]:
     """AUTOINCREMENT promises never to give out a deleted row's id again."""
     if not db.value("select 1 from sqlite_master where name = 'sqlite_sequence'"):
         return {}
-    return db.one("select seq as last_id from sqlite_sequence where name = :t", t=table) or {}
+    # By position, as SQLite reads it: damage to its columns' names passes every check.
+    last_ids = dict(db.connection.execute("select * from sqlite_sequence"))
+    return {"last_id": last_ids[table]} if table in last_ids else {}
 
 
 def taken_aside(store: Store, entries: Iterable[Record]) -> Iterator[Record]:

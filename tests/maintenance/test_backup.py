@@ -15,6 +15,7 @@ from datasette_agentmem.core.gate import proposals
 from datasette_agentmem.core.storage import files
 from datasette_agentmem.core.storage.store import Store
 from datasette_agentmem.maintenance.backup import archive, restoring
+from datasette_agentmem.maintenance.backup.daily import back_up_daily
 from datasette_agentmem.scratch.write import _LockedScratch
 
 
@@ -195,22 +196,22 @@ def test_daily_backups_are_pruned_but_never_the_last_good_one(home, gate, clock)
 
     for days in (0, 0, 1, 28, 1):
         clock.advance(days=days)
-        archive.back_up_daily(gate.store)
+        back_up_daily(gate.store)
     assert kept() == ["06-16", "07-14", "07-15"]
     clock.advance(days=100)
     (home / "auth.db").write_text("rubbish" * 999)
-    refused("storage_error", archive.back_up_daily, gate.store)
+    refused("storage_error", back_up_daily, gate.store)
     assert len(kept()) == 3
 
 
 def test_copies_left_by_a_kill_are_removed_but_not_one_in_use(home, gate):
-    archive.back_up_daily(gate.store)
+    back_up_daily(gate.store)
     left = [folder / f"{files.PARTIAL}killed" for folder in (home, home / "backups")]
     with files.workspace(home) as busy:
         for folder in (*left, busy):
             folder.mkdir(exist_ok=True)
             os.utime(folder, (0, time.time() - 3600))
-        archive.back_up_daily(gate.store)
+        back_up_daily(gate.store)
         assert [folder.exists() for folder in (*left, busy)] == [False, False, True]
 
 
@@ -219,21 +220,21 @@ def test_another_homes_daily_backup_does_not_count_as_ours(home, tmp_path):
         tell(each, "safe")
         (each / "config.toml").write_text(f'backup_folder = "{tmp_path}"')
     with closing(Store(home)) as first, first.connect():
-        archive.back_up_daily(first)
+        back_up_daily(first)
     with closing(Store(tmp_path / "other")) as second, second.connect():
-        assert "another home" in refused("conflict", archive.back_up_daily, second)
+        assert "another home" in refused("conflict", back_up_daily, second)
 
 
 def test_backups_of_a_lost_store_outlive_the_empty_one_in_its_place(home, clock):
     tell(home, "safe")
     with closing(Store(home, clock=clock)) as store:
-        archive.back_up_daily(store)
+        back_up_daily(store)
     for file in home.glob("agentmem.db*"):
         file.unlink()
     with closing(Store(home, clock=clock)) as store:
-        assert "lost" in refused("conflict", archive.back_up_daily, store)
+        assert "lost" in refused("conflict", back_up_daily, store)
         clock.advance(days=40)
-        archive.back_up_daily(store)
+        back_up_daily(store)
     (kept,) = home.glob("backups/kept-*.zip")
     restoring.restore(home, kept)
     assert texts(home) == ["safe"]

@@ -5,7 +5,7 @@ import pytest
 from support import column, run
 
 from datasette_agentmem.cli.demo_data import fill
-from datasette_agentmem.maintenance.doctor.checks import examine, repair
+from datasette_agentmem.maintenance.doctor.checks import check_sqlite, examine, repair
 
 
 def errors(gate):
@@ -18,7 +18,7 @@ def test_healthy_store_has_only_warnings_even_after_edits_from_outside(home, sql
     sql("delete from contacts where id = 2")
     done = run("agentmem", "--home", home, "doctor", "--json")
     warned = [row["check"] for row in json.loads(done.stdout)["rows"] if row["status"] != "ok"]
-    assert (done.returncode, warned) == (0, ["last backup", "last upkeep"])
+    assert (done.returncode, set(warned) - {"SQLite"}) == (0, {"last backup", "last upkeep"})
 
 
 @pytest.mark.parametrize(
@@ -97,3 +97,16 @@ def test_lost_table_needs_a_restore_and_not_a_repair(home, sql, table):
         done = run("agentmem", "--home", home, "doctor", *flags)
         said = done.stdout + done.stderr
         assert (done.returncode, "restore" in said, "Traceback" in said) == (1, True, False)
+
+
+def test_versions_of_sqlite_with_the_wal_race_get_a_warning():
+    for status, versions in {
+        "warning": [(3, 40, 1), (3, 44, 5), (3, 45, 7), (3, 50, 6), (3, 51, 2)],
+        "ok": [(3, 44, 6), (3, 50, 7), (3, 51, 3), (3, 53, 0)],
+    }.items():
+        assert {check_sqlite(version)["status"] for version in versions} == {status}
+
+
+def test_writes_ask_for_a_full_flush(gate):
+    with gate.store.connect() as db:
+        assert (db.value("pragma synchronous"), db.value("pragma fullfsync")) == (2, 1)

@@ -7,21 +7,21 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
-from ...core.errors import Conflict, InvalidInput, StorageError
-from ...core.storage.files import atomic_write, sweep
+from ...core.errors import InvalidInput, StorageError
+from ...core.storage import inventory
+from ...core.storage.database import Database
+from ...core.storage.files import atomic_write, set_aside
+from ...core.storage.integrity import damage_in
 from ...core.storage.store import Store
 from ...core.text.times import format_utc
-from .snapshot import MAIN, SETTINGS, STATE, check_room, copy, damage, snapshot
+from .snapshot import MAIN, SETTINGS, STATE, check_room, copy, damage, is_dispensable, snapshot
 
 FORMAT, VERSION = "agentmem-backup", 1
 MANIFEST = "manifest.json"
 
-_DAILY = "daily-%Y-%m-%d.zip"
-_DAILIES = "daily-????-??-??.zip"
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 
 
@@ -30,6 +30,20 @@ class Backup(TypedDict):
     created_at: str
     bytes: int
     files: list[str]
+    #: What is wrong with each damaged file that is not in it.
+    left_out: dict[str, str]
+    #: Where the backup that was at `path` is now, if it has a file that this one lacks.
+    kept: str | None
+
+
+class Contents(NamedTuple):
+    created_at: str
+    home: str | None
+    #: The files that it has a good copy of, and not a new one in a lost one's place.
+    good: set[str]
+    #: Those that were damaged, and those that had been lost, when it was taken.
+    left_out: list[str]
+    lost: list[str]
 
 
 def back_up(store: Store, path: Path) -> Backup:
@@ -37,92 +51,72 @@ def back_up(store: Store, path: Path) -> Backup:
     now = format_utc(store.now())
     if path.is_dir():
         path /= f"agentmem-{now.replace(':', '')}.zip"
-    if path.exists() and path.stat().st_size and created_at(path) is None:
+    earlier, kept = contents(path), None
+    if path.exists() and path.stat().st_size and earlier is None:
         raise InvalidInput(
             f"{path} exists, and is not a backup that could be replaced.", hint="Choose a new name."
         )
     digests = {}
-    with atomic_write(path) as draft, snapshot(store) as opened:
+    with atomic_write(path) as draft, snapshot(store) as (opened, left_out):
+        inventory.take(store.home, list(opened))
+        lost = list(inventory.losses(store.home))
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, db in opened.items():
                 piece = draft.with_name("piece.db")
                 check_room(db, path)
-                copy(db, piece)
-                db.connection.rollback()
-                if problem := damage(piece):
+                if not (problem := _checked_copy(db, piece)):
+                    digests[name] = _add(archive, piece, name)
+                elif is_dispensable(name):
+                    left_out[name] = f"{store.home / name} is damaged ({problem})."
+                else:
                     raise StorageError(
                         f"{store.home / name} is damaged ({problem}), so no backup was made.",
                         hint="Run `agentmem doctor`. Earlier backups have been left as they were.",
                     )
-                digests[name] = _add(archive, piece, name)
                 piece.unlink()
             if store.config_path.exists():
                 digests[SETTINGS] = _add(archive, store.config_path, SETTINGS)
             manifest = {"format": FORMAT, "version": VERSION, "created_at": now, "files": digests}
-            manifest["home"] = str(store.home.resolve())
+            manifest |= {"home": str(store.home.resolve()), "left_out": [*left_out], "lost": lost}
             archive.writestr(MANIFEST, json.dumps(manifest, indent=2))
         unpack(draft, None)
+        if earlier and earlier.good & {*left_out, *lost}:
+            kept = str(set_aside(path))
     with store.connect() as db, db.writing():
         db.set_state("backed_up_at", now)
-    size = path.stat().st_size
-    return {"path": str(path), "created_at": now, "bytes": size, "files": list(digests)}
+    return {
+        "path": str(path),
+        "created_at": now,
+        "bytes": path.stat().st_size,
+        "files": list(digests),
+        "left_out": left_out,
+        "kept": kept,
+    }
 
 
-def back_up_daily(store: Store) -> Backup | None:
-    """Take today's backup unless there is one. Old ones go only once a new one has been checked."""
-    folder = store.home / (Path(store.settings.backup_folder or "backups").expanduser())
-    today = store.now().astimezone(store.zone)
-    path = folder / today.strftime(_DAILY)
-    for parent in (store.home, folder):
-        sweep(parent)
-    _spare_a_lost_stores(store, folder)
-    if path.exists():
-        if _is_anothers(store, path):
-            raise Conflict(
-                f"{path} is the backup of another home, so this one has none today.",
-                hint="Give each home a backup_folder of its own.",
-            )
-        if created_at(path):
-            return None
-        path.rename(path.with_suffix(".damaged"))
-    # Another folder is never created: it may be on a drive that is not mounted.
-    if not store.settings.backup_folder:
-        folder.mkdir(mode=0o700, exist_ok=True)
-    made = back_up(store, path)
-    oldest = (today - timedelta(days=store.settings.backup_keep_days - 1)).strftime(_DAILY)
-    for earlier in folder.glob(_DAILIES):
-        if earlier.name < oldest:
-            earlier.unlink()
-    return made
+def _checked_copy(db: Database, piece: Path) -> str | None:
+    """Copy a database and end its read transaction. Says what is wrong with it, if anything is."""
+    try:
+        copy(db, piece)
+    except StorageError:
+        # The fault may be the original's, or the disk's that the copy is on.
+        if problem := damage_in(db):
+            return problem
+        raise
+    db.connection.rollback()
+    return damage(piece)
 
 
-def _spare_a_lost_stores(store: Store, folder: Path) -> None:
-    """A lost main file comes back empty, and its backups must not push out those with the data."""
-    with store.connect() as db:
-        if db.state("backed_up_at"):
-            return
-    earlier = [path for path in folder.glob(_DAILIES) if not _is_anothers(store, path)]
-    for path in earlier:
-        path.rename(path.with_name(f"kept-{path.stem}-{int(path.stat().st_mtime)}.zip"))
-    if earlier:
-        raise Conflict(
-            f"This store is newer than its backups, so {MAIN} may have been lost.",
-            hint=f"They are now kept-*.zip in {folder}, and stay until you delete them.",
-        )
-
-
-def _is_anothers(store: Store, path: Path) -> bool:
-    with suppress(StorageError, OSError), _opened(path) as (_, manifest):
-        return bool(manifest["home"] != str(store.home.resolve()))
-    return False
-
-
-def created_at(path: Path) -> str | None:
-    """When a backup was taken, or None if the file is not one."""
+def contents(path: Path) -> Contents | None:
+    """What a backup's manifest says, or None if the file is not a backup."""
     # Opening a live database here would drop this process's locks on it.
     if not STATE.fullmatch(path.name):
         with suppress(StorageError, OSError), _opened(path) as (_, manifest):
-            return str(manifest["created_at"])
+            left_out, lost = (
+                list(filter(STATE.fullmatch, manifest.get(key, ()))) for key in ("left_out", "lost")
+            )
+            good = set(manifest["files"]).difference(lost)
+            return Contents(str(manifest["created_at"]), manifest.get("home"), good, left_out, lost)
     return None
 
 

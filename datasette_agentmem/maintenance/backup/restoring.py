@@ -8,14 +8,18 @@ from pathlib import Path
 from typing import TypedDict
 
 from ...core.errors import Conflict, InvalidInput, StorageError
-from ...core.storage import locks
+from ...core.storage import inventory, locks
 from ...core.storage.database import error_code
 from ...core.storage.files import bundled, flush, workspace
+from ...core.storage.integrity import reading
 from ...core.storage.pool import Pool
 from ...core.storage.store import RESTORING
-from ...core.text.times import format_utc, system_clock
-from .archive import created_at, unpack
-from .snapshot import MAIN, SETTINGS, copy, copy_settings, damage, databases, reading
+from ...core.text.times import format_utc, shift, system_clock
+from .archive import contents, unpack
+from .snapshot import MAIN, SETTINGS, STATE, copy, copy_settings, damage, databases, require_store
+
+# How far the clock of the machine that took a backup may be ahead of this one's.
+_SKEW_HOURS = 1
 
 
 class Restored(TypedDict):
@@ -24,11 +28,26 @@ class Restored(TypedDict):
     created_at: str | None
     #: Where the files that it replaced are.
     replaced: str | None
+    #: The files that the backup lacks, as they were damaged or lost when it was taken.
+    left_out: list[str]
+    #: Backups in the folder that were not chosen, as their dates are still to come.
+    passed_over: list[str]
 
 
-def restore(home: Path, path: Path) -> Restored:
-    """Restore a backup, the newest in a folder of them, or a folder of a home's own files."""
-    path = _choose(path)
+def restore(home: Path, path: Path, *, only: str | None = None) -> Restored:
+    """Restore a backup, the newest in a folder of them, or a folder of a home's own files.
+
+    With `only`, the name of a scratch file, the rest of the home stays as it is.
+    """
+    if only is not None:
+        if not (only.startswith("scratch/") and STATE.fullmatch(only)):
+            raise InvalidInput(
+                f"{only!r} is not a scratch file's name.", hint="Write it like scratch/main.db."
+            )
+        require_store(home)
+    path, passed_over = _choose(path, only)
+    found = None if only else contents(path)
+    left_out = [*found.left_out, *found.lost] if found else []
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not any(home.iterdir()):
@@ -40,42 +59,62 @@ def restore(home: Path, path: Path) -> Restored:
                     hint="Stop the server, agents, Litestream and any SQLite shell, and try again.",
                 )
             with workspace(home) as staging:
-                taken_at = _stage(path, staging)
-                replaced = _swap(home, staging)
+                taken_at = _stage(path, staging, only)
+                left_out = [name for name in left_out if not (staging / name).exists()]
+                if only:
+                    replaced = _swap_one(home, staging, only)
+                else:
+                    replaced = _swap(home, staging, left_out)
     except OSError as error:
         raise StorageError(
             f"Cannot restore {path} into {home}: {error.strerror}.",
             hint="Check the free disk space and the permissions, and try again.",
         ) from error
-    return {"path": str(path), "created_at": taken_at, "replaced": replaced}
+    return {
+        "path": str(path),
+        "created_at": taken_at,
+        "replaced": replaced,
+        "left_out": left_out,
+        "passed_over": passed_over,
+    }
 
 
-def _choose(path: Path) -> Path:
-    if path.is_file() or (path / MAIN).is_file():
-        return path
-    dated = [(at, file) for file in path.glob("*.zip") if (at := created_at(file))]
+def _choose(path: Path, only: str | None) -> tuple[Path, list[str]]:
+    if path.is_file() or (path / (only or MAIN)).is_file():
+        return path, []
+    dated = {
+        file: found.created_at
+        for file in sorted(path.glob("*.zip"))
+        if (found := contents(file)) and (only is None or only in found.good)
+    }
     if not dated:
-        raise InvalidInput(f"There is no backup at {path}.", hint="Check the path.")
-    return max(dated)[1]
+        raise InvalidInput(
+            f"There is no backup{f' of {only}' if only else ''} at {path}.", hint="Check the path."
+        )
+    latest = shift(format_utc(system_clock()), hours=_SKEW_HOURS)
+    # If every date is still to come, it is this machine's clock that is wrong.
+    believable = [file for file, at in dated.items() if at <= latest] or list(dated)
+    chosen = max(believable, key=lambda file: (dated[file], file))
+    return chosen, [str(file) for file, at in dated.items() if at > dated[chosen]]
 
 
 def _is_open(path: Path) -> bool:
     """Whether another program has a database open. Any that has holds a shared lock on it."""
-    with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:
-        try:
+    try:
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:
             connection.execute("pragma locking_mode = exclusive")
             connection.execute("begin exclusive")
-        except sqlite3.DatabaseError as error:
-            return error_code(error) == sqlite3.SQLITE_BUSY
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        return isinstance(error, sqlite3.Error) and error_code(error) == sqlite3.SQLITE_BUSY
     return False
 
 
-def _stage(path: Path, staging: Path) -> str | None:
+def _stage(path: Path, staging: Path, only: str | None) -> str | None:
     taken_at = None
     if path.is_file():
         taken_at = unpack(path, staging)
     else:
-        for name in databases(path):
+        for name in (name for name in databases(path) if only in (None, name)):
             with reading(path / name) as db:
                 copy(db, staging / name)
         copy_settings(path, staging)
@@ -85,6 +124,12 @@ def _stage(path: Path, staging: Path) -> str | None:
                 f"{name} in {path} is damaged ({problem}).",
                 hint="Nothing was changed. Try an earlier backup.",
             )
+    if only:
+        if not (staging / only).exists():
+            raise InvalidInput(
+                f"{path} does not hold {only}.", hint="Try an earlier backup, or their folder."
+            )
+        return taken_at
     # This refuses a newer version's file, or another program's, while nothing has moved.
     with closing(Pool(staging / MAIN, bundled("migrations"))) as pool, pool.borrow() as db:
         db.set_state("backed_up_at", taken_at or db.state("backed_up_at"))
@@ -96,7 +141,31 @@ def _emptiness(path: Path) -> str | None:
         return None if db.value("select count(*) from sqlite_master") else "it is empty"
 
 
-def _swap(home: Path, staging: Path) -> str | None:
+def _swap_one(home: Path, staging: Path, name: str) -> str | None:
+    flush(staging / name)
+    old = [
+        path for end in ("-wal", "-shm", "-journal", "") if (path := home / f"{name}{end}").exists()
+    ]
+    kept = _folder_for_replaced(home) if old else None
+    if kept:
+        Path(kept, "scratch").mkdir(mode=0o700)
+        for path in old:
+            shutil.move(path, Path(kept, "scratch"))
+    (home / "scratch").mkdir(mode=0o700, exist_ok=True)
+    (staging / name).rename(home / name)
+    flush(home / "scratch")
+    inventory.forget(home, name)
+    inventory.expect(home, name)
+    return kept
+
+
+def _folder_for_replaced(home: Path) -> str:
+    (home / "backups").mkdir(mode=0o700, exist_ok=True)
+    prefix = f"replaced-{format_utc(system_clock()).replace(':', '')}-"
+    return tempfile.mkdtemp(dir=home / "backups", prefix=prefix)
+
+
+def _swap(home: Path, staging: Path, left_out: list[str]) -> str | None:
     incoming = [*databases(staging), *[SETTINGS] * (staging / SETTINGS).exists()]
     for name in incoming:
         flush(staging / name)
@@ -109,17 +178,14 @@ def _swap(home: Path, staging: Path) -> str | None:
     ]
     if SETTINGS in incoming and (home / SETTINGS).exists():
         old.append(home / SETTINGS)
-    kept = None
-    if old:
-        (home / "backups").mkdir(mode=0o700, exist_ok=True)
-        prefix = f"replaced-{format_utc(system_clock()).replace(':', '')}-"
-        kept = tempfile.mkdtemp(dir=home / "backups", prefix=prefix)
+    kept = _folder_for_replaced(home) if old else None
     (home / RESTORING).touch(0o600)
     flush(home)
     for path in old:
         shutil.move(path, str(kept))
     for name in {Path(name).parts[0] for name in incoming}:
         (staging / name).rename(home / name)
+    inventory.reset(home, [*databases(home), *left_out])
     flush(home)
     (home / RESTORING).unlink()
     flush(home)

@@ -6,16 +6,26 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from ...core.errors import StorageError
-from ...core.storage.database import Database, create_private, translate_errors
+from ...core.storage.database import Database, create_private, restore_hint, translate_errors
+from ...core.storage.integrity import damage_in, reading
 from ...core.storage.store import Store
 
 MAIN, SETTINGS = "agentmem.db", "config.toml"
 #: The names, within a home, of the files that make up its state.
 STATE = re.compile(r"(agentmem|auth|datasette|scratch/[a-z0-9_-]+)\.db|config\.toml")
+LEFT_OUT = ", but without "
 
 _LOCK_SECONDS = 10
+
+
+class Snapshot(NamedTuple):
+    #: An open read transaction on each database, by its name within the home.
+    opened: dict[str, Database]
+    #: What is wrong with each dispensable one that cannot be read.
+    left_out: dict[str, str]
 
 
 def databases(home: Path) -> list[str]:
@@ -32,29 +42,35 @@ def require_store(home: Path) -> None:
         raise StorageError(f"There is no store in {home}.", hint="Check --home and $AGENTMEM_HOME.")
 
 
+def is_dispensable(name: str) -> bool:
+    """Whether the rest of a home is of use without this database."""
+    return name not in (MAIN, "auth.db")
+
+
 @contextmanager
-def snapshot(store: Store) -> Iterator[dict[str, Database]]:
-    """An open read transaction on each database, by its name within the home."""
+def snapshot(store: Store) -> Iterator[Snapshot]:
+    taken = Snapshot({}, {})
     with ExitStack() as readers:
         with store.connect() as db, ExitStack() as pause:
             # No proposal is decided while this is held, so the files agree about each. Without
             # it, reading the main file first still keeps any from being applied twice.
             with suppress(sqlite3.OperationalError):
                 pause.enter_context(db.writing(wait_seconds=_LOCK_SECONDS))
-            opened = {
-                name: readers.enter_context(reading(store.home / name))
-                for name in databases(store.home)
-            }
-        yield opened
+            for name in databases(store.home):
+                try:
+                    taken.opened[name] = readers.enter_context(reading(store.home / name))
+                except StorageError as error:
+                    if not is_dispensable(name):
+                        raise
+                    taken.left_out[name] = error.message
+        yield taken
 
 
-@contextmanager
-def reading(path: Path) -> Iterator[Database]:
-    with closing(sqlite3.connect(path, isolation_level=None, timeout=_LOCK_SECONDS)) as connection:
-        with translate_errors(path):
-            connection.execute("begin")
-            connection.execute("select count(*) from sqlite_master").fetchall()
-        yield Database(connection)
+def left_out_error(done: str, left_out: dict[str, str]) -> StorageError:
+    return StorageError(
+        f"{done}{LEFT_OUT}{', '.join(left_out)}. {' '.join(left_out.values())}",
+        hint=restore_hint(Path(next(iter(left_out)))),
+    )
 
 
 def check_room(source: Database, path: Path) -> None:
@@ -78,8 +94,8 @@ def copy(source: Database, target: Path) -> None:
 
 
 def copy_home(store: Store, folder: Path) -> None:
-    with snapshot(store) as opened:
-        for name, db in opened.items():
+    with snapshot(store) as taken:
+        for name, db in taken.opened.items():
             copy(db, folder / name)
     copy_settings(store.home, folder)
 
@@ -92,14 +108,8 @@ def copy_settings(home: Path, folder: Path) -> None:
 
 def damage(path: Path) -> str | None:
     """What is wrong with a database that nothing else has open, if anything is."""
-    try:
-        with closing(_alone(path)) as connection:
-            # A row that breaks a CHECK is the owner's to mend, and no reason to refuse a copy.
-            connection.execute("pragma ignore_check_constraints = on")
-            found: str = connection.execute("pragma integrity_check(1)").fetchone()[0]
-    except sqlite3.DatabaseError as error:
-        return str(error)
-    return None if found == "ok" else " ".join(found.split())
+    with closing(_alone(path)) as connection:
+        return damage_in(Database(connection))
 
 
 def _alone(path: Path) -> sqlite3.Connection:

@@ -11,18 +11,20 @@ from typing import Literal, TypedDict
 from ...core.errors import AgentMemError, StorageError
 from ...core.gate.gate import Gate
 from ...core.operations.registry import Registry
-from ...core.storage.database import RESTORE_HINT, Database, error_code
+from ...core.storage import inventory
+from ...core.storage.database import RESTORE_HINT, Database, is_damage, restore_hint
 from ...core.storage.files import workspace
+from ...core.storage.integrity import reading
 from ...core.storage.store import Store
 from ...core.text.times import age, format_utc, shift
-from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases, reading
+from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases
 from .rebuilding import derived_tables, lost_tables, rebuild, restore_objects, wrong_objects
 
 #: A backup, or upkeep, that is older than this is worth a warning.
 STALE_DAYS = 2
 
+_BACKPORTS = ((3, 44, 6), (3, 50, 7))
 _REPAIR = "`agentmem doctor --repair` puts that right."
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class CheckResult(TypedDict):
@@ -33,12 +35,15 @@ class CheckResult(TypedDict):
 
 def examine(gate: Gate) -> list[CheckResult]:
     store, registry = gate.store, gate.registry
+    inventory.take(store.home, databases(store.home))
+    lost = list(inventory.losses(store.home).values())
+    files = _result("files", lost, "none has been lost", inventory.LOSS_HINT)
     try:
         with store.connect() as db:
             _require_tables(db, registry)
             habits = list(_habits(db, format_utc(store.now())))
     except (AgentMemError, sqlite3.Error) as error:
-        return [_result("opening", [str(error)], "", "")]
+        return [_result("opening", [str(error)], "", ""), *[files] * bool(lost)]
     try:
         with workspace(store.home) as folder:
             found = _on_a_copy(store, registry, folder)
@@ -51,7 +56,24 @@ def examine(gate: Gate) -> list[CheckResult]:
     # Editors often save it so, and a private home still hides it.
     if exposed == [store.config_path] and not store.home.stat().st_mode & 0o077:
         access["status"] = "warning"
-    return [*found, access, *habits]
+    return [*found, files, access, *habits, check_sqlite(sqlite3.sqlite_version_info)]
+
+
+def check_sqlite(version: tuple[int, int, int]) -> CheckResult:
+    name = ".".join(map(str, version))
+    if version >= (3, 51, 3) or any(version[:2] == v[:2] and version >= v for v in _BACKPORTS):
+        return {"check": "SQLite", "status": "ok", "detail": name}
+    detail = (
+        f"{name} has a rare race that can damage a file which several connections write "
+        "(https://sqlite.org/wal.html#walresetbug). It is fixed in 3.51.3 and later, 3.50.7 and "
+        "3.44.6. Use a Python with one of those if you can, and keep backups."
+    )
+    return {"check": "SQLite", "status": "warning", "detail": detail}
+
+
+def accept_loss(store: Store) -> None:
+    for name in inventory.losses(store.home):
+        inventory.forget(store.home, name)
 
 
 def repair(gate: Gate) -> None:
@@ -74,7 +96,9 @@ def _require_tables(db: Database, registry: Registry) -> None:
 def _on_a_copy(store: Store, registry: Registry, folder: Path) -> list[CheckResult]:
     damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
-    found = [_result("integrity", problems, f"{len(damaged)} databases", RESTORE_HINT)]
+    hints = [restore_hint(Path(name)) for name, problem in damaged.items() if problem]
+    remedy = RESTORE_HINT if RESTORE_HINT in hints else " ".join(hints[:5])
+    found = [_result("integrity", problems, f"{len(damaged)} databases", remedy)]
     if not damaged[MAIN]:
         with closing(Database.open(folder / MAIN)) as db:
             db.run("pragma synchronous = off")
@@ -96,9 +120,8 @@ def _damage(path: Path, copied: Path) -> str | None:
             check_room(db, path)
             copy(db, copied)
     except AgentMemError as error:
-        cause = error.__cause__
         # A copy that could not be made says nothing of the original, and is no reason to restore.
-        if not isinstance(cause, sqlite3.Error) or error_code(cause) not in _DAMAGED:
+        if not is_damage(error.__cause__):
             raise
         return error.message
     return damage(copied)
@@ -157,6 +180,9 @@ def _exposed(home: Path) -> list[Path]:
 
 def _habits(db: Database, now: str) -> Iterator[CheckResult]:
     def recent(check: str, at: str | None, remedy: str) -> CheckResult:
+        if at and at > shift(now, hours=1):
+            detail = f"Dated {age(at, now)} from now, so the clock is or was wrong. {remedy}"
+            return {"check": check, "status": "warning", "detail": detail}
         if at and at > shift(now, days=-STALE_DAYS):
             return {"check": check, "status": "ok", "detail": f"{age(at, now)} ago"}
         when = f"{age(at, now)} ago" if at else "Never"

@@ -1,5 +1,6 @@
 """Writing a home out as records, from one snapshot."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,16 +10,22 @@ from ...core.errors import InvalidInput
 from ...core.gate.gate import Gate
 from ...core.operations.context import OWNER_NAME
 from ...core.operations.record_types import Data
+from ...core.storage import inventory
 from ...core.storage.database import Database, translate_errors
-from ...core.storage.files import atomic_write
+from ...core.storage.files import atomic_write, set_aside
+from ...core.storage.integrity import damage_in
 from ...formats import portable
-from ...maintenance.backup.snapshot import MAIN, STATE, snapshot
+from ...maintenance.backup.snapshot import MAIN, STATE, Snapshot, snapshot
 
 
 class Exported(TypedDict):
     path: str
     #: How many there are of each type.
     records: dict[str, int]
+    #: What is wrong with each damaged scratch file that is not in it.
+    left_out: dict[str, str]
+    #: Where the export that was at `path` is now, if it has tables that this one lacks.
+    kept: str | None
 
 
 def export(gate: Gate, path: Path) -> Exported:
@@ -42,10 +49,38 @@ def export(gate: Gate, path: Path) -> Exported:
     with (
         atomic_write(path) as draft,
         draft.open("w", encoding="utf-8", errors="replace") as file,
-        snapshot(gate.store) as opened,
+        snapshot(gate.store) as taken,
     ):
+        opened, left_out = _sound_files(gate.store.home, taken)
         portable.write(file, counted(_records(gate, opened)))
-    return {"path": str(path), "records": dict(counts)}
+        file.flush()
+        lacking = [*left_out, *inventory.losses(gate.store.home)]
+        has_more = _scratch_tables(path, lacking) - _scratch_tables(draft, lacking)
+        kept = str(set_aside(path)) if has_more else None
+    return {"path": str(path), "records": dict(counts), "left_out": left_out, "kept": kept}
+
+
+def _sound_files(home: Path, taken: Snapshot) -> Snapshot:
+    """Checked first, so that an export never has half of a table."""
+    left_out = {name: why for name, why in taken.left_out.items() if name.startswith("scratch/")}
+    for name, db in taken.opened.items():
+        if name.startswith("scratch/") and (problem := damage_in(db)):
+            left_out[name] = f"{home / name} is damaged ({problem})."
+    opened = {name: db for name, db in taken.opened.items() if name not in left_out}
+    return Snapshot(opened, left_out)
+
+
+def _scratch_tables(path: Path, files: list[str]) -> set[bytes]:
+    """The tables that an export has from these scratch files. It has a record on each line."""
+    starts = tuple(
+        json.dumps({"record": "scratch_table", "agent": Path(name).stem})[:-1].encode()
+        for name in files
+        if name.startswith("scratch/")
+    )
+    if not (starts and path.exists()):
+        return set()
+    with path.open("rb") as file:
+        return {line.partition(b', "sql"')[0] for line in file if line.startswith(starts)}
 
 
 def _is_export(path: Path) -> bool:

@@ -1,0 +1,120 @@
+"""Daily backups: taking today's, and pruning in a way that a wrong clock cannot hurry."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import date, datetime
+from itertools import pairwise
+from pathlib import Path
+
+from ...core.errors import Conflict
+from ...core.storage import inventory
+from ...core.storage.files import set_aside, sweep
+from ...core.storage.integrity import unreadable
+from ...core.storage.store import Store
+from ...core.text.times import format_utc
+from .archive import Backup, Contents, back_up, contents
+from .snapshot import MAIN, left_out_error
+
+_DAILY = "daily-%Y-%m-%d.zip"
+
+
+def back_up_daily(store: Store) -> Backup | None:
+    """Take today's backup unless there is one. Old ones go only once a new one has been checked.
+
+    If a damaged file had to be left out, this raises when all the rest has been done.
+    """
+    folder = store.home / (Path(store.settings.backup_folder or "backups").expanduser())
+    today = store.now().astimezone(store.zone).date()
+    path = folder / today.strftime(_DAILY)
+    for parent in (store.home, folder):
+        sweep(parent)
+    _spare_a_lost_stores(store, folder)
+    if path.exists() and _is_done(store, path):
+        return None
+    # Another folder is never created: it may be on a drive that is not mounted.
+    if not store.settings.backup_folder:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    made = back_up(store, path)
+    dailies = _dailies(folder)
+    needed = _last_copies(dailies, {*made["left_out"], *inventory.losses(store.home)})
+    for day in _expired(dailies.keys() - needed - {today}, today, store.settings.backup_keep_days):
+        dailies[day].unlink()
+    if made["left_out"]:
+        raise left_out_error(f"{path} was written", made["left_out"])
+    return made
+
+
+def _is_done(store: Store, path: Path) -> bool:
+    """Whether the file with today's name will do as today's backup."""
+    if (found := contents(path)) is None:
+        path.rename(path.with_suffix(".damaged"))
+        return False
+    if _is_anothers(store, found):
+        raise Conflict(
+            f"{path} is the backup of another home, so this one has none today.",
+            hint="Give each home a backup_folder of its own.",
+        )
+    with store.connect() as db:
+        last = db.state("backed_up_at") or ""
+        # Not of the store as it now is: the clock was ahead, or there has been a restore since.
+        if last < found.created_at:
+            path.rename(path.with_suffix(".replaced"))
+            return False
+        if last != found.created_at and last > format_utc(store.now()):
+            with db.writing():
+                db.set_state("backed_up_at", found.created_at)
+    damaged = {
+        name: problem
+        for name in found.left_out
+        if (store.home / name).exists()
+        and (problem := unreadable(store.home / name, thorough=True))
+    }
+    if damaged:
+        raise left_out_error(f"{path} was written", damaged)
+    return not found.left_out
+
+
+def _dailies(folder: Path) -> dict[date, Path]:
+    found = {}
+    for path in folder.glob("daily-????-??-??.zip"):
+        with suppress(ValueError):
+            found[datetime.strptime(path.name, _DAILY).date()] = path
+    return found
+
+
+def _last_copies(dailies: dict[date, Path], names: set[str]) -> set[date]:
+    """The days of the latest good copies of these files."""
+    latest: dict[str, date] = {}
+    for day in sorted(dailies) if names else ():
+        if found := contents(dailies[day]):
+            latest |= dict.fromkeys(found.good & names, day)
+    return set(latest.values())
+
+
+def _expired(days: Collection[date], today: date, keep: int) -> list[date]:
+    """Those over the count, misdated ones first; and one more at most, if it is old enough."""
+    ordered = sorted(days, key=lambda day: (day < today, day))
+    surplus, rest = ordered[:-keep], [day for day in ordered[-keep:] if day < today]
+    gaps = ((later - earlier).days for earlier, later in pairwise([*rest, today]))
+    # A gap longer than backups are kept may be a jump of the clock, so it ages nothing.
+    age = sum(gap for gap in gaps if gap <= keep)
+    return surplus + rest[:1] * (age >= keep)
+
+
+def _spare_a_lost_stores(store: Store, folder: Path) -> None:
+    """A lost main file comes back empty, and its backups must not push out those with the data."""
+    with store.connect() as db:
+        if db.state("backed_up_at"):
+            return
+    earlier = [p for p in _dailies(folder).values() if not _is_anothers(store, contents(p))]
+    for path in earlier:
+        set_aside(path)
+    if earlier:
+        raise Conflict(
+            f"This store is newer than its backups, so {MAIN} may have been lost.",
+            hint=f"They are now kept-*.zip in {folder}, and stay until you delete them.",
+        )
+
+
+def _is_anothers(store: Store, found: Contents | None) -> bool:
+    return found is not None and found.home not in (None, str(store.home.resolve()))

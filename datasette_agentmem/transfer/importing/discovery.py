@@ -77,7 +77,9 @@ def find_jobs(
         except AgentMemError as error:
             if is_named:
                 raise
-            unread = Skipped(reason="not a file that can be imported", warnings=[str(error)])
+            is_unread = isinstance(error.__context__, OSError)
+            reason = UNREAD if is_unread else "not a file that can be imported"
+            unread = Skipped(reason=reason, warnings=[str(error)])
             return FileGroup([path], _UNKNOWN, Source("contacts", "unknown", listed([unread])), [])
         mark = Bookmark(path=name, version=version, format=source.format, state=source.state)
         return FileGroup([path], reader, source, [mark])

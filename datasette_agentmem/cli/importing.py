@@ -3,14 +3,19 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..core.errors import AgentMemError, InvalidInput
 from . import cli
 from .output import one_line, say, table
+from .partial import conclude
 from .passthrough import passthrough
 from .session import Reply, Session, as_owner
+
+if TYPE_CHECKING:
+    from ..core.gate.gate import Gate
 
 _LINES_SHOWN = 8
 _WARNINGS_SHOWN = 20
@@ -54,16 +59,24 @@ def import_(
     gate = open_gate(session.home)
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     task = bar.add_task("Importing", total=1)
+    error: AgentMemError | None
     with closing(gate.store), bar:
-        rows = import_files(
-            gate,
-            paths,
-            options,
-            owner_emails=how["me"],
-            agent=how["agent"],
-            dry_run=dry_run,
-            progress=lambda share: bar.update(task, completed=share),
-        )
+        before = gate.call("owner", "imports.list", {})["rows"]
+        try:
+            rows: list[Any] = import_files(
+                gate,
+                paths,
+                options,
+                owner_emails=how["me"],
+                agent=how["agent"],
+                dry_run=dry_run,
+                progress=lambda share: bar.update(task, completed=share),
+            )
+            error = _shortfall(rows)
+        except (AgentMemError, OSError) as stopped:
+            error = stopped if isinstance(stopped, AgentMemError) else _unread(stopped)
+            if not (rows := _reports_since(gate, before)):
+                raise error from None
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
@@ -75,7 +88,33 @@ def import_(
             else f"To take it back: agentmem imports undo {ids}"
         )
 
-    session.show({"ok": True, "dry_run": dry_run, "rows": rows}, show)
+    conclude(session, {"dry_run": dry_run, "rows": rows}, show, error)
+
+
+def _shortfall(reports: list[Reply]) -> InvalidInput | None:
+    """Most records that are skipped are meant to be, such as repeats. These were wanted."""
+    from ..transfer.importing.discovery import UNREAD
+
+    failed = [
+        f"{count:,} skipped, {reason}"
+        for reason in ("could not be stored", UNREAD)
+        if (count := sum(report["reasons"].get(reason, 0) for report in reports))
+    ]
+    hint = "The warnings say why. Put that right and import it again: nothing is added twice."
+    message = f"The import is incomplete: {'; '.join(failed)}."
+    return InvalidInput(message, hint=hint) if failed else None
+
+
+def _unread(error: OSError) -> InvalidInput:
+    return InvalidInput(f"The import was cut short: {error}.", hint="Run it again to go on.")
+
+
+def _reports_since(gate: "Gate", before: list[Reply]) -> list[Reply]:
+    """Of the imports that a run which was cut short had begun, or gone on with."""
+    listed: list[Reply] = gate.call("owner", "imports.list", {"limit": 1000})["rows"]
+    oldest = before[-1]["id"] if before else 0
+    changed = [row["id"] for row in reversed(listed) if row["id"] >= oldest and row not in before]
+    return [gate.call("owner", "imports.get", {"id": import_id}) for import_id in changed]
 
 
 @cli.group(invoke_without_command=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from ..core.errors import StorageError, Unavailable
-from ..core.gate import audit, idempotency
+from ..core.gate import audit, idempotency, proposals
 from ..core.gate.gate import Gate
 from ..core.operations.subject import Job
 from ..core.storage import inventory
@@ -45,10 +45,10 @@ def _tidying(gate: Gate) -> str:
     pruned = 0
     while True:
         with gate.owners_transaction() as ctx:
-            removed = idempotency.prune(ctx.at(moment))
+            removed = idempotency.prune(ctx.at(moment)) + proposals.prune(ctx.at(moment))
         pruned += removed
         if not removed:
-            return f"{pruned} idempotency keys pruned"
+            return f"{pruned} idempotency keys and old proposals pruned"
 
 
 def _merge_segments(db: Database, tables: Iterable[str]) -> None:

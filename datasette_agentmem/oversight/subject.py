@@ -67,7 +67,6 @@ class Oversight(Subject):
         def settle(gate: Gate) -> str:
             with gate.owners_transaction() as ctx:
                 proposals.expire(ctx)
-                proposals.prune(ctx)
             gate.call("owner", "approvals.recover", {})
             return f"{gate.call('owner', 'approvals.list', {'limit': 1})['pending_count']} waiting"
 

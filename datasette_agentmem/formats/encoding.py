@@ -28,7 +28,9 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         matches = from_bytes(
             data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
         )
-        if (match := next(filter(_is_believable, matches), None)) is None:
+        # The library files an encoding under another that it scores the same.
+        candidates = (one for match in matches for one in (match, *match.submatch))
+        if (match := next(filter(_is_believable, candidates), None)) is None:
             raise InvalidInput(
                 "This is damaged, or is not text in UTF-8, UTF-16 or cp1252.",
                 hint="Name its encoding, as in --encoding cp1251. "

@@ -22,6 +22,11 @@ def test_western_text_needs_no_option(text, encoding):
     assert decode(text.encode(encoding)) == (text, encoding)
 
 
+@pytest.mark.parametrize("text", ["Zoë Müller", "André\n"])
+def test_short_cp1252_that_also_decodes_as_utf16_is_read(text):
+    assert decode(text.encode("cp1252")) == (text, "cp1252")
+
+
 @pytest.mark.parametrize("encoding", UNICODE)
 @pytest.mark.parametrize("text", ["- Ульяна Петрова\n", "Name\n山田太郎\n", "- ┌──┬──┐ │x│\n"])
 def test_any_script_in_unicode_needs_no_option(text, encoding):

@@ -44,6 +44,26 @@ def test_a_change_that_cannot_be_undone_keeps_its_history(robot, agent, owner):
     assert {"entity_type": "person"} in [event["before"] for event in robin["history"]]
 
 
+@pytest.fixture
+def old_robot(robot, sql):
+    """The same import as the first release recorded it, without the change to the details."""
+    sql("delete from _journal where table_name = 'memory_entities'")
+    return robot
+
+
+def test_undo_of_an_old_import_restores_details_from_history(old_robot, owner):
+    assert owner.call("imports.undo", id=old_robot)["kept"] == []
+    robin = owner.call("memory.get", id=1)
+    assert (robin["details"]["entity_type"], robin["history"]) == ("person", [])
+    assert owner.recall("robot")["rows"] == []
+
+
+def test_undo_of_an_old_import_keeps_details_changed_since(old_robot, agent, owner):
+    agent.call("memory.update", id=1, entity_type="android")
+    assert owner.call("imports.undo", id=old_robot)["kept"] == [{"table": "memories", "id": 1}]
+    assert owner.call("memory.get", id=1)["details"]["entity_type"] == "android"
+
+
 def test_forgetting_reaches_what_is_kept_for_undo(robot, owner, sql):
     assert sql("select 1 from _journal where before like '%person%'")
     owner.forget(1)

@@ -1,7 +1,7 @@
 """Past imports: their reports, and undoing one."""
 
 import json
-from typing import Literal, NotRequired
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -14,6 +14,9 @@ from ...core.operations.ledger import drop_keys, noted_ids
 from ...core.operations.operation import DESTRUCTIVE, READ, Audience, operation
 from ...core.operations.results import Result, Undone
 from ...crm.importing import existing, undo_merges
+from ...memory.kinds import DETAILS
+from ...memory.rows import load_one
+from ...memory.writing import set_fields
 
 _COLUMNS = (
     "id, path, kind, format, state, started_at, added, updated, skipped, warnings, new_contacts"
@@ -90,7 +93,10 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     people = touched_ids(ctx.db, name, "contacts")
     people += noted_ids(ctx.db, args.id) if args.id in files else []
     drop_keys(ctx.db, files, existing(ctx, people))
+    restored, changed_since = _restore_unrecorded_details(ctx, args.id)
     undone, kept = revert(ctx.db, ctx.registry.tables, name)
+    undone += restored
+    kept += [row for row in changed_since if row not in kept]
     undo_merges(ctx, args.id)
     # A later import may have read on in its files, so all of their format are read afresh.
     sql = "delete from _bookmarks where format in (select format from imports where id = :id)"
@@ -100,6 +106,48 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     ctx.registry.refresh(ctx.db)
     ctx.wrote("imports", args.id)
     return {"id": args.id, "undone": undone, "kept": kept}
+
+
+def _restore_unrecorded_details(ctx: Context, import_id: int) -> tuple[int, list[Any]]:
+    """Put back the details of memories that the first release kept only in their history.
+
+    Returns how many memories were restored, and those whose details have changed again since.
+    """
+    name = f"import {import_id}"
+    events = ctx.db.rows(
+        """
+        select memory_id, before,
+          -- The id of a forgotten memory's event can be given out again.
+          id in (select value from json_each(:events)) and created_at
+            <= coalesce((select finished_at from imports where id = :id), created_at) as is_ours
+        from memory_history
+        where memory_id in (select value from json_each(:memories)) and before != '{}'
+        order by id
+        """,
+        id=import_id,
+        events=json.dumps(touched_ids(ctx.db, name, "memory_history")),
+        memories=json.dumps(touched_ids(ctx.db, name, "memories")),
+    )
+    earlier: dict[int, dict[str, Any]] = {}
+    overwritten: dict[int, set[str]] = {}
+    for event in events:
+        memory_id, before = event["memory_id"], json.loads(event["before"])
+        if event["is_ours"]:
+            earlier[memory_id] = before | earlier.get(memory_id, {})
+        elif memory_id in earlier:
+            overwritten.setdefault(memory_id, set()).update(before)
+    tables = {details.table for details in DETAILS.values() if details.table}
+    recorded = {memory_id for table in tables for memory_id in touched_ids(ctx.db, name, table)}
+    restored, kept = 0, []
+    for memory_id in sorted(earlier.keys() - recorded):
+        memory, later = load_one(ctx, memory_id), overwritten.get(memory_id, set())
+        changed = earlier[memory_id].keys() & set(DETAILS[memory["kind"]].columns)
+        if changed - later:
+            set_fields(ctx, memory, {field: earlier[memory_id][field] for field in changed - later})
+            restored += 1
+        if changed & later:
+            kept.append({"table": "memories", "id": memory_id})
+    return restored, kept
 
 
 def report(ctx: Context, import_id: int) -> ImportReport:

@@ -1,7 +1,7 @@
 """The CRM's records in the export, and how a home knows each again."""
 
 from ..core.changes.undo import find_deleted
-from ..core.operations.ledger import Ledger
+from ..core.operations.ledger import ADDED, ImportOutcome, Ledger
 from ..core.operations.record_types import Data, RecordType
 from ..core.storage.database import Database
 from ..formats.records import Person
@@ -12,6 +12,20 @@ from .matching import Matcher
 from .tags import add_tags
 
 PHONE = RecordType("phone", "contact_phones", "original number digits")
+_TAG_BY_NAME = RecordType("tag", "tags", "name", identity="name")
+
+
+class _Tags(RecordType):
+    """Their ids are exported for the owner's tables to refer to. Older exports have only names."""
+
+    def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
+        return super().load(ledger, data) if "id" in data else _TAG_BY_NAME.load(ledger, data)
+
+    def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
+        """They come in order of name, so in an empty home a lower id is not a used one."""
+        if ledger.was_empty and ledger.ctx.db.insert_row("tags", row, "on conflict do nothing"):
+            return row["id"], ADDED
+        return super().store(ledger, row, data)
 
 
 class _Contacts(RecordType):
@@ -78,7 +92,7 @@ class _Interactions(RecordType):
 
 RECORD_TYPES = (
     RecordType("place_alias", "place_aliases", "alias place", identity="alias", is_preset=True),
-    RecordType("tag", "tags", "name", identity="name"),
+    _Tags("tag", "tags", "id name", identity="name", unique="name", order="name"),
     _Contacts(
         "contact",
         "contacts",

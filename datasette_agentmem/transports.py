@@ -79,7 +79,7 @@ class Remote:
     def send(self, operation: str, args: dict[str, Any], key: str | None) -> dict[str, Any]:
         import httpx
 
-        from .core.gate.idempotency import check_key
+        from .core.text.idempotency_keys import check_key
         from .core.text.jsonable import to_jsonable
 
         if not re.fullmatch(r"\w[\w.]*", operation):

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 
 from datasette_agentmem import AgentMemError
 from datasette_agentmem.app import build_registry
+from datasette_agentmem.core.errors import InternalError
 
 WORDS = ["garden", "Garden", "boiler", "Oslo", "main", "Noted."]
 TIMES = ["2026-01-10", "2026-02-03", "2026-06-01", "2026-09-01"]
@@ -95,7 +96,8 @@ def attempt(client, operation, **args):
     try:
         return client.call(operation, **args)
     except AgentMemError as error:
-        assert error.code != "internal", (operation, args)
+        if isinstance(error, InternalError):
+            raise
         return {"refused": str(error)}
 
 

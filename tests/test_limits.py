@@ -63,7 +63,7 @@ def figures():
         "A list's `limit`": [c("core.operations.inputs.MAX_ROWS")],
         "A time": [YEARS[0], YEARS[-1]],
         "A number of days": [bound("costs.daily", "days", "maximum")],
-        "An idempotency key": [c("core.gate.idempotency.MAX_KEY_CHARS")],
+        "An idempotency key": [c("core.text.idempotency_keys.MAX_KEY_CHARS")],
         "Keeping an idempotency key": [c("core.gate.idempotency.KEEP_DAYS")],
         "Calls in a batch": [c("core.gate.batch.MAX_CALLS")],
         "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],

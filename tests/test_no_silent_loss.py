@@ -6,6 +6,8 @@ from random import Random
 import pytest
 from random_calls import agents_operations, arguments, attempt
 
+from datasette_agentmem.memory.summaries import title_of
+
 #: Running totals and states, which a call moves on by design. Nobody's words are in them.
 BOOKKEEPING = {
     *("updated_at", "confirmed_at", "reinforcements", "consolidated", "count", "last_seen"),
@@ -46,8 +48,9 @@ def is_readable(sql, table, key, name, old, new):
     # A name that stood in for a missing one, and a summary of messages that are all still there.
     if (table, name) == ("contacts", "name") and "@" in old:
         return bool(sql("select 1 from contact_emails where email = ?", old))
-    if (table, name) == ("memories", "text") and old.startswith("A conversation ("):
-        return True
+    if (table, name) == ("memories", "text") and old.startswith("A conversation"):
+        if (old := title_of(old)) in (None, title_of(new)):
+            return True
     kept = sql("select before from revisions where table_name = ? and row_id = ?", table, key[0])
     if table.startswith("memor"):
         kept += sql(

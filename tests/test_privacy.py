@@ -100,7 +100,7 @@ async def test_no_canary_reaches_a_reader_who_may_not_see_it(
         if step % 45 == 44:
             week.reread()
     week.hide()
-    assert week.hidden() and week.canaries.keys() - week.hidden()
+    assert set() < week.hidden() < week.canaries.keys()
 
     with Receiver() as receiver:
         (home / "config.toml").write_text(

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import CoreRef, DefsRef, GenerateJsonSchema, JsonSchemaMode
 from typing_extensions import TypedDict
 
-from ..core.gate.idempotency import MAX_KEY_CHARS
 from ..core.operations.operation import READ, Audience
 from ..core.operations.registry import AnyOperation
 from ..core.operations.results import Pending
+from ..core.text.idempotency_keys import MAX_KEY_CHARS
 from . import NAME
 
 #: Generated clients use the schemas' names, so a class that is renamed keeps its first one here.

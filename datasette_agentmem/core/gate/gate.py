@@ -18,11 +18,12 @@ from ..storage.deadlines import Overdue
 from ..storage.store import Store
 from ..storage.turns import AgentsTurn, OwnersTurn, Turn
 from ..text.bounded_json import counted_together
+from ..text.idempotency_keys import check_key
 from ..text.jsonable import to_jsonable
 from . import audit
 from .agents import ALL_SCOPES, create_agent, find_caller, refuse_paused
 from .dispatch import dispatch, read_arguments
-from .idempotency import check_key, earlier_reply, keep_reply, request_hash
+from .idempotency import earlier_reply, keep_reply, request_hash
 from .scrub import scrub
 
 MAX_KEPT_REPLY_CHARS = 1_000_000

@@ -2,28 +2,18 @@
 
 import hashlib
 import json
-import re
 from typing import Any
 
-from ..errors import Conflict, InvalidInput
+from ..errors import Conflict
 from ..operations.context import Context
 from ..text.times import shift
 from .visibility import WITHHELD, blanked, hidden_tables
 
-MAX_KEY_CHARS = 255
 KEEP_DAYS = 30
 
 
 def request_hash(operation: str, arguments: Any) -> str:
     return hashlib.sha256(json.dumps([operation, arguments], sort_keys=True).encode()).hexdigest()
-
-
-def check_key(key: object) -> None:
-    if not (isinstance(key, str) and re.fullmatch(rf"[!-~][ -~]{{0,{MAX_KEY_CHARS - 1}}}", key)):
-        raise InvalidInput(
-            f"An idempotency key is 1 to {MAX_KEY_CHARS} printable ASCII characters.",
-            hint="A UUID works well.",
-        )
 
 
 def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None:

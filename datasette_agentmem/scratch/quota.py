@@ -5,19 +5,28 @@ import shutil
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..core.errors import LimitExceeded
 
 _CHECK_SECONDS = 0.05
+_GRACE_SECONDS = 0.2
 _SPARE_MB = 256
 
 
 class Quota:
     """What one call may spend, over all of its statements."""
 
-    def __init__(self, *, seconds: float, file_mb: int) -> None:
+    def __init__(
+        self,
+        *,
+        seconds: float,
+        file_mb: int,
+        abort: Callable[[LimitExceeded], object] | None = None,
+    ) -> None:
+        """`abort` is called, from another thread, if SQLite does not heed an interrupt."""
+        self._abort = abort
         self._seconds = seconds
         self._seconds_left = seconds
         self._temporary_bytes = (2 * file_mb + _SPARE_MB) * 2**20
@@ -42,22 +51,28 @@ class Quota:
     def exceeded(self) -> LimitExceeded:
         if self._out_of_space:
             return too_large()
-        return LimitExceeded(
-            f"The SQL was stopped at the time limit of {self._seconds:g} seconds.",
-            hint="Narrow it, add an index, or do the work in parts.",
-        )
+        return too_slow(self._seconds)
 
     def _watch(
         self, connection: sqlite3.Connection, finished: threading.Event, deadline: float
     ) -> None:
         # Sorts and subqueries spill into nameless files, which no limit of SQLite's covers.
-        most_free = 0
+        most_free, patience = 0, _GRACE_SECONDS
         while not finished.wait(_CHECK_SECONDS):
             free = shutil.disk_usage(_temporary_folder()).free
             most_free = max(most_free, free)
             self._out_of_space |= most_free - free > self._temporary_bytes
             if self._out_of_space or time.monotonic() > deadline:
                 connection.interrupt()
+                if self._abort and (patience := patience - _CHECK_SECONDS) < 0:
+                    self._abort(self.exceeded())
+
+
+def too_slow(seconds: float) -> LimitExceeded:
+    return LimitExceeded(
+        f"The SQL was stopped at the time limit of {seconds:g} seconds.",
+        hint="Narrow it, add an index, or do the work in parts.",
+    )
 
 
 def too_large() -> LimitExceeded:

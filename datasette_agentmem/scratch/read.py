@@ -1,24 +1,22 @@
 """Reading a scratch database: queries and the schema."""
 
-import base64
-import math
-import re
-import sqlite3
 from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 from typing_extensions import TypedDict
 
-from ..core.errors import Forbidden, InvalidInput, LimitExceeded
+from ..core.errors import Forbidden, InvalidInput
+from ..core.gate.agents import agent_name, require_agent
 from ..core.operations.context import Context
-from ..core.operations.inputs import MAX_ROWS, Limit, Object
+from ..core.operations.inputs import MAX_ROWS, Input, Limit, Name, Object
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
 from ..core.storage.database import quoted
-from .files import MAX_SQL_BYTES, ScratchInput, open_scratch, own_objects
-from .quota import Quota
-from .sandbox import Sandbox, split_sql
+from .files import MAX_SQL_BYTES, ScratchFile, open_scratch, own_objects
+from .querying import Query, query_file
+from .sandbox import split_sql
 from .waiting import explaining_waits, waiting_steps
+from .workers import Watch, borrow, take_turn
 
 MAX_REPLY_BYTES = 4_000_000
 
@@ -27,6 +25,21 @@ Params = Annotated[
     Object,
     Field(description="A value for each :name in the SQL. Lists and objects arrive as JSON text."),
 ]
+
+
+class ScratchInput(Input):
+    agent: Name | None = Field(
+        None, description="For the owner only: whose database. The default is main."
+    )
+
+    def whose(self, ctx: Context) -> str:
+        if not ctx.caller.is_owner:
+            if self.agent not in (None, ctx.caller.name):
+                raise Forbidden(
+                    "An agent can use only its own scratch database.", hint="Leave out `agent`."
+                )
+            return ctx.caller.name
+        return require_agent(ctx.db, agent_name(self.agent or "main")).name
 
 
 class ScratchQuery(ScratchInput):
@@ -81,17 +94,15 @@ def query(ctx: Context, args: ScratchQuery) -> Rows:
     statements = split_sql(args.sql)
     if len(statements) != 1:
         raise InvalidInput("A query is exactly one statement.", hint="Send each on its own.")
-    settings = ctx.store.settings
-    budget = Quota(seconds=settings.scratch_query_seconds, file_mb=settings.scratch_max_mb)
-    with open_scratch(ctx.store, agent) as db, explaining_waits(ctx, agent):
-        db.run("pragma query_only = on")
-        with db.reading():
-            sandbox = Sandbox(db, budget)
-            explained = re.sub(r"(?i)^explain\s+(query\s+plan\s+)?", "", statements[0])
-            if not sandbox.plan(explained, args.params).reads:
-                raise Forbidden("scratch.query runs only SELECT.", hint="Nothing was changed.")
-            with sandbox.run(statements[0], args.params) as cursor:
-                return _fetch(cursor, args.limit)
+    asked = Query(statements[0], args.params, args.limit, MAX_ROWS, MAX_REPLY_BYTES)
+    seconds, watch = ctx.store.settings.scratch_query_seconds, Watch(ctx)
+    with (
+        watch.within(seconds),
+        take_turn(ctx, "query", watch),
+        borrow(watch) as worker,
+        explaining_waits(ctx, agent),
+    ):
+        return worker.call(query_file, ScratchFile.of(ctx.store, agent), asked, seconds)
 
 
 @operation("scratch.schema", effect=READ, standalone=True, slow=True)
@@ -130,35 +141,3 @@ def schema(ctx: Context, args: ScratchInput) -> Schema:
         for proposal_id, step in waiting_steps(ctx, agent)
     ]
     return {"rows": tables, "truncated": False, "waiting": waiting}
-
-
-def _fetch(cursor: sqlite3.Cursor, limit: int | None) -> Rows:
-    columns: list[str] = []
-    for name, *_ in cursor.description or ():
-        # A join often gives two columns one name, and neither may be lost.
-        unique, repeat = name, 1
-        while unique in columns:
-            repeat += 1
-            unique = f"{name}_{repeat}"
-        columns.append(unique)
-    rows: list[dict[str, Any]] = []
-    size, names_size = 0, len(str(columns))
-    for row in cursor:
-        if len(rows) == limit:
-            return {"columns": columns, "rows": rows, "truncated": True}
-        size += names_size + sum(len(v) if isinstance(v, str | bytes) else 8 for v in row)
-        if len(rows) == MAX_ROWS or size > MAX_REPLY_BYTES:
-            most = f"{MAX_ROWS:,} rows" if len(rows) == MAX_ROWS else f"{MAX_REPLY_BYTES:,} bytes"
-            raise LimitExceeded(
-                f"The result is larger than the limit of {most}.",
-                hint="Select less, aggregate, or page through it with LIMIT and OFFSET.",
-            )
-        rows.append(dict(zip(columns, map(_as_json, row), strict=True)))
-    return {"columns": columns, "rows": rows, "truncated": False}
-
-
-def _as_json(value: Any) -> Any:
-    if isinstance(value, bytes):
-        # As Datasette writes a blob.
-        return {"$base64": True, "encoded": base64.b64encode(value).decode()}
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -92,16 +92,23 @@ class Sandbox:
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
         connection.set_authorizer(self._authorise)
         try:
-            with self._budget.spending(connection):
+            with self.timed():
                 yield cursor.execute(sql, _bindable(params))
-        except sqlite3.Error as error:
-            if (problem := self._explain(error)) is None:
-                raise
-            raise problem from error
         finally:
             cursor.close()
             connection.set_authorizer(None)
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, ROOMY_BYTES)
+
+    @contextmanager
+    def timed(self) -> Iterator[None]:
+        """Count against the quota. SQL of ours needs this if it may compute a generated column."""
+        try:
+            with self._budget.spending(self._db.connection):
+                yield
+        except sqlite3.Error as error:
+            if (problem := self._explain(error)) is None:
+                raise
+            raise problem from error
 
     def _authorise(
         self, action: int, first: str | None, second: str | None, db: str | None, inside: str | None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,7 +77,11 @@ class Statements:
         # Only a commit would check a deferred key, and there is no way but to read the table.
         deferred = re.search(r"\binitially\s+deferred\b", sql, re.IGNORECASE)
         unmet = "select 1 from pragma_foreign_key_check(:name) limit 1"
-        if deferred and involved & self._written and self._db.one(unmet, name=name):
+        if not (deferred and involved & self._written):
+            return
+        with self._sandbox.timed():
+            is_unmet = self._db.one(unmet, name=name)
+        if is_unmet:
             raise InvalidInput(
                 f"The SQL failed: a deferred FOREIGN KEY of {name} is left unmet.",
                 hint="Add the rows that it refers to in the same write.",
@@ -142,7 +147,9 @@ class Statements:
                 (column,) = old.keys() - after[table].keys()
                 summary = f"Drops the column {column} from {table}"
                 step = self.previewer.schema_step("alter", table, summary, sql=sql)
-                self.previewer.lost_values(step, column)
+                is_stored = column in Table.read(self._db, table).columns
+                with nullcontext() if is_stored else self._sandbox.timed():
+                    self.previewer.lost_values(step, column)
                 step["summary"] += f", losing {count(step['rows'], 'value')}"
                 self.previewer.warn(f"{step['summary']}.", destructive=True)
                 return True

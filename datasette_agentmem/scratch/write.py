@@ -1,31 +1,31 @@
 """`scratch.write`: previewing an agent's statements, and applying them with a receipt."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from ..core.changes.preview import Preview
-from ..core.errors import AgentMemError, InvalidInput, LimitExceeded
+from ..core.errors import InvalidInput, LimitExceeded
 from ..core.operations.context import Context
 from ..core.operations.inputs import VERBATIM, Input, Many, Reasoned, from_json_text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
-from ..core.storage.database import Database
-from .files import RECEIPTS, ScratchInput, open_scratch
-from .frozen import frozen
-from .quota import Quota
-from .read import Params, Sql
+from .files import ScratchFile
+from .read import Params, ScratchInput, Sql
 from .sandbox import split_sql
-from .sprawl import TableShape, read_shapes, resemblance
-from .statements import Statements
+from .sprawl import TableShape
+from .transaction import Transaction, begin
 from .waiting import explaining_waits, waiting_steps
+from .workers import Watch, Worker, borrow, take_turn
 
 MAX_STATEMENTS = 1000
 
 # What passed its preview must not fail at approval because the machine is busier.
 _APPROVAL_PATIENCE = 3
+# Reading the changed rows takes longer than changing them, and a large table must be droppable.
+_PREVIEW_PATIENCE = 6
 
 
 class Statement(Input):
@@ -51,48 +51,32 @@ class Applied(Result):
 
 
 class _LockedScratch:
-    def __init__(self, ctx: Context, db: Database, args: Write, budget: Quota) -> None:
-        self._ctx, self._db, self._args, self._budget = ctx, db, args, budget
+    """The gate's side of a `Transaction` that a worker holds open."""
+
+    def __init__(
+        self, ctx: Context, args: Write, worker: Worker, watch: Watch, seconds: float
+    ) -> None:
+        self._ctx, self._args, self._worker, self._watch = ctx, args, worker, watch
+        self._seconds = seconds
         self._agent = args.whose(ctx)
-        db.run(
-            f"create table if not exists {RECEIPTS} "
-            "(proposal_id text primary key, applied_at text not null) strict, without rowid"
-        )
 
     def has_receipt(self, proposal_id: str) -> bool:
-        sql = f"select 1 from {RECEIPTS} where proposal_id = :id"
-        return bool(self._db.value(sql, id=proposal_id))
+        return self._worker.call_held(Transaction.has_receipt, proposal_id)
 
     def run(self, proposal_id: str, proposed_at: str) -> Preview:
-        running = Statements(self._db, self._budget)
-        statements = self._statements()
+        call, statements = self._worker.call_held, self._statements()
         with (
-            frozen(self._db, seed=proposal_id, now=proposed_at),
+            self._watch.within(self._seconds * _PREVIEW_PATIENCE),
             explaining_waits(self._ctx, self._agent),
         ):
-            idle = []
-            for number, (sql, params) in enumerate(statements, 1):
-                try:
-                    if running.run(sql, params) == 0:
-                        idle.append(str(number))
-                except AgentMemError as error:
-                    if len(statements) > 1:
-                        error.message = f"Statement {number}: {error.message}"
-                    raise
-            running.check()
-        if idle and running.previewer.steps:
-            running.previewer.warn(f"No row is touched by statement {', '.join(idle[:20])}.")
-        for warning in self._sprawl(running):
-            running.previewer.warn(warning)
-        return running.previewer.finish()
+            creates = call(Transaction.run, statements, proposal_id, proposed_at)
+            waiting = waiting_steps(self._ctx, self._agent) if creates else ()
+            proposed = [TableShape.proposed(s) for _, s in waiting if s["action"] == "create"]
+            return call(Transaction.preview, proposed)
 
     def commit(self, proposal_id: str) -> None:
-        self._db.run(
-            f"insert into {RECEIPTS} (proposal_id, applied_at) values (:id, :now)",
-            id=proposal_id,
-            now=self._ctx.now,
-        )
-        self._db.connection.commit()
+        # No deadline: running out of time fails a proposal, and this one may have been applied.
+        self._worker.call_held(Transaction.commit, proposal_id, self._ctx.now)
 
     def _statements(self) -> list[tuple[str, dict[str, Any]]]:
         statements = [
@@ -107,35 +91,19 @@ class _LockedScratch:
             )
         return statements
 
-    def _sprawl(self, running: Statements) -> Iterator[str]:
-        created = {step["table"] for step in running.previewer.steps if step["action"] == "create"}
-        if not created:
-            return
-        # The schema as it would end up, so that rebuilding a table is not taken for copying it.
-        shapes = read_shapes(self._db)
-        others = [(shape, "the table") for shape in shapes if shape.name not in created]
-        others += [
-            (TableShape.proposed(step), "the proposed table")
-            for _, step in waiting_steps(self._ctx, self._agent)
-            if step["action"] == "create"
-        ]
-        for shape in (shape for shape in shapes if shape.name in created):
-            for other, which in others:
-                if how := resemblance(shape, other):
-                    yield (
-                        f"The new table {shape.name} resembles {which} {other.name} ({how}). "
-                        f"Adding a column or rows to {other.name} may be better."
-                    )
-            others.append((shape, "the new table"))
-
 
 @contextmanager
 def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch]:
-    settings = ctx.store.settings
-    seconds = settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
-    with open_scratch(ctx.store, args.whose(ctx), create=create) as db, db.writing():
-        yield _LockedScratch(ctx, db, args, Quota(seconds=seconds, file_mb=settings.scratch_max_mb))
-        db.connection.rollback()
+    """`create` is true once the write is approved. It then waits for no turn and no revoke."""
+    seconds = ctx.store.settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
+    file, watch = ScratchFile.of(ctx.store, args.whose(ctx)), Watch(ctx, revocable=not create)
+    with ExitStack() as stack:
+        if not create:
+            with watch.within(seconds):
+                stack.enter_context(take_turn(ctx, "preview", watch))
+        worker = stack.enter_context(borrow(watch))
+        stack.enter_context(worker.holding(begin, file, create, seconds))
+        yield _LockedScratch(ctx, args, worker, watch, seconds)
 
 
 @operation("scratch.write", effect=WRITE, slow=True, external_database=_lock)

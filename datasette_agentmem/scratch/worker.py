@@ -1,0 +1,113 @@
+"""The process in which an agent's SQL runs. `workers.py` starts it and talks to it.
+
+It reads pickled requests from standard input and answers each on standard output. Whatever it
+imports delays the first query, so the modules that run here keep clear of pydantic.
+"""
+
+import os
+import pickle
+import resource
+import sqlite3
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from typing import Any, NamedTuple, NoReturn
+
+from ..core.errors import AgentMemError, LimitExceeded
+
+MAX_SQLITE_MB = 256
+MAX_PROCESS_MB = 512
+
+_CHECK_SECONDS = 0.1
+
+_replying = threading.Lock()
+_held = ExitStack()
+_entered: list[Any] = []
+
+
+class Reply(NamedTuple):
+    value: Any = None
+    error: Exception | None = None
+    #: True when the process ends with this reply.
+    is_last: bool = False
+
+
+def serve() -> None:
+    _limit_memory()
+    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
+    with _held, suppress(EOFError, BrokenPipeError):
+        _send(Reply())
+        while True:
+            function, args = pickle.load(sys.stdin.buffer)
+            _send(_answer(function, args))
+
+
+def enter(opener: Callable[..., AbstractContextManager[Any]], *args: Any) -> None:
+    """Open something, such as a transaction, and keep it for the requests that follow."""
+    _entered.append(_held.enter_context(opener(*args)))
+
+
+def on_entered(method: Callable[..., Any], *args: Any) -> Any:
+    try:
+        return method(_entered[-1], *args)
+    except sqlite3.Error:
+        # As in a `with` block, what was opened closes, and may put the error in its own words.
+        with _held:
+            raise
+
+
+def leave() -> None:
+    _entered.clear()
+    _held.close()
+
+
+def abort(error: AgentMemError) -> NoReturn:
+    """Answer with an error and end at once, from any thread. Nothing uncommitted is kept."""
+    try:
+        _send(Reply(error=error, is_last=True))
+    finally:
+        os._exit(1)
+
+
+def _answer(function: Callable[..., Any], args: tuple[Any, ...]) -> Reply:
+    try:
+        return Reply(function(*args))
+    except AgentMemError as error:
+        return Reply(error=error)
+    except MemoryError:
+        pass
+    except Exception:  # noqa: BLE001 - a bug, which the parent reports as it would its own
+        return Reply(error=RuntimeError(traceback.format_exc()))
+    # Outside the handler, whose traceback would keep hold of the memory.
+    abort(
+        LimitExceeded(
+            f"The SQL was stopped at the memory limit of {MAX_SQLITE_MB} MiB.",
+            hint="Simplify it, or do the work in parts.",
+        )
+    )
+
+
+def _send(reply: Reply) -> None:
+    with _replying:
+        sys.stdout.buffer.write(pickle.dumps(reply))
+        sys.stdout.buffer.flush()
+
+
+def _limit_memory() -> None:
+    # A thread's stack counts against the limit, and by default is as large as `ulimit -s`.
+    threading.stack_size(2**20)
+    # Both are needed: macOS ignores the second, and some builds of SQLite the first.
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute(f"pragma hard_heap_limit = {MAX_SQLITE_MB * 2**20}")
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_PROCESS_MB * 2**20,) * 2)
+
+
+def _follow(parent: int) -> None:
+    """End when the parent does. A busy worker reads no input, so it would not see that close."""
+    while os.getppid() == parent:
+        time.sleep(_CHECK_SECONDS)
+    os._exit(1)

@@ -240,20 +240,24 @@ print(owner.call("approvals.approve", id=sys.argv[3])["state"])
 KILLED_APPROVAL = """
 import functools, os, sqlite3, sys
 from datasette_agentmem import AgentMem
+from datasette_agentmem.scratch.write import _LockedScratch
 home, proposal, nth, when = sys.argv[1:]
 commits = 0
 
+def doomed(self, commit, *args):
+    global commits
+    commits += getattr(self, "in_transaction", True)
+    if (commits, when) == (int(nth), "before"):
+        os.kill(os.getpid(), 9)
+    commit(self, *args)
+    if (commits, when) == (int(nth), "after"):
+        os.kill(os.getpid(), 9)
+
 class Doomed(sqlite3.Connection):
-    def commit(self):
-        global commits
-        commits += self.in_transaction
-        if (commits, when) == (int(nth), "before"):
-            os.kill(os.getpid(), 9)
-        super().commit()
-        if (commits, when) == (int(nth), "after"):
-            os.kill(os.getpid(), 9)
+    commit = functools.partialmethod(doomed, sqlite3.Connection.commit)
 
 sqlite3.connect = functools.partial(sqlite3.connect, factory=Doomed)
+_LockedScratch.commit = functools.partialmethod(doomed, _LockedScratch.commit)
 AgentMem(home, owner=True).call("approvals.approve", id=proposal)
 """
 

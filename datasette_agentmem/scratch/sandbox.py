@@ -195,6 +195,21 @@ def split_sql(text: str) -> list[str]:
     return [sql for parts in statements if (sql := "".join(parts).strip())]
 
 
+def definitions(create_table: str) -> list[str]:
+    """Each column and constraint in a CREATE TABLE, as it is written there."""
+    parts, depth = [""], 0
+    for token in _TOKEN.finditer(create_table):
+        text = " " if token["comment"] else token[0]
+        for piece in [text] if text[0] in "'\"`[" else re.split(r"([(),])", text):
+            depth -= piece == ")"
+            if (piece, depth) == (",", 1):
+                parts.append("")
+            elif depth:
+                parts[-1] += piece
+            depth += piece == "("
+    return [part.strip() for part in parts]
+
+
 def _refused(why: str) -> Forbidden:
     return Forbidden(f"The SQL was refused. {why}", hint="Nothing was changed.")
 

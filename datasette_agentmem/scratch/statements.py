@@ -1,9 +1,11 @@
 """Running a write's statements while recording what each does to the rows and the schema."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
+from os.path import commonprefix
 from typing import Any
 
 from ..core.changes.preview import Previewer
@@ -14,11 +16,13 @@ from ..core.text.quoting import count
 from .files import RESERVED, is_agents_own, own_objects
 from .frozen import clock_readings
 from .quota import Quota
-from .sandbox import Plan, Sandbox
+from .sandbox import Plan, Sandbox, definitions
 
 MAX_OBJECTS = 500
 MAX_COLUMNS = 200
 MAX_NAME_CHARS = 100
+
+_EXCERPT_CHARS = 200
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,7 @@ class Statements:
                 f"A scratch database holds at most {MAX_OBJECTS} tables, indexes and views.",
                 hint="Drop what you no longer use, or keep similar rows in one table.",
             )
+        steps, reworded = len(self.previewer.steps), []
         for row in sorted(before.keys() | after.keys()):
             old, new = before.get(row), after.get(row)
             if new is not None and new != old:
@@ -119,7 +124,15 @@ class Statements:
             if new is None or old is None:
                 self._record_object(old, new)
             elif new.type == "table" and new != old:
-                self._record_alteration(old, new, columns[old.name])
+                is_recorded = self._record_alteration(old, new, columns[old.name])
+                reworded += [] if is_recorded else [(old, new)]
+        follows_rename = len(self.previewer.steps) > steps
+        for old, new in reworded:
+            if follows_rename:
+                # No step of its own: the rename's step settles it, in the fingerprint too.
+                self.previewer.warn(f"A foreign key of {new.name} follows the new name.")
+            else:
+                self._record_rewording(old, new)
 
     def _drop_table(self, table: str, sql: str, plan: Plan) -> None:
         step = self.previewer.schema_step("drop", table, f"Drops the table {table}", sql=sql)
@@ -169,7 +182,8 @@ class Statements:
             self.previewer.schema_step("alter", old.name, summary, sql=old.sql)
             self.previewer.warn(f"{summary}.", destructive=old.type == "view")
 
-    def _record_alteration(self, old: _Object, new: _Object, were: dict[str, str]) -> None:
+    def _record_alteration(self, old: _Object, new: _Object, were: dict[str, str]) -> bool:
+        """Record a new name or a new column, and say whether there was one."""
         columns = self._columns(new.name)
         added = [name for name in columns if name not in were]
         if old.name != new.name:
@@ -180,10 +194,26 @@ class Statements:
             (was,) = were.keys() - columns.keys()
             summary = f"Renames the column {was} of {new.name} to {added[0]}"
         else:
-            # Only its foreign key was reworded, to follow a rename elsewhere.
-            return
+            return False
         described = [columns[name] for name in added]
         self.previewer.schema_step("alter", new.name, summary, sql="", columns=described)
+        return True
+
+    def _record_rewording(self, old: _Object, new: _Object) -> None:
+        """Any other change to a table's SQL, such as to a constraint, is shown in its own words."""
+        were, are = Counter(definitions(old.sql)), Counter(definitions(new.sql))
+        lost, gained = ", ".join(were - are), ", ".join(are - were)
+        if lost and gained:
+            summary = f"Changes {_excerpt(lost, gained)} to {_excerpt(gained, lost)} in {new.name}"
+        elif lost:
+            summary = f"Removes {_excerpt(lost)} from {new.name}"
+        elif gained:
+            summary = f"Adds {_excerpt(gained)} to {new.name}"
+        else:
+            summary = f"Rewords the definition of {new.name}"
+        self.previewer.schema_step("alter", new.name, summary, sql=repr((lost, gained)))
+        if len(gained) < len(lost):
+            self.previewer.warn(f"{new.name} may then accept rows that it refuses now.")
 
     def _check_object(self, new: _Object) -> None:
         columns = self._columns(new.name) if new.type == "table" else {}
@@ -229,3 +259,11 @@ class Statements:
             table=table,
         )
         return {row["name"]: row["described"] for row in rows}
+
+
+def _excerpt(sql: str, other: str = "") -> str:
+    """Some SQL in quotes. If it is long, it is cut around where it first differs from `other`."""
+    sql, other = " ".join(sql.split()), " ".join(other.split())
+    if (same := len(commonprefix([sql, other]))) > _EXCERPT_CHARS // 2:  # noqa: RUF071
+        sql = f"{sql[:40]}…{sql[same - 40 :]}"
+    return f'"{sql}"' if len(sql) <= _EXCERPT_CHARS else f'"{sql[:_EXCERPT_CHARS]}…"'

@@ -116,7 +116,6 @@ def _zone_captioned(caption: str) -> str | None:
 
 def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iterator[Record]:
     import icalendar
-    import recurring_ical_events
 
     if not re.search(r"^(ATTENDEE|ORGANIZER)", content, re.MULTILINE | re.IGNORECASE):
         yield Skipped(reason="no attendees")
@@ -138,7 +137,7 @@ def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iter
             warnings.append("its rule for repeating cannot be followed, so it was left out")
     first = min(_moment(event["DTSTART"].dt, zone) for event in events)
     past = 0
-    for event in recurring_ical_events.of(calendar).after(date(max(first.year - 1, 1900), 1, 1)):
+    for event in _in_order(calendar, range(max(first.year - 1, 1900), options.now.year + 2), zone):
         start = _moment(event["DTSTART"].dt, zone)
         if start > options.now:
             break
@@ -158,6 +157,24 @@ def _occurrences(uid: str, content: str, zone: tzinfo, options: Options) -> Iter
         )
     if not past:
         yield Skipped(reason="in the future" if first > options.now else "no occurrence")
+
+
+def _in_order(calendar: Any, years: range, zone: tzinfo) -> Iterator[Any]:
+    """A series' occurrences, found a year at a time.
+
+    Each query walks the rule from its start, and the library's own `after` makes several a day.
+    """
+    import recurring_ical_events
+
+    series, seen = recurring_ical_events.of(calendar), set()
+    for year in years:
+        found = series.between(date(year, 1, 1), date(year + 1, 1, 1))
+        for event in sorted(found, key=lambda event: _moment(event["DTSTART"].dt, zone)):
+            # One that spans New Year is found in both years.
+            start = event["DTSTART"]
+            if (key := (start.dt, event.get("RECURRENCE-ID", start).dt)) not in seen:
+                seen.add(key)
+                yield event
 
 
 def _moment(start: date, zone: tzinfo) -> datetime:

@@ -2,6 +2,7 @@
 
 import importing_support
 import pytest
+from dateutil.rrule import rrule
 from importing_support import everyone
 from support import column, refused
 
@@ -111,3 +112,36 @@ def test_cancellation_without_a_status(load_text, ana, text):
 def test_attendee_who_is_only_informed_was_not_met(load_text, ana):
     text = calendar("DTSTART:20260713T160000Z").replace(":mailto", ";ROLE=NON-PARTICIPANT:mailto")
     assert load_text(text)["added"] == 0
+
+
+def test_a_long_daily_series_is_expanded_in_few_passes(load_text, ana, sql, monkeypatch):
+    passes, between = [], rrule.between
+
+    def counted(rule, *args, **options):
+        passes.append(args)
+        return between(rule, *args, **options)
+
+    monkeypatch.setattr(rrule, "between", counted)
+    report = load_text(calendar("DTSTART:19950101T100000Z", "RRULE:FREQ=DAILY"))
+    assert report["reasons"] == {"occurrences after the first 10,000": 1}
+    assert sql("select count(*), max(occurred_at) from interactions") == [
+        (10_000, "2022-05-18T10:00:00Z")
+    ]
+    assert 0 < len(passes) < 50
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["DTSTART;VALUE=DATE:20241230", "RRULE:FREQ=DAILY;COUNT=4"],
+        ["DTSTART:20241230T000000Z", "RRULE:FREQ=DAILY;COUNT=4"],
+        ["DTSTART;TZID=Pacific/Auckland:20241230T003000", "RRULE:FREQ=DAILY;COUNT=4"],
+        [
+            "DTSTART:20241201T100000Z",
+            "RDATE;VALUE=PERIOD:20241230T100000Z/P5D,20250110T100000Z/PT1H,20250111T100000Z/PT1H",
+        ],
+    ],
+)
+def test_meetings_around_new_year_come_once_each(load_text, ana, lines):
+    report = load_text(calendar(*lines))
+    assert (report["added"], report["reasons"]) == (4, {})

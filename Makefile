@@ -4,7 +4,7 @@ PORT ?= 8001
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run demo test test-slow lint docs constraints
+.PHONY: run demo test test-slow lint docs constraints key-shapes
 
 run: $(VENV)/.run
 	$(BIN)/agentmem serve --port $(PORT)
@@ -13,10 +13,10 @@ demo: $(VENV)/.run
 	$(BIN)/agentmem demo --port $(PORT)
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto $(ARGS)
 
 test-slow: $(VENV)/.test $(VENV)/.lint $(VENV)/.semantic $(VENV)/.fuzz
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow $(ARGS)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -32,6 +32,12 @@ constraints:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
 	build/pins/bin/python -m pip install --quiet -e '.[test,lint,semantic,fuzz]'
 	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
+
+# Rebuilds the outlines of API keys from the newest rules.
+key-shapes:
+	rm -rf build/rules && $(PYTHON) -m venv build/rules
+	build/rules/bin/python -m pip install --quiet kingfisher-secret-scanner
+	build/rules/bin/python scripts/key_shapes.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Try: make PYTHON=python3.11")'

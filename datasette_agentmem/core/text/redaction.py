@@ -1,7 +1,14 @@
-"""Redacting API keys, tokens and private keys from text before it is stored."""
+"""Redacting API keys, tokens and private keys from text before it is stored.
 
+Most kinds of key are known by their outline in key_shapes.json, which scripts/key_shapes.py
+builds from a maintained rule set. The patterns here find secrets by their surroundings, and take
+the commonest keys even when they are cut short.
+"""
+
+import json
 import re
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 MARK = "[redacted]"
@@ -12,6 +19,11 @@ _HINT = re.compile(r"[\w+/-]{12}|-----BEGIN|://|=")
 # \b would not do: a key may follow "_", an escape such as \n or %3D, or a Chinese character.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[ntr])|(?<=%[0-9A-F]{2}))"
 _CALLED = r"(?i:(?:api|access|secret|private|auth)[ _-]?key|token|secret|passw(?:or)?d)"
+# A value of no known shape counts if it is called a key, is long, and mixes letters and digits.
+_OPAQUE = (
+    r"(?P<secret>(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}?[A-Za-z0-9]{12})(?=\d*[A-Za-z])"
+    r"(?!(?:[A-Z]{1,2}[a-z]{3,}\d?){3,}\b)[\w+/-]{16,}=*)"
+)
 _PATTERNS = [
     # A key that was cut off is still a key, so the end line is optional.
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -33,11 +45,39 @@ _PATTERNS = [
     r"[\w.~+/-]{15,}[\w=]=*)",
     r"(?:SECRET|TOKEN|PASSWORD|PASSWD|API_?KEY|(?:ACCESS|PRIVATE|SECRET)_KEY)=[\"']?"
     r"(?P<secret>(?![$<{\[]|\d+\b)[^\s\"']{6,})",
-    # A value of no known shape counts if it is called a key, is long, and mixes letters and digits.
-    _CALLED + r"(?: for [\w.-]{1,40})?(?: is)?[\s\"'`*:=\\]{1,8}"
-    r"(?P<secret>(?=[\w+/-]{0,200}\d)(?=[\w+/-]{0,200}?[A-Za-z0-9]{12})(?=\d*[A-Za-z])"
-    r"(?!(?:[A-Z]{1,2}[a-z]{3,}\d?){3,}\b)[\w+/-]{16,}=*)",
+    _CALLED + r"(?: for [\w.-]{1,40})?(?: is)?[\s\"'`*:=\\]{1,8}" + _OPAQUE,
+    # The same in a table's row, or after a dash, an arrow or a remark in brackets.
+    _CALLED + r"(?: for [\w.-]{1,40}| \([\w .-]{1,30}\))?"
+    r"[ `*]{0,40}+(?:[|:]|[-=]>|[-–—→] )[ `*\"']{0,40}+" + _OPAQUE,
 ]
+
+#: After a prefix: the punctuation that may join the letters and digits, and how few and how many.
+_Shape = tuple[str, int, int | None]
+# Services that agents use, and that the rule set lacks or knows only beside their names.
+_MORE_SHAPES: dict[str, _Shape] = {
+    "fw_": ("", 22, None),  # Fireworks
+    "fc-": ("", 32, 32),  # Firecrawl
+    "GOCSPX-": ("-_", 28, None),  # Google OAuth
+    "jina_": ("-_", 40, None),
+    "m0-": ("", 24, 44),  # mem0
+    "sb_secret_": ("-_", 22, None),  # Supabase
+    "secret_": ("", 43, None),  # Notion, before ntn_
+    "sk_": ("", 32, None),  # ElevenLabs and others
+}
+_CANDIDATE = _START + r"(?=(\w[\w.-])[\w.:+/=~-]{17})"
+# Names and addresses can start as a key does, but they go on in words.
+_CHANGE = r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))"
+_NO_WORDS = r"(?!(?:[A-Z]?[a-z]{2,}+)++[A-Z]?[a-z]?$)[A-Za-z0-9]{16}"
+
+
+@cache
+def _shapes() -> dict[str, list[tuple[str, _Shape]]]:
+    """By their first two characters, and the longest prefix first."""
+    known = json.loads(Path(__file__).with_name("key_shapes.json").read_bytes())["shapes"]
+    index: dict[str, list[tuple[str, _Shape]]] = {}
+    for prefix, shape in sorted((known | _MORE_SHAPES).items(), reverse=True):
+        index.setdefault(prefix[:2], []).append((prefix, shape))
+    return index
 
 
 @cache
@@ -54,7 +94,32 @@ def redact(value: Any) -> Any:
     if isinstance(value, str) and _HINT.search(value):
         for pattern in _compiled():
             value = pattern.sub(_mark, value)
+        return _without_known_keys(value)
     return value
+
+
+def _without_known_keys(text: str) -> str:
+    parts, done = [], 0
+    for candidate in re.finditer(_CANDIDATE, text, re.ASCII):
+        start = candidate.start()
+        for prefix, shape in _shapes().get(candidate[1], ()) if start >= done else ():
+            if text.startswith(prefix, start) and (end := _key_end(text, start, prefix, shape)):
+                parts += [text[done:start], MARK]
+                done = end
+                break
+    return "".join(parts) + text[done:]
+
+
+def _key_end(text: str, start: int, prefix: str, shape: _Shape) -> int | None:
+    """A failure reads a bounded stretch and a success is skipped over, so the time is linear."""
+    marks, least, most = shape
+    allowed, start = f"[A-Za-z0-9{re.escape(marks)}]", start + len(prefix)
+    opening = text[start : start + min(least, 32)]
+    is_random = len(re.findall(_CHANGE, opening)) >= 3
+    if not (is_random or (prefix[-1] in "-_" and re.match(_NO_WORDS, opening[:16]))):
+        return None
+    rest = re.compile(f"{allowed}{{{least},{most or ''}}}(?![A-Za-z0-9])").match(text, start)
+    return start + len(rest[0].rstrip(".")) if rest else None
 
 
 def _mark(match: re.Match[str]) -> str:

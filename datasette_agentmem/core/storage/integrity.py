@@ -1,12 +1,13 @@
 """Reading a database that may be damaged, and saying whether it is."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ..errors import StorageError, Unavailable
-from .database import Database, translate_errors
+from .database import Database, quoted, translate_errors
 
 _LOCK_SECONDS = 10
 
@@ -39,9 +40,22 @@ def damage_in(db: Database) -> str | None:
     try:
         # A row that breaks a CHECK is the owner's to mend, and no reason to refuse a copy.
         db.run("pragma ignore_check_constraints = on")
-        found: str = db.value("pragma integrity_check(1)")
+        found = _integrity(db)
     except sqlite3.DatabaseError as error:
         return str(error)
     except UnicodeDecodeError:
         return "malformed database schema"
     return None if found == "ok" else " ".join(found.split())
+
+
+def _integrity(db: Database) -> str:
+    """From 3.44 SQLite checks search indexes too. They can be rebuilt, so they do not count."""
+    try:
+        found: str = db.value("pragma integrity_check(1)")
+    except sqlite3.DatabaseError as error:
+        found = str(error)
+    if not re.search(r"(?i)\bfts5\b|vtable constructor", found):
+        return found
+    tables = db.column("select name from sqlite_master where type = 'table' and rootpage > 0")
+    checks = (db.value(f"pragma integrity_check({quoted(t)})") for t in ("sqlite_master", *tables))
+    return next((problem for problem in checks if problem != "ok"), "ok")

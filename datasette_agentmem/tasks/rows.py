@@ -24,7 +24,7 @@ ACTIVE = "status in ('open', 'doing')"
 LAPSED = "(status = 'doing' and coalesce(lease_expires_ms <= :now_ms, false))"
 STATUS = f"iif({LAPSED}, iif(attempts < max_attempts, 'open', 'failed'), status)"
 MAY_HAVE_FAILED = f"""id in (
-  select id from tasks where status = 'failed' union select id from tasks where {ACTIVE}
+  select id from tasks where status = 'failed' union all select id from tasks where {ACTIVE}
 )"""
 AWAITED = """
   from task_dependencies join tasks as awaited on awaited.id = depends_on_id

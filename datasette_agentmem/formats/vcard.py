@@ -69,7 +69,8 @@ def text_of(file: File, component: str) -> str | None:
     # Version 2.1 names the encoding on each line that needs it.
     elif named := re.search(rb"(?i);CHARSET=(?!utf)([\w-]+)[^\n]*[\x80-\xff]", data):
         with suppress(InvalidInput):
-            encoding = encoding or decode(b"\xff", named[1].decode().lower())[1]
+            probe, name = decode(b"BEGIN:\xff", named[1].decode().lower())
+            encoding = encoding or (name if probe.startswith("BEGIN:") else None)
     text = file.decoded(data, encoding)
     return text if re.search(rf"(?im)^\s*BEGIN:{component}\b", text[:5000]) else None
 

@@ -17,6 +17,7 @@ pytestmark = pytest.mark.slow
 
 # Installing may need this machine's own pip settings and certificates, and a model to download.
 OUTSIDE = dict(os.environ)
+SAYS_A_KEY = json.dumps({"text": "Notion uses ntn_" + "a1" * 23})
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +53,14 @@ def test_default_install(tmp_path, install, version, source):
         main_job(server, home, agentmem)
     found = json.loads(run(agentmem, "--home", home, "search", "tea", "--json", cwd=home).stdout)
     assert (column(found, "text"), found["semantic"]) == (["Ana likes tea"], "not installed")
+    # The outlines of keys are a data file, which has to be in the package.
+    stored = run(
+        agentmem, "--home", home, "call", "memory.remember", SAYS_A_KEY, "--json", cwd=home
+    )
+    assert json.loads(stored.stdout)["redacted"] == 1
 
 
-@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.13", "wheel")])
+@pytest.mark.parametrize(("version", "source"), [("3.11", "git"), ("3.14", "wheel")])
 def test_semantic_install(tmp_path, install, version, source, monkeypatch):
     agentmem, home = install(version, source, "[semantic]"), tmp_path / "new"
     with Server(agentmem, "--home", home, "serve", "-p", 0, cwd=tmp_path) as server:

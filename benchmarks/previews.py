@@ -3,7 +3,6 @@
 import itertools
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,17 +34,8 @@ def previewer(home: str, name: str, rows: int) -> Callable[[], None]:
     return preview
 
 
-def peak_kib(work: Callable[[], None]) -> int:
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak // 1024
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         Path(home, "config.toml").write_text("max_pending_proposals = 10000")
         large, small = previewer(home, "large", 1_000_000), previewer(home, "small", 1000)
         report("one-row preview, 1,000,000 rows / 1,000", *compare(large, small), at_most=5)
-        print(f"peak Python memory: {peak_kib(large)} KiB against {peak_kib(small)} KiB")

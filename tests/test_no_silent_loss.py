@@ -49,8 +49,10 @@ def is_readable(sql, table, key, name, old, new):
     if (table, name) == ("contacts", "name") and "@" in old:
         return bool(sql("select 1 from contact_emails where email = ?", old))
     if (table, name) == ("memories", "text") and old.startswith("A conversation"):
-        if (old := title_of(old)) in (None, title_of(new)):
-            return True
+        old = title_of(old)
+        return old in (None, title_of(new)) or f'"{old}"' in str(
+            sql("select before from memory_history where memory_id = ?", key[0])
+        )
     kept = sql("select before from revisions where table_name = ? and row_id = ?", table, key[0])
     if table.startswith("memor"):
         kept += sql(

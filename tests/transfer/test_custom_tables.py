@@ -270,15 +270,3 @@ def test_tags_of_an_export_without_their_ids_still_load(gate, agent, tmp_path):
     assert '"tag", "name"' in path.read_text()
     assert into(new := tmp_path / "new", path)["reasons"] == {}
     assert query(new, "select name from tags") == [("zeta",)]
-
-
-def test_a_link_sets_a_reference_to_a_later_row(exported, tmp_path):
-    whole = json.loads(exported.read_text())
-    whole["records"] += [
-        {"record": "table_row", "table": "beds", "values": {"id": 3, "beside": 4}},
-        {"record": "table_row", "table": "beds", "values": {"id": 4, "name": "far"}},
-        {"record": "table_link", "table": "beds", "id": 3, "values": {"beside": 4}},
-    ]
-    exported.write_text(json.dumps(whole))
-    into(new := tmp_path / "new", exported)
-    assert query(new, "select beside from beds where id = 3") == [(4,)]

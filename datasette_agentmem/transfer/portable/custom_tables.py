@@ -322,9 +322,6 @@ def _load_rows(ledger: Ledger, records: list[Data]) -> ImportOutcome:
             _check_references(db, row.table, values)
     for row in rows:
         ledger.note(*row.key, row_id=row.id)
-        if row.id_column and row.table.foreign_keys:
-            is_new = row.outcome is ADDED
-            ledger.note("added", ledger.import_id, row.table.name, row.id, row_id=is_new)
     for (name, exported_id), row_id in ids.items():
         ledger.note("id", ledger.import_id, "table", name, exported_id, row_id=row_id)
     return min((row.outcome for row in rows), key=[ADDED, DIFFERENT, KNOWN, ALREADY].index)
@@ -473,24 +470,6 @@ def _translated(ledger: Ledger, table: Table, values: Data, ids: _NewIds) -> Dat
     return values
 
 
-class _Links(RecordType):
-    """A row's references to later rows, in a file whose rows are not in order. Ours are."""
-
-    def records(self, ctx: Context) -> Iterator[Data]:
-        return iter(())
-
-    def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
-        db, table = ledger.ctx.db, _target(ledger, data)
-        row_id = ledger.noted("id", ledger.import_id, "table", table.name.lower(), data["id"])
-        if not ledger.noted("added", ledger.import_id, table.name, row_id):
-            return KNOWN
-        with _triggers_suspended(db, {table.name}):
-            for name, value in _translated(ledger, table, data["values"], {}).items():
-                sql = f"update {quoted(table.name)} set {quoted(name)} = :value where rowid = :id"
-                db.run(sql, id=row_id, value=to_sqlite(value))
-        return ADDED
-
-
 class _Reindex(RecordType):
     """Follows the rows and views, as triggers have not kept full-text indexes of them in step."""
 
@@ -514,7 +493,6 @@ RECORD_TYPES = (
     _Definitions("table", "", "name sql last_id left_out", position=70),
     _Rows("table_row", "", "table values", position=70),
     _Cycles("table_cycle", "", "rows", position=70),
-    _Links("table_link", "", "table id values", position=70),
     _Definitions("definition", "", "name sql", position=70),
     _Reindex("reindex", "", "", position=70),
 )

@@ -15,6 +15,7 @@ from support import ROOT_ACTOR, bearer, refused
 from transcripts import append, claude
 
 from datasette_agentmem.app import build_registry
+from datasette_agentmem.core.gate import proposals
 from datasette_agentmem.core.storage.settings import Settings
 from datasette_agentmem.core.text.times import YEARS
 
@@ -43,6 +44,22 @@ def figures():
         "An agent's write, or its preview": [defaults.agent_write_seconds],
         "Proposals waiting, for each agent": [defaults.max_pending_proposals],
         "A proposal's wait for the owner": [defaults.proposal_expiry_days],
+        "Waiting proposals' size, for each agent": [c("core.gate.proposals.MAX_WAITING_CHARS")],
+        "Withdrawn proposals, for each agent": [
+            c(f"core.gate.proposals.KEPT_WITHDRAWN{suffix}") for suffix in ("", "_CHARS")
+        ],
+        "Keeping an ended proposal": [c("core.gate.proposals.KEEP_DAYS")],
+        "Trying to send an alert": [c("maintenance.alerts.KEEP_TRYING_TIMES")],
+        "Tags on a memory or a contact": [c("core.text.tags.MAX_TAGS")],
+        "Tags added or removed in one call, over all contacts": [c("crm.tags.MAX_TAGGINGS")],
+        "A write with its preview": [c("scratch.write._PREVIEW_PATIENCE")],
+        "Memory for one statement": [
+            c(f"scratch.worker.MAX_{part}_MB") for part in ("SQLITE", "PROCESS")
+        ],
+        "Queries, or previews, running at once for each agent": [c("scratch.workers.MAX_AT_ONCE")],
+        "Writes that the sprawl monitor reads, for each agent": [
+            c("scratch.findings.HISTORY_WRITES")
+        ],
         "One `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
         "A wait for the write lock": [c("core.storage.database.LOCK_WAIT_SECONDS")],
         "A sign-in link": [c("core.storage.credentials.LINK_MINUTES")],
@@ -328,6 +345,37 @@ async def test_large_proposals_make_small_pages(ds, agent, owner, clock):
     assert whole.headers["content-type"].startswith("text/plain")
     assert json.loads(whole.text.removeprefix("batch ")) == {"calls": calls}
     assert (await ds.client.get(f"{page}/request")).status_code == 403
+
+
+def test_tags_are_capped_on_a_row_and_in_a_call(agent):
+    tags = [f"t{number}" for number in range(100)]
+    contacts = [agent.add_contact(f"Person {number}")["id"] for number in range(101)]
+    with within(mib=10):
+        said = refused(
+            "limit_exceeded", agent.call, "crm.tag_contacts", contacts=contacts, tags=tags
+        )
+        assert "10,000" in said
+        agent.call("crm.tag_contacts", contacts=[1], tags=tags)
+        refused("limit_exceeded", agent.call, "crm.tag_contacts", contacts=[1], tags=["more"])
+        agent.remember("Tagged", tags=tags)
+        refused("limit_exceeded", agent.remember, "Tagged", tags=["more"])
+
+
+def test_large_proposals_do_not_pile_up(agent, owner, sql, monkeypatch):
+    monkeypatch.setattr(proposals, "MAX_WAITING_CHARS", 1_000_000)
+    owner.call("policy.set_strict", strict=True)
+
+    def propose(number):
+        return agent.add_task(f"Task {number}", payload="a" * 190_000)["proposal_id"]
+
+    propose(0)
+    with within(mib=20):
+        for number in range(1, 12):
+            agent.call("approvals.withdraw", id=propose(number))
+        assert sql("select count(*) from proposals where state = 'withdrawn'") == [(5,)]
+        for number in range(20, 25):
+            propose(number)
+        assert "1,000,000" in refused("limit_exceeded", propose, 30)
 
 
 def test_a_huge_scratch_result_is_not_gathered(agent):

@@ -4,10 +4,9 @@ from random import Random
 
 import pytest
 from random_calls import agents_operations, arguments, attempt
-from support import column, refused
+from support import column
 
 from datasette_agentmem.core.gate import proposals
-from datasette_agentmem.core.text.tags import MAX_TAGS
 from datasette_agentmem.maintenance.upkeep import tick
 
 KEY = "ghp_" + "Zx81QmT4vB7nLc0RkW2pYs9HdJ3fGa6UeN5i"
@@ -95,16 +94,8 @@ def test_a_merge_keeps_the_snooze_the_company_and_the_old_ids_history(agent, own
     assert agent.call("crm.get_contact", contact=1)["snoozed_until"].startswith("2026-09-01")
     found = agent.call("crm.query", query_type="search", search_term="Babbage")
     assert column(found, "name") == ["Ada"]
-    link = owner.call("shares.add", query="contact_history", params={"contact": "2"})
+    link = owner.call("shares.add", query="contact_history", params={"contact_id": "2"})
     assert "Engines" in str(owner.call("shares.open", key=link["url"].rpartition("/")[2]))
-
-
-def test_a_row_has_only_so_many_tags(agent):
-    tags = [f"t{number}" for number in range(MAX_TAGS)]
-    agent.add_contact("Ada", tags=tags)
-    refused("limit_exceeded", agent.call, "crm.tag_contacts", contacts=[1], tags=["more"])
-    agent.remember("Tagged", tags=tags)
-    refused("limit_exceeded", agent.remember, "Tagged", tags=["more"])
 
 
 def test_withdrawn_proposals_do_not_pile_up(agent, sql):

@@ -158,3 +158,16 @@ def test_a_store_that_cannot_queue_alerts_says_so_once_a_day(
     for hours, heard in [(0, 1), (23, 0), (1, 1)]:
         clock.advance(hours=hours)
         assert [title for title, _ in news()] == ["agentmem cannot use its store"] * heard
+
+
+def test_proposing_and_withdrawing_in_a_loop_does_not_keep_alerting(agent, news, clock):
+    sent = []
+    for number in range(30):
+        waiting = agent.scratch_write([f"create table t{number} (x)"])
+        sent += news()
+        agent.call("approvals.withdraw", id=waiting["proposal_id"])
+        clock.advance(minutes=2)
+    assert len(sent) == 2
+    agent.scratch_write(["create table meant (x)"])
+    clock.advance(minutes=20)
+    assert len(news()) == 1

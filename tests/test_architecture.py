@@ -36,6 +36,7 @@ GENERIC = {
     "maintenance/doctor/checks.py",
     "maintenance/doctor/rebuilding.py",
     "maintenance/jobs.py",
+    "transfer/portable/custom_loading.py",
     "transfer/portable/custom_tables.py",
 }
 

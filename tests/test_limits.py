@@ -78,6 +78,7 @@ def figures():
             bound("crm.add_contact", "tags", "maxItems")
         ],
         "A list's `limit`": [c("core.operations.inputs.MAX_ROWS")],
+        "A page of a list": [c("core.operations.inputs.MAX_PAGE_CHARS")],
         "A time": [YEARS[0], YEARS[-1]],
         "A number of days": [bound("costs.daily", "days", "maximum")],
         "An idempotency key": [c("core.text.idempotency_keys.MAX_KEY_CHARS")],
@@ -345,6 +346,15 @@ async def test_large_proposals_make_small_pages(ds, agent, owner, clock):
     assert whole.headers["content-type"].startswith("text/plain")
     assert json.loads(whole.text.removeprefix("batch ")) == {"calls": calls}
     assert (await ds.client.get(f"{page}/request")).status_code == 403
+
+
+def test_a_page_of_long_rows_continues_on_the_next(agent):
+    for number in range(45):
+        agent.add_contact(f"Person {number}", notes="a" * 199_000)
+    with within(mib=50):
+        first = agent.call("crm.list_contacts", limit=1000)
+    rest = agent.call("crm.list_contacts", limit=1000, next=first["next"])
+    assert (len(first["rows"]), len(rest["rows"]), rest["next"]) == (40, 5, None)
 
 
 def test_tags_are_capped_on_a_row_and_in_a_call(agent):

@@ -6,6 +6,7 @@ optional arguments are all understood. A name we do not know is always an error.
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -29,6 +30,7 @@ from .context import Context
 
 MAX_LINE_CHARS = 1000
 MAX_TEXT_CHARS = 200_000
+MAX_PAGE_CHARS = 8_000_000
 MAX_ROWS = 1000
 PAGE_MARKER = re.compile("[0-9]{1,18}")
 #: Marks a field that holds a program's data or an identifier, and so is never redacted.
@@ -201,8 +203,9 @@ class Page(Input):
 
     def cut(self, rows: list[Any], key: str = "id") -> Any:
         """The reply for a query that fetched one row more than the limit."""
-        more = len(rows) > self.limit
-        return {"rows": rows[: self.limit], "next": str(rows[-2][key]) if more else None}
+        sizes = accumulate(len(str(row)) for row in rows[: self.limit])
+        kept = rows[: max(1, sum(size <= MAX_PAGE_CHARS for size in sizes))]
+        return {"rows": kept, "next": str(kept[-1][key]) if len(kept) < len(rows) else None}
 
 
 class Reasoned(Input):

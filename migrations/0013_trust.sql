@@ -127,6 +127,9 @@ create index _memory_summaries_stale on _memory_summaries (memory_id) where is_s
 insert into _memory_summaries (memory_id)
 select memory_id from memory_episodes where period is not null or session is not null;
 
+-- Some may quote what has since been hidden or deleted, so they are rewritten before the first call.
+insert into _state (key, value) select 'refresh', 'due' from _memory_summaries limit 1;
+
 create view _outdate_summary (memory_id) as select null where false;
 
 create trigger _outdate_summary_run instead of insert on _outdate_summary begin

@@ -1,7 +1,13 @@
 """What is made private, or deleted, leaves everything that quoted it."""
 
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 from support import column, refused, run
+
+from datasette_agentmem import AgentMem
 
 HIDE = [
     lambda owner, sql, id: owner.call("memory.update", id=id, private=True),
@@ -83,3 +89,35 @@ def test_switching_private_on_and_off_keeps_the_history(agent):
     for private in (True, False):
         agent.call("memory.update", id=1, private=private)
     assert "1234" in str(agent.call("memory.get", id=1)["history"])
+
+
+def test_catching_up_with_an_outside_edit_is_not_in_another_calls_preview(agent, owner, sql):
+    for text in ("Saw the oncologist.", "Fixed the gate."):
+        agent.call("memory.add_episode", text=text, occurred_at="2026-01-10")
+    agent.call("memory.consolidate")
+    pinned = agent.remember("Bins go out on Tuesday", pinned=True)["id"]
+    sql("update memories set private = 1 where id = 1")
+    waiting = agent.call("memory.update", id=pinned, pinned=False)
+    assert "Summary" not in str(owner.call("approvals.get", id=waiting["proposal_id"]))
+    assert owner.call("approvals.approve", id=waiting["proposal_id"])["state"] == "applied"
+
+
+@pytest.mark.parametrize("edit", ["update memories set private = 1", "delete from memories"])
+def test_an_upgrade_rewrites_a_summary_that_quotes_what_was_hidden_before(tmp_path, edit):
+    (home := tmp_path / "old").mkdir()
+    with closing(sqlite3.connect(home / "agentmem.db")) as db:
+        db.executescript(
+            (Path(__file__).parents[1] / "released/home-0011/agentmem.sql").read_text()
+        )
+        db.executescript(f"""
+            insert into memories (id, kind, text, agent) values
+              (901, 'message', 'Book the oncologist', 'main'),
+              (902, 'message', 'It is done', 'main'),
+              (903, 'episode', 'A conversation (2 messages): “Book the oncologist”', 'main');
+            insert into memory_messages (memory_id, session, speaker)
+              values (901, 'clinic', 'user'), (902, 'clinic', 'assistant');
+            insert into memory_episodes (memory_id, session) values (903, 'clinic');
+            {edit} where id = 901;
+        """)
+    with AgentMem(home, "other") as other:
+        assert other.call("memory.get", id=903)["text"].endswith("(1 message): “It is done”")

@@ -17,6 +17,8 @@ from .dispatch import dispatch
 def run_recorded(
     ctx: Context, operation: AnyOperation, args: Input
 ) -> tuple[dict[str, Any], Preview]:
+    # Catching up with edits from outside is no part of this call's effect.
+    ctx.registry.refresh(ctx.db)
     previewer = Previewer(ctx.db)
     before = content_tables(ctx.db)
     previewer.recorder.watch(before)

@@ -34,6 +34,7 @@ class Gate:
         self.store = store
         self.registry = registry
         self._owners_flag = store.home / "locks" / "owner-waiting"
+        self._is_upgraded = False
 
     def identify(self, token: str) -> str:
         """The name of the agent that holds a token."""
@@ -57,6 +58,7 @@ class Gate:
         """
         operation = self.registry.get(name)
         with self.store.connect() as db:
+            self._finish_upgrade(db)
             with self._turn(db, caller):
                 reply = self._run(db, caller, operation, arguments, idempotency_key)
                 if reply is None and enrol:
@@ -66,6 +68,14 @@ class Gate:
                 raise _unknown_token()
             self.store.deferred_writes.save(db)
             return reply
+
+    def _finish_upgrade(self, db: Database) -> None:
+        """A migration can mark derived values that must be rewritten before anyone reads them."""
+        if not self._is_upgraded and db.state("refresh") == "due":
+            with db.writing():
+                self.registry.refresh(db)
+                db.set_state("refresh", None)
+        self._is_upgraded = True
 
     @contextmanager
     def _turn(self, db: Database, caller: str) -> Iterator[None]:

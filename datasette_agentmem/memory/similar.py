@@ -6,7 +6,7 @@ word. So they are only ever reported.
 
 import re
 from collections.abc import Collection
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 from typing import Any
 
@@ -111,16 +111,22 @@ def note_similar(
         id=memory_id,
         **selection.params,
     )
-    found: list[Similar] = []
     for row in candidates:
-        similarity = _likeness(terms, _terms(row["text"]))
-        if similarity >= THRESHOLD and _same_subject(ctx, text, subject, row):
-            conflict = disagree(text, row["text"])
-            shown = snippet(row["text"], length=300)
-            found.append(
-                {"id": row["id"], "text": shown, "similarity": similarity, "conflict": conflict}
-            )
-    found = sorted(found, key=lambda match: -match["similarity"])[:5]
+        row["similarity"] = _likeness(terms, _terms(row["text"]))
+    nearest = (
+        row
+        for row in sorted(candidates, key=lambda row: -row["similarity"])
+        if row["similarity"] >= THRESHOLD and _same_subject(ctx, text, subject, row)
+    )
+    found: list[Similar] = [
+        {
+            "id": row["id"],
+            "text": snippet(row["text"], length=300),
+            "similarity": row["similarity"],
+            "conflict": disagree(text, row["text"]),
+        }
+        for row in islice(nearest, 5)
+    ]
     ctx.db.run_many(
         """
         insert into _similar_memories (memory_id, other_id, similarity, conflict)

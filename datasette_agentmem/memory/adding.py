@@ -1,7 +1,7 @@
 """Adding a memory of any kind but messages: a repeat reinforces, and a change supersedes."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -33,8 +33,6 @@ from .similar import note_similar
 from .timeline import Timeline, entity_named, predicate_key, sentence, supersede_named
 from .tombstones import Tombstones
 from .writing import Stored
-
-Args = TypeVar("Args", bound=Common)
 
 
 class _Sentence(Input):
@@ -127,9 +125,7 @@ def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
     ):
         # "Today" is no earlier than what was stored this morning.
         args = args.model_copy(update={"occurred_at": None})
-    args = _as_private_as_before(ctx, args.kind, text, args, triple)
-    timeline = Timeline.read(ctx, triple, args, args.replace) if triple else None
-    return _store(ctx, args.kind, text, args, triple, timeline, args.supersedes)
+    return _store(ctx, args.kind, text, args, triple, args.replace, args.supersedes)
 
 
 @operation("memory.add_episode", effect=WRITE)
@@ -211,11 +207,14 @@ def _store(
     text: str,
     args: Common,
     details: dict[str, Any],
-    timeline: Timeline | None = None,
+    replace: bool = False,
     supersedes: Sequence[int] = (),
 ) -> Stored:
-    if not isinstance(args, Remember):
-        args = _as_private_as_before(ctx, kind, text, args, {})
+    index.refresh(ctx.db)
+    triple = details if kind == "fact" else {}
+    if not args.private and writing.was_hidden(ctx, kind, text, triple, args):
+        args = args.model_copy(update={"private": True})
+    timeline = Timeline.read(ctx, triple, args, replace) if triple else None
     at = args.occurred_at or ctx.asked_at
     repeated = (timeline and timeline.repeat()) or _repeat(ctx, kind, text, args, timeline)
     if repeated:
@@ -247,15 +246,6 @@ def _store(
         else [],
         "redacted": args.redactions(),
     }
-
-
-def _as_private_as_before(
-    ctx: Context, kind: KindName, text: str, args: Args, triple: dict[str, str]
-) -> Args:
-    index.refresh(ctx.db)
-    if not args.private and writing.was_hidden(ctx, kind, text, triple, args):
-        return args.model_copy(update={"private": True})
-    return args
 
 
 def _repeat(

@@ -63,7 +63,6 @@ def insert(ctx: Context, kind: KindName, text: str, fields: Mapping[str, Any]) -
 
 def find_repeats(ctx: Context, kind: KindName, text: str, args: Common, after: str) -> list[Any]:
     """The memories that say the same to the same audience and project, and hold after a time."""
-    index.refresh(ctx.db)
     rows = ctx.db.rows(
         """
         select id, text, valid_from, valid_until

@@ -19,8 +19,8 @@ import locomo
 from harness import BIN
 
 from datasette_agentmem import AgentMem
+from datasette_agentmem.core.text.english import STOP_WORDS
 from datasette_agentmem.core.text.folding import fts_term, words
-from datasette_agentmem.memory.search.english import STOP_WORDS
 
 Search = Callable[[str], list[str]]
 

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from ..core.errors import InvalidInput
+from ..core.text.english import STOP_WORDS
 from ..core.text.folding import fold, words
 from .kinds import Triple
 from .rows import Memory
-from .search.english import STOP_WORDS
 from .timeline import predicate_key, sentence
 
 

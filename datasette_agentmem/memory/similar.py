@@ -18,11 +18,11 @@ from ..core.operations.inputs import Id, Input, Limit
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
+from ..core.text.english import STOP_WORDS
 from ..core.text.folding import fold, fts_term, stem, text_key, words
 from .filters import selection_of
 from .index import CURATED, differ_in_case, name_key
 from .rows import snippet
-from .search.english import STOP_WORDS
 from .timeline import names_of
 from .writing import Similar
 

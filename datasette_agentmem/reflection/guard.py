@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import BeforeValidator, Field
 
 from ..core.operations.inputs import Input, Line, Name, Title
+from ..core.text.english import STOP_WORDS, forms
 from ..core.text.folding import fold, stem, words
 from ..core.text.redaction import MARK
 from ..memory.kinds import Ids, Importance, Points
-from ..memory.search.english import STOP_WORDS, forms
 from .sources import Evidence, Origin
 
 Kind = Literal["fact", "insight", "procedure", "error"]

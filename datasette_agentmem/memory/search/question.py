@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 
 from ...core.operations.context import Context
+from ...core.text.english import FRAMING_WORDS, STOP_WORDS, forms, related
 from ...core.text.folding import fold, fts_term, text_key, words
 from ...core.text.times import format_utc, local_day
 from ..filters import Selection
 from ..index import HAS_NAME, HAS_NUMBER, TELLS_TIME
-from .english import FRAMING_WORDS, STOP_WORDS, forms, related
 from .periods import find_period
 
 MAX_QUERY_CHARS = 2000

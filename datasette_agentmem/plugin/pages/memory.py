@@ -7,11 +7,11 @@ from typing import Any
 from datasette import Request, Response
 from markupsafe import Markup
 
+from ...core.text.english import STOP_WORDS
 from ...core.text.folding import fold, stem, words
 from ...core.text.quoting import visible
 from ...memory.kinds import KIND_NAMES
 from ...memory.rows import snippet
-from ...memory.search.english import STOP_WORDS
 from ..instance import instance
 from .shell import Call, show
 

@@ -4,7 +4,7 @@ PORT ?= 8001
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: run demo test test-slow lint docs constraints key-shapes
+.PHONY: run demo test test-slow lint docs constraints key-shapes word-table
 
 run: $(VENV)/.run
 	$(BIN)/agentmem serve --port $(PORT)
@@ -38,6 +38,13 @@ key-shapes:
 	rm -rf build/rules && $(PYTHON) -m venv build/rules
 	build/rules/bin/python -m pip install --quiet kingfisher-secret-scanner
 	build/rules/bin/python scripts/key_shapes.py
+
+# Rebuilds the word vectors. WORDNET is a copy of WordNet 3.0's files, as in Debian's wordnet-base.
+WORDNET ?= /usr/share/wordnet
+word-table:
+	$(PYTHON) -m venv build/distil
+	build/distil/bin/python -m pip install --quiet -e . scipy torch transformers wordfreq
+	build/distil/bin/python scripts/word_table.py $(WORDNET) build/distil/cache
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "This needs Python 3.11 or later. Try: make PYTHON=python3.11")'

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .crm.contacts import AddedContact
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
+    from .memory.context import PromptContext
     from .memory.forgetting import Forgotten
     from .memory.kinds import KindName
     from .memory.messages import AddedMessages
@@ -146,14 +147,30 @@ class AgentMem:
         as_of: When = None,
         include_history: bool | None = None,
     ) -> Recalled:
-        """Find the memories that best match some words or a whole question."""
+        """Find the memories that best match a query, and the people and tasks that bear on it."""
         return self._typed("memory.recall", locals())
 
     def brief(
-        self, *, project: str | None = None, query: str | None = None, max_chars: int | None = None
+        self,
+        *,
+        project: str | None = None,
+        query: str | None = None,
+        max_chars: int | None = None,
+        session: str | None = None,
     ) -> Briefing:
         """The text to load at the start of a conversation."""
         return self._typed("memory.brief", locals())
+
+    def context(
+        self,
+        prompt: str,
+        *,
+        project: str | None = None,
+        session: str | None = None,
+        max_chars: int | None = None,
+    ) -> PromptContext:
+        """The few lines to put before one prompt. Often there are none."""
+        return self._typed("memory.context", locals())
 
     def forget(self, id: int, *, reason: str | None = None) -> Forgotten | Pending:
         """Remove a memory for good. For an agent, this waits for the owner by default."""

@@ -102,7 +102,13 @@ def figures():
         "Looking inside words": [c("memory.search.recall._SCANNED_MESSAGES")],
         "A memory's text in a list": [c("memory.rows.SNIPPET_CHARS")],
         "A list of memories": [c("memory.rows.MAX_REPLY_CHARS")],
-        "A briefing's `max_chars`": [bound("memory.brief", "max_chars", "maximum")],
+        "A briefing's or a context's `max_chars`": [
+            *{bound(f"memory.{verb}", "max_chars", "maximum") for verb in ("brief", "context")}
+        ],
+        "Search by meaning": [c("memory.meanings.SCANNED_MESSAGES")],
+        "A memory's meaning": [c("core.text.meaning.MAX_CHARS"), c("core.text.meaning.MAX_WORDS")],
+        "A memory's neighbours": [c("memory.neighbours.SCANNED")],
+        "A recall's `related`": [c("memory.search.related.MOST")],
         "A graph's `depth`": [bound("memory.graph", "depth", "maximum")],
         "Contacts tagged, or topics added, in one call": [c("core.operations.inputs.MAX_ROWS")],
         "A task's payload or result": [c("tasks.rows.MAX_JSON_CHARS")],

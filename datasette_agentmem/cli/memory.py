@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..core.text.meaning import WEAK
 from . import cli
 from .output import as_table, more, one_line, say, table
 from .passthrough import STRICT, input_command, passthrough
@@ -114,17 +115,26 @@ def _show_stored(reply: Reply) -> None:
     for match in reply.get("similar", ()):
         verb = "May contradict" if match["conflict"] else "Similar to"
         say(f"{verb} {match['id']}: {one_line(match['text'])}")
+    shown = {match["id"] for match in reply.get("similar", ())}
+    if others := [row for row in reply.get("related", ()) if row["id"] not in shown]:
+        say("If it replaces one of these, add it again with --supersedes ID:", dim=True)
+        for row in others:
+            say(f"{row['id']:>5}  {one_line(row['text'])}  ({row['occurred_at'][:10]})", dim=True)
 
 
 def _show_memories(reply: Reply) -> None:
     for row in reply["rows"]:
         notes = [row["details"].get("speaker") or row["kind"]] if row["kind"] != "fact" else []
-        if row["kind"] in ("episode", "message"):
+        if row["kind"] in ("fact", "insight", "episode", "message"):
             notes.append(row["occurred_at"][:10])
+        if row.get("may_replace"):
+            notes.append(f"may replace {row['may_replace']}")
+        elif row.get("similarity", 1) < WEAK:
+            notes.append("weak match")
         if row["superseded_at"]:
             notes.append(f"until {row['superseded_at'][:10]}")
         say(f"{row['id']:>5}  {one_line(row['text'])}" + f"  ({one_line(notes)})" * bool(notes))
-    if not reply["rows"]:
+    if not (reply["rows"] or reply.get("related")):
         say("No memories found.")
     more(reply)
 
@@ -141,10 +151,14 @@ def _show_whole(reply: Reply) -> None:
 
 def _show_found(reply: Reply) -> None:
     _show_memories(reply)
+    # A server of an earlier release sends neither of these.
+    for row in reply.get("related", ()):
+        day = f"  ({row['occurred_at'][:10]})" * (row["type"] != "contact")
+        say(f"{row['type']} {row['id']}  {one_line(row['text'])}{day}")
+    if reply.get("unmatched") and (reply["rows"] or reply["related"]):
+        say(f"Nothing has these words: {one_line(reply['unmatched'])}.", dim=True)
     if reply["semantic"] in ("model missing", "indexing"):
         say(f"Semantic search: {reply['semantic']}. `agentmem embed` sets it up.", dim=True)
-    elif reply["semantic"] == "not installed" and not reply["rows"]:
-        say("Only words were searched: the [semantic] extra is not installed.", dim=True)
 
 
 def _show_stats(reply: Reply) -> None:
@@ -166,7 +180,7 @@ passthrough(
     "search QUERY...",
     "memory.recall",
     _show_found,
-    help="Search memory, with words or a whole question.",
+    help="Search memory, people, tasks and content, with words or a whole question.",
     **_FILTERS,
 )
 passthrough(
@@ -194,6 +208,7 @@ passthrough(
     help="Print what an agent should load at the start of a conversation, perhaps about QUERY.",
 )
 
+passthrough(memory, "context PROMPT...", "memory.context", "{text}")
 passthrough(
     memory,
     "episode TEXT",

@@ -1,18 +1,34 @@
-"""The content pipeline, in the export and the journal."""
+"""The content pipeline, in the export, recall and the journal."""
 
 from collections.abc import Iterable, Iterator
 
 from ..core.operations.record_types import RecordType
 from ..core.operations.reports import Report
 from ..core.operations.subject import (
+    Derived,
     JournalSection,
+    Searchable,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
+
+_SEARCHED = """
+    select id, coalesce(uploaded_at, rendered_at, scripted_at, planned_at) as occurred_at,
+      null as project, null as contact_id, status,
+      status || iif(status = 'uploaded', ' done', ' open') as states,
+      title || ' (' || status || ', ' || channel || ')' || coalesce('. ' || topic, '')
+        || coalesce('. ' || substr(notes, 1, 2000), '') as text
+    from content_items
+"""
 
 
 class Content(Subject):
-    tables = {"content_items": Role.CONTENT, "content_topics": Role.CONTENT}
+    tables = {
+        "content_items": Role.CONTENT,
+        "content_topics": Role.CONTENT,
+        "content_items_fts": Role.SEARCH,
+    }
     operations = {"content": ["items", "questions"]}
     read_by = "content.get"
 
@@ -35,6 +51,27 @@ class Content(Subject):
         )
         yield RecordType(
             "content_topic", "content_topics", "topic channel", identity="topic channel"
+        )
+
+    def derived(self) -> Iterator[Derived]:
+        yield Derived("content_items_fts", "select rowid, * from content_items_fts", "search index")
+
+    def rebuild(self, db: Database, now: str) -> None:
+        db.run(
+            "insert into content_items_fts (rowid, title, topic, notes) "
+            "select id, title, topic, notes from content_items"
+        )
+
+    def searchable(self) -> Iterator[Searchable]:
+        yield Searchable(
+            "content",
+            "content_items",
+            "content.list",
+            _SEARCHED,
+            "content_items_fts",
+            nouns="content video videos post posts",
+            states="open done planned scripted rendered uploaded",
+            current="status != 'uploaded'",
         )
 
     def journal(self) -> Iterator[JournalSection]:

@@ -10,6 +10,7 @@ from ..core.operations.subject import (
     Alert,
     Derived,
     JournalSection,
+    Searchable,
     Subject,
 )
 from ..core.storage.database import Database
@@ -35,6 +36,25 @@ _SUMMARIES = """
         where contact_id = summary.contact_id and occurred_at > last_at), '~')
     from _contact_summaries as summary
 """
+_CONTACTS = """
+    select id, created_at as occurred_at, null as project, id as contact_id, '' as states,
+      name || coalesce(', ' || title, '') || coalesce(', ' || company, '')
+        || coalesce(', ' || location, '')
+        || coalesce(' <' || json_extract(emails, '$[0]') || '>', '')
+        || coalesce(' [' || (select group_concat(value, ', ') from json_each(tags)) || ']', '')
+        || coalesce('. Birthday ' || birthday, '') || coalesce('. ' || substr(notes, 1, 2000), '')
+        as text
+    from contacts cross join _contact_summaries on _contact_summaries.contact_id = id
+"""
+_INTERACTIONS = """
+    select interactions.id, occurred_at, null as project, contact_id,
+      iif(type glob 'email*', 'email', type) as states,
+      case type when 'email_sent' then 'Email to ' when 'email_received' then 'Email from '
+        else upper(substr(type, 1, 1)) || substr(type, 2) || ' with ' end
+        || name || coalesce(': ' || subject, '')
+        || coalesce(iif(subject is null, ': ', '. ') || substr(summary, 1, 2000), '') as text
+    from interactions cross join contacts on contacts.id = contact_id
+"""
 
 
 class Crm(Subject):
@@ -42,7 +62,7 @@ class Crm(Subject):
         **dict.fromkeys(("contacts", "interactions", "place_aliases"), Role.CONTENT),
         **dict.fromkeys(("contact_emails", "contact_phones", "contact_tags"), Role.PART),
         "tags": Role.LABEL,
-        "contacts_fts": Role.SEARCH,
+        **dict.fromkeys(("contacts_fts", "interactions_fts"), Role.SEARCH),
         **dict.fromkeys(_INTERNAL.split(), Role.INTERNAL),
     }
     operations = {"crm": ["queries", "contacts", "interactions", "tags", "context", "merging"]}
@@ -74,6 +94,7 @@ class Crm(Subject):
 
     def derived(self) -> Iterator[Derived]:
         yield Derived("contacts_fts", "select rowid, * from contacts_fts", "search index")
+        yield Derived("interactions_fts", "select rowid, * from interactions_fts", "search index")
         yield Derived("_contact_summaries", _SUMMARIES)
         yield Derived("_tag_keys", "select * from _tag_keys", "search index")
 
@@ -84,12 +105,45 @@ class Crm(Subject):
         db.run("insert into _contact_summaries (contact_id, strength) select id, 5 from contacts")
         db.run("insert into _reindex_contact select id from contacts")
         db.run("insert into _recount_contact select id, :now from contacts", now=now)
+        db.run(
+            """
+            insert into interactions_fts (rowid, subject, summary)
+            select id, subject, summary from interactions
+            where coalesce(subject, summary) is not null
+            """
+        )
 
     def refresh(self, db: Database) -> None:
         from . import index
 
         index.refresh(db)
         index.refresh_tags(db)
+
+    def searchable(self) -> Iterator[Searchable]:
+        yield Searchable(
+            "contact",
+            "contacts",
+            "crm.get_contact",
+            _CONTACTS,
+            "contacts_fts",
+            nouns="contact contacts",
+            current="false",
+            during="false",
+            has_contacts=True,
+            names="{name extra_terms}",
+        )
+        yield Searchable(
+            "interaction",
+            "interactions",
+            "crm.query",
+            _INTERACTIONS,
+            "interactions_fts",
+            nouns="interaction interactions call calls meeting meetings email emails",
+            states="call meeting email",
+            current="occurred_at > date(:now, '-30 days')",
+            order="occurred_at desc",
+            has_contacts=True,
+        )
 
     def journal(self) -> Iterator[JournalSection]:
         met = """

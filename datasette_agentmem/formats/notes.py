@@ -10,7 +10,7 @@ from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.text.quoting import BRIEFING_TITLE, JOURNAL_MARK
+from ..core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE, JOURNAL_MARK
 from ..core.text.times import YEARS, format_utc
 from .encoding import decode
 from .reader import File, Reader
@@ -39,6 +39,7 @@ _PASTED_BULLET = re.compile(r"(?m)^( *)(?:[•◦▪][ \t\xa0]|[-*+]\xa0)")
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[([ xX-])\] )?")
 _CLOCK = re.compile(r"[\W_]*(\d\d?):(\d\d)\s*([ap]m)?\b", re.IGNORECASE)
 # A title that only says what the file is.
+_OUR_TITLES = {title.lstrip("# ") for title in (BRIEFING_TITLE, CONTEXT_TITLE)}
 _PLAIN_TITLE = re.compile(
     r"(\W|\d|\b(md|memory|memories|long|term|user|about|your|human|profile|heartbeat|checklist"
     r"|daily|notes?|log|journal|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march"
@@ -92,7 +93,7 @@ def read(path: Path, role: Role, text: str, options: Options) -> Source:
 
 def _record(block: _Block, role: Role, path: Path, name: str, options: Options) -> Record:
     source, line = f"{name}:{block.line}", block.line
-    if BRIEFING_TITLE.lstrip("# ") in block.headings:
+    if not _OUR_TITLES.isdisjoint(block.headings):
         return Skipped(line=line, reason="one of our own briefings")
     # A template's blank, such as "**Name:**" or "_(optional)_".
     if re.fullmatch(r"(\*\*[^*\n]*:\*\*|[^:\n]{0,30}:)?\s*([_*]\(.*\)[_*]|[_*.?…—-]*)", block.text):
@@ -176,7 +177,7 @@ def _markdown(text: str) -> list[_Block]:
         if node.type == "heading":
             level, title = int(node.tag[1]), node.children[0].content.strip("*_: ")
             headings = {above: name for above, name in headings.items() if above < level}
-            is_title = level == 1 and title != BRIEFING_TITLE[2:] and _PLAIN_TITLE.fullmatch(title)
+            is_title = level == 1 and title not in _OUR_TITLES and _PLAIN_TITLE.fullmatch(title)
             # With nothing under it, a heading that says something is itself the note.
             is_bare = not following or (following.type == "heading" and following.tag <= node.tag)
             if is_bare and level > 1 and (_CLOCK.match(title) or len(title.split()) > 4):

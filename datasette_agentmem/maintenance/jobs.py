@@ -8,7 +8,7 @@ from ..core.errors import StorageError, Unavailable
 from ..core.gate import audit, idempotency, proposals
 from ..core.gate.gate import Gate
 from ..core.operations.subject import Job
-from ..core.storage import inventory
+from ..core.storage import inventory, sessions
 from ..core.storage.database import HANDOVER_SECONDS, Database
 from . import alerts
 from .backup.daily import back_up_daily
@@ -42,7 +42,7 @@ def _tidying(gate: Gate) -> str:
     with gate.store.connect() as db:
         _merge_segments(db, gate.registry.search_tables)
         moment = _pruning_time(db, gate.store.now())
-    pruned = 0
+    pruned = sessions.prune(gate.store.home)
     while True:
         with gate.owners_transaction() as ctx:
             removed = idempotency.prune(ctx.at(moment)) + proposals.prune(ctx.at(moment))

@@ -32,14 +32,16 @@ def _passing_on(name: str, description: str, signatures: dict[str, str], **more:
 TOOLS = (
     Tool(
         "brief",
-        "Get key facts, projects, open tasks and recent events. Call it first in a conversation.",
+        "Get who the user is, key facts, projects, open tasks and recent events. Call it first.",
         {"": "memory.brief"},
         {"project": "", "query": "The task at hand.", "max_chars": ""},
     ),
     Tool(
         "recall",
-        "Search long-term memory and past conversations. Use it before you answer about the "
-        "user, their people or earlier work, and before you say that you do not know.",
+        "Search memory and past conversations; `related` has the contacts, interactions, tasks and "
+        "content that bear on it. Use it before you answer about the user, their people or earlier "
+        "work. It gives the nearest rows even when none answers: similarity below 0.3, or the main "
+        "words in `unmatched`, means a weak match. Where rows disagree, trust the later date.",
         {"": "memory.recall"},
         {
             "query": "A few words or a whole question. Names and dates count.",
@@ -52,21 +54,22 @@ TOOLS = (
     Tool(
         "remember",
         "Store one lasting fact, preference or decision, as text or as subject, predicate and "
-        "object. Do not store what you have just recalled. If it replaces a memory, give "
-        "supersedes. Check `similar` in the reply for one that it contradicts.",
+        "object. Do not store what you have just recalled. If it makes a memory in the reply's "
+        "`related` untrue, call again with the same text and that id in supersedes.",
         {"": "memory.remember"},
         {
             "text": "One self-contained sentence. Use names, not 'he' or 'I'.",
             "subject": "",
             "predicate": "Such as lives_in.",
             "object": "",
-            "category": "Such as preference, people or plan.",
+            "category": "Such as identity, health, preference, people or plan.",
             "tags": "",
             "importance": "1 to 10.",
             "project": "",
             "source": "",
             "occurred_at": _WHEN,
             "expires_at": "",
+            "pinned": "Keep it in every briefing.",
             "supersedes": "Ids of the memories that it replaces.",
         },
     ),
@@ -174,7 +177,7 @@ TOOLS = (
             "memory.add_procedure": "name, steps, gotchas",
             "memory.add_project": "name, status, blockers",
             "memory.log_error": "error_type, text",
-            "memory.update": "id, text",
+            "memory.update": "id, text, pinned",
             "crm.update_contact": "contact, company, notes, add_tags",
             "tasks.update": "id, title, priority, due_at",
             "tasks.cancel": "id",

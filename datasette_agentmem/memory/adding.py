@@ -29,7 +29,7 @@ from .kinds import (
     Triple,
 )
 from .rows import load_one
-from .similar import note_similar
+from .similar import note_neighbours
 from .timeline import Timeline, entity_named, predicate_key, sentence, supersede_named
 from .tombstones import Tombstones
 from .writing import Stored
@@ -104,9 +104,9 @@ class Runs(Result):
 def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
     """Store a fact, as a sentence or as subject, predicate and object.
 
-    An exact repeat reinforces the memory that exists. A near match is stored too, and listed in
-    `similar`: if the new fact replaces it, call again with `supersedes`. A triple whose predicate
-    has one value at a time, such as lives_in, supersedes the old value by itself.
+    An exact repeat reinforces the memory that exists. `related` has the nearest current memories:
+    if the new fact makes one untrue, call again with the same text and its id in `supersedes`. A
+    triple whose predicate has one value at a time, such as lives_in, does that by itself.
     """
     triple = _triple(args)
     text = args.text or (sentence(triple) if triple else "")
@@ -236,14 +236,14 @@ def _store(
     index.refresh(ctx.db)
     successor = ctx.db.value("select superseded_by from memories where id = :id", id=memory_id)
     is_news = not (repeated or successor or kind == "episode")
+    similar, related = note_neighbours(ctx, memory_id, text) if is_news else ([], [])
     return {
         "id": memory_id,
         "outcome": "reinforced" if repeated else "created",
         "superseded": superseded,
         "superseded_by": successor,
-        "similar": note_similar(ctx, memory_id, kind, text, args.project, details.get("subject"))
-        if is_news
-        else [],
+        "similar": similar,
+        "related": related,
         "redacted": args.redactions(),
     }
 

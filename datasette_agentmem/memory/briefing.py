@@ -1,82 +1,70 @@
 """Memory's sections of the briefing."""
 
+from collections.abc import Iterator
+
 from ..core.operations.context import Context
 from ..core.operations.subject import BriefingRequest, BriefingSection
-from ..core.text.quoting import quote
-from ..core.text.times import age, local_day, shift
+from ..core.text.times import shift
 from .errors import OPEN_ERRORS
-from .filters import selection_of
+from .filters import Filters, selection_of
 from .kinds import KIND_NAMES, REFLECTION_SOURCE
+from .lines import line
+from .profile import FROM_CORE_FILE, profile_ids
 from .rows import CURRENT_CONFIDENCE, Memory, load, touch
-from .search.recall import Recall, search
+from .search.recall import Search
 
 CHRONIC_COUNT = 3
 RECENT_DAYS = 14
 _SHORTEST_LINE = 25
 
 
-def sections(ctx: Context, request: BriefingRequest) -> list[BriefingSection]:
-    relevant = _relevant(ctx, request)
+def sections(ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
+    # More than can fit, so that the cut can be seen.
+    most = 20 + request.max_chars // _SHORTEST_LINE
+    selection = selection_of(ctx).within_project(request.project)
+    told: set[int] = set()
+    for position, title, share, memories in (
+        (10, "Relevant now", 0.22, _relevant(ctx, request)),
+        (12, "Pinned", 0.6, _pinned(ctx, request, most)),
+        (15, "Profile", 0.3, load(ctx, profile_ids(ctx, selection, _profile_size(request)))),
+        (20, "Key facts", 0.15, _key_facts(ctx, request, most + _profile_size(request))),
+        (30, "Active projects", 0.1, _projects(ctx, request)),
+        (50, "Recent episodes", 0.1, _episodes(ctx, request)),
+        (60, "Chronic errors", 0.06, _errors(ctx, request)),
+    ):
+        untold = [memory for memory in memories if memory["id"] not in told][:most]
+        told.update(memory["id"] for memory in untold)
+        yield BriefingSection(position, title, share, [line(ctx, memory) for memory in untold])
 
-    def lines(memories: list[Memory]) -> list[str]:
-        told = {memory["id"] for memory in relevant}
-        return [_line(ctx, memory) for memory in memories if memory["id"] not in told]
 
-    return [
-        BriefingSection(10, "Relevant now", 0.22, [_line(ctx, memory) for memory in relevant]),
-        BriefingSection(20, "Key facts", 0.3, lines(_key_facts(ctx, request))),
-        BriefingSection(30, "Active projects", 0.1, lines(_projects(ctx, request))),
-        BriefingSection(50, "Recent episodes", 0.12, lines(_episodes(ctx, request))),
-        BriefingSection(60, "Chronic errors", 0.08, lines(_errors(ctx, request))),
-    ]
-
-
-def _line(ctx: Context, memory: Memory) -> str:
-    details = memory["details"]
-    notes = []
-    if memory["kind"] == "episode":
-        notes.append(str(local_day(memory["occurred_at"], ctx.zone)))
-    elif memory["kind"] == "project":
-        notes.append(f"{details.get('status')}, priority {details.get('priority')}")
-    elif memory["kind"] == "error" and details:
-        notes.append(f"{quote(details['error_type'], 60)} {details['count']} times")
-        notes.append(f"last {age(details['last_seen'], ctx.now)} ago")
-    elif memory["kind"] != "fact":
-        notes.append(memory["kind"])
-    if memory["kind"] == "fact" and memory["occurred_at"] > ctx.now:
-        notes.append(f"not until {local_day(memory['occurred_at'], ctx.zone)}")
-    if memory["confidence"] < 0.7:
-        notes.append(f"confidence {memory['confidence']:.1f}")
-    if details.get("description"):
-        notes.append(quote(details["description"], 160))
-    for name in ("blockers", "decisions", "lessons"):
-        if points := details.get(name):
-            notes.append(f"{name}: {', '.join(quote(str(point), 120) for point in points[:3])}")
-    return f"- [{memory['id']}] {quote(memory['text'])}" + (f" ({'; '.join(notes)})" * bool(notes))
+def _profile_size(request: BriefingRequest) -> int:
+    """About as many as fit in its share. Those beyond take their chance among the key facts."""
+    return 4 + request.max_chars // 250
 
 
 def _relevant(ctx: Context, request: BriefingRequest) -> list[Memory]:
     if not request.query:
         return []
     # Messages are left out: anyone may have said them, and a briefing is taken on trust.
-    kinds = [kind for kind in KIND_NAMES if kind != "message"]
-    found = search(ctx, Recall.model_construct(query=request.query, kinds=kinds, limit=30))["rows"]
+    filters = Filters.model_construct(kinds=[kind for kind in KIND_NAMES if kind != "message"])
+    selection = selection_of(ctx, filters).within_project(request.project)
+    found: list[Memory] = [
+        *Search(ctx, filters, request.query, selection=selection).memories(10)[0]
+    ]
     touch(ctx, found)
-    belonging: list[Memory] = [memory for memory in found if request.covers(memory["project"])]
-    return belonging[:10]
+    return found
 
 
 def _select(
     ctx: Context, request: BriefingRequest, source: str, where: str, order: str, most: int
 ) -> list[Memory]:
-    selection = selection_of(ctx)
+    selection = selection_of(ctx).within_project(request.project)
     ids = ctx.db.column(
         f"""
         select i.memory_id from {source}
-        where {where} and coalesce(i.project = :project, true) and {selection.sql}
+        where {where} and {selection.sql}
         order by {order} limit :most
         """,
-        project=request.project,
         since=shift(ctx.now, days=-RECENT_DAYS),
         most=most,
         now=ctx.now,
@@ -85,15 +73,20 @@ def _select(
     return load(ctx, ids)
 
 
-def _key_facts(ctx: Context, request: BriefingRequest) -> list[Memory]:
-    source = "_memory_index as i join memories on id = i.memory_id join _decay using (memory_id)"
-    worth = f"round(importance * (0.2 + 0.8 * {CURRENT_CONFIDENCE}), 1)"
-    # More than can fit, so that the cut can be seen.
-    most = 20 + request.max_chars // _SHORTEST_LINE
+def _pinned(ctx: Context, request: BriefingRequest, most: int) -> list[Memory]:
+    source = "memories indexed by memories_pinned cross join _memory_index as i on i.memory_id = id"
     is_owners = "agent = 'owner' or 'pinned' in "
     is_owners += "(select field from _owners_marks as m where m.memory_id = i.memory_id)"
-    order = f"iif(pinned, 1 + ({is_owners}), 0) desc, {worth} desc, id desc"
-    return _select(ctx, request, source, "i.kind in ('fact', 'insight')", order, most)
+    return _select(ctx, request, source, "pinned", f"{is_owners} desc, importance desc, id", most)
+
+
+def _key_facts(ctx: Context, request: BriefingRequest, most: int) -> list[Memory]:
+    source = "_memory_index as i join memories on id = i.memory_id join _decay using (memory_id)"
+    order = f"round(importance * (0.2 + 0.8 * {CURRENT_CONFIDENCE}), 1) desc, "
+    order += f"coalesce({FROM_CORE_FILE}, false) desc, id desc"
+    return _select(
+        ctx, request, source, "i.kind in ('fact', 'insight') and not pinned", order, most
+    )
 
 
 def _projects(ctx: Context, request: BriefingRequest) -> list[Memory]:

@@ -28,6 +28,9 @@ from .rows import Memory, bounded, load_one
 from .similar import disagree
 from .timeline import supersede
 
+#: The least confidence of a fact that has just been confirmed or corrected.
+CHECKED_CONFIDENCE = 0.75
+
 
 class OneMemory(Input):
     id: Id
@@ -98,6 +101,9 @@ def update(ctx: Context, args: UpdateMemory) -> Updated:
     writing.change(
         ctx, memory, fields, event="updated" if "confidence" not in fields else "reassessed"
     )
+    said = {**memory["details"], "text": memory["text"]}
+    if "confidence" not in fields and any(fields.get(n, said[n]) != said[n] for n in said):
+        _vouch(ctx, memory)
     return {**_changed(ctx, args.id), "redacted": args.redactions()}
 
 
@@ -105,6 +111,9 @@ def update(ctx: Context, args: UpdateMemory) -> Updated:
 def confirm(ctx: Context, args: OneMemory) -> Changed:
     """Say that a memory is still true, which restores its confidence."""
     writing.reinforce(ctx, args.id, Common.model_construct())
+    # An agent's word does not overrule the owner's figure.
+    if not writing.is_protected(ctx, memory := load_one(ctx, args.id)):
+        _vouch(ctx, memory)
     return _changed(ctx, args.id)
 
 
@@ -164,6 +173,18 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
         **ids,
     )
     return _changed(ctx, kept["id"])
+
+
+def _vouch(ctx: Context, memory: Memory) -> None:
+    """A fact that has just been checked is no longer due a re-check, however doubtful it was."""
+    if memory["kind"] in ("fact", "insight"):
+        ctx.db.run(
+            "update memories set confidence = max(confidence, :least), confirmed_at = :now "
+            "where id = :id",
+            id=memory["id"],
+            least=CHECKED_CONFIDENCE,
+            now=ctx.now,
+        )
 
 
 def _changed(ctx: Context, memory_id: int) -> Changed:

@@ -1,7 +1,7 @@
 """Which memories a read considers: those the caller may see, that hold, and that were asked for."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import Field
@@ -34,6 +34,17 @@ class Selection:
     #: Whether it may well exclude most of the store.
     is_narrow: bool = False
     has_messages: bool = True
+
+    def within_project(self, project: str | None) -> "Selection":
+        """Also leaves out what belongs to any other project."""
+        return self._and("coalesce(i.project = :within, true)", within=project) if project else self
+
+    def outside_session(self, session: str | None) -> "Selection":
+        said_in = "select 1 from memory_messages where memory_id = i.memory_id and session = :apart"
+        return self._and(f"not exists ({said_in})", apart=session) if session else self
+
+    def _and(self, sql: str, **params: str) -> "Selection":
+        return replace(self, sql=f"{self.sql} and {sql}", params=self.params | params)
 
 
 def readable(ctx: Context) -> Selection:

@@ -1,4 +1,4 @@
-"""Filling in what SQL cannot work out about a memory: its keys, search terms, traits and slot.
+"""Filling in what SQL cannot work out about a memory: its keys, terms, traits, slot and meaning.
 
 A thread is a conversation, or the other memories that an agent stored in one sitting. Its
 members have consecutive slots, starting at the first one's id shifted left by `THREAD_BITS`, so
@@ -12,13 +12,14 @@ from typing import Any
 
 from ..core.storage.database import Database
 from ..core.text.folding import extra_terms, text_key, words
-from . import summaries
+from ..core.text.word_table import health_words
+from . import meanings, summaries
 
 THREAD_BITS = 20
 #: The word that the index adds to every memory that is not a message.
 CURATED = "0curated0"
 
-ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER = (1 << bit for bit in range(4))
+ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER, OF_HEALTH = (1 << bit for bit in range(5))
 
 _CONVERSATION_GAP_SECONDS = 6 * 3600
 _SITTING_GAP_SECONDS = 600
@@ -97,6 +98,8 @@ def _index(db: Database, row: dict[str, Any]) -> None:
         )
     # A message is by its speaker; anything else is about its subject, or else how it begins.
     who = row["speaker"] if row["kind"] == "message" else row["subject"] or text[:100]
+    slot = row["slot"] if row["words"] else _slot(db, row)
+    meanings.save(db, row["id"], slot, f"{text} {row['details'] or ''}")
     db.run(
         """
         update _memory_index
@@ -106,9 +109,9 @@ def _index(db: Database, row: dict[str, Any]) -> None:
         """,
         id=row["id"],
         key=text_key(text),
-        slot=row["slot"] if row["words"] else _slot(db, row),
+        slot=slot,
         who=next(iter(words(who or "")), None),
-        traits=sum(trait for trait, pattern in _TRAITS.items() if pattern.search(text)),
+        traits=_traits(row["kind"], text),
         words=max(1, len(text.split())),
         series=row["subject"] and series_key(name_key(row["subject"]), row["predicate"]),
         value_key=row["object"] and text_key(row["object"]),
@@ -126,6 +129,12 @@ def _index(db: Database, row: dict[str, Any]) -> None:
                 if name
             ],
         )
+
+
+def _traits(kind: str, text: str) -> int:
+    is_health = kind == "fact" and not health_words().isdisjoint(words(text))
+    found = (trait for trait, pattern in _TRAITS.items() if pattern.search(text))
+    return sum(found) | OF_HEALTH * is_health
 
 
 def _slot(db: Database, row: dict[str, Any]) -> int:
@@ -170,6 +179,7 @@ _REBUILD = (
     "delete from _memory_index",
     "delete from _memory_names",
     "delete from _memory_vectors",
+    "delete from _memory_meanings",
     f"""
     insert into _memory_index (
       memory_id, slot, kind, private_to, valid_from, valid_until, project, accessed_at

@@ -6,9 +6,7 @@ word. So they are only ever reported.
 
 import re
 from collections.abc import Collection
-from itertools import combinations, islice
 from pathlib import Path
-from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -18,20 +16,26 @@ from ..core.operations.inputs import Id, Input, Limit
 from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
-from ..core.text.english import STOP_WORDS
-from ..core.text.folding import fold, fts_term, stem, text_key, words
+from ..core.text.folding import fold, text_key
+from ..core.text.meaning import MAX_CHARS
 from .filters import selection_of
-from .index import CURATED, differ_in_case, name_key
+from .index import differ_in_case
+from .meanings import Meanings
+from .neighbours import CLOSE, neighbours, terms
 from .rows import snippet
-from .timeline import names_of
-from .writing import Similar
+from .writing import Nearby, Similar
 
+#: The share of their words that near matches have in common.
 THRESHOLD = 0.6
+#: With fewer words in common, a pair is reviewed if it is this close in meaning.
+REVIEWED_CLOSENESS = 0.4
 SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
 
-_COMPARED_CHARS = 2000
-#: So that a long run of superseded values is not read through each time.
-_SCANNED = 300
+_SHOWN = 5
+#: A caller can tell at a glance that a neighbour is beside the point, so a faint one is shown too.
+_FAINTEST = 0.1
+#: With this many near matches, a memory is one of a series, such as daily weights, and no repeat.
+_SERIES = 4
 _NEGATION = re.compile(
     r"\b(not|no|never|cannot|none|nobody|nothing|without|off)\b|n't\b|[不没無无]|ない|ません"
 )
@@ -82,60 +86,45 @@ def dismiss_similar(ctx: Context, args: DismissSimilar) -> Result:
     return {}
 
 
-def note_similar(
-    ctx: Context, memory_id: int, kind: str, text: str, project: str | None, subject: str | None
-) -> list[Similar]:
-    """The current memories of its kind, project and subject that nearly match a new one.
+def note_neighbours(ctx: Context, memory_id: int, text: str) -> tuple[list[Similar], list[Nearby]]:
+    """A new memory's near matches, and the memories that it may replace.
 
-    They join the review list.
+    The nearest joins it on the review list, if it is about the same subject and project.
     """
-    terms = _terms(text)
-    if not terms:
-        return []
-    selection = selection_of(ctx)
-    telling = [word for word in terms.values() if not re.search(r"\d", word)] or [*terms.values()]
-    candidates = ctx.db.rows(
-        f"""
-        select id, substr(text, 1, {_COMPARED_CHARS}) as text, subject
-        from (select rowid from memories_fts(:match) order by rowid desc limit {_SCANNED}) as found
-        cross join _memory_index as i on i.memory_id = found.rowid
-        cross join memories on id = i.memory_id
-        left join memory_triples on memory_triples.memory_id = id
-        where i.kind = :kind and id != :id and {selection.sql}
-          and (i.project is :project or i.kind in ('project', 'entity'))
-        limit 25
-        """,
-        match=f"({_sharing_most(telling)}) AND {CURATED}",
-        project=project or None,
-        kind=kind,
-        id=memory_id,
-        **selection.params,
-    )
-    for row in candidates:
-        row["similarity"] = _likeness(terms, _terms(row["text"]))
-    nearest = (
-        row
-        for row in sorted(candidates, key=lambda row: -row["similarity"])
-        if row["similarity"] >= THRESHOLD and _same_subject(ctx, text, subject, row)
-    )
-    found: list[Similar] = [
+    slot = ctx.db.value("select slot from _memory_index where memory_id = :id", id=memory_id)
+    found = neighbours(ctx, Meanings(ctx, selection_of(ctx)), slot, _FAINTEST)
+    own = terms(text)
+    alike = [one for one in found if one.is_same_subject and one.is_same_project]
+    shares = {one.id: _likeness(own, terms(one.text)) for one in alike}
+    alike.sort(key=lambda one: -shares[one.id] * (shares[one.id] >= THRESHOLD))
+    matches: list[Similar] = [
         {
-            "id": row["id"],
-            "text": snippet(row["text"], length=300),
-            "similarity": row["similarity"],
-            "conflict": disagree(text, row["text"]),
+            "id": one.id,
+            "text": snippet(one.text, length=300),
+            "occurred_at": one.occurred_at,
+            "similarity": shares[one.id],
+            "conflict": disagree(text, one.text),
         }
-        for row in islice(nearest, 5)
+        for one in alike
+        if shares[one.id] >= THRESHOLD or one.closeness >= REVIEWED_CLOSENESS
     ]
-    ctx.db.run_many(
-        """
-        insert into _similar_memories (memory_id, other_id, similarity, conflict)
-        values (:memory_id, :id, :similarity, :conflict)
-        """,
-        [{"memory_id": memory_id, **match} for match in found],
-    )
-    ctx.shows("memories", *(match["id"] for match in found))
-    return found
+    if 0 < len(matches) < _SERIES:
+        ctx.db.run(
+            """
+            insert into _similar_memories (memory_id, other_id, similarity, conflict)
+            values (:memory_id, :id, :similarity, :conflict)
+            """,
+            memory_id=memory_id,
+            **matches[0],
+        )
+    similar = [match for match in matches if match["similarity"] >= THRESHOLD][:_SHOWN]
+    related: list[Nearby] = [
+        Nearby(id=one.id, text=snippet(one.text, length=300), occurred_at=one.occurred_at)
+        for one in found
+        if one.is_same_subject or one.closeness >= CLOSE
+    ][:_SHOWN]
+    ctx.shows("memories", *(row["id"] for row in similar), *(row["id"] for row in related))
+    return similar, related
 
 
 def disagree(first: str, second: str) -> bool:
@@ -143,35 +132,6 @@ def disagree(first: str, second: str) -> bool:
     return _claims(first) != _claims(second) or (
         text_key(first) == text_key(second) and differ_in_case(first, second)
     )
-
-
-def _same_subject(ctx: Context, text: str, subject: str | None, other: dict[str, Any]) -> bool:
-    if subject and other["subject"]:
-        return name_key(other["subject"]) in names_of(ctx, subject)
-    sides = [
-        (subject or _opening(text), other["text"]),
-        (other["subject"] or _opening(other["text"]), text),
-    ]
-    return any(_terms(about).keys() <= _terms(said).keys() for about, said in sides)
-
-
-def _opening(text: str) -> str:
-    """Whom a sentence is about, as far as its start says: "Ana Silva", or "Robin's sister"."""
-    found = re.findall(r"[^\W_]+(?:['’]s\b)?", text[:200])
-    about: list[str] = []
-    for word in found:
-        if about and not (word[0].isupper() or about[-1].endswith(("'s", "’s"))):
-            break
-        if about or fold(word) not in STOP_WORDS:
-            about.append(word)
-    # A script without capitals or spaces gives no sign of where a name ends.
-    return " ".join(about) if about and about[0].lower() != about[0].upper() else ""
-
-
-def _terms(text: str) -> dict[str, str]:
-    """A text's telling words, by their rough stems."""
-    telling = (word for word in words(text[:_COMPARED_CHARS]) if word not in STOP_WORDS)
-    return {stem(word): word for word in telling}
 
 
 def _likeness(first: Collection[str], second: Collection[str]) -> float:
@@ -186,17 +146,6 @@ def _likeness(first: Collection[str], second: Collection[str]) -> float:
     return round((exact + shapes) / 2, 2)
 
 
-def _sharing_most(terms: list[str]) -> str:
-    """An FTS query for texts with most of the terms: one that lacks a few has a whole group."""
-    longest = sorted(terms, key=len, reverse=True)[:12]
-    if len(longest) <= 3:
-        groups = [list(group) for group in combinations(longest, min(2, len(longest)))]
-    else:
-        count = min(3, len(longest) // 2)
-        groups = [longest[start::count] for start in range(count)]
-    return " OR ".join(f"({' '.join(map(fts_term, group))})" for group in groups)
-
-
 def _claims(text: str) -> tuple[int, set[str]]:
-    folded = fold(text[:_COMPARED_CHARS])
+    folded = fold(text[:MAX_CHARS])
     return len(_NEGATION.findall(folded)), set(re.findall(r"(?:(?<!\w)-)?\d+", folded))

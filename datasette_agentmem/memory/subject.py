@@ -36,7 +36,8 @@ _SUMMARIES = """
 _DETAILS = "triples episodes procedures errors projects entities messages"
 _INTERNAL = """
     facts episodes procedures insights errors projects entities messages _decay _reindex_memory
-    _memory_index _memory_names _memory_vectors _memory_links _similar_memories _forgotten
+    _memory_index _memory_names _memory_vectors _memory_meanings _memory_links _similar_memories
+    _forgotten
     _memory_summaries _outdate_summary _blank_summary _withdraw_memory _summary_links
     _conversation_links _merged_memories _owners_marks memory_episodes.consolidated
 """
@@ -55,7 +56,16 @@ class Memory(Subject):
     }
     operations = {
         "memory": [
-            *("search.recall", "adding", "reading", "messages", "editing", "errors", "forgetting"),
+            *(
+                "search.recall",
+                "context",
+                "adding",
+                "reading",
+                "messages",
+                "editing",
+                "errors",
+                "forgetting",
+            ),
             *("graph", "similar", "consolidation", "rules", "sessions", "semantic.embedding"),
         ]
     }
@@ -93,6 +103,7 @@ class Memory(Subject):
             "text_key",
             "_memory_names": "name_key, role, memory_id",
             "_memory_vectors": "memory_id",
+            "_memory_meanings": "memory_id",
         }.items():
             yield Derived(table, f"select {columns} from {table} order by 1", "search index")
         yield Derived("_memory_summaries", _SUMMARIES)
@@ -120,6 +131,7 @@ class Memory(Subject):
 
     def jobs(self) -> Iterator[Job]:
         from .consolidation import consolidation_job
+        from .meanings import filling_job
         from .semantic.embedding import embedding_job
 
         def erase(gate: Gate) -> str:
@@ -130,4 +142,5 @@ class Memory(Subject):
 
         yield Job("consolidation", consolidation_job, is_slow=True)
         yield Job("erasure", erase, position=55)
+        yield Job("meanings", filling_job, is_slow=True, position=85)
         yield Job("embeddings", embedding_job, is_slow=True, position=90)

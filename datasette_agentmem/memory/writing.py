@@ -20,10 +20,17 @@ from .rows import Memory, load_one
 class Similar(TypedDict):
     id: int
     text: str
+    occurred_at: str
     #: The share of their words that the two have in common.
     similarity: float
     #: True when they differ in a negation or a number, and so may contradict each other.
     conflict: bool
+
+
+class Nearby(TypedDict):
+    id: int
+    text: str
+    occurred_at: str
 
 
 class Stored(Saved):
@@ -34,6 +41,8 @@ class Stored(Saved):
     superseded_by: int | None
     #: Near matches. They are never merged without being asked.
     similar: list[Similar]
+    #: The nearest current memories. If this replaces one, call again with its id in `supersedes`.
+    related: list[Nearby]
     #: How many secrets were replaced by "[redacted]" before it was stored.
     redacted: int
 

@@ -14,6 +14,7 @@ from ..core.operations.subject import (
     BriefingSection,
     HeartbeatPart,
     Job,
+    PromptLine,
     Subject,
 )
 from ..core.storage.schema import RECORDS, Role
@@ -50,7 +51,9 @@ class Oversight(Subject):
     def briefing(self, ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
         from .waiting import briefing_lines
 
-        yield BriefingSection(70, "Waiting for approval", 0.08, list(briefing_lines(ctx)))
+        yield BriefingSection(
+            70, "Waiting for approval", 0.08, [*map(PromptLine, briefing_lines(ctx))]
+        )
 
     def heartbeat(self) -> Iterator[HeartbeatPart]:
 

@@ -13,9 +13,10 @@ from ..core.operations.inputs import Input, NotBoolean
 from ..core.operations.operation import READ, operation
 from ..core.operations.results import Result
 from ..core.text.redaction import redact
+from ..memory.filters import Filters
 from ..memory.messages import message_ids
 from ..memory.reading import weightiest_facts
-from ..memory.search.recall import Recall, search
+from ..memory.search.recall import Search
 from . import cursor, sources
 from .commits import Commit, recent_commits
 from .sources import Evidence
@@ -94,7 +95,7 @@ def related_facts(
         return []
     step = -(-len(asked) // _MAX_LOOK_UPS)
     hits = [
-        search(ctx, Recall.model_construct(query=query, kinds=["fact"], limit=3))["rows"]
+        Search(ctx, Filters.model_construct(kinds=["fact"]), query).memories(3)[0]
         for query in (
             " ".join(t[:300] for t in asked[n : n + step]) for n in range(0, len(asked), step)
         )

@@ -8,10 +8,11 @@ from ..core.operations.context import Context
 from ..core.text.folding import text_key
 from ..memory import index
 from ..memory.errors import is_logged
+from ..memory.filters import Filters
 from ..memory.messages import turns
 from ..memory.reading import sources_of
 from ..memory.rows import load
-from ..memory.search.recall import Recall, search
+from ..memory.search.recall import Search
 from ..memory.tombstones import Tombstones
 from .guard import KINDS, Candidate, likeness, terms
 from .sources import Evidence
@@ -76,8 +77,8 @@ def store_candidate(
 def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None:
     """A memory gains confidence only from a person who says most of it again."""
     index.refresh(ctx.db)
-    query = Recall.model_construct(query=candidate.text, kinds=list(KINDS), limit=5)
-    for known in search(ctx, query)["rows"]:
+    search = Search(ctx, Filters.model_construct(kinds=list(KINDS)), candidate.text)
+    for known in search.memories(5)[0]:
         is_same = text_key(known["text"]) == text_key(candidate.text)
         if source["origin"] != "person":
             if is_same or likeness(known["text"], candidate.text) >= 0.75:

@@ -15,18 +15,40 @@ from ..core.operations.subject import (
     Alert,
     BriefingRequest,
     BriefingSection,
+    Derived,
     HeartbeatPart,
     Job,
     JournalSection,
+    PromptLine,
+    Searchable,
     Subject,
 )
+from ..core.storage.database import Database
 from ..core.storage.schema import Role
 from ..core.text.quoting import count, quote
 from ..core.text.times import local_day
 
+_SEARCHED = """
+    select id, coalesce(finished_at, due_at, created_at) as occurred_at, project,
+      null as contact_id, status, coalesce(finished_at, due_at) as dated_at,
+      title || ' (' || status || coalesce(', ' || project, '') || ')' as text,
+      iif(status in ('open', 'doing'),
+        'open' || iif(due_at is null, '', iif(due_at < :now, ' due overdue', ' due'))
+          || iif(exists (
+            select 1 from task_dependencies cross join tasks as other on other.id = depends_on_id
+            where task_id = tasks.id and other.status != 'done'), ' blocked', ''),
+        status) as states
+    from tasks
+"""
+
 
 class Tasks(Subject):
-    tables = {"tasks": Role.CONTENT, "task_dependencies": Role.PART, "actions": Role.INTERNAL}
+    tables = {
+        "tasks": Role.CONTENT,
+        "task_dependencies": Role.PART,
+        "tasks_fts": Role.SEARCH,
+        "actions": Role.INTERNAL,
+    }
     operations = {"tasks": ["leases", "planning"]}
     read_by = "tasks.get"
 
@@ -61,6 +83,25 @@ class Tasks(Subject):
         from .importing import import_todo
 
         return {Todo: import_todo}
+
+    def derived(self) -> Iterator[Derived]:
+        yield Derived("tasks_fts", "select rowid, * from tasks_fts", "search index")
+
+    def rebuild(self, db: Database, now: str) -> None:
+        db.run("insert into tasks_fts (rowid, title, project) select id, title, project from tasks")
+
+    def searchable(self) -> Iterator[Searchable]:
+        yield Searchable(
+            "task",
+            "tasks",
+            "tasks.list",
+            _SEARCHED,
+            "tasks_fts",
+            nouns="task tasks todo todos",
+            states="open due overdue blocked done failed cancelled",
+            current="status in ('open', 'doing')",
+            during="dated_at >= :start and dated_at < :end",
+        )
 
     def briefing(self, ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
         if may_call(ctx, "tasks.list"):
@@ -105,7 +146,8 @@ class Tasks(Subject):
         yield Job("leases", leases, rests=timedelta(), position=10)
 
 
-def _line(ctx: Context, task: Any) -> str:
+def _line(ctx: Context, task: Any) -> PromptLine:
     due = f", due {local_day(task['due_at'], ctx.zone)}" if task["due_at"] else ""
     notes = f"{task['status']}, priority {task['priority']}{due}"
-    return f"- task {task['id']}: {quote(task['title'], 160)} ({notes})"
+    text = f"- task {task['id']}: {quote(task['title'], 160)} ({notes})"
+    return PromptLine.of(text, "task", task["id"])

@@ -177,7 +177,10 @@ def test_update_keeps_history(agent):
     tell(agent, "Sam owns a Fiat", category="cars", tags=["old"])
     updated = agent.call("memory.update", id=1, object="a Kia", category="", tags=[])
     assert (updated["text"], updated["category"], updated["tags"]) == ("Sam owns a Kia", None, [])
-    assert (known(agent, "Fiat"), known(agent, "Kia")) == ([], ["Sam owns a Kia"])
+    assert (agent.recall("Fiat")["unmatched"], known(agent, "Kia")) == (
+        ["fiat"],
+        ["Sam owns a Kia"],
+    )
     (event,) = agent.call("memory.get", id=1)["history"]
     assert event["before"]["text"] == "Sam owns a Fiat"
     assert "has no steps" in refused("invalid_input", agent.call, "memory.update", id=1, steps="a")

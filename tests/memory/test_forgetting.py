@@ -196,6 +196,7 @@ def test_private_memory_is_met_by_nobody_else(agent, connect, owner, approve):
         other.call("approvals.get", id=waiting["proposal_id"]),
         other.brief(query="Sam"),
     ]
+    assert seen[0].pop("unmatched") == ["hush"]
     assert "hush" not in json.dumps(seen).lower()
     assert other.call("memory.stats")["by_kind"] == {"fact": 1, "insight": 1, "message": 1}
     assert other.call("memory.get", id=4)["details"]["supported_by"] == []

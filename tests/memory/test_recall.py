@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -220,3 +221,54 @@ def test_reply_says_when_meaning_was_not_searched(home, known):
     assert known.recall("backups")["semantic"] in ("not installed", "model missing")
     (home / "config.toml").write_text('semantic_model = "off"')
     assert known.recall("backups")["semantic"] == "off"
+
+
+def case(name):
+    return json.loads((Path(__file__).parents[1] / "cases" / name / "want.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("exact", "other", "query"),
+    [
+        *case("symbols")["pairs"],
+        ("Al has blood type A-", "Jo has blood type A+", "who has A-?"),
+        ("It cost $500", "It has 500 pages", "$500"),
+        ("Post it in #general", "In general, post it", "#general"),
+        ("The freezer is at -18", "She is 18", "-18"),
+    ],
+)
+def test_a_word_with_a_sign_comes_before_the_bare_word(agent, exact, other, query):
+    agent.remember(exact, occurred_at="2020-01-01")
+    agent.remember(other, importance=10)
+    assert texts(agent, query)[0] == exact
+
+
+@pytest.mark.parametrize(
+    ("question", "days"),
+    [
+        (case("date-range")["ask"], [int(day[-2:]) for day in case("date-range")["days"]]),
+        ("what happened 2026-11-21 to 2026-11-23?", [21, 22, 23]),
+        ("what happened 2026-11-21..11-23", [21, 22, 23]),
+        ("what happened on 2026-11-21 and 2026-11-24?", [21, 24]),
+        ("what happened on 25-27 November?", [25, 26, 27]),
+        ("what happened on the 21st and 28th of November 2026", [21, 28]),
+        ("what happened Nov 25–26?", [25, 26]),
+        ("what happened on Nov 22 or Nov 27", [22, 27]),
+        ("what happened between 22 and 24 November", [22, 23, 24]),
+        ("what happened on Tuesday and Friday?", [24, 27]),
+        ("what happened on Tuesday, Wednesday and Friday?", [24, 25, 27]),
+        ("what happened from Friday to Sunday?", [27, 28, 29]),
+        ("what happened on 2026-11-25 and why?", [25]),
+    ],
+)
+def test_several_days_in_a_question(agent, clock, question, days):
+    clock.advance(days=168)
+    for day, text in case("date-range")["episodes"].items():
+        agent.call("memory.add_episode", text=text, occurred_at=day)
+    assert sorted(texts(agent, question)) == [f"Cooked dish{day}" for day in days]
+
+
+def test_ate_is_not_at(agent):
+    for text in ("Backups run at night", "Bo ate the cake"):
+        agent.remember(text)
+    assert texts(agent, "who ate?") == texts(agent, "eat") == ["Bo ate the cake"]

@@ -34,7 +34,10 @@ def test_five_thousand_facts_fit_most_important_first(agent, sql):
     reply = agent.brief()
     lines = reply["text"].splitlines()
     assert (7500 < len(reply["text"]) <= 8000, reply["truncated"]) == (True, True)
-    assert lines[4:6] == ['- [2] "The pinned one"', '- [1] "The vital one"']
+    assert lines[4:8:3] == [
+        '- [2] "The pinned one" (2026-06-15)',
+        '- [1] "The vital one" (2026-06-15)',
+    ]
     assert "Launch" in lines[-1]
 
 

@@ -32,7 +32,7 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
             hint=f"The owner can change that with `agentmem agents scopes {caller.name}`.",
         )
     if operation.name not in ctx.rules:
-        ctx.rules[operation.name] = _rule(ctx, operation)
+        ctx.rules[operation.name] = _rule(ctx, operation.name, writes=writes)
     rule: Decision | None = ctx.rules[operation.name]
     if rule == "deny":
         raise Forbidden(
@@ -51,6 +51,13 @@ def may_call(ctx: Context, name: str) -> bool:
     return True
 
 
+def may_read(ctx: Context, name: str) -> bool:
+    """As `may_call`, for a read that is open to agents. It spares importing the operation."""
+    if ctx.caller.is_owner or ctx.is_delegated:
+        return True
+    return ctx.caller.may(name.partition(".")[0]) and _rule(ctx, name, writes=False) != "deny"
+
+
 def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bool:
     """Whether a write waits for the owner whatever its arguments are."""
     if ctx.caller.is_owner or ctx.is_delegated or not operation.scoped:
@@ -66,7 +73,7 @@ def is_strict(ctx: Context) -> bool:
     return ctx.db.state("strict") == "on"
 
 
-def _rule(ctx: Context, operation: AnyOperation) -> Decision | None:
+def _rule(ctx: Context, name: str, *, writes: bool) -> Decision | None:
     # The narrowest operation pattern wins, and then a named agent wins over every agent.
     # An "ask" cannot apply to a read, so it must not hide a wider "deny" of one.
     rule: Decision | None = ctx.db.value(
@@ -78,8 +85,8 @@ def _rule(ctx: Context, operation: AnyOperation) -> Decision | None:
         limit 1
         """,
         agent=ctx.caller.name,
-        name=operation.name,
-        subject=operation.subject,
-        writes=operation.effect is not READ,
+        name=name,
+        subject=name.partition(".")[0],
+        writes=writes,
     )
     return rule

@@ -13,7 +13,7 @@ from ..errors import NotFound, did_you_mean
 from ..storage.database import Database
 from ..storage.schema import Role
 from .operation import Operation
-from .subject import Job, Subject
+from .subject import Job, Searchable, Subject
 
 if TYPE_CHECKING:
     from .record_types import RecordType
@@ -77,6 +77,10 @@ class Registry:
     def referred_to(self) -> set[str]:
         """The record types whose ids other records hold."""
         return {name for kind in self.record_types.values() for name in kind.refers.values()}
+
+    @cached_property
+    def searchable(self) -> list[Searchable]:
+        return [kind for one in self.subjects.values() for kind in one.searchable()]
 
     @cached_property
     def jobs(self) -> list[Job]:

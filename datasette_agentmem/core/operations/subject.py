@@ -6,6 +6,7 @@ what it needs when it is called.
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -31,6 +32,34 @@ class Derived(NamedTuple):
     check: str = "summaries"
 
 
+class Searchable(NamedTuple):
+    """Rows that recall gives beside memories, as `related`."""
+
+    #: What a reply calls one of them.
+    type: str
+    table: str
+    #: The read operation that a caller must be allowed.
+    needs: str
+    #: Selects `id`, `text`, `occurred_at`, `project`, `contact_id` and `states`, given :now.
+    #: `states` are words, of which a question may name one to ask for those rows.
+    sql: str
+    #: The full-text index of the rows, by id.
+    fts: str
+    #: The words by which a question asks for this type, and all the states that it has.
+    nouns: str
+    states: str = ""
+    #: Conditions on `sql` for the rows that matter now, which are also searched by meaning, and
+    #: for the rows that date from :start to :end. Each should have an index.
+    current: str = "true"
+    during: str = "occurred_at >= :start and occurred_at < :end"
+    #: How to put the likeliest rows first.
+    order: str = "id desc"
+    #: Whether `contact_id` says whom each row is about. If not, it is null.
+    has_contacts: bool = False
+    #: For a type whose rows are people: the column of `fts` that has their names.
+    names: str = ""
+
+
 class BriefingRequest(NamedTuple):
     project: str | None
     query: str | None
@@ -41,13 +70,26 @@ class BriefingRequest(NamedTuple):
         return not (self.project and project) or project.lower() == self.project.lower()
 
 
+class PromptLine(NamedTuple):
+    """A line about one row, for a model to read."""
+
+    text: str
+    #: The same for every line about that row while it is unchanged, so that it is given once.
+    key: str = ""
+
+    @classmethod
+    def of(cls, text: str, noun: str, row_id: int, version: str = "") -> PromptLine:
+        # So few bits say nothing of a text that has since been forgotten.
+        return cls(text, f"{noun}:{row_id}:{zlib.crc32(version.encode(errors='replace')) % 4096}")
+
+
 class BriefingSection(NamedTuple):
     #: Here and below, lower positions come first.
     position: int
     title: str
     #: The part of the budget that it can count on. What others leave is shared out in order.
     share: float
-    lines: list[str]
+    lines: list[PromptLine]
 
 
 class JournalSection(NamedTuple):
@@ -143,6 +185,9 @@ class Subject:
 
     def refresh(self, db: Database) -> None:
         """Fill in the derived values that triggers cannot work out, for the rows they marked."""
+
+    def searchable(self) -> Iterable[Searchable]:
+        return ()
 
     def briefing(self, ctx: Context, request: BriefingRequest) -> Iterable[BriefingSection]:
         return ()

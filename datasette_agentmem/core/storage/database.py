@@ -29,6 +29,8 @@ class Database:
         self.connection = connection
         #: How whoever has this connection waits for the write lock, and how long they may keep it.
         self.turn = Turn()
+        #: Whether what it reads may yet be rolled back.
+        self.is_writing = False
         self._functions: set[Callable[..., Any]] = set()
 
     @classmethod
@@ -142,6 +144,7 @@ class Database:
         """A transaction that holds the write lock from its start, and commits on success."""
         with self.turn.waiting() as may_try:
             self._run_when_unlocked("begin immediate", wait_seconds, may_try)
+        self.is_writing = True
         try:
             with self.turn.holding(self.connection):
                 yield
@@ -150,6 +153,7 @@ class Database:
             self.connection.rollback()
             raise
         finally:
+            self.is_writing = False
             self.turn.hand_over()
 
     @contextmanager

@@ -57,7 +57,8 @@ TEMPLATE = """\
 # requests_per_minute = 30000
 # agent_write_seconds = 20
 
-# For semantic search: a model on Hugging Face, the path of a folder that holds one, or "off".
+# For the [semantic] extra: a model on Hugging Face, the path of a folder that holds one, or "off".
+# Recall searches by meaning with its own word table whatever this says.
 # semantic_model = "Xenova/all-MiniLM-L6-v2"
 
 # Limits on each agent's scratch database.

@@ -1,15 +1,15 @@
-"""What recall knows of English: empty words, irregular forms, and everyday near-synonyms."""
+"""What recall knows of English: the words that name no topic, and irregular forms."""
 
 STOP_WORDS = frozenset(
     """
     a about above after again against all also am an and any anyone anything are aren as at be
     because been before being below between both but by can could couldn d did didn do does doesn
     doing don done down during each either else ever few for from further had hadn has hasn have
-    haven having he her here hers herself him himself his how i if in into is isn it its itself
-    just ll m many me might mine more most much must my myself no nor not now of off on once only
-    onto or other our ours ourselves out over own re s same shall she should shouldn so some
-    someone something such t than that the their theirs them themselves then there these they this
-    those through to too toward towards under until up upon us ve very was wasn we were weren what
+    haven having he her here hers herself him himself his how i if in into is isn it its itself just
+    ll m many me might mine more most much must my myself no nor not now of off on once only onto or
+    other our ours ourselves out over own re s same shall she should shouldn so some someone
+    something such t than that the their theirs them themselves then there these they this those
+    through to too toward towards under until up upon us ve very was wasn we were weren what
     whatever when where whether which while who whom whose why will with within would wouldn you
     your yours yourself
     """.split()
@@ -19,9 +19,37 @@ STOP_WORDS = frozenset(
 FRAMING_WORDS = frozenset(
     """
     according ago based consider considered current currently describe described discuss discussed
-    earlier get got happen happened kind kinds know last likely long mention mentioned often please
-    previous previously recall recent recently regarding remember remind said say says share shared
-    sort talk talked tell thing things think time times told type types use used way ways
+    earlier get got happen happened kind kinds know last likely list long mention mentioned often
+    please previous previously recall recent recently regarding remember remind said say says share
+    shared show sort talk talked tell thing things think time times told type types use used way
+    ways
+    """.split()
+)
+
+#: Words for the state of a task, a project or the like, each with the one name that we give it.
+STATES = {
+    word: group.split()[0]
+    for group in """
+        open active ongoing outstanding pending remaining unfinished unresolved,
+        done finish finished complete completed resolved fixed closed,
+        blocked stuck, paused, cancelled canceled dropped abandoned, failed failing, overdue late,
+        due, planned, scripted, rendered, uploaded published
+    """.split(",")
+    for word in group.split()
+}
+
+#: What people say to keep a conversation going. A prompt of nothing else has no topic.
+SMALL_TALK = frozenset(
+    """
+    absolutely actually afternoon agree agreed ah aha ahead alright amazing answer anyway appreciate
+    approved awesome back brilliant bye carry cheers continue cool correct course definitely evening
+    exactly excellent explain fair fine finish first fix fyi give go going good goodbye goodnight
+    great ha haha hang hello help hey hi hm hmm hold huh idea indeed interesting k keep kk later let
+    lets lgtm like lol look looks lot lovely make makes maybe mean mind moment morning nah need
+    nevermind never next nice night nope np oh ok okay one oops option perfect plan pls plz problem
+    proceed ready really redo repeat resume retry right second see sense show sorry sound sounds
+    start step still stop super sure thank thanks thx try ty uh um understand understood undo wait
+    want welcome well wonderful worked works worries wow wrong ya yay yeah yep yes yet yo yup
     """.split()
 )
 
@@ -44,76 +72,17 @@ _FORMS = """
     neighbour neighbor, programme program, theatre theater
 """
 
-# Each group's words can stand in for one another.
-_SYNONYMS = """
-    mother mom mum mama, father dad papa, grandmother grandma granny nana, grandfather grandpa,
-    child children kid, family fam relatives, friend buddy pal, spouse wife husband partner,
-    colleague coworker teammate, boss manager supervisor, doctor physician gp, dog puppy pup,
-    cat kitten, car vehicle, bike bicycle cycling, home house apartment flat, live reside,
-    move relocate, job work career profession occupation, employer company firm,
-    business startup venture, shop store, buy bought purchase, cost price paid, money cash finance,
-    movie film, photo picture pic photograph, song music tune, book novel, tv television series,
-    trip travel journey vacation holiday, visit went trip, begin start launch, finish complete end,
-    like love enjoy prefer favorite, dislike hate, want wish hope, goal aim dream ambition,
-    plan intend, advice tip suggest recommend, problem issue trouble, error bug failure crash,
-    fix repair resolve, ill sick illness, injury injured hurt, allergy allergic, die died death,
-    marry married wedding, birthday born, gift present, exercise workout gym fitness,
-    class course lesson workshop, study learn education, school college university,
-    contest competition tournament, award prize trophy, food meal dish, cook bake recipe,
-    phone mobile cellphone, computer laptop pc, email mail, password passphrase passcode,
-    meeting appointment, attend went join, help support assist, relax unwind destress,
-    afraid scared fear, happy glad joy, sad upset, big large huge, small little tiny
-"""
-
-# A general word, and the particular ones that answer a question about it.
-_EXAMPLES = """
-    pet: dog puppy cat kitten bird rabbit hamster fish turtle snake;
-    animal: dog cat bird horse fish pet;
-    child children kid: son daughter baby;
-    family relative: mother mom father dad sister brother son daughter aunt uncle cousin grandma;
-    parent: mother mom father dad; sibling: brother sister;
-    sport: football soccer basketball baseball tennis golf hockey swimming running cycling;
-    exercise: running yoga swimming weights cycling walking;
-    hobby activity pastime: painting reading hiking cooking gaming gardening camping photography;
-    instrument: guitar piano violin drums flute cello saxophone;
-    art: painting drawing sculpture pottery;
-    drink beverage: coffee tea wine beer juice;
-    food meal: breakfast lunch dinner; dessert: cake pie cookie pudding;
-    book: read author; movie film: watch;
-    health: doctor hospital sick injury pain medication;
-    transport vehicle: car bus train bike truck flight
-"""
-
-
-def _groups(text: str) -> dict[str, tuple[str, ...]]:
-    related: dict[str, tuple[str, ...]] = {}
-    for group in map(str.split, text.split(",")):
-        for word in group:
-            related[word] = (*related.get(word, ()), *(other for other in group if other != word))
-    return related
-
-
-_FORMS_OF = _groups(_FORMS)
-_RELATED_TO = _groups(_SYNONYMS)
-for _general, _particular in (line.split(":") for line in _EXAMPLES.split(";")):
-    for _word in _general.split():
-        _RELATED_TO[_word] = (*_RELATED_TO.get(_word, ()), *_particular.split())
+_FORMS_OF = {
+    word: tuple(other for other in group if other != word)
+    for group in map(str.split, _FORMS.split(","))
+    for word in group
+}
 
 
 def forms(word: str) -> tuple[str, ...]:
     """A word and its irregular forms."""
-    return (word, *_look_up(_FORMS_OF, word))
-
-
-def related(word: str) -> tuple[str, ...]:
-    """Other words by which the same thing may have been put."""
-    found = (other for form in forms(word) for other in _look_up(_RELATED_TO, form))
-    return tuple(other for other in dict.fromkeys(found) if other not in forms(word))
-
-
-def _look_up(table: dict[str, tuple[str, ...]], word: str) -> tuple[str, ...]:
     endings = (("", ""), ("s", ""), ("ies", "y"), ("es", ""), ("ed", ""), ("ed", "e"))
     for ending, replacement in (*endings, ("ing", ""), ("ing", "e")):
-        if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in table:
-            return table[base]
-    return ()
+        if word.endswith(ending) and (base := word.removesuffix(ending) + replacement) in _FORMS_OF:
+            return (word, *_FORMS_OF[base])
+    return (word,)

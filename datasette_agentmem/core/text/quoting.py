@@ -5,6 +5,7 @@ import re
 
 #: By these, our own writing is known when it turns up in a transcript or a file.
 BRIEFING_TITLE = "# Memory briefing"
+CONTEXT_TITLE = "# From memory, for this prompt"
 JOURNAL_MARK = "<!-- written by agentmem journal -->"
 #: A spreadsheet would run a cell that starts like this.
 FORMULA = r"'*[=+\-@\t\r]"

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.operations.inputs import MAX_TEXT_CHARS
 from ...core.text.jsonable import to_jsonable
-from ...core.text.quoting import BRIEFING_TITLE
+from ...core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE
 from ...core.text.redaction import redact
 from ..records import Record, Skipped, Turn
 
@@ -41,7 +41,7 @@ _INSERTED = [
         r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]",
         r"^\[message_id: [^\]\n]*\]|\[\[reply_to[^\]\n]{0,100}\]\]",
         # Ours: the title, the line after it, and then headings and lists.
-        rf"{BRIEFING_TITLE}\n[^\n]*"
+        rf"(?:{BRIEFING_TITLE}|{CONTEXT_TITLE})\n[^\n]*"
         r"(?:\s*\n(?:## |- |\d+ waiting for the owner|There is nothing to report)[^\n]*)*",
     )
 ]

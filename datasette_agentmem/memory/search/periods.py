@@ -17,32 +17,101 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20|21)\d\d)\b"
 _UNIT = "(?P<unit>day|week|month|year)"
 
+_TO = r"(?:to|until|till|through)\b|\.\.|[-–—/]"
+_JOIN = rf" ?(?P<join>{_TO}|and|or|&) ?"
+_OTHER_DAY = r"(?P<other>\d\d?)(?:st|nd|rd|th)?\b"
+_NO_MONTH = f"(?! (?:{'|'.join(name[:3] for name in _MONTH_NAMES)}))"
+_OF_YEAR = r"(?P<of>,? (?:19|20|21)\d\d\b)?"
+#: Two days that share a month, each with the same written out.
+_SHORTHANDS = [
+    (re.compile(rf"(?<![\w-]){pattern}"), whole)
+    for pattern, whole in [
+        (
+            rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d){_JOIN}(?P<other>\d\d-\d\d)\b",
+            r"\g<year>-\g<month>-\g<day> \g<join> \g<year>-\g<other>",
+        ),
+        (
+            rf"(?P<month>\d{{4}}-\d\d)-(?P<day>\d\d){_JOIN}(?P<other>\d\d)\b",
+            r"\g<month>-\g<day> \g<join> \g<month>-\g<other>",
+        ),
+        (
+            rf"{_DAY}{_JOIN}(?:the )?{_OTHER_DAY} (?:of )?{_MONTH}{_OF_YEAR}",
+            r"\g<day> \g<month>\g<of> \g<join> \g<other> \g<month>\g<of>",
+        ),
+        (
+            rf"{_MONTH} {_DAY}{_JOIN}{_OTHER_DAY}{_NO_MONTH}{_OF_YEAR}",
+            r"\g<day> \g<month>\g<of> \g<join> \g<other> \g<month>\g<of>",
+        ),
+    ]
+]
+
 Days = tuple[date, date]
 
 
 @dataclass(frozen=True)
 class Period:
-    #: First and last days. A date given with no year has a span in each recent year.
-    spans: tuple[Days, ...]
+    #: The first and last days of each stretch. With no year, each recent one is a reading.
+    readings: tuple[tuple[Days, ...], ...]
     #: The words that named it.
     words: str
 
+    @property
+    def spans(self) -> list[Days]:
+        return [reading[0] for reading in self.readings]
+
 
 def find_period(question: str, today: date) -> Period | None:
-    """The first period named in a lower-case question."""
-    if between := re.search(r"\b(?:between|from) (.{3,30}?) (?:and|to|until) (.{3,30})", question):
-        first, last = (
-            _named(f"on {part}", today) or _named(f"in {part}", today) for part in between.groups()
-        )
-        if first and last:
-            start = next((span[0] for span in first.spans if span[0] <= last.spans[0][1]), today)
-            return Period(((start, last.spans[0][1]),), f"between {first.words} {last.words}")
-    if (since := re.search(r"\bsince (.{3,30})", question)) and (
-        period := _named(f"on {since[1]}", today) or _named(f"in {since[1]}", today)
+    """The first period named in a lower-case question, with those that are joined on to it."""
+    shorthand = ""
+    for pattern, whole in _SHORTHANDS:
+        if match := pattern.search(question):
+            question, shorthand = pattern.sub(whole, question, count=1), f" {match[0]}"
+            break
+    period = _compound(question, today)
+    return period and Period(period.readings, period.words + shorthand)
+
+
+def _compound(question: str, today: date) -> Period | None:
+    if between := re.search(
+        rf"\b(?:between|from) (.{{3,30}}?) (?:and|{_TO}) (.{{3,30}})", question
     ):
+        first, last = (_bare(part, today) for part in between.groups())
+        if first and last:
+            return _range(first, last)
+    if (since := re.search(r"\bsince (.{3,30})", question)) and (period := _bare(since[1], today)):
         start = next((span[0] for span in period.spans if span[0] <= today), today)
-        return Period(((start, today),), f"since {period.words}")
-    return _named(question, today)
+        return Period((((start, today),),), f"since {period.words}")
+    period = _named(question, today)
+    rest = question.partition(period.words)[2] if period else ""
+    while period and (joined := re.match(rf" ?(?:(?P<to>{_TO})|, and |,|and |or |&) ?", rest)):
+        rest = rest[joined.end() :]
+        other = _bare(rest[:30], today)
+        said = re.sub("^(on|in) ", "", other.words) if other else ""
+        if not other or not re.match(rf"(on |in |the )?{re.escape(said)}", rest):
+            break
+        rest = rest.partition(said)[2]
+        period = _range(period, other) if joined["to"] else _union(period, other)
+    return period
+
+
+def _bare(words: str, today: date) -> Period | None:
+    """A period that follows another's preposition."""
+    return _named(f"on {words}", today) or _named(f"in {words}", today)
+
+
+def _range(first: Period, last: Period) -> Period:
+    readings = []
+    # With no year, each end is read in every recent one.
+    for _, end in last.spans:
+        start = next((start for start, _ in first.spans if start <= end), first.spans[0][0])
+        # Weekdays look back, so "Friday to Monday" and "Monday to Friday" may come reversed.
+        readings.append(((start if start <= end else start - timedelta(7), end),))
+    return Period(tuple(readings[: len(first.spans)]), f"between {first.words} {last.words}")
+
+
+def _union(first: Period, other: Period) -> Period:
+    both = zip(first.readings, other.readings, strict=False)
+    return Period(tuple(one + two for one, two in both), f"{first.words} {other.words}")
 
 
 def _named(question: str, today: date) -> Period | None:
@@ -50,7 +119,9 @@ def _named(question: str, today: date) -> Period | None:
         if match := pattern.search(question):
             try:
                 if spans := read(match.groupdict(), today):
-                    return Period(tuple(spans), match.groupdict().get("words") or match[0])
+                    return Period(
+                        tuple((span,) for span in spans), match.groupdict().get("words") or match[0]
+                    )
             except (ValueError, OverflowError):
                 continue
     return None

@@ -7,7 +7,8 @@ filter never loses a row to rows that it excludes.
 
 import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -19,7 +20,9 @@ from .question import Question, Span, Term
 #: A term is common once it has this many occurrences.
 COMMON = 400
 _NEWEST = 20
-_RELATED_WEIGHT = 0.5
+_STEM_WEIGHT = 0.8
+#: A common word is read this far to find its signed spelling, or its latest facts.
+_DEEPEST = 5000
 _LEAST_RARITY = 0.2
 
 
@@ -32,8 +35,9 @@ class Postings:
     slots: set[int]
     #: How many memories have it; for a common term, an estimate.
     count: int
-    related_weight: float = 0
-    related_slots: set[int] = field(default_factory=set)
+    #: The same for the memories that have only another word with its stem.
+    stem_weight: float = 0
+    stem_slots: set[int] = field(default_factory=set)
 
     @property
     def is_common(self) -> bool:
@@ -46,24 +50,73 @@ class Finder:
         self._limit, self._newest = limit, max(_NEWEST, limit)
         self._size = ctx.db.value("select coalesce(max(memory_id), 0) from _memory_index")
 
-    def find(self) -> list[Postings]:
+    def find(self, labelled: Mapping[str, set[int]]) -> list[Postings]:
+        """`labelled` has the memories that count as having a word which is not in their text."""
         found = [self._term(term) for term in self._question.terms]
+        for postings in found:
+            if slots := labelled.get(postings.term.word):
+                postings.slots |= slots
+                postings.count = max(postings.count, len(postings.slots))
+                postings.weight = postings.term.weight * self._rarity(postings.count)
         common = [postings for postings in found if postings.is_common]
         if common:
-            common.sort(key=lambda postings: -postings.weight * postings.term.message_weight)
+            common.sort(key=lambda postings: (postings.term.is_name, -postings.weight))
             self._reach(common, [p for p in found if p.slots and not p.is_common])
         return found
 
+    def is_held(self, postings: Postings) -> bool:
+        """Whether any selected memory has a term. A common one may not have been looked up."""
+        found = postings.slots or postings.stem_slots
+        return bool(found or (postings.count and self._look_up(postings.term.match, 1)))
+
     def _term(self, term: Term) -> Postings:
+        if term.is_literal:
+            slots = self._spelled(term)
+            return Postings(term, self._rarity(len(slots)), slots, min(len(slots), COMMON - 1))
         slots, count = self._all_if_rare(term.match)
         postings = Postings(term, term.weight * self._rarity(count), slots, count)
-        if term.related and not postings.is_common:
-            related, others = self._all_if_rare(term.related)
-            if others >= COMMON:
-                related = self._look_up(term.related, self._newest)
-            postings.related_slots = related - slots
-            postings.related_weight = _RELATED_WEIGHT * term.weight * self._rarity(count + others)
+        if term.stem and not (postings.is_common or (slots and self._question.is_english)):
+            alike = self._look_up(term.stem, COMMON)
+            postings.stem_slots = alike - slots
+            postings.stem_weight = _STEM_WEIGHT * term.weight * self._rarity(len(alike | slots))
+            if not slots and alike:
+                postings.weight = postings.stem_weight
         return postings
+
+    def _spelled(self, term: Term) -> set[int]:
+        exactly = re.compile(rf"(?<![\w.]){re.escape(term.word)}(?![\w+])", re.IGNORECASE)
+        slots = set()
+        for match in (f"{term.match} AND {CURATED}", f"{term.match} NOT {CURATED}"):
+            rows = self._ctx.db.connection.execute(
+                f"""
+                select slot, spelled from (
+                  select rowid, printf('%s %s', text, details) as spelled from memories_fts(:match)
+                  order by rowid desc limit {_DEEPEST}
+                ) as found cross join _memory_index as i on memory_id = found.rowid
+                where instr(lower(spelled), :word) and {self._selection.sql}
+                """,
+                {"match": match, "word": term.word, **self._selection.params},
+            )
+            slots |= {slot for slot, text in rows if exactly.search(text)}
+        return slots
+
+    def _add_latest(self, group: Sequence[Postings]) -> None:
+        """Note the latest facts with all of some terms. An import may have stored them first."""
+        if sum(slot < 0 for slot in set.intersection(*(p.slots for p in group))) < self._limit:
+            return
+        slots = self._ctx.db.column(
+            f"""
+            select slot from (
+              select rowid from memories_fts(:match) order by rowid desc limit {_DEEPEST}
+            ) as found cross join _memory_index as i on memory_id = found.rowid
+            where {self._selection.sql} order by valid_from desc, memory_id desc limit :limit
+            """,
+            match=" AND ".join([*(f"({postings.term.match})" for postings in group), CURATED]),
+            limit=self._limit,
+            **self._selection.params,
+        )
+        for postings in group:
+            postings.slots.update(slots)
 
     def _all_if_rare(self, match: str) -> tuple[set[int], int]:
         """Every slot that matches and their number, or for a common term just an estimate."""
@@ -85,8 +138,8 @@ class Finder:
 
     def _reach(self, common: list[Postings], rare: list[Postings]) -> None:
         """Find the occurrences of common terms that are likeliest to matter."""
-        # Framing words and speakers' names are the commonest terms, and tell the least.
-        telling = [p for p in common if p.term.weight == 1 and not p.term.is_speaker] or common[:1]
+        # Framing words and people's names are the commonest terms, and tell the least.
+        telling = [p for p in common if p.term.is_topic] or common[:1]
         if rare:
             rarest = sorted(rare, key=lambda postings: postings.count)[:6]
             any_rare = " OR ".join(postings.term.match for postings in rarest)
@@ -95,8 +148,9 @@ class Finder:
         known = self._descend(telling, self._newest, rare)
         if len(known) >= self._newest and max(known) > 0:
             # Messages may have crowded out the other kinds.
-            named = [p for p in common if p.term.is_speaker and p not in telling][:1]
+            named = [p for p in common if p.term.is_name and p not in telling][:1]
             self._descend(telling[: 3 - len(named)] + named, self._limit, rare, CURATED)
+        self._add_latest(telling[:3])
         for span in self._question.around[:2]:
             self._add(common[:1], span=span)
 

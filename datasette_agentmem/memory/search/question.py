@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from functools import cached_property
 
 from ...core.operations.context import Context
-from ...core.text.english import FRAMING_WORDS, STOP_WORDS, forms, related
+from ...core.text.english import FRAMING_WORDS, STOP_WORDS, forms
 from ...core.text.folding import fold, fts_term, text_key, words
 from ...core.text.times import format_utc, local_day
+from ...core.text.word_table import STEM_LETTERS, is_english, is_known, may_be_a_name
 from ..filters import Selection
 from ..index import HAS_NAME, HAS_NUMBER, TELLS_TIME
 from .periods import find_period
@@ -17,13 +20,15 @@ MAX_QUERY_CHARS = 2000
 MAX_TERMS = 24
 
 _FRAMING_WEIGHT = 0.4
-# A speaker's name in a message is mostly the other party addressing them.
-_SPEAKER_WEIGHT = 0.15
 # People speak of a thing on the day, or in the week after it.
 _DAYS_TO_MENTION = 7
 
 _ROLES = {"user", "human", "assistant", "ai", "agent", "bot", "system", "tool"}
 _COMPOUND = re.compile(r"[^\W_]+(?:[-_./:@][^\W_]+)+")
+#: A word with a sign that the index drops: .NET, A+, $500, #general, -18 or 50%.
+_SIGNED = re.compile(
+    r"(?<!\S)(?:[.#@$£€¥~+-][^\W_]+|[^\W_]+(?:%|°|[+*]|(?<![^\W\d_]{3})-))(?![\w+])"
+)
 _ASKING_FOR = {
     TELLS_TIME: re.compile(
         r"^(when|how long|since when|(in |on )?(what|which) (year|month|day|date))"
@@ -38,88 +43,169 @@ Span = tuple[str, str]
 @dataclass(frozen=True)
 class Term:
     word: str
-    #: FTS queries for the word in any form, and for other words that can mean the same.
+    #: FTS queries for the word in any English form, and for the words that start as it does.
     match: str
-    related: str = ""
+    stem: str = ""
     weight: float = 1
-    #: Whether it names a speaker, and so says little about a message that contains it.
-    is_speaker: bool = False
+    #: Whether it is part of the name of whoever the question is about, and so not its topic.
+    is_name: bool = False
+    #: Whether a text must have it exactly as it is spelled here.
+    is_literal: bool = False
 
     @property
-    def message_weight(self) -> float:
-        return _SPEAKER_WEIGHT if self.is_speaker else 1
+    def is_topic(self) -> bool:
+        return self.weight == 1 and not self.is_name
 
 
 @dataclass(frozen=True)
 class Question:
+    text: str
     #: Its repeat key, by which a memory that says exactly this is known.
     key: str
     terms: list[Term]
     #: The speakers and subjects that it is about.
     who: set[str]
+    #: The words of the names in it, whether or not it has another topic.
+    names: list[str]
     #: The text without people's names, which only blur its meaning.
     gist: str
-    #: Stored times, from and before: the days it names, and those with the week after.
-    during: list[Span]
+    is_english: bool
+    #: Stored times, from and before: the days it names, for each year that it may mean.
+    readings: list[list[Span]]
+    #: Those days with the week after.
     around: list[Span]
     #: The traits that an answer is likely to have.
     wants: int
 
-    @property
+    @cached_property
+    def during(self) -> list[Span]:
+        return [span for spans in self.readings for span in spans]
+
+    @cached_property
+    def topic(self) -> list[str]:
+        """What it asks about, apart from who and when."""
+        return [t.word for t in self.terms if t.is_topic and t.word not in self.names]
+
+    @cached_property
     def is_only_a_time(self) -> bool:
         return bool(self.during) and all(term.weight < 1 for term in self.terms)
 
 
-def read_question(ctx: Context, query: str, selection: Selection) -> Question:
+def name_candidates(text: str) -> list[str]:
+    """The words of a query that may be names: by how it writes them, or how English does."""
+    written = re.findall(r"(?<=[\w,] )[^\W\d_]+|[^\W\d_]+(?=['’]s\b)", text[:MAX_QUERY_CHARS])
+    marked = {fold(word) for word in written if word.istitle() or f"{word}'s" in fold(text)}
+    every = [word for word in dict.fromkeys(words(text[:MAX_QUERY_CHARS])) if word.isalpha()]
+    telling = [word for word in every if word not in STOP_WORDS]
+    if len(every) > 2 and not is_english(text, every):
+        # The table knows none of this language's words, so only capitals can tell.
+        telling = []
+    if 0 < len(telling) <= 2:
+        # A bare "Mark" or "mark green" has nothing to go by.
+        marked.update(every if len(every) == len(telling) else ())
+    return [w for w in every if w in marked - {"i"} or (w in telling and may_be_a_name(w))][:12]
+
+
+def read_question(
+    ctx: Context,
+    query: str,
+    selection: Selection,
+    *,
+    people: Collection[str] = (),
+    ignoring: Collection[str] = (),
+) -> Question:
+    """`people` are words that are known to be names, and `ignoring` those that say nothing."""
     text = query[:MAX_QUERY_CHARS]
-    folded = fold(text)
+    folded, in_order = fold(text), words(text)
     period = find_period(folded, local_day(ctx.now, ctx.zone))
-    every = list(dict.fromkeys(words(text)))
-    # IT and US are not "it" and "us".
-    shouted = (
-        set()
-        if text.isupper()
-        else {fold(word) for word in re.findall(r"\b[A-Z]{2,}\b|(?<=\w )[A-HJ-Z]\b", text)}
-    )
-    telling = [word for word in every if word not in STOP_WORDS or word in shouted] or every
-    telling = (
-        sorted(telling, key=len, reverse=True)[:MAX_TERMS] if len(telling) > MAX_TERMS else telling
-    )
+    signed = list(dict.fromkeys(_SIGNED.findall(folded)))[:4]
+    telling = _telling_words(text, in_order, {*people}, ignoring)
     subjects, speakers = _known_names(ctx, telling, selection)
     speakers -= _ROLES
+    known = speakers | ({*subjects, *people} & {*name_candidates(text)})
+    names = _names(text, known, speakers)
     # A date's words still count for a little: a memory may spell it out.
     slight = FRAMING_WORDS.union(words(period.words) if period else ())
-    has_topic = any(word not in speakers and word not in slight for word in telling)
+    has_topic = bool(signed) or any(word not in names and word not in slight for word in telling)
+    english = is_english(text, in_order)
     terms = [
         Term(
             word,
-            " OR ".join(map(fts_term, forms(word))),
-            " OR ".join(map(fts_term, related(word))),
+            " OR ".join(fts_term(form) for form in forms(word) if not _is_misstemmed(form)),
+            "" if english and is_known(word) else _stem(word),
             _FRAMING_WEIGHT if word in slight else 1,
-            is_speaker=word in speakers and has_topic,
+            is_name=word in names and has_topic,
         )
+        if not _is_misstemmed(word)
+        else Term(word, fts_term(word), is_literal=True)
         for word in telling
     ]
     # OPS-417 as a whole is better evidence than OPS and 417 apart.
     for compound in _COMPOUND.findall(folded)[:4]:
         weight = _FRAMING_WEIGHT if period and compound in period.words else 1
         terms.append(Term(compound, fts_term(compound), weight=weight))
-    # Any word can begin a fact. It is a name only if the question writes it as one.
-    capitalised = {fold(word) for word in re.findall(r"\w+", text) if word.istitle()}
-    names = speakers | (subjects & capitalised)
-    spans = period.spans if period else ()
+    terms += [Term(word, fts_term(word), is_literal=True) for word in signed]
+    readings = period.readings if period else ()
     return Question(
+        text=text,
         key=text_key(text),
         terms=terms,
-        who=names | _roles_meant(folded),
-        gist=_without(text, speakers | (names - set(every[:1]))) if has_topic else text,
-        during=[_span(ctx, first, last) for first, last in spans],
+        who=known.intersection(names) | _roles_meant(folded),
+        names=names,
+        gist=_without(text, {*names}) if has_topic else text,
+        is_english=english,
+        readings=[[_span(ctx, *days) for days in reading] for reading in readings],
         around=[
             _span(ctx, first - timedelta(1), last + timedelta(_DAYS_TO_MENTION))
-            for first, last in spans
+            for reading in readings
+            for first, last in reading
         ],
         wants=sum(trait for trait, pattern in _ASKING_FOR.items() if pattern.search(folded)),
     )
+
+
+def _telling_words(
+    text: str, in_order: list[str], kept: set[str], ignoring: Collection[str]
+) -> list[str]:
+    every = [word for word in dict.fromkeys(in_order) if word not in ignoring]
+    if not text.isupper():
+        # IT and US are not "it" and "us".
+        kept |= {fold(word) for word in re.findall(r"\b[A-Z]{2,}\b|(?<=\w )[A-HJ-Z]\b", text)}
+    if re.search(r"\b(is|are|was|were|got|get|'s) (\w+ )?done\b|^done\b", fold(text)):
+        kept.add("done")
+    telling = [word for word in every if word not in STOP_WORDS or word in kept]
+    if len(telling) > MAX_TERMS:
+        return sorted(telling, key=len, reverse=True)[:MAX_TERMS]
+    return telling or ([] if ignoring else every[:MAX_TERMS])
+
+
+def _is_misstemmed(word: str) -> bool:
+    """Whether the index takes a word for a stop word, as it takes "ate" for "at"."""
+    return word in ("ate", "ore")
+
+
+def _stem(word: str) -> str:
+    """An FTS query for a word's forms in any language, which mostly differ at the end."""
+    if len(word) < STEM_LETTERS - 1 or not word.isalpha():
+        return ""
+    return fts_term(word[: min(STEM_LETTERS, max(STEM_LETTERS - 1, len(word) - 1))]) + "*"
+
+
+def _names(text: str, known: set[str], speakers: set[str]) -> list[str]:
+    """The speakers' names and the first other one, with what is joined to them by a space or "and".
+
+    A later name is a topic, as Arsenal is in "does Robin like Arsenal?".
+    """
+    names: list[str] = []
+    end = 0
+    for match in re.finditer(r"[^\W_]+", text):
+        word, gap = fold(match[0]), text[end : match.start()]
+        is_surname = names and gap == " " and match[0].istitle() and word not in STOP_WORDS
+        is_joined = not names or gap in (" ", " and ", " or ", " & ")
+        if word in speakers or is_surname or (word in known and is_joined):
+            names.append(word)
+            end = match.end()
+    return list(dict.fromkeys(names))
 
 
 def _known_names(

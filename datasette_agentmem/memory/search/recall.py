@@ -1,5 +1,6 @@
-"""`memory.recall`: one ranked search over every kind of memory."""
+"""`memory.recall`: one ranked search over every kind of memory, and what bears on it elsewhere."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import Field, field_validator
@@ -10,12 +11,25 @@ from ...core.operations.operation import READ, operation
 from ...core.operations.results import Result
 from ...core.text.folding import fold
 from ..filters import Filters, Selection, selection_of
+from ..meanings import Meanings
+from ..neighbours import CLOSE, successors
 from ..rows import Memory, bounded, load, touch
-from ..semantic import Status, closeness
+from ..semantic import Status, cosines
+from .closeness import Closeness, gist_of
+from .labels import labelled
 from .postings import Finder
 from .question import MAX_QUERY_CHARS, read_question
-from .ranking import rank
+from .ranking import Ranked, rank
+from .related import Found, Others, Related
+from .relevance import Scorer
+from .words import WordScores
 
+_LABELLED = 100
+_CHECKED_FOR_NEWER = 3
+#: From these similarities the first row, and a later one, may be taken for the answer.
+_FAIR, _STRONG = 0.5, 0.7
+#: The score and similarity of a memory that has the query inside a word.
+_INSIDE = (1.0, 0.5)
 # Looking inside words reads every text, so in a large store it stops at the newest messages.
 _SCANNED_MESSAGES = 20_000
 
@@ -37,6 +51,10 @@ class Recall(Filters, _Query):
 class Hit(Memory):
     #: Comparable only within one reply.
     score: float
+    #: From 0 to 1: how much of the query it matches, in words or in meaning. Below 0.3 is weak.
+    similarity: float
+    #: Set on a newer memory that is given because it may have replaced the one with this id.
+    may_replace: int | None
 
 
 class Recalled(Result):
@@ -44,51 +62,136 @@ class Recalled(Result):
     truncated: bool
     #: How many more matched. Past a few hundred, this is an estimate.
     omitted: int
-    #: Whether meaning was searched as well as words, and if not, why not.
+    #: Whether the optional model was searched as well as the word table, and if not, why not.
     semantic: Status
+    #: The contacts, interactions, tasks and content that bear on the query.
+    related: list[Related]
+    #: The query's words that nothing holds.
+    unmatched: list[str]
 
 
 @operation("memory.recall", effect=READ)
 def recall(ctx: Context, args: Recall) -> Recalled:
-    """Search every kind of memory, with a few words or a whole question. The best come first.
+    """Search everything, with a few words or a whole question. The best memories come first.
 
-    Names and days in the question count, as in "what did Sam say last Tuesday?". Long texts come
-    back as snippets; memory.get gives one whole.
+    Names and days in the question count, as in "what did Sam say last Tuesday?". `related` has the
+    contacts, interactions, tasks and content that bear on it. A low `similarity`, or the question's
+    main words in `unmatched`, marks a weak answer: these are the nearest rows, and may not answer
+    it. Long texts come back as snippets; memory.get gives one whole.
     """
-    found = search(ctx, args)
-    touch(ctx, found["rows"])
-    return found
-
-
-def search(ctx: Context, args: Recall) -> Recalled:
-    """Recall, for our own purposes: it does not count as an access."""
-    selection = selection_of(ctx, args)
-    question = read_question(ctx, args.query, selection)
-    found = Finder(ctx, question, selection, args.limit).find()
-    semantic, by_meaning = closeness(ctx, question.gist, selection, found)
-    ranked, matched = rank(ctx, question, selection, found, by_meaning, args.limit)
-    scores = {item.id: item.score for item in ranked}
-    looking_for = [postings.term.word for postings in sorted(found, key=lambda p: -p.weight)]
-    if not any(postings.slots for postings in found) and not question.during:
-        needle = fold(args.query).strip()
-        inside = _inside_words(ctx, needle, selection, args.limit + 1)
-        longest = max(
-            (term.word for term in question.terms if term.weight == 1), key=len, default=""
-        )
-        if not inside and len(longest) > 4 and longest != needle:
-            inside = _inside_words(ctx, longest, selection, args.limit + 1)
-        matched = max(matched, len({*inside, *scores}))
-        scores = dict.fromkeys(inside, 1.0) | {i: s for i, s in scores.items() if i not in inside}
-        looking_for.insert(0, needle)
-    elif not question.is_only_a_time:
-        matched = max([matched, *(postings.count for postings in found)])
-    rows = bounded(load(ctx, list(scores)[: args.limit], at=args.as_of), looking_for)
+    search = Search(ctx, args, args.query)
+    search.meanings.catch_up(saving=True)
+    rows, matched = search.memories(args.limit)
+    touch(ctx, rows)
+    related = search.related(args.limit)
     return {
-        "rows": [{**row, "score": round(scores[row["id"]], 3)} for row in rows],
+        "rows": rows,
         "truncated": matched > len(rows),
-        "omitted": matched - len(rows),
-        "semantic": semantic,
+        "omitted": max(0, matched - len(rows)),
+        "semantic": search.semantic,
+        "related": [row.shown for row in related],
+        "unmatched": search.unmatched(related),
     }
+
+
+class Search:
+    """One query. Nothing here counts as an access, or writes."""
+
+    def __init__(
+        self,
+        ctx: Context,
+        filters: Filters,
+        query: str,
+        *,
+        selection: Selection | None = None,
+        ignoring: Collection[str] = (),
+    ) -> None:
+        """`selection` stands in for the filters' own. `ignoring` are words that say nothing."""
+        self._ctx, self._filters = ctx, filters
+        self._selection = selection or selection_of(ctx, filters)
+        self._others = Others(ctx, filters, query)
+        self.question = read_question(
+            ctx, query, self._selection, people=self._others.names, ignoring=ignoring
+        )
+        self.meanings = Meanings(ctx, self._selection)
+        self.semantic: Status = "off"
+        self._unheld: list[str] = []
+
+    def memories(self, limit: int) -> tuple[list[Hit], int]:
+        """The best memories, and about how many matched."""
+        ctx, question, selection = self._ctx, self.question, self._selection
+        labels = labelled(ctx, question, selection, max(_LABELLED, limit))
+        finder = Finder(ctx, question, selection, limit)
+        found = finder.find(labels.slots)
+        self._unheld = [p.term.word for p in found if p.term.weight == 1 and not finder.is_held(p)]
+        gist = None if labels.is_all else gist_of(question, found)
+        asked = question.gist if question.topic and not labels.is_all else ""
+        self.semantic, by_model = cosines(
+            ctx, asked, selection, found, is_english=question.is_english
+        )
+        words = WordScores(question, found)
+        scorer = Scorer(
+            ctx, words, Closeness(gist, self.meanings) if gist else None, by_model, limit
+        )
+        ranked = rank(ctx, question, selection, words, scorer, limit)
+        ranked = [item for item in ranked if item.slot not in labels.excluded]
+        notes = {item.id: (item.score, item.similarity) for item in ranked}
+        looking_for = [postings.term.word for postings in sorted(found, key=lambda p: -p.weight)]
+        matched = len(notes)
+        if not words.own and not question.during:
+            looking_for.insert(0, needle := fold(question.text).strip())
+            inside = _inside_words(ctx, needle, selection, limit + 1)
+            longest = max(question.topic, key=len, default="")
+            if not inside and len(longest) > 4 and longest != needle:
+                inside = _inside_words(ctx, longest, selection, limit + 1)
+            notes = dict.fromkeys(inside, _INSIDE) | {
+                i: n for i, n in notes.items() if i not in inside
+            }
+            matched = len(notes)
+        elif not (question.is_only_a_time or labels.excluded):
+            matched = max([matched, len(words.own), *(postings.count for postings in found)])
+        older = self._replacements(ranked)
+        beside = {hit: [new for new in older if older[new] == hit] for hit in older.values()}
+        order = dict.fromkeys(i for hit in notes for i in (hit, *beside.get(hit, ())))
+        hits: list[Hit] = []
+        for row in bounded(load(ctx, list(order)[:limit], at=self._filters.as_of), looking_for):
+            score, similarity = notes.get(row["id"], (0, 0))
+            score = notes[older[row["id"]]][0] if row["id"] in older else score
+            hits.append(
+                {
+                    **row,
+                    "score": min([round(score, 3), *(hit["score"] for hit in hits[-1:])]),
+                    "similarity": round(similarity, 2),
+                    "may_replace": older.get(row["id"]),
+                }
+            )
+        return hits, matched
+
+    def related(self, limit: int) -> list[Found]:
+        return self._others.find(self.question, limit)
+
+    def unmatched(self, related: list[Found]) -> list[str]:
+        """Call this after `memories`."""
+        return [word for word in self._unheld if not any(word in row.has for row in related)]
+
+    def _replacements(self, ranked: list[Ranked]) -> dict[int, int]:
+        """Later memories that may have replaced one of the first hits, each with that hit's id."""
+        if self.question.during or not self.question.topic:
+            return {}
+        older: dict[int, int] = {}
+        # Another language is compared by its words alone, of which any two sentences share some.
+        least = CLOSE if self.question.is_english else 2 * CLOSE
+        for place, item in enumerate(ranked[:_CHECKED_FOR_NEWER]):
+            is_answer = item.similarity >= (_STRONG if place else _FAIR)
+            if item.kind == "fact" and is_answer and item.id not in older:
+                # One that matches as well has earned its own place.
+                ahead = {*older, *(one.id for one in ranked[:place])}
+                ahead.update(
+                    one.id for one in ranked if one.similarity >= max(item.similarity, _STRONG)
+                )
+                later = successors(self._ctx, self.meanings, item.slot, least)
+                older |= {new: item.id for new in later if new not in ahead}
+        return older
 
 
 def _inside_words(ctx: Context, needle: str, selection: Selection, limit: int) -> list[int]:

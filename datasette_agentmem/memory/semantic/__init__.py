@@ -47,8 +47,8 @@ def availability(store: Store) -> Status:
     return "on" if model_file(store) else "model missing"
 
 
-def closeness(
-    ctx: Context, query: str, selection: Selection, found: list[Postings]
+def cosines(
+    ctx: Context, query: str, selection: Selection, found: list[Postings], *, is_english: bool
 ) -> tuple[Status, dict[int, float]]:
     """How near in meaning the nearest memories and those already found are, by slot."""
     status = availability(ctx.store)
@@ -58,6 +58,6 @@ def closeness(
     from .vectors import compare
 
     try:
-        return compare(ctx, query, selection, found)
+        return compare(ctx, query, selection, found, is_english=is_english)
     except UnusableModel:
         return "model missing", {}

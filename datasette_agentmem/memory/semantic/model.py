@@ -28,6 +28,8 @@ class Model:
         tokenizer.padding = None
         tokenizer.truncation = tokenizers.Truncation(_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
+        #: An English model has about 30,000 tokens, and one of many languages far more.
+        self.is_multilingual = self._tokenizer.get_vocab_size() > 100_000
         options = onnxruntime.SessionOptions()
         # One text at a time on one core leaves a small machine free for the agent.
         options.intra_op_num_threads = 1

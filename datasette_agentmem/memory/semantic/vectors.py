@@ -72,9 +72,11 @@ def save_vector(db: Database, seq: int, vector: bytes, model: Model) -> None:
 
 
 def compare(
-    ctx: Context, query: str, selection: Selection, found: list[Postings]
+    ctx: Context, query: str, selection: Selection, found: list[Postings], *, is_english: bool
 ) -> tuple[Status, dict[int, float]]:
     model = load_model(ctx.store)
+    if not (is_english or model.is_multilingual):
+        return "on", {}
     wanted = as_matrix([model.embed(query)])[0]
     is_indexed = ctx.db.state("embedding_model") == model.identity
     vectors, complete = _catch_up(ctx, selection, model)

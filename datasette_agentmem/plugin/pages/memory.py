@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from ...core.text.english import STOP_WORDS
 from ...core.text.folding import fold, stem, words
+from ...core.text.meaning import WEAK
 from ...core.text.quoting import visible
 from ...memory.kinds import KIND_NAMES
 from ...memory.rows import snippet
@@ -31,12 +32,14 @@ async def search(datasette: Any, request: Request) -> Response:
     query = (request.args.get("q") or "").strip()
     chosen = {name: value for name in _FILTERS if (value := request.args.get(name))}
     filters = {_FILTERS[name]: value for name, value in chosen.items()}
+    tables = {one.type: one.table for one in instance(datasette).gate.registry.searchable}
     history = bool(request.args.get("history"))
 
     def read(call: Call) -> dict[str, Any]:
         asked = {"query": query} if query else {}
         operation = "memory.recall" if query else "memory.list"
         found = call(operation, limit=PAGE_SIZE, include_history=history, **asked, **filters)
+        # Unlike recall, this finds a person by the start of a name or an address.
         people = {"query_type": "search", "search_term": query[:1000], "limit": 5}
         return {
             "query": query,
@@ -46,6 +49,9 @@ async def search(datasette: Any, request: Request) -> Response:
             "memories": in_full(call, found["rows"]),
             "more": found.get("omitted") or bool(found.get("next")),
             "people": call("crm.query", **people) if query and not chosen else None,
+            "related": [row | {"table": tables[row["type"]]} for row in found.get("related", ())],
+            "unmatched": found.get("unmatched", []),
+            "weak": WEAK,
             "highlight": highlighter(query),
         }
 
@@ -99,7 +105,8 @@ def in_full(call: Call, rows: list[Any]) -> list[Any]:
     """Each memory with its history and its whole text, and as `shown` the part that was found."""
     calls = [{"operation": "memory.get", "args": {"id": row["id"]}} for row in rows]
     whole = call("batch", calls=calls)["results"]
-    return [one | {"shown": snippet(row["text"])} for one, row in zip(whole, rows, strict=True)]
+    pairs = zip(whole, rows, strict=True)
+    return [row | one | {"shown": snippet(row["text"])} for one, row in pairs]
 
 
 def highlighter(query: str) -> Callable[[str], Markup]:

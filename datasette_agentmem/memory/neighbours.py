@@ -1,0 +1,146 @@
+"""The current memories nearest to one in meaning: those that it may replace, or be replaced by.
+
+Nothing is decided here. "Does want" and "does not want" are as near as two texts get, so the
+neighbours are only ever shown, to the caller and to the owner.
+"""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.operations.context import Context
+from ..core.text.english import STOP_WORDS
+from ..core.text.folding import fold, stem, words
+from ..core.text.meaning import MAX_CHARS, Probe, best_pairs, word_ids
+from ..core.text.word_table import may_be_a_name
+from .index import name_key
+from .meanings import Meanings
+from .timeline import names_of
+
+#: From this closeness, two memories about one subject are likely to be about the same thing.
+CLOSE = 0.27
+#: Neighbours are looked for among this many of the newest memories, so that a write stays quick.
+SCANNED = 20_000
+PAIR_SHARE = 0.4
+#: How many memories are compared, how many of them are read, and how many words of each.
+_LIKELY, _COMPARED, _PAIRED = 30, 10, 5
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    id: int
+    text: str
+    occurred_at: str
+    #: From 0 to 1, apart from the name of whom they are about.
+    closeness: float
+    is_same_subject: bool
+    is_same_project: bool
+    is_later: bool
+
+
+def neighbours(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[Neighbour]:
+    """Those of its kind, and of its project or of none, that are at least so close.
+
+    The likeliest to be about the same thing come first.
+    """
+    if (meaning := meanings.read([slot]).get(slot)) is None:
+        return []
+    (one,) = _rows(ctx, [slot])
+    # A name is in most of what is known about someone, and would make all of it look alike.
+    name = word_ids(_name(ctx, one))
+    rest = [word for word in meaning.words if word not in name]
+    if (topic := Probe.of_words(rest or meaning.words)) is None:
+        return []
+    likely = meanings.read(set(meanings.nearest(topic, _LIKELY, newest=SCANNED)) - {slot})
+    vectors = [other.vector for other in likely.values()]
+    closeness = topic.cosines(vectors)
+    if rest and (named := Probe.of_words(name)):
+        # This is the cosine with what is left of each when the name is taken out.
+        closeness = [
+            min(1, cosine / math.sqrt(max(0.2, 1 - part**2)))
+            for cosine, part in zip(closeness, named.cosines(vectors), strict=True)
+        ]
+    # When a fact changes, its value does. What stays is one word or its like: live, job, drive.
+    pairs = best_pairs(
+        (rest or meaning.words)[:_PAIRED], [m.words[:_PAIRED] for m in likely.values()]
+    )
+    blended = [(1 - PAIR_SHARE) * c + PAIR_SHARE * p for c, p in zip(closeness, pairs, strict=True)]
+    by_slot = {other: c for other, c in zip(likely, blended, strict=True) if c >= least}
+    found = []
+    for other in _rows(ctx, sorted(by_slot, key=by_slot.__getitem__)[-_COMPARED:]):
+        projects = {(row["project"] or "").lower() for row in (one, other)}
+        is_same_project = len(projects) == 1 or one["kind"] in ("project", "entity")
+        if other["kind"] == one["kind"] and (is_same_project or "" in projects):
+            found.append(
+                Neighbour(
+                    other["id"],
+                    other["text"],
+                    other["occurred_at"],
+                    by_slot[other["slot"]],
+                    _same_subject(ctx, one, other),
+                    is_same_project,
+                    (other["occurred_at"], other["id"]) > (one["occurred_at"], one["id"]),
+                )
+            )
+    return sorted(found, key=lambda n: (n.closeness * (1 + n.is_same_subject), n.id), reverse=True)
+
+
+def successors(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[int]:
+    """The one or two later memories about a fact's subject that are nearest, the latest first."""
+    later = [n for n in neighbours(ctx, meanings, slot, least) if n.is_later and n.is_same_subject]
+    close = [one for one in later if one.closeness >= 0.7 * later[0].closeness]
+    latest = max(close, key=lambda one: (one.occurred_at, one.id), default=None)
+    return list(dict.fromkeys(one.id for one in (latest, *close[:1]) if one))
+
+
+def terms(text: str) -> set[str]:
+    """The rough stems of a text's telling words."""
+    return {stem(word) for word in words(text[:MAX_CHARS]) if word not in STOP_WORDS}
+
+
+def _rows(ctx: Context, slots: list[int]) -> list[Any]:
+    return ctx.db.rows(
+        f"""
+        select memories.id, slot, i.kind, substr(text, 1, {MAX_CHARS}) as text, occurred_at,
+          i.project, subject
+        from json_each(:slots) as wanted
+        cross join _memory_index as i on slot = wanted.value
+        cross join memories on memories.id = i.memory_id
+        left join memory_triples on memory_triples.memory_id = memories.id
+        """,
+        slots=json.dumps(slots),
+    )
+
+
+def _name(ctx: Context, row: dict[str, Any]) -> str:
+    """Whom a memory is about, if that is a name or is how several others start."""
+    about = row["subject"] or _opening(row["text"])
+    several = "select 1 from _memory_index where who = :who and slot < 0 limit 1 offset 3"
+    return " ".join(
+        word
+        for place, word in enumerate(words(about))
+        if may_be_a_name(word) or (not place and ctx.db.value(several, who=word))
+    )
+
+
+def _same_subject(ctx: Context, one: dict[str, Any], other: dict[str, Any]) -> bool:
+    if one["subject"] and other["subject"]:
+        return name_key(other["subject"]) in names_of(ctx, one["subject"])
+    ours, theirs = (terms(row["subject"] or _opening(row["text"])) for row in (one, other))
+    return ours == theirs or ours <= terms(other["text"]) or theirs <= terms(one["text"])
+
+
+def _opening(text: str) -> str:
+    """Whom a sentence is about, as far as its start says: "Ana Silva", or "Robin's sister"."""
+    start = re.sub(r"^(?:(I|We)|My|Our)\b", lambda m: "User" if m[1] else "User's", text[:200])
+    found = re.findall(r"[^\W_]+(?:['’]s\b)?", start)
+    about: list[str] = []
+    for word in found:
+        if about and not (word[0].isupper() or about[-1].endswith(("'s", "’s"))):
+            break
+        if about or fold(word) not in STOP_WORDS:
+            about.append(word)
+    # A script without capitals or spaces gives no sign of where a name ends.
+    return " ".join(about) if about and about[0].lower() != about[0].upper() else ""

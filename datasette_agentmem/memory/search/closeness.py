@@ -1,0 +1,68 @@
+"""Scoring memories by how near they are to a query in meaning, by the word table."""
+
+from collections.abc import Collection, Mapping
+
+from ...core.text.meaning import Probe
+from ...core.text.word_table import is_known, weight, word_id
+from ..index import THREAD_BITS
+from ..meanings import Meanings
+from .postings import Postings
+from .question import Question
+
+#: How much of each neighbour goes into a message's meaning, by its distance.
+WINDOW = {0: 1.0, -1: 0.8, 1: 0.3, -2: 0.3}
+THREAD_SHARE = 0.8
+
+
+def gist_of(question: Question, found: list[Postings]) -> Probe | None:
+    """What a query means, its rarer words counting for more. None if the table cannot say."""
+    weights = {
+        word_id(term.word): weight(word_id(term.word)) * (term.weight * postings.weight) ** 0.5
+        for postings in found
+        if (term := postings.term).word.isalpha() and term.word not in question.names
+        # A word that the table lacks is near only to itself, so it must be in the store.
+        if is_known(term.word) or postings.slots
+    }
+    is_telling = question.is_english and any(map(is_known, question.topic))
+    return Probe.of(weights) if is_telling else None
+
+
+class Closeness:
+    def __init__(self, gist: Probe, meanings: Meanings) -> None:
+        self._gist, self._meanings = gist, meanings
+
+    def nearest(self, count: int, *, messages: bool) -> list[int]:
+        return self._meanings.nearest(self._gist, count, messages=messages)
+
+    def own(self, slots: Collection[int]) -> dict[int, float]:
+        """From 0 to 1, by each memory's own text."""
+        read = self._meanings.read(slots)
+        return dict(zip(read, self._gist.closeness(read.values()), strict=True))
+
+    def of_messages(self, slots: Collection[int]) -> tuple[dict[int, float], dict[int, float]]:
+        """Each one's cosine, and its score with those around it and its conversation's best."""
+        rows = self._meanings.packed({slot + step for step in WINDOW for slot in slots})
+        vectors = [int.from_bytes(vector) for _, vector, _ in rows]
+        own = dict(zip([row[0] for row in rows], self._gist.cosines(vectors), strict=True))
+        # This is about the cosine of their sum, in which a short reply counts for little.
+        squares = {slot: len(words) for slot, _, words in rows}
+        along = spread({slot: own[slot] * squares[slot] ** 0.5 for slot in own}, slots, WINDOW)
+        lengths = spread(squares, slots, {step: share**2 for step, share in WINDOW.items()})
+        best = thread_bests(own)
+        return own, {
+            slot: one / (length**0.5 or 1) + THREAD_SHARE * best.get(slot >> THREAD_BITS, 0)
+            for slot, one, length in zip(slots, along, lengths, strict=True)
+        }
+
+
+def spread(
+    values: Mapping[int, float], slots: Collection[int], window: Mapping[int, float]
+) -> list[float]:
+    """For each slot, the sum of its neighbours' values, each times the share for its distance."""
+    get = values.get
+    parts = ([share * get(slot + step, 0) for slot in slots] for step, share in window.items())
+    return list(map(sum, zip(*parts, strict=True)))
+
+
+def thread_bests(values: Mapping[int, float]) -> dict[int, float]:
+    return {slot >> THREAD_BITS: values[slot] for slot in sorted(values, key=values.__getitem__)}

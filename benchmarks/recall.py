@@ -1,9 +1,10 @@
-"""Recall at 10 on LoCoMo, through the public operations, beside stemmed BM25.
+"""Recall through the public operations, beside stemmed BM25 and plain MiniLM.
 
-    python benchmarks/recall.py PATH/locomo.json [--semantic]
+    python benchmarks/recall.py FILE... [--semantic]
 
-Each conversation is its own store. The figure is the mean share of a question's evidence turns
-that are among the first ten rows. A fact counts for the turns that it cites.
+A file is LoCoMo's, or a list of stores in the shape that stores.py describes. The figure is the
+mean share of a question's pieces of evidence that are among the first rows. With --semantic, the
+model is downloaded, and it is measured alone and as part of our search.
 """
 
 import sqlite3
@@ -11,81 +12,104 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-import locomo
+import stores
 from harness import BIN
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.core.text.english import STOP_WORDS
 from datasette_agentmem.core.text.folding import fts_term, words
 
+DEPTHS = (3, 10)
+#: Gives the sources of the first ten rows for a question.
 Search = Callable[[str], list[str]]
 
 
-def ours(home: Path, conversation: locomo.Conversation, variant: str, model: str) -> Search:
+def ours(folder: Path, model: str, store: stores.Store) -> Search:
+    home = Path(tempfile.mkdtemp(dir=folder))
     (home / "config.toml").write_text(f'timezone = "UTC"\nsemantic_model = "{model}"')
     agent = AgentMem(home)
-    if variant == "messages":
-        for session, messages in conversation.sessions.items():
-            agent.add_messages(session, messages)
-    else:
-        agent.batch([{"operation": "memory.remember", "args": f} for f in conversation.facts])
+    for session, messages in store.sessions.items():
+        agent.add_messages(session, messages)
+    for start in range(0, len(store.facts), 500):
+        facts = store.facts[start : start + 500]
+        agent.batch([{"operation": "memory.remember", "args": fact} for fact in facts])
     if model != "off":
         subprocess.run([BIN / "agentmem", "embed", "--home", home], check=True, capture_output=True)
         assert agent.recall("anything")["semantic"] == "on"
     return lambda question: [row["source"] or "" for row in agent.recall(question)["rows"]]
 
 
-def bm25(conversation: locomo.Conversation, variant: str) -> Search:
-    """Porter stemming, stop words dropped, any word. A message is indexed with its speaker."""
-    rows = conversation.facts
-    if variant == "messages":
-        rows = [message for messages in conversation.sessions.values() for message in messages]
+def bm25(store: stores.Store) -> Search:
+    """Porter stemming, English stop words dropped, any word."""
     db = sqlite3.connect(":memory:")
     db.execute("create virtual table t using fts5 (text, source unindexed, tokenize = porter)")
-    texts = [(f"{row.get('speaker', '')} {row['text']}", row["source"]) for row in rows]
-    db.executemany("insert into t values (?, ?)", texts)
+    db.executemany("insert into t values (?, ?)", store.texts())
 
     def search(question: str) -> list[str]:
-        match = " OR ".join(fts_term(word) for word in words(question) if word not in STOP_WORDS)
+        # As they are written: SQLite folds fewer letters than we do.
+        asked = [word for word in question.lower().split() if set(words(word)) - STOP_WORDS]
+        parts = (part for word in asked for part in word.replace("’", "'").split("'"))
+        match = " OR ".join(fts_term(part) for part in parts if set(words(part)) - STOP_WORDS)
         sql = "select source from t where t match ? order by bm25(t) limit 10"
-        return [source for (source,) in db.execute(sql, [match])]
+        return [source for (source,) in db.execute(sql, [match or '""'])]
 
     return search
 
 
-def download(folder: Path) -> str:
+def model_alone(folder: Path, store: stores.Store) -> Search:
+    import numpy as np
+
+    from datasette_agentmem.memory.semantic import MODEL_FILES
+    from datasette_agentmem.memory.semantic.model import Model, as_matrix
+
+    model, rows = Model(folder / MODEL_FILES[0], folder / "tokenizer.json"), store.texts()
+    vectors = as_matrix([model.embed(text) for text, _ in rows]).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def search(question: str) -> list[str]:
+        cosines = vectors @ as_matrix([model.embed(question)])[0]
+        return [rows[place][1] for place in np.argsort(-cosines)[:10]]
+
+    return search
+
+
+def download(folder: Path) -> Path:
     subprocess.run([BIN / "agentmem", "embed", "--home", folder], check=True, capture_output=True)
-    return str(next((folder / "models").iterdir()))
+    return next((folder / "models").iterdir())
 
 
-def main(path: Path, semantic: bool) -> None:
-    conversations = locomo.read(path)
-    with tempfile.TemporaryDirectory() as folder:
-        models = {"words only": "off"} | ({"semantic": download(Path(folder))} if semantic else {})
-        for variant in ("messages", "facts"):
-            for name in ("stemmed BM25", *models):
-                shares = defaultdict(list)
-                for conversation in conversations:
-                    home = Path(tempfile.mkdtemp(dir=folder))
-                    search = (
-                        ours(home, conversation, variant, models[name])
-                        if name in models
-                        else bm25(conversation, variant)
-                    )
-                    for question, category, evidence in conversation.questions:
-                        found = locomo.turns_in(" ".join(search(question)))
-                        shares[category].append(100 * len(evidence & found) / len(evidence))
-                every = [share for category in shares.values() for share in category]
-                each = "  ".join(f"{c}: {statistics.mean(shares[c]):.1f}" for c in sorted(shares))
-                figure = f"{statistics.mean(every):.1f} on {len(every)} questions"
-                print(f"{variant:<9}{name:<14}{figure}   by category  {each}", flush=True)
+def measure(system: Callable[[stores.Store], Search], every: list[stores.Store]) -> str:
+    shares: dict[int, list[float]] = {depth: [] for depth in DEPTHS}
+    for store in every:
+        search = system(store)
+        for question, evidence in store.questions:
+            sources = search(question)
+            for depth in DEPTHS:
+                found = set(" ".join(sources[:depth]).split())
+                shares[depth].append(statistics.mean(bool(found & piece) for piece in evidence))
+    figures = (f"at {depth}: {100 * statistics.mean(shares[depth]):5.1f}" for depth in DEPTHS)
+    return f"{'   '.join(figures)}   on {len(shares[DEPTHS[0]])} questions"
+
+
+def main(paths: list[Path], semantic: bool) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        systems = {"stemmed BM25": bm25, "ours": partial(ours, folder, "off")}
+        if semantic:
+            model = download(folder)
+            systems["MiniLM alone"] = partial(model_alone, model)
+            systems["ours [semantic]"] = partial(ours, folder, str(model))
+        for path in paths:
+            for title, every in stores.read(path).items():
+                for label, system in systems.items():
+                    print(f"{title:<16}{label:<17}{measure(system, every)}", flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
+    if not (files := [Path(name) for name in sys.argv[1:] if name != "--semantic"]):
         sys.exit(__doc__)
-    main(Path(sys.argv[1]), "--semantic" in sys.argv)
+    main(files, "--semantic" in sys.argv)

@@ -177,7 +177,7 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
 
 def _vouch(ctx: Context, memory: Memory) -> None:
     """A fact that has just been checked is no longer due a re-check, however doubtful it was."""
-    if memory["kind"] in ("fact", "insight"):
+    if memory["kind"] in ("fact", "insight") and memory["confidence"] < CHECKED_CONFIDENCE:
         ctx.db.run(
             "update memories set confidence = max(confidence, :least), confirmed_at = :now "
             "where id = :id",

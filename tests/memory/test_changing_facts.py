@@ -63,9 +63,9 @@ def test_a_club_or_a_series_makes_no_flood(agent, owner):
     assert 0 < len(pairs(owner)) <= 3
 
 
-def test_a_change_in_other_words_is_reviewed(agent, owner):
-    agent.remember("Robin's car is a blue Subaru")
-    agent.remember("Robin's vehicle is a blue Toyota")
+def test_a_change_in_other_words_is_reviewed_and_a_second_liking_is_not(agent, owner):
+    for text in ("lives in Berlin", "moved to Hamburg", "likes jazz", "likes hiking"):
+        agent.remember(f"Robin {text}")
     assert pairs(owner) == [(2, 1)]
 
 

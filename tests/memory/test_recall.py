@@ -69,7 +69,7 @@ def test_shell_edits_keep_search_right(known, sql):
     sql("update memories set text = 'Backups run on the server' where text like 'Backups%'")
     sql("insert into memories (text) values ('Added from the shell')")
     sql("delete from memories where text like 'note%'")
-    assert texts(known, "NAS") == texts(known, "renew") == []
+    assert known.recall("NAS renew")["unmatched"] == ["nas", "renew"]
     assert texts(known, "server") == ["Backups run on the server"]
     assert texts(known, "shell") == ["Added from the shell"]
 

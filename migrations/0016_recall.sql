@@ -36,6 +36,21 @@ create trigger memories_leave_meanings after delete on memories begin
   delete from _memory_meanings where memory_id = old.id;
 end;
 
+-- The review list keeps one pair for a memory, about one subject, and none from a series.
+delete from _similar_memories
+where not dismissed
+  and (select who from _memory_index as i where i.memory_id = _similar_memories.memory_id)
+    != (select who from _memory_index as i where i.memory_id = other_id);
+
+delete from _similar_memories where not dismissed and (memory_id, other_id) in (
+  select memory_id, other_id from (
+    select memory_id, other_id, count(*) over (partition by memory_id) as pairs,
+      row_number() over (partition by memory_id order by similarity desc, other_id desc) as place
+    from _similar_memories where not dismissed
+  )
+  where place > 1 or pairs >= 4
+);
+
 -- A pair was judged on what both sides said at the time.
 create trigger memories_leave_pairs after update of text, kind on memories
 when (new.text, new.kind) is not (old.text, old.kind) begin

@@ -41,7 +41,7 @@ TOOLS = (
         "Search memory and past conversations; `related` has the contacts, interactions, tasks and "
         "content that bear on it. Use it before you answer about the user, their people or earlier "
         "work. It gives the nearest rows even when none answers: similarity below 0.3, or the main "
-        "words in `unmatched`, means a weak match. Where rows disagree, trust the later date.",
+        "words in `unmatched`, means a weak match. If rows disagree, prefer the later.",
         {"": "memory.recall"},
         {
             "query": "A few words or a whole question. Names and dates count.",

@@ -1,21 +1,25 @@
 """Memory's sections of the briefing."""
 
+import json
 from collections.abc import Iterator
 
 from ..core.operations.context import Context
 from ..core.operations.subject import BriefingRequest, BriefingSection
 from ..core.text.times import shift
 from .errors import OPEN_ERRORS
-from .filters import Filters, selection_of
+from .filters import Filters, Selection, selection_of
 from .kinds import KIND_NAMES, REFLECTION_SOURCE
 from .lines import line
-from .profile import FROM_CORE_FILE, profile_ids
+from .meanings import Meanings
+from .neighbours import SURELY_CLOSE, successors
+from .profile import FROM_CORE_FILE, profile_ids, varied
 from .rows import CURRENT_CONFIDENCE, Memory, load, touch
 from .search.recall import Search
 
 CHRONIC_COUNT = 3
 RECENT_DAYS = 14
 _SHORTEST_LINE = 25
+_CHECKED_FOR_NEWER = 40
 
 
 def sections(ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
@@ -23,18 +27,39 @@ def sections(ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection
     most = 20 + request.max_chars // _SHORTEST_LINE
     selection = selection_of(ctx).within_project(request.project)
     told: set[int] = set()
+    profile = profile_ids(ctx, selection, _profile_size(request))
+    # An old fact is not told without what may have taken its place.
+    older = _replacements(ctx, selection, profile)
+    profile = [new for old in profile for new in (old, *(n for n in older if older[n] == old))]
     for position, title, share, memories in (
         (10, "Relevant now", 0.22, _relevant(ctx, request)),
         (12, "Pinned", 0.6, _pinned(ctx, request, most)),
-        (15, "Profile", 0.3, load(ctx, profile_ids(ctx, selection, _profile_size(request)))),
-        (20, "Key facts", 0.15, _key_facts(ctx, request, most + _profile_size(request))),
+        (15, "Profile", 0.3, load(ctx, list(dict.fromkeys(profile)))),
+        (20, "Key facts", 0.15, varied(_key_facts(ctx, request, most + len(profile)))),
         (30, "Active projects", 0.1, _projects(ctx, request)),
         (50, "Recent episodes", 0.1, _episodes(ctx, request)),
         (60, "Chronic errors", 0.06, _errors(ctx, request)),
     ):
         untold = [memory for memory in memories if memory["id"] not in told][:most]
         told.update(memory["id"] for memory in untold)
-        yield BriefingSection(position, title, share, [line(ctx, memory) for memory in untold])
+        lines = [line(ctx, one, may_replace=older.get(one["id"])) for one in untold]
+        yield BriefingSection(position, title, share, lines)
+
+
+def _replacements(ctx: Context, selection: Selection, ids: list[int]) -> dict[int, int]:
+    """Facts of a later day that may have replaced one of these, each with that one's id."""
+    meanings = Meanings(ctx, selection)
+    rows = ctx.db.rows(
+        "select memory_id, slot, valid_from from json_each(:ids) "
+        "cross join _memory_index on memory_id = value",
+        ids=json.dumps(ids[:_CHECKED_FOR_NEWER]),
+    )
+    return {
+        new.id: row["memory_id"]
+        for row in rows
+        for new in successors(ctx, meanings, row["slot"], SURELY_CLOSE)[:1]
+        if new.occurred_at >= shift(row["valid_from"], days=1)
+    }
 
 
 def _profile_size(request: BriefingRequest) -> int:

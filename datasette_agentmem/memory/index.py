@@ -8,18 +8,21 @@ search finds neighbours by arithmetic. Messages' slots are positive, and all oth
 import json
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from ..core.storage.database import Database
+from ..core.text.english import RELATIONS
 from ..core.text.folding import extra_terms, text_key, words
-from ..core.text.word_table import health_words
+from ..core.text.meaning import best_pairs
+from ..core.text.word_table import health_words, word_id
 from . import meanings, summaries
 
 THREAD_BITS = 20
 #: The word that the index adds to every memory that is not a message.
 CURATED = "0curated0"
 
-ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER, OF_HEALTH = (1 << bit for bit in range(5))
+ENDS_ASKING, TELLS_TIME, HAS_NAME, HAS_NUMBER, OF_HEALTH, OF_A_RELATION = (1 << n for n in range(6))
 
 _CONVERSATION_GAP_SECONDS = 6 * 3600
 _SITTING_GAP_SECONDS = 600
@@ -40,7 +43,9 @@ _TRAITS = {
     # A capital inside a sentence, other than in a greeting such as "Thanks, Sam!".
     HAS_NAME: re.compile(r'\b(?!Hey|Hi|Hello|Thanks|Dear)\w+ "?[A-Z][a-z]'),
     HAS_NUMBER: re.compile(r"\d|\b(two|three|four|five|six|seven|eight|nine|ten|twice|third)\b"),
+    OF_A_RELATION: re.compile(rf"^(My|[\w ]{{1,30}}['’]s) (\w+ )?({'|'.join(RELATIONS)})\b"),
 }
+_DOSE = re.compile(r"\d ?(mg|mcg|[µμ]g|IU)\b")
 
 
 def name_key(name: str) -> str:
@@ -132,9 +137,18 @@ def _index(db: Database, row: dict[str, Any]) -> None:
 
 
 def _traits(kind: str, text: str) -> int:
-    is_health = kind == "fact" and not health_words().isdisjoint(words(text))
+    is_health = kind == "fact" and (
+        bool(_DOSE.search(text)) or any(map(_is_of_health, words(text[:300])))
+    )
     found = (trait for trait, pattern in _TRAITS.items() if pattern.search(text))
     return sum(found) | OF_HEALTH * is_health
+
+
+@lru_cache(maxsize=1 << 12)
+def _is_of_health(word: str) -> bool:
+    """Whether a word names an illness or a medicine, or is very near to a word that does."""
+    kinds = [word_id(kind) for kind in ("allergy", "disability", "disease", "medication")]
+    return word in health_words() or best_pairs(kinds, [[word_id(word)]])[0] >= 0.45
 
 
 def _slot(db: Database, row: dict[str, Any]) -> int:

@@ -7,7 +7,7 @@ from ..core.text.times import age, local_day
 from .rows import Memory
 
 
-def line(ctx: Context, memory: Memory, *notes: str) -> PromptLine:
+def line(ctx: Context, memory: Memory, *, may_replace: int | None = None) -> PromptLine:
     details, kind = memory["details"], memory["kind"]
     day = str(local_day(memory["occurred_at"], ctx.zone))
     said = []
@@ -30,7 +30,9 @@ def line(ctx: Context, memory: Memory, *notes: str) -> PromptLine:
     for name in ("blockers", "decisions", "lessons"):
         if points := details.get(name):
             said.append(f"{name}: {', '.join(quote(str(point), 120) for point in points[:3])}")
-    text = f"- [{memory['id']}] {quote(memory['text'])} ({'; '.join([*said, *notes])})"
+    if may_replace:
+        said.append(f"may replace [{may_replace}]")
+    text = f"- [{memory['id']}] {quote(memory['text'])} ({'; '.join(said)})"
     # A snippet depends on the query, so a long memory is known by its id alone.
     is_whole = not memory["shortened"] and len(memory["text"]) <= 300
     return PromptLine.of(

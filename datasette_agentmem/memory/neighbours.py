@@ -7,25 +7,34 @@ neighbours are only ever shown, to the caller and to the owner.
 import json
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
 from ..core.operations.context import Context
-from ..core.text.english import STOP_WORDS
+from ..core.text.english import CHANGES, RELATIONS, STOP_WORDS
 from ..core.text.folding import fold, stem, words
 from ..core.text.meaning import MAX_CHARS, Probe, best_pairs, word_ids
-from ..core.text.word_table import may_be_a_name
+from ..core.text.word_table import may_be_a_name, word_id
 from .index import name_key
 from .meanings import Meanings
 from .timeline import names_of
 
 #: From this closeness, two memories about one subject are likely to be about the same thing.
 CLOSE = 0.27
+#: From this, a possible change is worth showing to the owner, or in every briefing.
+SURELY_CLOSE = 0.4
 #: Neighbours are looked for among this many of the newest memories, so that a write stays quick.
 SCANNED = 20_000
 PAIR_SHARE = 0.4
+#: One may have taken the other's place if the words in which they differ are of a kind, as two
+#: cities are, or if they are nearly the same. Liking chess is no change from liking tea.
+OF_A_KIND, NEARLY_THE_SAME = 0.3, 0.85
 #: How many memories are compared, how many of them are read, and how many words of each.
 _LIKELY, _COMPARED, _PAIRED = 30, 10, 5
+_ENDING = re.compile(r"\b(no longer|any ?more|now|instead|stopped|gave up|switched|changed|sold)\b")
+_RELATIONS = frozenset(map(stem, RELATIONS))
 
 
 @dataclass(frozen=True)
@@ -37,10 +46,12 @@ class Neighbour:
     closeness: float
     is_same_subject: bool
     is_same_project: bool
-    is_later: bool
+    may_be_a_change: bool
 
 
-def neighbours(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[Neighbour]:
+def neighbours(
+    ctx: Context, meanings: Meanings, slot: int, least: float, *, only_later: bool = False
+) -> list[Neighbour]:
     """Those of its kind, and of its project or of none, that are at least so close.
 
     The likeliest to be about the same thing come first.
@@ -53,7 +64,11 @@ def neighbours(ctx: Context, meanings: Meanings, slot: int, least: float) -> lis
     rest = [word for word in meaning.words if word not in name]
     if (topic := Probe.of_words(rest or meaning.words)) is None:
         return []
-    likely = meanings.read(set(meanings.nearest(topic, _LIKELY, newest=SCANNED)) - {slot})
+    changes = [group for group in _changes() if any(word in rest for word in group)]
+    wider = changes and Probe.of_words([*rest, *(word for group in changes for word in group[:2])])
+    nearest = set(meanings.nearest(wider or topic, _LIKELY, newest=SCANNED)) - {slot}
+    if not (likely := meanings.read(_later(ctx, nearest, one) if only_later else nearest)):
+        return []
     vectors = [other.vector for other in likely.values()]
     closeness = topic.cosines(vectors)
     if rest and (named := Probe.of_words(name)):
@@ -66,6 +81,11 @@ def neighbours(ctx: Context, meanings: Meanings, slot: int, least: float) -> lis
     pairs = best_pairs(
         (rest or meaning.words)[:_PAIRED], [m.words[:_PAIRED] for m in likely.values()]
     )
+    if changing := {word for group in changes for word in group}:
+        pairs = [
+            pair if changing.isdisjoint(other.words) else 1
+            for pair, other in zip(pairs, likely.values(), strict=True)
+        ]
     blended = [(1 - PAIR_SHARE) * c + PAIR_SHARE * p for c, p in zip(closeness, pairs, strict=True)]
     by_slot = {other: c for other, c in zip(likely, blended, strict=True) if c >= least}
     found = []
@@ -81,23 +101,57 @@ def neighbours(ctx: Context, meanings: Meanings, slot: int, least: float) -> lis
                     by_slot[other["slot"]],
                     _same_subject(ctx, one, other),
                     is_same_project,
-                    (other["occurred_at"], other["id"]) > (one["occurred_at"], one["id"]),
+                    by_slot[other["slot"]] >= NEARLY_THE_SAME
+                    or _tell_of_a_change(one["text"], other["text"])
+                    or _differ_like_for_like(meaning.words, likely[other["slot"]].words),
                 )
             )
     return sorted(found, key=lambda n: (n.closeness * (1 + n.is_same_subject), n.id), reverse=True)
 
 
-def successors(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[int]:
+def successors(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[Neighbour]:
     """The one or two later memories about a fact's subject that are nearest, the latest first."""
-    later = [n for n in neighbours(ctx, meanings, slot, least) if n.is_later and n.is_same_subject]
+    found = neighbours(ctx, meanings, slot, least, only_later=True)
+    later = [one for one in found if one.is_same_subject and one.may_be_a_change]
     close = [one for one in later if one.closeness >= 0.7 * later[0].closeness]
     latest = max(close, key=lambda one: (one.occurred_at, one.id), default=None)
-    return list(dict.fromkeys(one.id for one in (latest, *close[:1]) if one))
+    return list(dict.fromkeys(one for one in (latest, *close[:1]) if one))
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=256)
+def terms(text: str) -> frozenset[str]:
     """The rough stems of a text's telling words."""
-    return {stem(word) for word in words(text[:MAX_CHARS]) if word not in STOP_WORDS}
+    return frozenset(stem(word) for word in words(text[:MAX_CHARS]) if word not in STOP_WORDS)
+
+
+def _later(ctx: Context, slots: set[int], one: dict[str, Any]) -> list[int]:
+    return ctx.db.column(
+        """
+        select slot from json_each(:slots) cross join _memory_index on slot = value
+        where kind = :kind and (valid_from, memory_id) > (:occurred_at, :id)
+        """,
+        slots=json.dumps([*slots]),
+        **one,
+    )
+
+
+def _differ_like_for_like(first: Sequence[int], second: Sequence[int]) -> bool:
+    ours, theirs = (
+        Probe.of_words(word for word in one if word not in other)
+        for one, other in ((first, second), (second, first))
+    )
+    return bool(ours and theirs and ours.cosines([theirs.stored])[0] >= OF_A_KIND)
+
+
+def _tell_of_a_change(*texts: str) -> bool:
+    """Whether one says so, or both have a name after their subject. The table knows few names."""
+    after = (text.partition(_opening(text) or " ")[2] for text in texts)
+    return any(map(_ENDING.search, texts)) or all(re.search("[a-z] [A-Z]", part) for part in after)
+
+
+@cache
+def _changes() -> list[list[int]]:
+    return [list(map(word_id, group)) for group in CHANGES]
 
 
 def _rows(ctx: Context, slots: list[int]) -> list[Any]:
@@ -129,9 +183,18 @@ def _same_subject(ctx: Context, one: dict[str, Any], other: dict[str, Any]) -> b
     if one["subject"] and other["subject"]:
         return name_key(other["subject"]) in names_of(ctx, one["subject"])
     ours, theirs = (terms(row["subject"] or _opening(row["text"])) for row in (one, other))
-    return ours == theirs or ours <= terms(other["text"]) or theirs <= terms(one["text"])
+    return ours == theirs or _covers(ours, theirs, other) or _covers(theirs, ours, one)
 
 
+def _covers(subject: frozenset[str], its_own: frozenset[str], row: dict[str, Any]) -> bool:
+    """Whether a memory with another opening is about a subject too, as "Robin's car" is."""
+    if not subject <= terms(row["text"]) or (its_own - subject) & _RELATIONS:
+        return False
+    # One name in passing is not enough.
+    return len(subject) != 1 or subject <= its_own
+
+
+@lru_cache(maxsize=256)
 def _opening(text: str) -> str:
     """Whom a sentence is about, as far as its start says: "Ana Silva", or "Robin's sister"."""
     start = re.sub(r"^(?:(I|We)|My|Our)\b", lambda m: "User" if m[1] else "User's", text[:200])

@@ -1,13 +1,18 @@
 """Choosing the facts that say who the owner is, so that no amount of trivia displaces them."""
 
+import re
 from collections import Counter
-from itertools import chain, zip_longest
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 from ..core.operations.context import Context
-from ..core.text.folding import fts_term
+from ..core.text.folding import fts_term, words
+from ..core.text.word_table import may_be_a_name
 from .filters import Selection
-from .index import CURATED, OF_HEALTH, TELLS_TIME
+from .index import CURATED, OF_HEALTH
+
+_Row = TypeVar("_Row", bound=Mapping[str, Any])
 
 
 class _Facet(NamedTuple):
@@ -17,7 +22,7 @@ class _Facet(NamedTuple):
     cues: str
     #: How many of its facts are taken in each round.
     turns: int = 1
-    #: The trait that marks one as well, whether or not it tells of a time.
+    #: The trait that marks one as well. Such a fact counts even if it is told as news.
     trait: int = 0
 
 
@@ -26,7 +31,7 @@ _FACETS = (
         "health",
         "allergy, allergic, intolerant, intolerance, diagnosed, chronic, medication, prescription, "
         "mg, blood type, pregnant, disability, cancer, disease, depression, anxiety, ADHD, celiac, "
-        "coeliac, deaf, blind, vegan, vegetarian, halal, kosher",
+        "coeliac, deaf, blind, vegan, vegetarian, halal, kosher, can't eat, cannot eat",
         turns=2,
         trait=OF_HEALTH,
     ),
@@ -45,12 +50,25 @@ _FACETS = (
     ),
 )
 #: Agents keep what they must always know in these files, and topics in others.
-FROM_CORE_FILE = "(source like 'MEMORY.md:%' or source like 'USER.md:%')"
-_FIRST_PERSON = {"i", "my", "user", "owner"}
+_CORE_FILES = ("USER.MD:", "MEMORY.MD:")
+FROM_CORE_FILE = "({})".format(" or ".join(f"source like '{file}%'" for file in _CORE_FILES))
+#: How a fact about the owner may start. Those that start with "the" go on with "user" or "owner".
+_FIRST_PERSON = {"i", "my", "user", "owner", "the"}
 _CANDIDATES = 300
+#: "Had lunch with her mother on Tuesday" is news, and not who she is.
+_NEWS = re.compile(
+    r"\b(yesterday|today|tonight|tomorrow|ago|(last|next|this) (night|week|weekend|month)"
+    r"|(mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+    r"|^\w+('s \w+)? (?!married|moved|graduated|retired|named|called|diagnosed)\w{3,}ed\b",
+    re.IGNORECASE,
+)
+_OF_A_THING = re.compile(r"(the|an?) (?!user|owner)", re.IGNORECASE)
+#: So many facts that start alike are told before the rest of them must wait.
+_ALIKE = 3
 
 _FACTS = """
-    select memories.id, who, traits, importance, reinforcements, category, source
+    select memories.id, substr(memories.text, 1, 300) as text, who, importance, reinforcements,
+      category, source
     from {} cross join memories on memories.id = i.memory_id
     where i.kind = 'fact' and not pinned and expires_at is null and valid_from <= :now
       and {} and {}
@@ -76,12 +94,14 @@ def profile_ids(ctx: Context, selection: Selection, most: int) -> list[int]:
             match=f"labels: {facet.category}",
             category=facet.category,
         )
-        # "Had lunch with her mother on Tuesday" is news, and not who she is.
-        lasting = f"category is null and not traits & {TELLS_TIME * (not facet.trait)}"
-        rows += facts(found, lasting, match=f"text: ({cues}) AND {CURATED}")
+        cued = facts(found, "category is null", match=f"text: ({cues}) AND {CURATED}")
         if facet.trait:
-            rows += facts(every, f"category is null and traits & {facet.trait}")
+            cued += facts(every, f"category is null and traits & {facet.trait}")
+        rows += [row for row in cued if _is_lasting(row["text"], even_as_news=bool(facet.trait))]
         groups.append(list({row["id"]: row for row in rows}.values()))
+    # No list of words knows every job, faith or ailment, and what is told first is often these.
+    earliest = facts(every, "category is null")
+    groups.append([row for row in earliest if _is_lasting(row["text"]) and _is_person(row["who"])])
     core = facts(every, FROM_CORE_FILE)
     subjects = Counter(row["who"] for row in chain(*groups))
     owners = _FIRST_PERSON.union(who for who, count in subjects.most_common(1) if count > 1)
@@ -96,12 +116,43 @@ def profile_ids(ctx: Context, selection: Selection, most: int) -> list[int]:
             row["id"],
         )
 
-    turns = [
-        iter(
-            sorted(core, key=lambda row: (not row["source"].upper().startswith("USER"), order(row)))
-        )
-    ]
-    for facet, rows in zip(_FACETS, groups, strict=True):
-        turns[-1:-1] = [iter(sorted(rows, key=order))] * facet.turns
-    taken = (row["id"] for rows in zip_longest(*turns, turns[-1]) for row in rows if row)
-    return list(dict.fromkeys(taken))[:most]
+    def queue(rows: Iterable[Any]) -> Iterator[int]:
+        return (row["id"] for row in varied(sorted(rows, key=order)) if row["id"] not in taken)
+
+    taken: dict[int, None] = {}
+    files = chain(
+        *(queue(r for r in core if r["source"].upper().startswith(f)) for f in _CORE_FILES)
+    )
+    turns = [facet.turns for facet in _FACETS] + [1]
+    queues = [one for rows, n in zip(groups, turns, strict=True) for one in [queue(rows)] * n]
+    queues += [files, files]
+    while len(taken) < most and queues:
+        queues = [one for one in queues if _take(one, taken)]
+    return list(taken)[:most]
+
+
+def varied(rows: list[_Row]) -> list[_Row]:
+    """The same order, but the rest of a series, such as "Parcel 17 was delivered", go last."""
+    seen: Counter[tuple[str, ...]] = Counter()
+
+    def is_surplus(row: _Row) -> bool:
+        start = tuple(word for word in words(row["text"][:80]) if word.isalpha())[:3]
+        seen[start] += 1
+        is_core = (row["source"] or "").upper().startswith(_CORE_FILES)
+        return seen[start] > _ALIKE and not is_core
+
+    return sorted(rows, key=is_surplus)
+
+
+def _take(queue: Iterator[int], taken: dict[int, None]) -> bool:
+    if (memory_id := next(queue, None)) is not None:
+        taken[memory_id] = None
+    return memory_id is not None
+
+
+def _is_lasting(text: str, *, even_as_news: bool = False) -> bool:
+    return not _OF_A_THING.match(text) and (even_as_news or not _NEWS.search(text))
+
+
+def _is_person(who: str | None) -> bool:
+    return who is not None and (who in _FIRST_PERSON or may_be_a_name(who))

@@ -4,6 +4,7 @@ No threshold is safe for merging, since "is allowed" and "is not allowed" share 
 word. So they are only ever reported.
 """
 
+import json
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -17,19 +18,16 @@ from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.reports import Report
 from ..core.operations.results import Result, capped
 from ..core.text.folding import fold, text_key
-from ..core.text.meaning import MAX_CHARS, best_pairs, word_ids
+from ..core.text.meaning import MAX_CHARS
 from .filters import selection_of
 from .index import differ_in_case
 from .meanings import Meanings
-from .neighbours import CLOSE, Neighbour, neighbours, terms
+from .neighbours import CLOSE, SURELY_CLOSE, neighbours, terms
 from .rows import snippet
 from .writing import Nearby, Similar
 
 #: The share of their words that near matches have in common.
 THRESHOLD = 0.6
-#: With fewer words in common, a pair is reviewed if it is this close in meaning, and the words in
-#: which it differs are of a kind, as two cities are. From the second figure, it always is.
-REVIEWED_CLOSENESS, SURE_CLOSENESS = 0.4, 0.75
 SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
 
 _SHOWN = 5
@@ -37,7 +35,6 @@ _SHOWN = 5
 _FAINTEST = 0.1
 #: With this many near matches, a memory is one of a series, such as daily weights, and no repeat.
 _SERIES = 4
-_OF_A_KIND = 0.3
 _NEGATION = re.compile(
     r"\b(not|no|never|cannot|none|nobody|nothing|without|off)\b|n't\b|[不没無无]|ない|ません"
 )
@@ -105,12 +102,22 @@ def note_neighbours(ctx: Context, memory_id: int, text: str) -> tuple[list[Simil
             "text": snippet(one.text, length=300),
             "occurred_at": one.occurred_at,
             "similarity": shares[one.id],
-            "conflict": disagree(text, one.text),
+            "conflict": shares[one.id] >= THRESHOLD and disagree(text, one.text),
         }
         for one in alike
-        if shares[one.id] >= THRESHOLD or _is_change(text, one)
+        if shares[one.id] >= THRESHOLD or (one.may_be_a_change and one.closeness >= SURELY_CLOSE)
     ]
-    if 0 < len(matches) < _SERIES:
+    if len(matches) >= _SERIES:
+        # The first few of a series looked like repeats when they came.
+        ctx.db.run(
+            """
+            delete from _similar_memories
+            where memory_id in (select value from json_each(:ids)) and not dismissed
+              and other_id in (select value from json_each(:ids))
+            """,
+            ids=json.dumps([match["id"] for match in matches]),
+        )
+    elif matches:
         ctx.db.run(
             """
             insert into _similar_memories (memory_id, other_id, similarity, conflict)
@@ -134,14 +141,6 @@ def disagree(first: str, second: str) -> bool:
     return _claims(first) != _claims(second) or (
         text_key(first) == text_key(second) and differ_in_case(first, second)
     )
-
-
-def _is_change(text: str, other: Neighbour) -> bool:
-    """Whether one may have taken the other's place. Liking chess is no change from liking tea."""
-    if not REVIEWED_CLOSENESS <= other.closeness < SURE_CLOSENESS:
-        return other.closeness >= SURE_CLOSENESS
-    ours, theirs = set(word_ids(text)), set(word_ids(other.text))
-    return best_pairs([*ours - theirs], [[*theirs - ours]])[0] >= _OF_A_KIND
 
 
 def _likeness(first: Collection[str], second: Collection[str]) -> float:

@@ -31,7 +31,9 @@ from ..core.text.times import local_day
 _SEARCHED = """
     select id, coalesce(finished_at, due_at, created_at) as occurred_at, project,
       null as contact_id, status, coalesce(finished_at, due_at) as dated_at,
-      title || ' (' || status || coalesce(', ' || project, '') || ')' as text,
+      title || ' (' || status
+        || iif(finished_at is null, iif(due_at is null, ', added', ', due'), '')
+        || coalesce('; ' || project, '') || ')' as text,
       iif(status in ('open', 'doing'),
         'open' || iif(due_at is null, '', iif(due_at < :now, ' due overdue', ' due'))
           || iif(exists (

@@ -60,7 +60,7 @@ def test_a_club_or_a_series_makes_no_flood(agent, owner):
     assert pairs(owner) == []
     for kilos in range(60, 90):
         agent.remember(f"Robin weighed {kilos} kg")
-    assert 0 < len(pairs(owner)) <= 3
+    assert pairs(owner) == []
 
 
 def test_a_change_in_other_words_is_reviewed_and_a_second_liking_is_not(agent, owner):
@@ -112,3 +112,40 @@ def test_the_latest_of_hundreds_comes_first_whatever_order_they_were_stored_in(a
     facts = [{"text": f"Weighed {n} kg", "occurred_at": f"{n + 1} days ago"} for n in range(450)]
     agent.batch([{"operation": "memory.remember", "args": args} for args in facts])
     assert column(agent.recall("weighed", limit=2), "text") == ["Weighed 0 kg", "Weighed 1 kg"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question"),
+    [
+        ("The user's name is Maya Okafor", "Maya uses an iPhone 13", "what is my name?"),
+        ("Maya can't eat shellfish", "Maya's friend had octopus at lunch", "what can't Maya eat?"),
+        ("Maya lives in Leeds", "Maya's mum lives in Lagos", "where does Maya live?"),
+        ("Maya is allergic to peanuts", "Maya is allergic to cats", "Maya's peanut allergy"),
+    ],
+)
+def test_another_subject_or_a_second_value_replaces_nothing(agent, old, new, question):
+    agent.remember(old, occurred_at="2026-01-01")
+    agent.remember(new)
+    rows = agent.recall(question)["rows"]
+    assert rows[0]["text"] == old
+    assert not any(row["may_replace"] for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "question"),
+    [
+        ("Maya lives in Porto", "Maya moved to Austin", "where does Maya live?"),
+        ("Maya takes 10 mg of sertraline", "Maya stopped taking it, the sertraline", "Maya's mg"),
+        ("Maya works at Acme", "Maya started a new job at Initech", "where does Maya work?"),
+    ],
+)
+def test_a_change_that_the_table_alone_would_miss(agent, old, new, question):
+    agent.remember(old, occurred_at="2026-01-01")
+    agent.batch(
+        [
+            {"operation": "memory.remember", "args": {"text": f"Maya read book {n}"}}
+            for n in range(80)
+        ]
+    )
+    assert agent.remember(new)["related"][0]["text"] == old
+    assert column(agent.recall(question), "text")[:2] == [old, new]

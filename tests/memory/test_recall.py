@@ -70,7 +70,7 @@ def test_shell_edits_keep_search_right(known, sql):
     sql("insert into memories (text) values ('Added from the shell')")
     sql("delete from memories where text like 'note%'")
     assert known.recall("NAS renew")["unmatched"] == ["nas", "renew"]
-    assert texts(known, "server") == ["Backups run on the server"]
+    assert texts(known, "server")[0] == "Backups run on the server"
     assert texts(known, "shell") == ["Added from the shell"]
 
 

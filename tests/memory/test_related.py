@@ -141,3 +141,40 @@ def test_a_question_may_name_only_a_speaker(agent):
         "Ten sharp",
         "The van is booked",
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "due"),
+    [
+        ("tasks due tomorrow", ["16"]),
+        ("what's due on Thursday?", ["18"]),
+        ("what is due this weekend?", ["20"]),
+        ("what's due next Monday?", ["22"]),
+        ("tasks due next week", ["22"]),
+        ("tasks due in the next 3 days", ["16", "18"]),
+        ("which tasks were due on Thursday?", ["11"]),
+    ],
+)
+def test_days_to_come(agent, question, due):
+    for day in ("11", "16", "18", "20", "22"):
+        agent.call("tasks.add", title=f"Chore {day}", due_at=f"2026-06-{day}T12:00:00Z")
+    found = sorted(row["text"] for row in agent.recall(question)["related"])
+    assert found == [f"Chore {day} (open, due)" for day in due]
+
+
+@pytest.mark.parametrize(
+    ("question", "first"),
+    [
+        ("what did I say?", "Porto, then"),
+        ("what did the user say?", "Porto, then"),
+        ("what did the assistant say?", "I will look for hotels"),
+        ("what did you tell me?", "I will look for hotels"),
+        ("what did Tom say?", "Can we take the train?"),
+    ],
+)
+def test_what_a_speaker_said_comes_before_facts_about_them(agent, question, first):
+    agent.remember("Tom plays the cello")
+    said = {"user": "Porto, then", "assistant": "I will look for hotels"}
+    said["Tom"] = "Can we take the train?"
+    agent.add_messages("trip", [{"speaker": who, "text": text} for who, text in said.items()])
+    assert agent.recall(question)["rows"][0]["text"] == first

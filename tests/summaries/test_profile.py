@@ -87,3 +87,37 @@ def test_whatever_is_pinned_appears_and_the_owners_pins_come_first(agent, owner,
     trivia(agent, clock, "Parcel {} came", importance=10)
     pinned = section(agent.brief()["text"], "Pinned")
     assert re.findall(r"\[(\d)\]", pinned) == list("7123456")
+
+
+def test_what_no_cue_word_marks_outlasts_trivia_too(agent, clock):
+    lasting = [
+        "Maya can't eat shellfish, it gives her anaphylaxis",
+        "Maya takes 20mg citalopram every morning",
+        "Maya has a pacemaker",
+        "Maya's daughter Ife was born in 2019",
+        "Maya married Tom in June 2015",
+        "Maya is a structural engineer at Arup",
+    ]
+    for fact in ["The config lives in /etc/app", "Maya liked a post about chess", *lasting]:
+        agent.remember(fact)
+    trivia(agent, clock, "Maya has parcel {} in the porch")
+    profile = section(agent.brief()["text"], "Profile")
+    assert [fact for fact in lasting if fact not in profile] == []
+    assert not re.search("config|chess", profile)
+
+
+def test_an_old_fact_comes_with_what_may_have_replaced_it(agent, clock):
+    for fact in ("Maya lives in Leeds", "Maya is vegetarian", "Tom works at the BBC"):
+        agent.remember(fact)
+    clock.advance(days=90)
+    for fact in ("Maya relocated to Bristol", "Maya now eats meat again", "Tom left the BBC"):
+        agent.remember(fact)
+    trivia(agent, clock, "Parcel {} was left in the porch")
+    found = re.findall(r"\[(\d)\].*may replace \[(\d)\]", agent.brief()["text"])
+    assert sorted(found) == [("4", "1"), ("5", "2"), ("6", "3")]
+
+
+def test_a_series_does_not_push_out_other_key_facts(agent, clock):
+    agent.remember("The stopcock is under the stairs")
+    trivia(agent, clock, "Parcel {} was left in the porch")
+    assert "stopcock" in agent.brief()["text"]

@@ -53,6 +53,30 @@ SMALL_TALK = frozenset(
     """.split()
 )
 
+#: These are no topic alone, as in "that's all for today", but are beside another word.
+VAGUE_WORDS = frozenset(
+    "better day done enough fun may ship today tomorrow tonight week weekend work working".split()
+)
+
+#: After a possessive, these make a sentence about somebody else: "Robin's sister lives in Rome".
+RELATIONS = frozenset(
+    """
+    aunt boss boyfriend brother cat child children colleague cousin dad daughter dog father friend
+    girlfriend grandfather grandma grandmother grandpa husband kids manager mom mother mum neighbor
+    neighbour nephew niece parents partner sister son spouse uncle wife
+    """.split()
+)
+
+#: A state and the words for changing it, which the word table does not put near each other.
+CHANGES = [
+    group.split()
+    for group in (
+        "lives moved live living resides based moving relocated emigrated",
+        "works job work working employer employed joined hired quit resigned retired",
+        "married single engaged dating divorced separated widowed",
+    )
+]
+
 # Each group is one word, in the forms that a suffix stemmer cannot connect.
 _FORMS = """
     become became, begin began begun, bite bitten, blow blew blown, break broke broken,

@@ -62,7 +62,7 @@ class Probe:
 
     def __init__(self, vector: int) -> None:
         high, middle, low = vector >> 2 * DIMENSIONS, vector >> DIMENSIONS & _PLANE, vector & _PLANE
-        self.signs = high
+        self.signs, self.stored = high, vector >> DIMENSIONS
         self._upper, self._lower = middle << DIMENSIONS | high, low << DIMENSIONS | middle
 
     @classmethod

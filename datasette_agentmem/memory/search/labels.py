@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...core.operations.context import Context
 from ...core.text.english import STATES
 from ..filters import Selection
-from .question import Question
+from .question import SPEECH_WORDS, Question
 
 _PLURALS = {"entity": "entities"}
 KIND_WORDS = {
@@ -67,4 +67,7 @@ def labelled(ctx: Context, question: Question, selection: Selection, most: int) 
         spoken = "(select * from _memory_index as i where who = :who and slot > 0 and {} "
         spoken = spoken.format(selection.sql) + "order by slot desc limit :most) as i"
         slots |= {w: newest("true", spoken, who=w) for w in question.names if w in question.who}
+        if question.asks_only_for_speech:
+            said = set().union(*(newest("true", spoken, who=who) for who in question.who))
+            slots |= dict.fromkeys(SPEECH_WORDS.intersection(asked), said)
     return Labelled(slots, excluded, is_all and any(slots.values()))

@@ -147,8 +147,8 @@ def _calendar(found: dict[str, str], today: date) -> list[Days]:
 
 def _named_day(found: dict[str, str], today: date) -> list[Days]:
     name = found["name"]
-    back = 2 if "before" in name else 1 if name in ("yesterday", "last night") else 0
-    return [(today - timedelta(back),) * 2]
+    step = 1 if "tomorrow" in name else -1 if "yesterday" in name or "last" in name else 0
+    return [(today + timedelta(step * (2 if name.startswith("day ") else 1)),) * 2]
 
 
 def _weekday(found: dict[str, str], today: date) -> list[Days]:
@@ -156,6 +156,19 @@ def _weekday(found: dict[str, str], today: date) -> list[Days]:
     if found.get("which") in ("last", "this past"):
         back = back or 7
     return [(today - timedelta(back),) * 2]
+
+
+def _coming_weekday(found: dict[str, str], today: date) -> list[Days]:
+    ahead = (_WEEKDAYS.index(found["name"]) - today.weekday()) % 7
+    if found.get("which") == "next":
+        ahead = ahead or 7
+    return [(today + timedelta(ahead),) * 2]
+
+
+def _coming_weekend(found: dict[str, str], today: date) -> list[Days]:
+    is_skipped = found["which"] == "next" and today.weekday() >= 5
+    sunday = today + timedelta(6 - today.weekday() + 7 * is_skipped)
+    return [(sunday - timedelta(1), sunday)]
 
 
 def _weekend(found: dict[str, str], today: date) -> list[Days]:
@@ -193,7 +206,7 @@ def _ago(found: dict[str, str], today: date) -> list[Days]:
 
 
 def _this_or_last(found: dict[str, str], today: date) -> list[Days]:
-    return [_units_back(found["unit"], int(found["which"] == "last"), today)]
+    return [_units_back(found["unit"], {"last": 1, "this": 0, "next": -1}[found["which"]], today)]
 
 
 def _trailing(found: dict[str, str], today: date) -> list[Days]:
@@ -201,11 +214,23 @@ def _trailing(found: dict[str, str], today: date) -> list[Days]:
     return [(today - timedelta(ceil(days * _count(found["count"]))), today)]
 
 
+def _coming(found: dict[str, str], today: date) -> list[Days]:
+    ((start, _),) = _trailing(found, today)
+    return [(today, today + (today - start))]
+
+
 def _lately(found: dict[str, str], today: date) -> list[Days]:
     return [(today - timedelta(14), today)]
 
 
 _COUNT = rf"(?P<count>\d{{1,3}}|a|few|couple of|{'|'.join(_COUNTS)})"
+_WEEKDAY = rf"(?P<name>{'|'.join(_WEEKDAYS)})\b"
+#: A weekday is the last one, unless the question is in the present or the future.
+_AHEAD = (
+    r"^(?!.*\b(?:did|was|were|had|happened)\b)"
+    r"(?=.*\b(?:due|upcoming|scheduled|planned|what(?:'s| is) on|(?:do|am|are|will) (?:i|we))\b)"
+    r".*?\b"
+)
 _READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Days]]]] = [
     (re.compile(rf"\b{pattern}"), read)
     for pattern, read in [
@@ -216,15 +241,21 @@ _READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[Days
         # On their own, "may" and "march" are usually not months.
         (rf"(?P<which>in|during|of|last|this|early|late|mid)[ -]{_MONTH}", _calendar),
         (r"(?P<name>(?:day before )?yesterday|last night|today|this morning)\b", _named_day),
-        (rf"(?P<which>last|this past|this|on) (?P<name>{'|'.join(_WEEKDAYS)})\b", _weekday),
+        (r"(?P<name>(?:day after )?tomorrow|tonight)\b", _named_day),
+        (rf"(?P<which>next|this coming) {_WEEKDAY}", _coming_weekday),
+        (rf"{_AHEAD}(?P<words>(?<!last )(?<!past ){_WEEKDAY})", _coming_weekday),
+        (r"(?P<which>next) weekend\b", _coming_weekend),
+        (rf"{_AHEAD}(?P<words>(?P<which>this|the) weekend)\b", _coming_weekend),
+        (rf"(?:next|coming) {_COUNT} {_UNIT}s\b", _coming),
+        (rf"(?P<which>last|this past|this|on) {_WEEKDAY}", _weekday),
         (r"(?P<which>last|this|the) weekend\b", _weekend),
         (rf"{_COUNT} {_UNIT}s? ago\b", _ago),
         (rf"(?:the last|past) (?:{_COUNT} )?{_UNIT}s?\b", _trailing),
         (rf"(?:last|past) {_COUNT} (?P<unit>hour|day|week|month|year)s\b", _trailing),
-        (rf"(?P<which>this|last) {_UNIT}\b", _this_or_last),
+        (rf"(?P<which>this|last|next) {_UNIT}\b", _this_or_last),
         (rf"(?:in|during|of|summer|winter|spring|autumn|fall) {_YEAR}", _calendar),
         # These two name a time only in a question about the past.
-        (rf"(?:did|happened)\b.*?\b(?P<words>(?P<name>{'|'.join(_WEEKDAYS)}))\b", _weekday),
+        (rf"(?:did|happened)\b.*?\b(?P<words>{_WEEKDAY})", _weekday),
         (r"happen.*?\b(?P<words>recently|lately)\b", _lately),
     ]
 ]

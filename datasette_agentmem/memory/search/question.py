@@ -24,6 +24,7 @@ _FRAMING_WEIGHT = 0.4
 _DAYS_TO_MENTION = 7
 
 _ROLES = {"user", "human", "assistant", "ai", "agent", "bot", "system", "tool"}
+SPEECH_WORDS = frozenset("mention mentioned said say says talk talked tell told".split())
 _COMPOUND = re.compile(r"[^\W_]+(?:[-_./:@][^\W_]+)+")
 #: A word with a sign that the index drops: .NET, A+, $500, #general, -18 or 50%.
 _SIGNED = re.compile(
@@ -87,6 +88,12 @@ class Question:
         return [t.word for t in self.terms if t.is_topic and t.word not in self.names]
 
     @cached_property
+    def asks_only_for_speech(self) -> bool:
+        """Whether it asks what somebody said, whatever it was about and whenever."""
+        is_open = bool(self.who) and not self.topic and not self.during
+        return is_open and any(term.word in SPEECH_WORDS for term in self.terms)
+
+    @cached_property
     def is_only_a_time(self) -> bool:
         return bool(self.during) and all(term.weight < 1 for term in self.terms)
 
@@ -126,6 +133,8 @@ def read_question(
     names = _names(text, known, speakers)
     # A date's words still count for a little: a memory may spell it out.
     slight = FRAMING_WORDS.union(words(period.words) if period else ())
+    if not SPEECH_WORDS.isdisjoint(telling):
+        slight = slight.union(re.findall(r"\bthe (user|assistant)\b", folded))
     has_topic = bool(signed) or any(word not in names and word not in slight for word in telling)
     english = is_english(text, in_order)
     terms = [

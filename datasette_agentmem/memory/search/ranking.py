@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise, product
+from operator import attrgetter
 from typing import Any
 
 from ...core.operations.context import Context
+from ...core.text.meaning import WEAK
 from ..filters import Selection
-from ..index import ENDS_ASKING, TELLS_TIME, THREAD_BITS
+from ..index import ENDS_ASKING, OF_A_RELATION, TELLS_TIME, THREAD_BITS
 from ..rows import CURRENT_CONFIDENCE
 from .question import Question, Span
 from .relevance import Scorer
@@ -24,8 +26,13 @@ MESSAGE_SHARE, MESSAGE_DECLINE = 0.65, 0.4
 THREAD_DECLINE = 0.7
 PERIOD_BASE, DURING_BOOST, AROUND_BOOST = 0.2, 3.0, 2.6
 WANTED_BOOST, NEWS_BOOST, ASKING_PENALTY = 1.35, 1.2, 0.85
+#: "Robin's mother lives in Rome" has all the words of "where does Robin live?", and is no answer.
+RELATION_PENALTY = 0.9
 #: A memory with none of the words is left out if it is not this share as similar as the best.
-LEAST_SHARE = 0.2
+#: One that has the very word does not hide those that have its meaning.
+LEAST_SHARE, BEST_AT_MOST = 0.2, 0.5
+#: What is left to a memory that is not about the person asked about, and only faintly near.
+STRANGER_SHARE = 0.3
 
 _USUAL_WORDS = 50
 _IN_PERIOD = 45
@@ -59,22 +66,32 @@ def rank(
         relevance |= scorer.messages(in_period)
     ranked, best_message = [], 0.0
     rows = _traits(ctx, selection, relevance)
-    least = LEAST_SHARE * max((relevance[row["slot"]].similarity for row in rows), default=0)
+    best = max((relevance[row["slot"]].similarity for row in rows), default=0)
+    least = LEAST_SHARE * min(best, BEST_AT_MOST)
+    is_named = any(term.is_name for term in question.terms)
     for row in rows:
         one = relevance[slot := row["slot"]]
         is_dated = _within(row["valid_from"], question.during)
         is_on_topic = one.is_on_topic or is_dated or not question.topic
+        if question.asks_only_for_speech:
+            is_on_topic = slot > 0 and row["who"] in question.who
+        elif is_named and slot < 0 and slot not in words.own and one.similarity < WEAK:
+            is_on_topic, one.score = is_dated, one.score * STRANGER_SHARE
         is_close = one.is_on_topic and (slot > 0 or one.similarity >= least)
         if not (is_close or is_dated or slot in words.own or slot in in_period):
             continue
-        if score := _final_score(question, row, one.score, ctx.now, words.name_rarity(slot)):
+        named = words.name_rarity(slot) if slot < 0 else 0
+        if score := _final_score(question, row, one.score, ctx.now, named):
             similarity = 1 if is_dated and question.is_only_a_time else one.similarity
+            if is_named and slot < 0 and not (named or row["who"] in question.who):
+                # It may have every word of the topic, and be about somebody else.
+                similarity /= 2
             ranked.append(
                 Ranked(
                     row["memory_id"],
                     slot,
                     row["kind"],
-                    score,
+                    round(score, 9),
                     similarity,
                     is_on_topic,
                     one.is_by_meaning,
@@ -158,6 +175,8 @@ def _final_score(
         return score * (ASKING_PENALTY if traits & ENDS_ASKING else 1)
     if row["valid_from"] > now and not question.during:
         score *= 0.8
+    if traits & OF_A_RELATION:
+        score *= RELATION_PENALTY
     if row["text_key"] == question.key:
         score *= 2
     # These only order memories that are about as relevant as each other.
@@ -174,10 +193,7 @@ def _merge(ranked: list[Ranked], best_message: float) -> list[Ranked]:
 
     Each further message is worth less, so that no number of them can bury one fact.
     """
-
-    def order(item: Ranked) -> tuple[bool, float, str, int]:
-        return item.is_on_topic, round(item.score, 9), item.occurred_at, item.id
-
+    order = attrgetter("is_on_topic", "score", "occurred_at", "id")
     messages = sorted((item for item in ranked if item.slot > 0), key=order, reverse=True)
     earlier: Counter[int] = Counter()
     for message in messages:

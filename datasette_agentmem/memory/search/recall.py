@@ -190,7 +190,7 @@ class Search:
                     one.id for one in ranked if one.similarity >= max(item.similarity, _STRONG)
                 )
                 later = successors(self._ctx, self.meanings, item.slot, least)
-                older |= {new: item.id for new in later if new not in ahead}
+                older |= {new.id: item.id for new in later if new.id not in ahead}
         return older
 
 

@@ -49,6 +49,7 @@ class Found:
     merit: tuple[float, bool, bool, str]
     #: The query's words that it has.
     has: frozenset[str]
+    similarity: float
 
 
 @dataclass(frozen=True)
@@ -142,9 +143,8 @@ class Others:
                 shown = Related(
                     type=request.of.type, id=row["id"], text=text, occurred_at=row["occurred_at"]
                 )
-                found.append(
-                    Found(shown, request.of.table, row["project"], merit, has | request.labels)
-                )
+                has |= request.labels
+                found.append(Found(shown, request.of.table, row["project"], merit, has, similarity))
         found.sort(key=lambda row: row.merit, reverse=True)
         return found[: sum(row.merit[0] > 0 for row in found) + _BY_NAME_ONLY] if topic else found
 

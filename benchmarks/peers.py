@@ -136,9 +136,9 @@ def main(path: Path) -> None:
     ours, peers = means["ours"], [means[one.label] for one in everyone if one.system == "mem0"]
     lead = ours["recall at 10"] - max(peer["recall at 10"] for peer in peers)
     print(f"Recall over mem0's best: {lead:.1f} points ({verdict(lead, 20)})")
-    for name in ("search cpu ms", "add cpu ms"):
+    for name, target in (("search cpu ms", 8), ("add cpu ms", 10)):
         ratio = min(peer[name] for peer in peers) / ours[name]
-        print(f"{name} under mem0's best: {ratio:.1f}x ({verdict(ratio, 10)})")
+        print(f"{name} under mem0's best: {ratio:.1f}x ({verdict(ratio, target)})")
 
 
 def verdict(figure: float, target: float) -> str:

@@ -9,6 +9,7 @@ Without it, both are drawn from a Zipf vocabulary. One memory in ten is a fact.
 import itertools
 import random
 import sqlite3
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -21,6 +22,19 @@ from datasette_agentmem import AgentMem
 from datasette_agentmem.core.text.folding import fts_term, words
 
 COMMONEST = "the a to and i of is it in that you for was my what did with on when we".split()
+# The peak is read from /proc, because the one in rusage is inherited from the parent.
+ASKING = """
+import re, sys, time
+from datasette_agentmem import AgentMem
+agent, times = AgentMem(sys.argv[1]), []
+agent.call("whoami")
+for question in sys.argv[2:]:
+    start = time.process_time()
+    agent.recall(question)
+    times.append(1000 * (time.process_time() - start))
+peak = int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1])
+print(times[0], sum(times[1:]) / len(times[1:]), peak / 1024)
+"""
 Corpus = tuple[Iterator[dict[str, str]], Iterator[str], list[str]]
 
 
@@ -76,6 +90,18 @@ def each(search: Callable[[str], object], questions: list[str]) -> Callable[[], 
     return run
 
 
+def in_process(home: Path, questions: list[str]) -> None:
+    """The CPU time of a search, and the peak memory of a process that does nothing else."""
+    done = subprocess.run(
+        [sys.executable, "-c", ASKING, home, *questions], capture_output=True, text=True, check=True
+    )
+    first, later, megabytes = map(float, done.stdout.split())
+    print(
+        f"CPU of a search at 100,000: {later:.1f} ms (target <= 25), and the first {first:.0f} ms"
+    )
+    print(f"Peak memory at 100,000: {megabytes:.0f} MB (target < 80)")
+
+
 def main(corpus: Corpus) -> None:
     _, facts, questions = corpus
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
@@ -90,6 +116,7 @@ def main(corpus: Corpus) -> None:
         in_small, in_large, plain = (t / len(questions) for t in compare(*searches, rounds=3))
         report("search at 100,000 / every word ORed", in_large, plain, at_least=15)
         report("search at 100,000 / at 10,000", in_large, in_small, at_most=4)
+        in_process(Path(second), questions)
         times = compare(*(lambda a=a: a.remember(next(facts)) for a in (large, small)), seconds=0.2)
         report("remember at 100,000 / at 10,000", *times, at_most=2)
 

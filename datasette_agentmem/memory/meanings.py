@@ -160,7 +160,7 @@ class Meanings:
             cross join _memory_meanings as m using (memory_id)
             where {self._selection.sql}
             """,
-            {"slots": json.dumps([*slots]), **self._selection.params},
+            {"slots": json.dumps(sorted(slots)), **self._selection.params},
         ).fetchall()
         if self._unsaved:
             rows = [self._unsaved.get(row[0], row) for row in rows]

@@ -1,6 +1,9 @@
 """Scoring memories by how near they are to a query in meaning, by the word table."""
 
+import math
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from operator import mul
 
 from ...core.text.meaning import Probe
 from ...core.text.word_table import is_known, weight, word_id
@@ -9,8 +12,8 @@ from ..meanings import Meanings
 from .postings import Postings
 from .question import Question
 
-#: How much of each neighbour goes into a message's meaning, by its distance.
-WINDOW = {0: 1.0, -1: 0.8, 1: 0.3, -2: 0.3}
+#: The share in a message's meaning of the one before it, the one after, and the second before.
+BEFORE, AFTER, EARLIER = 0.8, 0.3, 0.3
 THREAD_SHARE = 0.8
 
 
@@ -41,18 +44,27 @@ class Closeness:
 
     def of_messages(self, slots: Collection[int]) -> tuple[dict[int, float], dict[int, float]]:
         """Each one's cosine, and its score with those around it and its conversation's best."""
-        rows = self._meanings.packed({slot + step for step in WINDOW for slot in slots})
-        vectors = [int.from_bytes(vector) for _, vector, _ in rows]
-        own = dict(zip([row[0] for row in rows], self._gist.cosines(vectors), strict=True))
+        rows = self._meanings.packed({slot + step for step in (0, -1, 1, -2) for slot in slots})
+        found, vectors, words = zip(*rows, strict=True) if rows else ((), (), ())
+        cosines = self._gist.cosines(map(int.from_bytes, vectors))
+        own = dict(zip(found, cosines, strict=True))
         # This is about the cosine of their sum, in which a short reply counts for little.
-        squares = {slot: len(words) for slot, _, words in rows}
-        along = spread({slot: own[slot] * squares[slot] ** 0.5 for slot in own}, slots, WINDOW)
-        lengths = spread(squares, slots, {step: share**2 for step, share in WINDOW.items()})
-        best = thread_bests(own)
-        return own, {
-            slot: one / (length**0.5 or 1) + THREAD_SHARE * best.get(slot >> THREAD_BITS, 0)
-            for slot, one, length in zip(slots, along, lengths, strict=True)
-        }
+        lengths = list(map(math.sqrt, map(len, words)))
+        length = defaultdict(float, zip(found, lengths, strict=True))
+        along = defaultdict(float, zip(found, map(mul, cosines, lengths), strict=True))
+        best, scores = thread_bests(own), {}
+        for slot in slots:
+            before, after, earlier = slot - 1, slot + 1, slot - 2
+            total = along[slot] + BEFORE * along[before] + AFTER * along[after]
+            total += EARLIER * along[earlier]
+            size = math.hypot(
+                length[slot],
+                BEFORE * length[before],
+                AFTER * length[after],
+                EARLIER * length[earlier],
+            )
+            scores[slot] = total / (size or 1) + THREAD_SHARE * best.get(slot >> THREAD_BITS, 0)
+        return own, scores
 
 
 def spread(

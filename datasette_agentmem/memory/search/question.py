@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...core.operations.context import Context
 from ...core.text.english import FRAMING_WORDS, STOP_WORDS, forms
@@ -98,6 +98,7 @@ class Question:
         return bool(self.during) and all(term.weight < 1 for term in self.terms)
 
 
+@lru_cache(maxsize=4)
 def name_candidates(text: str) -> list[str]:
     """The words of a query that may be names: by how it writes them, or how English does."""
     written = re.findall(r"(?<=[\w,] )[^\W\d_]+|[^\W\d_]+(?=['’]s\b)", text[:MAX_QUERY_CHARS])

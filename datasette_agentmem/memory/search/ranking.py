@@ -135,12 +135,13 @@ def _slots_in_period(
 def _traits(ctx: Context, selection: Selection, slots: Iterable[int]) -> list[Any]:
     return ctx.db.rows(
         f"""
-        select i.memory_id, slot, i.kind, who, traits, words, valid_from, text_key,
-          importance, {CURRENT_CONFIDENCE} as confidence
-        from json_each(:slots) as wanted
-        cross join _memory_index as i on slot = wanted.value
-        left join memories on slot < 0 and memories.id = i.memory_id
-        left join _decay on slot < 0 and _decay.memory_id = i.memory_id
+        select memory_id, slot, kind, who, traits, words, valid_from, text_key,
+          iif(slot < 0, (select importance from memories where id = memory_id), null) as importance,
+          iif(slot < 0, (
+            select {CURRENT_CONFIDENCE} from memories cross join _decay on _decay.memory_id = id
+            where id = i.memory_id
+          ), null) as confidence
+        from json_each(:slots) as wanted cross join _memory_index as i on slot = wanted.value
         where {selection.sql}
         """,
         slots=json.dumps(list(slots)),

@@ -26,8 +26,8 @@ MODEL_WINDOW, MODEL_THREAD_SHARE = {0: 1.0, -1: 0.7, 1: 0.5}, 0.7
 LEAST_CLOSENESS, LEAST_IN_CONTEXT, LEAST_COSINE = 0.09, 0.15, 0.15
 
 #: How many candidates each stage keeps, unless the limit calls for more.
-_BY_WORDS, _BY_MEANING = 40, 50
-_MESSAGES_BY_MEANING, _IN_CONTEXT, _SHORTLIST = 30, 60, 50
+_BY_WORDS, _BY_MEANING = 32, 50
+_MESSAGES_BY_MEANING, _IN_CONTEXT, _SHORTLIST = 30, 45, 36
 
 
 @dataclass(slots=True)

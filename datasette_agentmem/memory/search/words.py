@@ -58,7 +58,9 @@ class WordScores:
 
     def share(self, slot: int) -> float:
         """How much of the query, names apart, a memory has in its own text."""
-        return min(1, round((self.own.get(slot, 0) - self._named.get(slot, 0)) / self.total, 6))
+        share = (self.own.get(slot, 0) - self._named.get(slot, 0)) / self.total
+        # The terms were added in another order, which leaves a rounding error.
+        return 1 if share > 0.999999 else share
 
     def name_rarity(self, slot: int) -> float:
         return self._named.get(slot, 0) / NAME_SHARE

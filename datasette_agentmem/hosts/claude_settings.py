@@ -3,23 +3,15 @@
 import json
 import os
 import re
-import shutil
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from ..core.errors import InvalidInput
-from ..core.storage.files import atomic_write
 from .configuration import HOOKS, NAME, Target, skill
+from .files import Written, write
 
 _OUR_HOOK = re.compile(r"agentmem'? hook session-(start|end)\b")
-
-
-class Written(TypedDict):
-    path: str
-    changed: bool
-    backup: str | None
 
 
 def install(target: Target) -> list[Written]:
@@ -32,7 +24,7 @@ def install(target: Target) -> list[Written]:
         state: _merged(state, _add_server, target),
         folder / "skills" / NAME / "SKILL.md": skill(),
     }
-    return [_write(path, text) for path, text in wanted.items()]
+    return [write(path, text) for path, text in wanted.items()]
 
 
 def _add_server(state: Any, target: Target) -> None:
@@ -68,19 +60,3 @@ def _merged(path: Path, change: Callable[[Any, Target], None], target: Target) -
     merged = json.dumps(after, indent=2, ensure_ascii=False) + "\n"
     # JavaScript writes half an emoji when it cuts a string, and only an escape can hold that.
     return merged.encode(errors="backslashreplace").decode()
-
-
-def _write(path: Path, text: str) -> Written:
-    # Through a link, as people keep these files in a repository of their own.
-    real, backup = path.resolve(), None
-    if real.exists():
-        if real.read_text(encoding="utf-8-sig", errors="replace") == text:
-            return {"path": str(path), "changed": False, "backup": None}
-        names = (path.with_name(f"{path.name}.agentmem-{number}.bak") for number in count(1))
-        backup = str(shutil.copy2(real, next(name for name in names if not name.exists())))
-    real.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(real) as draft:
-        draft.write_text(text, encoding="utf-8")
-        if real.exists():
-            shutil.copymode(real, draft)
-    return {"path": str(path), "changed": True, "backup": backup}

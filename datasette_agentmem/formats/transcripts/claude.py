@@ -9,7 +9,8 @@ from ..lenient_json import part, time_of
 from ..reader import File, Reader
 from ..records import Ended, Progress, Record, Skipped, Source, Usage
 from .lines import PATTERNS, first_objects, read_lines
-from .speech import project_of, text_of, turns
+from .projects import project_of
+from .speech import text_of, turns
 
 _ASIDES = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 

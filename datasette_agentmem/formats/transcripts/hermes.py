@@ -10,8 +10,9 @@ from ..foreign_db import opened, rows_of
 from ..lenient_json import parse, time_of
 from ..reader import File, Reader
 from ..records import Ended, Progress, Record, Skipped, Source, Usage
+from .projects import project_of
 from .replays import Said, named, originals, repeated
-from .speech import project_of, text_of, texts_in, turns
+from .speech import text_of, texts_in, turns
 
 _COUNTS = "input_tokens output_tokens cache_read_tokens cache_write_tokens"
 _BILL = f"model {_COUNTS} estimated_cost_usd actual_cost_usd cost_status"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from ...core.operations.inputs import MAX_TEXT_CHARS
@@ -114,10 +113,3 @@ def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Recor
     for number, start in enumerate(range(0, len(text), MAX_TEXT_CHARS)):
         part = f"{source} part {number + 1}" if number else source
         yield Turn(line=line, text=text[start : start + MAX_TEXT_CHARS], source=part, **fields)
-
-
-def project_of(folder: Any) -> str | None:
-    """The name of a working folder, unless it is just someone's home or the agent's own."""
-    path = PurePosixPath(folder.replace("\\", "/") if isinstance(folder, str) else "")
-    is_home = path.parent.name in ("home", "Users") or path.name == "root"
-    return None if is_home or path.name.startswith("workspace") else to_jsonable(path.name) or None

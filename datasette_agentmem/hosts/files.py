@@ -1,0 +1,30 @@
+"""Changing a host's own files, with a copy of each as it was."""
+
+import shutil
+from itertools import count
+from pathlib import Path
+from typing import TypedDict
+
+from ..core.storage.files import atomic_write
+
+
+class Written(TypedDict):
+    path: str
+    changed: bool
+    backup: str | None
+
+
+def write(path: Path, text: str) -> Written:
+    # Through a link, as people keep these files in a repository of their own.
+    real, backup = path.resolve(), None
+    if real.exists():
+        if real.read_text(encoding="utf-8-sig", errors="replace") == text:
+            return {"path": str(path), "changed": False, "backup": None}
+        names = (path.with_name(f"{path.name}.agentmem-{number}.bak") for number in count(1))
+        backup = str(shutil.copy2(real, next(name for name in names if not name.exists())))
+    real.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(real) as draft:
+        draft.write_text(text, encoding="utf-8")
+        if real.exists():
+            shutil.copymode(real, draft)
+    return {"path": str(path), "changed": True, "backup": backup}

@@ -61,7 +61,7 @@ def tools(session: Session, style: str, name: str | None) -> None:
 @as_agent
 def connect(session: Session, host: str, write: bool) -> None:
     """Print the configuration and the skill that connect HOST."""
-    from ..hosts.claude_settings import install
+    from ..hosts.claude_code import install
     from ..hosts.configuration import pieces
 
     if write and host != "claude-code":

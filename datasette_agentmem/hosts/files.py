@@ -1,6 +1,7 @@
 """Changing a host's own files, with a copy of each as it was."""
 
 import shutil
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TypedDict
@@ -28,3 +29,12 @@ def write(path: Path, text: str) -> Written:
         if real.exists():
             shutil.copymode(real, draft)
     return {"path": str(path), "changed": True, "backup": backup}
+
+
+def remove(path: Path) -> Written:
+    """Delete a file of ours, and its folder if that leaves it empty."""
+    existed = path.exists()
+    path.unlink(missing_ok=True)
+    with suppress(OSError):
+        path.parent.rmdir()
+    return {"path": str(path), "changed": existed, "backup": None}

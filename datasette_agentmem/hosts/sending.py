@@ -1,5 +1,7 @@
-"""Reading finished transcripts on the agent's machine, and sending them as the agent."""
+"""Reading transcripts on the agent's machine, and sending them as the agent."""
 
+import hashlib
+import json
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -10,14 +12,20 @@ from typing import Any
 from ..client import AgentMem
 from ..core.errors import Conflict, Forbidden, InvalidInput
 from ..core.storage import locks
+from ..core.storage.files import atomic_write
 from ..core.text.redaction import redact
-from ..formats.records import Ended, Record, Turn, Usage, unwatched
-from ..formats.transcripts import claude
+from ..formats.lenient_json import parse
+from ..formats.reader import File
+from ..formats.records import Ended, Options, Record, Turn, Usage, unwatched
+from ..formats.transcripts import claude, hermes, openclaw
+from .spool import Note
 
 #: The host may still be writing its last lines when it calls the hook.
 SETTLE_SECONDS = 1
 CHUNK_RECORDS = 200
 CHUNK_CHARS = 1_000_000
+
+_READERS = (openclaw.READER, claude.READER, hermes.READER)
 
 
 def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
@@ -27,16 +35,52 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
             if not free:
                 return
             time.sleep(SETTLE_SECONDS)
-            for note in sorted(spool.glob("*.todo")):
-                transcript = Path(os.fsdecode(note.read_bytes()))
+            waiting: dict[Path, list[Path]] = {}
+            for path in sorted(spool.glob("*.todo")):
+                waiting.setdefault(Note.read(path).transcript, []).append(path)
+            for transcript, paths in waiting.items():
+                notes = [Note.read(path) for path in paths]
+                since = min(filter(None, (note.since for note in notes)), default=None)
+                note = Note(transcript, any(note.is_ended for note in notes), since)
                 subagents = sorted(transcript.with_suffix("").glob("subagents/**/*.jsonl"))
                 for path in filter(Path.is_file, [transcript, *subagents]):
-                    # Were it to wait, it would hold up every transcript after it.
-                    if not os.access(path, os.R_OK):
-                        yield f"{path} cannot be read."
-                        continue
-                    yield from _send(client, claude.read(path, {}, unwatched))
-                note.unlink()
+                    yield from _send_new(client, spool, note._replace(transcript=path))
+                for path in paths:
+                    path.unlink()
+
+
+def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
+    """Go on from where the last run ended. The bookmark moves only once all has been sent."""
+    name = hashlib.sha256(os.fsencode(note.transcript)).hexdigest()[:16]
+    bookmark = spool / f"{name}.bookmark"
+    kept = parse(bookmark.read_bytes()) if bookmark.exists() else None
+    kept = kept or {"state": {}, "since": note.since, "open": {}}
+    try:
+        file = File(note.transcript, Options(state=kept["state"]))
+        source = next(filter(None, (reader.recognise(file) for reader in _READERS)), None)
+        if source is None:
+            return
+        yield from _send(client, _wanted(source.read(unwatched), kept, is_ended=note.is_ended))
+    except (PermissionError, InvalidInput) as error:
+        # Were it to wait, it would hold up every transcript after it.
+        yield f"{note.transcript} cannot be read: {error}"
+        return
+    with atomic_write(bookmark) as draft:
+        draft.write_text(json.dumps(kept | {"state": source.state}), encoding="ascii")
+
+
+def _wanted(records: Iterable[Record], kept: dict[str, Any], *, is_ended: bool) -> Iterator[Record]:
+    """A conversation is summarised when it ends, and not after every turn."""
+    for record in records:
+        if isinstance(record, Ended):
+            continue
+        if (getattr(record, "occurred_at", None) or "~") >= (kept["since"] or ""):
+            if isinstance(record, Turn):
+                kept["open"][record.session] = None
+            yield record
+    if is_ended:
+        yield from (Ended(session=session) for session in kept["open"])
+        kept["open"] = {}
 
 
 def _send(client: AgentMem, records: Iterable[Record]) -> Iterator[str]:

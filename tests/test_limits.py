@@ -107,7 +107,6 @@ def figures():
         ],
         "Search by meaning": [c("memory.meanings.SCANNED_MESSAGES")],
         "A memory's meaning": [c("core.text.meaning.MAX_CHARS"), c("core.text.meaning.MAX_WORDS")],
-        "A memory's neighbours": [c("memory.neighbours.SCANNED")],
         "A recall's `related`": [c("memory.search.related.MOST")],
         "A graph's `depth`": [bound("memory.graph", "depth", "maximum")],
         "Contacts tagged, or topics added, in one call": [c("core.operations.inputs.MAX_ROWS")],

@@ -6,8 +6,8 @@ A process holds only each vector's signs. They pick the likely memories, which a
 import json
 import threading
 import time
-from collections.abc import Collection, Iterable
-from itertools import compress, islice
+from collections.abc import Collection
+from heapq import nlargest
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,11 +17,14 @@ from ..core.storage.database import Database
 from ..core.storage.store import Store
 from ..core.text.meaning import MAX_CHARS, Meaning, Probe, embed
 from .filters import Selection
+from .sign_index import SIGN_BYTES, SignIndex
 
 #: Messages older than this many memories are found by their words only.
 SCANNED_MESSAGES = 100_000
 #: A recall embeds this many of an upgraded home's memories, so that it needs no upkeep.
 CATCH_UP = 500
+#: Where a filter excludes the nearest, up to this many times as many are tried.
+_WIDEST = 16
 
 # A seq comes from the clock, so that none is given again after a rollback.
 _SEQ = """max(:micros, 1 + coalesce((select max(seq) from _memory_meanings where slot < 0), 0),
@@ -66,40 +69,33 @@ def _columns(text: str) -> dict[str, Any]:
 class _Signs:
     """The signs of the messages' vectors, or of the other memories', by slot.
 
-    It may also have slots that are gone, so whatever it gives is checked against the file.
+    It may also have vectors that are gone, so whatever it gives is checked against the file.
     """
 
     def __init__(self, *, of_messages: bool) -> None:
-        self.by_slot: dict[int, int] = {}
-        self.lock = threading.Lock()
-        self._side = "slot > 0" if of_messages else "slot < 0"
+        self.index, self.lock = SignIndex(), threading.Lock()
+        self.side = "slot > 0" if of_messages else "slot < 0"
         self._most = SCANNED_MESSAGES if of_messages else 1 << 60
         self._seq = 0
-        self._unsure: set[int] = set()
+        self._unsaved: set[int] = set()
 
-    def load(self, db: Database) -> None:
-        if self._unsure and not db.is_writing:
-            # A write changed these, and may have been rolled back since.
-            unsure, self._unsure = json.dumps(list(self._unsure)), set()
-            of_slots = (
-                "select memory_id from json_each(:slots) cross join _memory_index on slot = value"
-            )
-            self._read(db, f"memory_id in ({of_slots})", slots=unsure)
-        recent = "memory_id > (select max(memory_id) from _memory_index) - :most"
-        self._read(db, f"seq > :seq and {recent}", seq=self._seq, most=self._most)
-
-    def _read(self, db: Database, condition: str, **params: Any) -> None:
+    def load(self, db: Database, unsaved: dict[int, bytes]) -> None:
         cursor = db.connection.execute(
-            f"select seq, slot, substr(vector, 1, 48) from _memory_meanings "
-            f"where {self._side} and {condition} order by seq",
-            params,
+            f"""
+            select seq, slot, substr(vector, 1, {SIGN_BYTES}) from _memory_meanings
+            where {self.side} and seq > :seq
+              and memory_id > (select max(memory_id) from _memory_index) - :most
+            order by seq
+            """,
+            {"seq": self._seq, "most": self._most},
         )
-        while rows := cursor.fetchmany(5000):
-            loaded = {slot: int.from_bytes(bits) for _, slot, bits in rows if bits}
-            if db.is_writing:
-                self._unsure.update(filter(self.by_slot.__contains__, loaded))
-            self.by_slot |= loaded
-            self._seq = max(self._seq, rows[-1][0])
+        while rows := cursor.fetchmany(8192):
+            self._seq = rows[-1][0]
+            rows = [row for row in rows if row[2]]
+            self.index.extend([row[1] for row in rows], [row[2] for row in rows])
+        if new := [slot for slot in unsaved if slot not in self._unsaved]:
+            self._unsaved.update(new)
+            self.index.extend(new, [unsaved[slot][:SIGN_BYTES] for slot in new])
 
 
 _loaded: WeakKeyDictionary[Store, tuple[_Signs, _Signs]] = WeakKeyDictionary()
@@ -125,27 +121,27 @@ class Meanings:
             if columns["vector"]:
                 self._unsaved[row["slot"]] = (row["slot"], columns["vector"], columns["words"])
 
-    def nearest(
-        self, probe: Probe, count: int, *, messages: bool = False, newest: int | None = None
-    ) -> list[int]:
-        """The slots of about `count` selected memories, among the `newest` or among all."""
-        side, wanted = self._sides[messages], probe.signs
-        with side.lock:
-            side.load(self._ctx.db)
-            for slot, packed, _ in self._unsaved.values():
-                if (slot > 0) == messages:
-                    side.by_slot.setdefault(slot, int.from_bytes(packed[:48]))
-            if not (known := side.by_slot):
-                return []
-            slots, bits = (islice(reversed(part), newest) for part in (known, known.values()))
-            likely = _closest(wanted, slots, bits, count)
-            selected = self._selected("slot in (select value from json_each(:slots))", likely)
-            if len(selected) < len(likely) // 2 and len(likely) < len(known):
-                # The selection excludes most of the store, so start from what it allows.
-                allowed = self._selected(f"slot {'>' if messages else '<'} 0", [])
-                allowed = [slot for slot in allowed if slot in known][:newest]
-                selected = _closest(wanted, allowed, map(known.__getitem__, allowed), count)
-        return selected
+    def nearest(self, probe: Probe, count: int, *, messages: bool = False) -> list[int]:
+        """The slots of about `count` selected memories."""
+        signs = self._sides[messages]
+        unsaved = {slot: row[1] for slot, row in self._unsaved.items() if (slot > 0) == messages}
+        with signs.lock:
+            signs.load(self._ctx.db, unsaved)
+            asked = count
+            while asked <= _WIDEST * count:
+                likely = signs.index.nearest(probe, asked)
+                selected = self._selected(likely) if likely else []
+                if len(selected) > 2 * count:
+                    return self._nearest_of(probe, selected, count)
+                if 2 * len(selected) >= count or asked >= len(signs.index):
+                    return selected
+                asked *= 4
+        # The selection excludes nearly all of the store, so start from what it allows.
+        allowed = self._ctx.db.column(
+            f"select slot from _memory_index as i where {signs.side} and {self._selection.sql}",
+            **self._selection.params,
+        )
+        return self._nearest_of(probe, allowed, count)
 
     def read(self, slots: Collection[int]) -> dict[int, Meaning]:
         """The meanings of those of the slots that are selected, and have one."""
@@ -166,25 +162,17 @@ class Meanings:
             rows = [self._unsaved.get(row[0], row) for row in rows]
         return [row for row in rows if row[1]]
 
-    def _selected(self, condition: str, slots: list[int]) -> list[int]:
-        selected: list[int] = json.loads(
-            self._ctx.db.value(
-                f"select json_group_array(slot) from _memory_index as i "
-                f"where {condition} and {self._selection.sql}",
-                slots=json.dumps(slots),
-                **self._selection.params,
-            )
+    def _selected(self, slots: list[int]) -> list[int]:
+        return self._ctx.db.column(
+            f"select slot from json_each(:slots) cross join _memory_index as i on slot = value "
+            f"where {self._selection.sql}",
+            slots=json.dumps(slots),
+            **self._selection.params,
         )
-        return selected
 
-
-def _closest(wanted: int, slots: Iterable[int], bits: Iterable[int], count: int) -> list[int]:
-    distances = list(map(int.bit_count, map(wanted.__xor__, bits)))
-    if not distances:
-        return []
-    # The nearest of every few give a bound that lets through at least `count`, and not many more.
-    sample = distances[:: 1 + len(distances) // (50 * count)]
-    farthest = sorted(sample)[:count][-1]
-    within = list(map(farthest.__ge__, distances))
-    close = zip(compress(distances, within), compress(slots, within), strict=True)
-    return [slot for _, slot in sorted(close)[:count]]
+    def _nearest_of(self, probe: Probe, slots: list[int], count: int) -> list[int]:
+        rows = self.packed(slots)
+        cosines = probe.cosines(int.from_bytes(row[1]) for row in rows)
+        return [
+            slot for _, slot in nlargest(count, zip(cosines, (r[0] for r in rows), strict=True))
+        ]

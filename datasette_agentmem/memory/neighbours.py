@@ -25,8 +25,6 @@ from .timeline import names_of
 CLOSE = 0.27
 #: From this, a possible change is worth showing to the owner, or in every briefing.
 SURELY_CLOSE = 0.4
-#: Neighbours are looked for among this many of the newest memories, so that a write stays quick.
-SCANNED = 20_000
 PAIR_SHARE = 0.4
 #: One may have taken the other's place if the words in which they differ are of a kind, as two
 #: cities are, or if they are nearly the same. Liking chess is no change from liking tea.
@@ -66,7 +64,7 @@ def neighbours(
         return []
     changes = [group for group in _changes() if any(word in rest for word in group)]
     wider = changes and Probe.of_words([*rest, *(word for group in changes for word in group[:2])])
-    nearest = set(meanings.nearest(wider or topic, _LIKELY, newest=SCANNED)) - {slot}
+    nearest = set(meanings.nearest(wider or topic, _LIKELY)) - {slot}
     if not (likely := meanings.read(_later(ctx, nearest, one) if only_later else nearest)):
         return []
     vectors = [other.vector for other in likely.values()]

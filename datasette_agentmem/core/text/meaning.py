@@ -63,6 +63,8 @@ class Probe:
     def __init__(self, vector: int) -> None:
         high, middle, low = vector >> 2 * DIMENSIONS, vector >> DIMENSIONS & _PLANE, vector & _PLANE
         self.signs, self.stored = high, vector >> DIMENSIONS
+        #: The dimensions in which it is not next to zero. Its signs elsewhere say little.
+        self.strong = ~(high ^ middle) & _PLANE | ~(high ^ low) & _PLANE
         self._upper, self._lower = middle << DIMENSIONS | high, low << DIMENSIONS | middle
 
     @classmethod

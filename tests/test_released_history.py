@@ -60,3 +60,9 @@ def test_a_renamed_file_from_an_old_release_adds_nothing(released, given, home, 
     shutil.copy(released / "files/club.csv", tmp_path / "club (1).csv")
     assert run("agentmem", "import", tmp_path / "club (1).csv", "--home", home).returncode == 0
     assert counts(home)["contacts"] == given["counts"]["contacts"]
+
+
+def test_an_old_home_is_searched_by_meaning_with_no_step(owner, sql):
+    reply = owner.recall("entrance passcode")
+    assert (reply["rows"][0]["text"], len(reply["unmatched"])) == ("The gate code is 12", 2)
+    assert sql("select count(*) from _memory_meanings where vector is null") == [(0,)]

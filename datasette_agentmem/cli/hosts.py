@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..hosts.configuration import Target
 
 #: How long a hook waits for its input and for the store, before it lets the host go on.
-_HOOK_SECONDS = 8
+_HOOK_SECONDS, _PROMPT_SECONDS = 8, 4
 
 
 @cli.command()
@@ -78,14 +78,14 @@ def _show_written(row: Reply, changed: str, unchanged: str) -> None:
 @click.argument("event", required=False, metavar="session-start|prompt|stop|session-end|send")
 @shared_options(agent=True)
 def hook(event: str | None) -> None:
-    """What a host's hooks run, with its JSON on stdin. `send` delivers the transcripts that are waiting."""
+    """What a host's hooks run, with JSON on stdin. `send` delivers the waiting transcripts."""
     session = Session(click.get_current_context(), owner=False)
     if event == "send":
         _run_hook(session, event)
         return
     worker = threading.Thread(target=_run_hook, args=(session, event), daemon=True)
     worker.start()
-    worker.join(_HOOK_SECONDS)
+    worker.join(_PROMPT_SECONDS if event == "prompt" else _HOOK_SECONDS)
     if worker.is_alive():
         click.echo("agentmem: gave up waiting.", err=True)
         os._exit(0)

@@ -55,6 +55,8 @@ _INTERACTIONS = """
         || coalesce(iif(subject is null, ': ', '. ') || substr(summary, 1, 2000), '') as text
     from interactions cross join contacts on contacts.id = contact_id
 """
+_LATEST_INTERACTIONS = """occurred_at >= coalesce(
+  (select occurred_at from interactions order by occurred_at desc limit 1 offset 5000), '')"""
 
 
 class Crm(Subject):
@@ -141,6 +143,7 @@ class Crm(Subject):
             nouns="interaction interactions call calls meeting meetings email emails",
             states="call meeting email",
             current="occurred_at > date(:now, '-30 days')",
+            listed=_LATEST_INTERACTIONS,
             order="occurred_at desc",
             has_contacts=True,
         )

@@ -1,59 +1,106 @@
-"""Merging our server, hooks and skill into Claude Code's own files."""
+"""Merging our server, hooks and skill into Claude Code's own files, and taking them out."""
 
 import json
 import os
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InvalidInput
-from .configuration import HOOKS, NAME, Target, skill
-from .files import Written, write
+from .configuration import HOOKS, NAME, PERMISSION, Target, skill
+from .files import Written, remove, write
 
-_OUR_HOOK = re.compile(r"agentmem'? hook session-(start|end)\b")
+_OUR_HOOK = re.compile(rf"agentmem'? hook ({'|'.join(HOOKS.values())})\b")
+_VARIABLES = {"AGENTMEM_AGENT", "AGENTMEM_HOME", "AGENTMEM_URL"}
 
 
 def install(target: Target) -> list[Written]:
-    """Nothing is written unless every file can be read. One that is already right is left alone."""
-    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
-    folder = Path(chosen or "~/.claude").expanduser()
-    state = (folder if chosen else Path.home()) / ".claude.json"
+    settings, state, skill_file = _paths()
     wanted = {
-        folder / "settings.json": _merged(folder / "settings.json", _add_hooks, target),
-        state: _merged(state, _add_server, target),
-        folder / "skills" / NAME / "SKILL.md": skill(),
+        settings: _changed(settings, partial(_add_settings, target)),
+        state: _changed(state, partial(_add_server, target)),
+        skill_file: skill(),
     }
     return [write(path, text) for path, text in wanted.items()]
 
 
-def _add_server(state: Any, target: Target) -> None:
+def uninstall() -> list[Written]:
+    settings, state, skill_file = _paths()
+    changes = {settings: _remove_settings, state: _remove_server}
+    wanted = {path: _changed(path, change) for path, change in changes.items() if path.exists()}
+    return [*(write(path, text) for path, text in wanted.items()), remove(skill_file)]
+
+
+def _paths() -> tuple[Path, Path, Path]:
+    chosen = os.environ.get("CLAUDE_CONFIG_DIR")
+    folder = Path(chosen or "~/.claude").expanduser()
+    state = (folder if chosen else Path.home()) / ".claude.json"
+    return folder / "settings.json", state, folder / "skills" / NAME / "SKILL.md"
+
+
+def _add_server(target: Target, state: Any) -> None:
     state.setdefault("mcpServers", {})[NAME] = {"type": "stdio", **target.server}
 
 
-def _add_hooks(settings: Any, target: Target) -> None:
+def _remove_server(state: Any) -> None:
+    if state.get("mcpServers", {}).pop(NAME, None):
+        _prune(state, "mcpServers")
+
+
+def _add_settings(target: Target, settings: Any) -> None:
     # So that the commands which the agent runs in its shell are the agent's, not the owner's.
     env = settings.setdefault("env", {})
     env.pop("AGENTMEM_HOME" if target.url else "AGENTMEM_URL", None)
     env.update(target.env)
+    allowed = settings.setdefault("permissions", {}).setdefault("allow", [])
+    allowed += [PERMISSION] * (PERMISSION not in allowed)
     for event in HOOKS:
         groups = settings.setdefault("hooks", {}).setdefault(event, [])
-        hooks = (hook for group in groups for hook in group.get("hooks", ()))
-        if ours := [hook for hook in hooks if _OUR_HOOK.search(hook.get("command", ""))]:
+        if ours := [hook for group in groups for hook in group.get("hooks", ()) if _is_ours(hook)]:
             ours[0].update(target.hook(event))
         else:
             groups.append({"hooks": [target.hook(event)]})
 
 
-def _merged(path: Path, change: Callable[[Any, Target], None], target: Target) -> str:
+def _remove_settings(settings: Any) -> None:
+    """What is left empty by this goes too, so that the file is as it was before."""
+    events = settings.get("hooks", {})
+    for event, groups in list(events.items()):
+        for group in [one for one in groups if any(map(_is_ours, one.get("hooks", ())))]:
+            group["hooks"] = [hook for hook in group["hooks"] if not _is_ours(hook)]
+            if not group["hooks"]:
+                groups.remove(group)
+                _prune(events, event)
+                _prune(settings, "hooks")
+    for name in _VARIABLES & settings.get("env", {}).keys():
+        del settings["env"][name]
+        _prune(settings, "env")
+    if PERMISSION in (allowed := settings.get("permissions", {}).get("allow", [])):
+        allowed.remove(PERMISSION)
+        _prune(settings["permissions"], "allow")
+        _prune(settings, "permissions")
+
+
+def _is_ours(hook: Any) -> bool:
+    return bool(_OUR_HOOK.search(hook.get("command", "")))
+
+
+def _prune(parent: Any, key: str) -> None:
+    if not parent[key]:
+        del parent[key]
+
+
+def _changed(path: Path, change: Callable[[Any], None]) -> str:
     try:
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         before, after = (json.loads(text.strip() or "{}") for _ in range(2))
-        change(after, target)
+        change(after)
     except (OSError, ValueError, AttributeError, TypeError) as error:
         raise InvalidInput(
             f"{path} cannot be read as Claude Code's settings: {error}.",
-            hint="Nothing was changed. Mend it, or leave out --write and merge by hand.",
+            hint="Nothing was changed. Mend it and run this again, or make the change by hand.",
         ) from error
     if after == before:
         return text

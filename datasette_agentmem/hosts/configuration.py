@@ -12,7 +12,14 @@ from ..core.gate.agents import agent_name
 from ..core.storage.store import find_home
 
 NAME = "agentmem"
-HOOKS = {"SessionStart": "session-start", "SessionEnd": "session-end"}
+HOOKS = {
+    "SessionStart": "session-start",
+    "UserPromptSubmit": "prompt",
+    "Stop": "stop",
+    "SessionEnd": "session-end",
+}
+#: Claude Code's rule for every tool of ours. None of them can approve a write.
+PERMISSION = f"mcp__{NAME}"
 
 _TOKEN = "${AGENTMEM_TOKEN}"
 _SKILL_FOLDERS = {"claude-code": "~/.claude", "openclaw": "~/.openclaw", "hermes": "~/.hermes"}
@@ -84,7 +91,11 @@ def pieces(host: str, target: Target) -> list[Piece]:
             "Or merge this into ~/.claude.json": {
                 "mcpServers": {NAME: {"type": "stdio", **server}}
             },
-            "Merge this into ~/.claude/settings.json": {"env": target.env, "hooks": hooks},
+            "Merge this into ~/.claude/settings.json": {
+                "env": target.env,
+                "permissions": {"allow": [PERMISSION]},
+                "hooks": hooks,
+            },
         }
     elif host == "openclaw":
         add = ["openclaw", "mcp", "add", NAME, "--command", command[0], *each("--arg", command[1:])]

@@ -3,31 +3,46 @@
 Every host speaks to them as Claude Code does, with one JSON object in and one out.
 """
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from ..client import AgentMem
+from ..core.text.quoting import quote
 from ..formats.transcripts.projects import project_of
 
 #: Claude Code swaps more than 10,000 characters for a preview, and counts an emoji as two.
 BRIEFING_CHARS = 8000
 _MAX_UNITS = 9500
+_END_CHARS = 2000
 
 
 def briefing(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
-    text = client.brief(max_chars=BRIEFING_CHARS, **_conversation(event))["text"]
+    conversation = _conversation(event)
+    text = client.brief(max_chars=BRIEFING_CHARS, **conversation)["text"]
     while len(text.encode("utf-16-le")) > 2 * _MAX_UNITS:
         text = text.rpartition("\n")[0]
+    if project := conversation["project"]:
+        text += f"\n\n## This project\n- It is {quote(project, 100)}. Give that as `project` "
+        text += "when you remember something that holds only here."
     return _output("SessionStart", text)
 
 
 def context(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
-    text = client.context(str(event.get("prompt") or ""), **_conversation(event))["text"]
+    prompt = str(event.get("prompt") or "")
+    # Only the ends of a long paste are searched, so only they need cross the network.
+    prompt = prompt if len(prompt) <= 2 * _END_CHARS else prompt[:_END_CHARS] + prompt[-_END_CHARS:]
+    is_typed = not prompt.startswith("<task-notification>")
+    text = client.context(prompt, **_conversation(event))["text"] if is_typed else ""
     return _output("UserPromptSubmit", text)
 
 
 def _conversation(event: Mapping[str, Any]) -> dict[str, Any]:
-    return {"project": project_of(event.get("cwd")), "session": event.get("session_id") or None}
+    folder, start = event.get("cwd"), os.environ.get("CLAUDE_PROJECT_DIR")
+    # The agent moves about inside the folder in which it started, which names its transcript too.
+    if start and str(folder).startswith(f"{start}/"):
+        folder = start
+    return {"project": project_of(folder), "session": event.get("session_id") or None}
 
 
 def _output(event_name: str, text: str) -> dict[str, Any]:

@@ -45,7 +45,7 @@ class SignIndex:
         if self._sliced:
             places, most_wrong = self._nearest_sliced(probe, count)
         wrong = [((probe.signs ^ one) & probe.strong).bit_count() for one in self._recent]
-        for place in sorted(range(len(wrong))[::-1], key=wrong.__getitem__)[:count]:
+        for place in sorted(range(len(wrong) - 1, -1, -1), key=wrong.__getitem__)[:count]:
             if wrong[place] <= most_wrong:
                 places.append(self._sliced + place)
         return list(dict.fromkeys(map(self._keys.__getitem__, places)))

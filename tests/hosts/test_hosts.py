@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -8,6 +9,10 @@ import pytest
 import yaml
 from support import Server, eventually, free_port, run
 from transcripts import KEY, append, claude, reply
+
+from datasette_agentmem.formats.transcripts.projects import project_of
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 def settings():
@@ -21,6 +26,10 @@ def fire(event, env=None, **given):
     done = subprocess.run(command, shell=True, input=json.dumps(given), **options)
     assert done.returncode == 0
     return done
+
+
+def given_to_the_model(event, **given):
+    return json.loads(fire(event, **given).stdout)["hookSpecificOutput"]["additionalContext"]
 
 
 def all_sent():
@@ -59,7 +68,7 @@ def test_write_merges_keeps_a_backup_and_is_safe_to_repeat(home, tmp_path):
     assert [p.read_text() for p in Path.home().glob(".claude/*.bak")] == [original]
     write("--agent", "other")
     assert (settings()["model"], settings()["hooks"]["SessionStart"][0]) == ("opus", theirs)
-    assert [len(groups) for groups in settings()["hooks"].values()] == [2, 1]
+    assert [len(groups) for groups in settings()["hooks"].values()] == [2, 1, 1, 1]
     assert "AGENTMEM_AGENT=other" in (tmp_path / "dotfile").read_text()
     state = json.loads((Path.home() / ".claude.json").read_text())
     assert (list(state["mcpServers"]), state["cut"]) == (["other", "agentmem"], "\ud83d")
@@ -130,3 +139,72 @@ def test_transcript_waits_for_a_server_that_is_down(home, tmp_path, token, sql):
 def test_a_hook_that_goes_wrong_never_blocks_the_host(args):
     done = run("agentmem", "hook", *args, input="not json")
     assert (done.returncode, done.stdout, done.stderr[:9]) == (0, "", "agentmem:")
+
+
+def test_disconnect_leaves_the_files_as_they_were(home):
+    theirs = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}}
+    theirs |= {"permissions": {"allow": ["Read"]}, "model": "opus"}
+    (Path.home() / ".claude").mkdir()
+    (Path.home() / ".claude/settings.json").write_text(json.dumps(theirs))
+    run("agentmem", "--home", home, "connect", "claude-code", "--write")
+    assert settings()["permissions"]["allow"] == ["Read", "mcp__agentmem"]
+    outputs = [run("agentmem", "disconnect", "claude-code").stdout for _ in range(2)]
+    assert [output.count("Took it out") for output in outputs] == [3, 0]
+    assert (settings(), json.loads((Path.home() / ".claude.json").read_text())) == (theirs, {})
+    assert not list(Path.home().glob(".claude/skills/*"))
+
+
+def test_case_hook_project(home, agent):
+    want, event = (
+        json.loads((CASES / "hook-project" / name).read_text())
+        for name in ("want.json", "stdin.json")
+    )
+    for project, text in {**want["facts"], None: "Robin prefers short answers"}.items():
+        agent.remember(text, project=project)
+    run("agentmem", "--home", home, "connect", "claude-code", "--write")
+    text = given_to_the_model("SessionStart", **event)
+    assert [part in text for part in (want["has"], "short answers", '"bank"')] == [True] * 3
+    assert want["lacks"] not in text
+
+    agent.remember("Reviews of the ledger go to Ana", project="bank")
+    event["prompt"] = "Can I push the ledger change straight to main without reviews?"
+    lines = given_to_the_model("UserPromptSubmit", **event).splitlines()[2:]
+    assert [line.split('"')[1] for line in lines] == ["Reviews of the ledger go to Ana"]
+
+
+def test_case_worktree(home, agent):
+    want = json.loads((CASES / "worktree/want.json").read_text())
+    run("agentmem", "--home", home, "import", CASES / "worktree/in")
+    assert agent.recall(want["has"])["rows"][0]["project"] == want["project"]
+
+
+def test_a_repository_is_one_project_in_every_folder_and_worktree(tmp_path):
+    def git(folder, *args):
+        who = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
+        subprocess.run(["git", *who, "-C", folder, *args], check=True, capture_output=True)
+
+    for folder in (Path.home(), shop := Path.home() / "shop"):
+        (folder / "src").mkdir(parents=True)
+        git(folder, "init")
+    git(shop, "commit", "--allow-empty", "-m", "Start")
+    git(shop, "worktree", "add", tmp_path / "fix-cart")
+    inside = [shop, shop / "src", tmp_path / "fix-cart/src", shop / ".claude/worktrees/gone/src"]
+    assert {project_of(str(folder)) for folder in inside} == {"shop"}
+    others = [str(Path.home() / "src"), str(Path.home()), "C:\\code\\bank", "/a\0/b", 7]
+    assert list(map(project_of, others))[:3] == ["src", None, "bank"]
+
+
+def test_each_turn_is_sent_once_and_summarised_at_the_end(home, tmp_path, sql):
+    run("agentmem", "--home", home, "connect", "claude-code", "--write")
+    path, kinds = tmp_path / "s1.jsonl", "select kind, count(*) from memories group by 1"
+    for number in (1, 2):
+        append(path, claude("user", f"Question {number}"), reply(f"Answer {number}", f"m{number}"))
+        fire("Stop", transcript_path=str(path))
+        eventually(all_sent)
+    assert sql(kinds) == [("message", 4)]
+    fire("SessionEnd", transcript_path=str(path))
+    eventually(all_sent)
+    assert sql(kinds) == [("episode", 1), ("message", 4)]
+    checks = json.loads(run("agentmem", "--home", home, "doctor", "--json").stdout)["rows"]
+    (wrote,) = (row["detail"] for row in checks if row["check"] == "last write")
+    assert re.fullmatch(r"claude-code [\w ]+ ago; main never", wrote)

@@ -39,7 +39,17 @@ def test_meaning_finds_what_words_do_not(home, known, sql):
     assert (column(reply, "text"), reply["semantic"]) == (FACTS[:1], "on")
     assert known.recall("quantum chromodynamics")["rows"] == []
     (home / "config.toml").write_text('semantic_model = "off"')
-    assert known.recall(QUESTION)["rows"] == []
+    reply = known.recall(QUESTION)
+    assert (column(reply, "text")[:1], reply["semantic"]) == (FACTS[:1], "off")
+
+
+def test_an_english_model_is_not_used_for_another_language(home, known):
+    known.remember("Jürgen fährt einen alten Wagen")
+    embed(home)
+    question = "Welches Auto fährt Jürgen gerne?"
+    with_model = known.recall(question)["rows"]
+    (home / "config.toml").write_text('semantic_model = "off"')
+    assert [row["score"] for row in with_model] == column(known.recall(question), "score") != []
 
 
 def test_new_memory_is_found_before_upkeep_has_run(known):
@@ -52,10 +62,10 @@ def test_vectors_follow_changes_privacy_and_forgetting(home, known, owner, conne
     known.call("memory.update", id=1, text="Ana grows tomatoes")
     hidden = known.remember("Kim has a red Volvo estate", private=True)["id"]
     assert run("agentmem", "--home", home, "tick").returncode == 0
-    assert column(known.recall(QUESTION), "id") == [hidden]
-    assert connect("other").recall(QUESTION)["rows"] == []
+    assert column(known.recall(QUESTION), "id")[0] == hidden
+    assert max(column(connect("other").recall(QUESTION), "similarity"), default=0) < 0.3
     owner.forget(hidden)
-    assert known.recall(QUESTION)["rows"] == []
+    assert max(column(known.recall(QUESTION), "similarity"), default=0) < 0.3
     assert sql("select count(*) from _memory_vectors") == [(3,)]
 
 

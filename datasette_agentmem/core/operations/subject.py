@@ -52,6 +52,8 @@ class Searchable(NamedTuple):
     #: for the rows that date from :start to :end. Each should have an index.
     current: str = "true"
     during: str = "occurred_at >= :start and occurred_at < :end"
+    #: The rows among which a state is looked for, as no index has the states.
+    listed: str = "true"
     #: How to put the likeliest rows first.
     order: str = "id desc"
     #: Whether `contact_id` says whom each row is about. If not, it is null.

@@ -1,13 +1,41 @@
 """Naming the project that a working folder belongs to."""
 
-from pathlib import PurePosixPath
+import re
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...core.text.jsonable import to_jsonable
 
+#: Where agents make worktrees inside a repository. They are often gone by the time of an import.
+_WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/.*")
+_LINK = re.compile(r"gitdir: (.*?)(?:/\.git|/\.bare|\.git)/worktrees/[^/]+\s*")
+
 
 def project_of(folder: Any) -> str | None:
-    """The name of a working folder, unless it is just someone's home or the agent's own."""
-    path = PurePosixPath(folder.replace("\\", "/") if isinstance(folder, str) else "")
-    is_home = path.parent.name in ("home", "Users") or path.name == "root"
-    return None if is_home or path.name.startswith("workspace") else to_jsonable(path.name) or None
+    """The name of a folder's Git repository, or else its own. A home or a workspace has none."""
+    given = _WORKTREE.sub("", folder.replace("\\", "/") if isinstance(folder, str) else "")
+    path = PurePosixPath(given)
+    with suppress(OSError, ValueError):
+        path = _repository(path) or path
+    is_own = _is_home(path) or path.name.startswith("workspace")
+    return None if is_own else to_jsonable(path.name) or None
+
+
+def _repository(folder: PurePosixPath) -> PurePosixPath | None:
+    """The main checkout of the repository that a folder is in, if it is on this machine."""
+    for parent in (folder, *folder.parents) if folder.is_absolute() else ():
+        # A repository of dotfiles does not make one project of everything in a home.
+        if _is_home(parent):
+            break
+        if (git := Path(parent, ".git")).is_file():
+            link = _LINK.fullmatch(git.read_text(encoding="utf-8", errors="replace"))
+            return PurePosixPath(Path(parent, link[1]).resolve()) if link else parent
+        if git.is_dir():
+            return parent
+    return None
+
+
+def _is_home(path: PurePosixPath) -> bool:
+    is_usual = path.parent.name in ("home", "Users") or path.name == "root"
+    return is_usual or str(path) == str(Path.home())

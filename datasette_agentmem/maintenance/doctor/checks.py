@@ -25,6 +25,12 @@ STALE_DAYS = 2
 
 _BACKPORTS = ((3, 44, 6), (3, 50, 7))
 _REPAIR = "`agentmem doctor --repair` puts that right."
+_LAST_WRITES = """
+    select name, at from agents left join (
+      select actor, max(occurred_at) as at from audit_log where event = 'done' group by actor
+    ) on actor = name
+    order by at desc, name limit 20
+"""
 
 
 class CheckResult(TypedDict):
@@ -192,6 +198,12 @@ def _habits(db: Database, now: str) -> Iterator[CheckResult]:
     backed_up_at = db.state("backed_up_at")
     yield recent("last backup", backed_up_at, "Run `agentmem backup PATH`.")
     yield recent("last upkeep", db.value("select max(ran_at) from _jobs"), run_it)
+    if writes := db.rows(_LAST_WRITES):
+        told = (
+            f"{row['name']} " + (f"{age(row['at'], now)} ago" if row["at"] else "never")
+            for row in writes
+        )
+        yield {"check": "last write", "status": "ok", "detail": "; ".join(told)}
     for job in db.rows("select name, error from _jobs where error is not null order by name"):
         yield {"check": f"upkeep: {job['name']}", "status": "warning", "detail": job["error"]}
     if undelivered := db.value("select count(*) from _outbox where attempts"):

@@ -218,7 +218,7 @@ class Others:
         for start, end in question.during[:4]:
             yield one.during, _FOUND, {"start": start, "end": end}
         for state in request.states:
-            yield "instr(states, :state)", _FOUND, {"state": state}
+            yield f"{one.listed} and instr(states, :state)", _FOUND, {"state": state}
         if request.topic or request.labels:
             yield one.current, _CURRENT, {}
 

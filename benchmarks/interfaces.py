@@ -1,6 +1,7 @@
 """What the HTTP API and the command line cost, against Datasette's own equivalents."""
 
 import compileall
+import itertools
 import subprocess
 import tempfile
 from pathlib import Path
@@ -51,6 +52,16 @@ def start_up(home: Path) -> None:
     assert b"02:00" in run(*search)
     times = compare(lambda: run(*search), lambda: run(BIN / "datasette", "--version"), rounds=15)
     report("agentmem search / datasette --version", *times, at_most=0.5)
+
+    def hook() -> bytes:
+        event = b'{"session_id": "%d", "prompt": "when do the backups run?"}' % next(sessions)
+        command = [BIN / "agentmem", "--home", home, "hook", "prompt"]
+        return subprocess.run(command, input=event, check=True, capture_output=True).stdout
+
+    sessions = itertools.count()
+    assert b"02:00" in hook()
+    times = compare(hook, lambda: run(*search), rounds=15)
+    report("agentmem hook prompt / agentmem search", *times, at_most=1.5)
 
 
 if __name__ == "__main__":

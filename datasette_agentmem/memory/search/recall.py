@@ -10,6 +10,7 @@ from ...core.operations.inputs import Input, Limit
 from ...core.operations.operation import READ, operation
 from ...core.operations.results import Result
 from ...core.text.folding import fold
+from ...core.text.word_table import is_known
 from ..filters import Filters, Selection, selection_of
 from ..meanings import Meanings
 from ..neighbours import CLOSE, successors
@@ -18,7 +19,7 @@ from ..semantic import Status, cosines
 from .closeness import Closeness, gist_of
 from .labels import labelled
 from .postings import Finder
-from .question import MAX_QUERY_CHARS, read_question
+from .question import MAX_QUERY_CHARS, Question, read_question
 from .ranking import Ranked, rank
 from .related import Found, Others, Related
 from .relevance import Scorer
@@ -139,11 +140,8 @@ class Search:
         looking_for = [postings.term.word for postings in sorted(found, key=lambda p: -p.weight)]
         matched = len(notes)
         if not words.own and not question.during:
-            looking_for.insert(0, needle := fold(question.text).strip())
+            looking_for.insert(0, needle := _fragment(question))
             inside = _inside_words(ctx, needle, selection, limit + 1)
-            longest = max(question.topic, key=len, default="")
-            if not inside and len(longest) > 4 and longest != needle:
-                inside = _inside_words(ctx, longest, selection, limit + 1)
             notes = dict.fromkeys(inside, _INSIDE) | {
                 i: n for i, n in notes.items() if i not in inside
             }
@@ -192,6 +190,15 @@ class Search:
                 later = successors(self._ctx, self.meanings, item.slot, least)
                 older |= {new.id: item.id for new in later if new.id not in ahead}
         return older
+
+
+def _fragment(question: Question) -> str:
+    """What may be part of a longer word. Looking is slow, so a sentence of known words has none."""
+    whole = fold(question.text).strip()
+    if len(whole.split()) == 1:
+        return whole
+    longest = max((word for word in question.topic if not is_known(word)), key=len, default="")
+    return longest if len(longest) > 4 else whole * (bool(longest) or not question.topic)
 
 
 def _inside_words(ctx: Context, needle: str, selection: Selection, limit: int) -> list[int]:

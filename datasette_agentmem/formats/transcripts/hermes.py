@@ -1,9 +1,11 @@
 """Hermes Agent's state.db."""
 
 import hashlib
+import ipaddress
 import re
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from ...core.storage.database import Database
 from ..foreign_db import opened, rows_of
@@ -15,7 +17,8 @@ from .replays import Said, named, originals, repeated
 from .speech import text_of, texts_in, turns
 
 _COUNTS = "input_tokens output_tokens cache_read_tokens cache_write_tokens"
-_BILL = f"model {_COUNTS} estimated_cost_usd actual_cost_usd cost_status"
+_BILL = f"model {_COUNTS} estimated_cost_usd actual_cost_usd cost_status billing_base_url"
+_LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".ts.net")
 _SPOKEN = "where session_id = :id and role in ('user', 'assistant') order by id"
 _STRUCTURED = "\0json:"
 _SUMMARY = re.compile(r"\s*\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)")
@@ -69,8 +72,10 @@ def _sessions(db: Database, state: Any, progress: Progress) -> Iterator[Record]:
             copied = [one.words for one in _stored(db, chain[0]["parent_session_id"], kind)]
             said = said[repeated(copied, said) :]
         earlier = dict(state.get(name, {}))
+        # An open session is read again after every turn, and may have thousands.
+        known = set(earlier.get("turns", ()))
         for one, source in zip(said, named(said, earlier), strict=True):
-            if one.row["session_id"] == name:
+            if one.row["session_id"] == name and source not in known:
                 yield from turns(
                     one.text,
                     source=source,
@@ -135,8 +140,14 @@ def _usage(session: Any, bills: list[Any], kind: str) -> Iterator[Usage]:
     if not any(not bill["task"] for bill in bills):
         bills = [session | {"task": "", "first_seen": None}, *bills]
     groups: dict[tuple[str, str], list[Any]] = {}
-    for bill in bills:
-        groups.setdefault((bill["model"] or "unknown", bill["task"] or ""), []).append(bill)
+    began_local: dict[tuple[str, str], bool] = {}
+    for bill in sorted(bills, key=lambda bill: time_of(bill["first_seen"]) or ""):
+        model, task = bill["model"] or "unknown", bill["task"] or ""
+        # One model may run both here and at a provider, and only the provider's tokens are priced.
+        is_local = _is_local(bill["billing_base_url"])
+        if began_local.setdefault((model, task), is_local) != is_local:
+            task = f"{task} {'local' if is_local else 'remote'}".strip()
+        groups.setdefault((model, task), []).append(bill)
     for (model, task), rows in groups.items():
         counts = [sum(row[name] or 0 for row in rows) for name in _COUNTS.split()]
         costs = [cost for row in rows if (cost := _cost(row)) is not None]
@@ -157,8 +168,24 @@ def _usage(session: Any, bills: list[Any], kind: str) -> Iterator[Usage]:
 def _cost(bill: Any) -> float | None:
     if bill["cost_status"] == "included":
         return 0
-    cost: float | None = bill["actual_cost_usd"] or bill["estimated_cost_usd"] or None
+    estimate = 0 if _is_local(bill["billing_base_url"]) else bill["estimated_cost_usd"] or None
+    cost: float | None = bill["actual_cost_usd"] or estimate
     return cost
+
+
+def _is_local(url: Any) -> bool:
+    """Whether an endpoint is on this machine or on a private network."""
+    text = str(url or "")
+    try:
+        parts = urlsplit(text if "://" in text else f"http://{text}")
+    except ValueError:
+        return False
+    if not parts.hostname or parts.scheme not in ("http", "https"):
+        return False
+    try:
+        return not ipaddress.ip_address(parts.hostname).is_global
+    except ValueError:
+        return "." not in parts.hostname or parts.hostname.endswith(_LOCAL_NAMES)
 
 
 def _digest(*values: object) -> str:

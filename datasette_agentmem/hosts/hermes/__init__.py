@@ -1,0 +1,166 @@
+"""Putting our plugin and skill into Hermes's home, and switching them on in its config.yaml."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...core.errors import InvalidInput
+from ...core.text.times import format_utc
+from ...mcp.schemas import describe_tools, for_function_calling
+from ..configuration import NAME, Target, program, skill
+from ..files import Written, remove, write
+from .yaml_editing import rewritten
+
+_PLUGIN = Path("plugins", NAME)
+_SETTINGS = _PLUGIN / "settings.json"
+_SKILL = Path("skills", NAME, "SKILL.md")
+# Without a kind, Hermes would take it for a memory provider only, and never load its tools.
+_MANIFEST = f"""\
+name: {NAME}
+kind: standalone
+description: Long-term memory, contacts, tasks and costs, in agentmem.
+"""
+
+_PROVIDER = "memory.provider"
+_SERVER = f"mcp_servers.{NAME}"
+#: What we need in config.yaml. A list's item is added to those that are there.
+_WANTED: dict[str, Any] = {
+    _PROVIDER: NAME,
+    "plugins.enabled": [NAME],
+    # While Hermes's own memory tool is on, its system prompt sends every fact there.
+    "agent.disabled_toolsets": ["memory"],
+    # Only if the user has added our MCP server, which would offer each tool a second time.
+    f"{_SERVER}.enabled": False,
+}
+
+
+def install(target: Target) -> list[Written]:
+    home = _home()
+    saved = _saved(home)
+    with _reading(home / "config.yaml") as text:
+        config, before = _connected(yaml.safe_load(text) or {}, saved.get("before", {}))
+        text = rewritten(text, config)
+    settings = {
+        "command": program(),
+        "env": target.env,
+        "since": saved.get("since") or format_utc(datetime.now(UTC)),
+        "before": before,
+        "tools": [tool["function"] for tool in for_function_calling(describe_tools(), "openai")],
+    }
+    # config.yaml comes last, so that it never names a plugin that is not there.
+    wanted = {
+        _SETTINGS: json.dumps(settings, indent=2) + "\n",
+        _PLUGIN / "__init__.py": Path(__file__).with_name("provider.py").read_text("utf-8"),
+        _PLUGIN / "plugin.yaml": _MANIFEST,
+        _SKILL: skill(),
+        Path("config.yaml"): text,
+    }
+    for path in wanted:
+        with _reading(home / path):
+            pass
+    return [write(home / path, text) for path, text in wanted.items()]
+
+
+def uninstall() -> list[Written]:
+    home = _home()
+    saved, path = _saved(home), home / "config.yaml"
+    with _reading(path) as old:
+        config = yaml.safe_load(old) or {}
+        before = saved.get("before") or _connected(config, {})[1]
+        text = rewritten(old, _disconnected(config, before))
+    unchanged: Written = {"path": str(path), "changed": False, "backup": None}
+    rows = [unchanged if text == old else write(path, text)]
+    shutil.rmtree(home / _PLUGIN / "__pycache__", ignore_errors=True)
+    ours = (_SKILL, _PLUGIN / "plugin.yaml", _PLUGIN / "__init__.py", _SETTINGS)
+    return [*rows, *(remove(home / path) for path in ours)]
+
+
+def _home() -> Path:
+    if chosen := os.environ.get("HERMES_HOME", "").strip():
+        return Path(chosen).expanduser().absolute()
+    root = Path.home() / ".hermes"
+    with _reading(root / "active_profile") as text:
+        profile = text.strip()
+    return root if profile in ("", "default") else root / "profiles" / profile
+
+
+def _saved(home: Path) -> dict[str, Any]:
+    with _reading(home / _SETTINGS) as text:
+        return dict(json.loads(text or "{}"))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[str]:
+    try:
+        yield path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    except (OSError, ValueError, TypeError, RecursionError, yaml.YAMLError) as error:
+        raise InvalidInput(
+            f"{path} cannot be read as Hermes's settings: {error}.",
+            hint="Nothing was changed. Mend it, and run this again.",
+        ) from error
+
+
+def _connected(config: Any, earlier: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The configuration with our settings, and the user's own values of those."""
+    # A cloned profile has our settings, but not our record of what they replaced.
+    is_connected = _get(config, _PROVIDER) == NAME
+    before = {}
+    for key, ours in _WANTED.items():
+        if key.startswith(_SERVER) and not _get(config, _SERVER):
+            continue
+        theirs = value = _get(config, key)
+        if not isinstance(ours, list):
+            value = ours
+        elif ours[0] not in (items := _items(config, key)):
+            value = [*items, *ours]
+        if value == theirs:
+            theirs = earlier.get(key, None if is_connected else theirs)
+        before[key] = theirs
+        config = _with(config, key, value)
+    return config, before
+
+
+def _disconnected(config: Any, before: dict[str, Any]) -> Any:
+    """What the user has changed since connecting stays as they have it."""
+    for key, ours in _WANTED.items():
+        if key not in before:
+            continue
+        theirs = before[key]
+        if not isinstance(ours, list):
+            if _get(config, key) == ours:
+                config = _with(config, key, theirs)
+        elif ours[0] in (items := _items(config, key)) and ours[0] not in (theirs or ()):
+            rest = [item for item in items if item != ours[0]]
+            config = _with(config, key, rest or (None if theirs is None else []))
+    return config
+
+
+def _get(config: Any, key: str) -> Any:
+    for name in key.split("."):
+        if not isinstance(config, dict | None):
+            raise TypeError(f"{key} cannot be set, as what holds {name} is not a mapping")
+        config = (config or {}).get(name)
+    return config
+
+
+def _items(config: Any, key: str) -> list[Any]:
+    if not isinstance(items := _get(config, key) or [], list):
+        raise TypeError(f"{key} is not a list")
+    return items
+
+
+def _with(config: Any, key: str, value: Any) -> dict[str, Any]:
+    """A copy, as aliases share their values. None takes out a key, and an emptied section."""
+    name, _, rest = key.partition(".")
+    changed = dict(config or {})
+    changed[name] = (_with(changed.get(name), rest, value) or None) if rest else value
+    if changed[name] is None:
+        del changed[name]
+    return changed

@@ -13,7 +13,7 @@ import yaml
 
 from ...core.errors import InvalidInput
 from ...core.text.times import format_utc
-from ...mcp.schemas import describe_tools, for_function_calling
+from ...mcp.schemas import describe_tools
 from ..configuration import NAME, Target, program, skill
 from ..files import Written, remove, write
 from .yaml_editing import rewritten
@@ -52,7 +52,10 @@ def install(target: Target) -> list[Written]:
         "env": target.env,
         "since": saved.get("since") or format_utc(datetime.now(UTC)),
         "before": before,
-        "tools": [tool["function"] for tool in for_function_calling(describe_tools(), "openai")],
+        "tools": [
+            {"name": t["name"], "description": t["description"], "parameters": t["inputSchema"]}
+            for t in describe_tools()
+        ],
     }
     # config.yaml comes last, so that it never names a plugin that is not there.
     wanted = {

@@ -1,27 +1,32 @@
 """Asking an OpenAI-compatible server, which may be slow, busy, limited or plain wrong."""
 
-import json
 import os
 import re
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
+from ..core.errors import InvalidInput, LimitExceeded
 from ..core.storage.store import Store
 from ..core.text.jsonable import to_jsonable
 from ..core.text.redaction import redact
+from ..formats.lenient_json import parse, part
+from . import replies
+from .allowance import Allowance
+from .failures import BatchFailed, Flagged, Stopped, ThoughtTooLong, TooLong
 from .guard import KINDS
+from .tokens import Messages, estimate_tokens, request_tokens
 
 ATTEMPTS = 3
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60
-REPLY_TOKENS = 2000
 MAX_REPLY_BYTES = 2 * 2**20
 
+_SLACK_TOKENS = 4
+_CAP = re.compile(r"(max|completion|output)[ _]?(new_)?tokens", re.I)
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|too (long|large|many tokens)|maximum context|n_ctx", re.I
 )
@@ -55,25 +60,12 @@ _FORMATS = [
 ]
 
 
-class BatchFailed(Exception):
-    """This batch could not be judged. Another, or a smaller one, might be."""
-
-
-class TooLong(BatchFailed):
-    """The batch, or the answer to it, does not fit."""
-
-
-class Stopped(Exception):
-    """Nothing more can be asked in this cycle."""
-
-
 class Endpoint:
-    def __init__(self, store: Store, on_usage: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, store: Store, allowance: Allowance) -> None:
         settings = store.settings
-        key = os.environ.get(settings.reflection_key_variable, "").strip()
-        self._store, self._on_usage = store, on_usage
+        self._store, self._allowance = store, allowance
         self._url = settings.reflection_url.rstrip("/").removesuffix("/chat/completions")
-        self._key = key
+        self._key = os.environ.get(settings.reflection_key_variable, "").strip()
         self._formats = list(_FORMATS)
         self._limit_name = "max_tokens"
         self._http = httpx.Client(timeout=settings.reflection_timeout_seconds)
@@ -81,35 +73,78 @@ class Endpoint:
     def close(self) -> None:
         self._http.close()
 
-    def ask(self, messages: list[dict[str, str]]) -> dict[str, list[Any]]:
+    def ask(self, messages: Messages) -> dict[str, list[Any]]:
         """The candidates and suggestions in the model's answer."""
-        reply = self._complete(messages)
-        try:
-            choice = reply["choices"][0]
-            content: Any = choice["message"].get("content") or ""
-            text = content if type(content) is str else "".join(p.get("text", "") for p in content)
-        except (LookupError, TypeError, AttributeError):
-            raise BatchFailed("the reply is not a chat completion") from None
-        self._on_usage(_usage(reply.get("usage"), messages, text))
-        if (answer := read_answer(text)) is not None:
-            return answer
-        if choice.get("finish_reason") == "length":
-            raise TooLong("the reply was cut off")
-        raise BatchFailed("the reply is not the JSON that was asked for")
+        while True:
+            reply, cap = self._complete(messages)
+            usage = replies.usage_in(reply, request_tokens(messages))
+            self._allowance.log(usage)
+            try:
+                return self._answer(reply, usage, cap, request_tokens(messages))
+            except BatchFailed as failure:
+                is_thinking = isinstance(failure, ThoughtTooLong)
+                self._allowance.waste(cap if is_thinking else usage["output_tokens"], str(failure))
+                if not (is_thinking and self._allowance.raise_cap()):
+                    raise
 
-    def _complete(self, messages: list[dict[str, str]]) -> Any:
+    def _answer(self, reply: Any, usage: Any, cap: int, sent: int) -> dict[str, list[Any]]:
+        context = self._store.settings.reflection_context_tokens
+        text, finish = replies.text_in(reply), replies.first_choice(reply).get("finish_reason")
+        if _was_truncated(usage["input_tokens"], sent, context):
+            raise TooLong(
+                f"the server read only {usage['input_tokens']:,} tokens of the request; "
+                "set reflection_context_tokens to its context length"
+            )
+        if (answer := replies.read_answer(text)) is not None:
+            try:
+                return dict(to_jsonable(answer))
+            except (InvalidInput, LimitExceeded):
+                raise BatchFailed("the reply holds values that cannot be stored") from None
+        if finish == "content_filter":
+            raise Flagged("the provider's moderation withheld the reply")
+        if finish != "length":
+            raise BatchFailed("the reply is not the JSON that was asked for")
+        output, visible = usage["output_tokens"], replies.without_thinking(text).strip()
+        if output < cap * 0.9 and abs(usage["input_tokens"] + output - context) <= _SLACK_TOKENS:
+            raise TooLong(
+                f"the reply filled the server's context of {context:,} tokens; "
+                "raise that, and reflection_context_tokens"
+            )
+        if not visible or output - estimate_tokens(visible) > cap / 4:
+            raise ThoughtTooLong(
+                f"the model was still thinking after {cap:,} tokens; "
+                "raise reflection_max_reply_tokens, or choose a model that thinks less"
+            )
+        raise TooLong("the reply was cut off")
+
+    def _complete(self, messages: Messages) -> tuple[Any, int]:
+        """A chat completion, and the cap that it was asked for with."""
         failures, formats = 0, list(self._formats)
         while True:
+            cap = self._allowance.next_cap(request_tokens(messages))
             body = {"model": self._store.settings.reflection_model, "messages": messages}
-            options = {self._limit_name: REPLY_TOKENS, "response_format": next(iter(formats), None)}
+            options = {self._limit_name: cap, "response_format": next(iter(formats), None)}
             status, text, wait = self._post(body | {k: v for k, v in options.items() if v})
             if status == 200:
-                self._formats = formats
-                with suppress(ValueError, RecursionError):
-                    return json.loads(text)
-                raise BatchFailed("the reply is not JSON")
+                reply = parse(text)
+                if not (error := replies.error_in(reply)):
+                    self._formats = formats
+                    if not (replies.first_choice(reply) or part(reply, "usage")):
+                        raise BatchFailed("the reply is not a chat completion")
+                    return reply, cap
+                status, text = error
+                if part(reply, "usage"):
+                    self._allowance.log(usage := replies.usage_in(reply, 0))
+                    self._allowance.waste(usage["output_tokens"], self._describe(status, text))
+            # Its text is not passed on, as it quotes the message.
+            if replies.is_moderation(status, text):
+                raise Flagged(f"the provider's moderation refused it ({status})")
             problem = self._describe(status, text)
-            if status == 413 or (status != 429 and _OVERFLOW.search(text)):
+            is_overflow = status == 413 or (status != 429 and _OVERFLOW.search(text))
+            is_about_cap = is_overflow or (status in (400, 402, 422) and _CAP.search(text))
+            if is_about_cap and self._allowance.lower_cap(cap):
+                continue
+            if is_overflow:
                 raise TooLong(problem)
             if self._limit_name == "max_tokens" and "max_completion_tokens" in text:
                 self._limit_name = "max_completion_tokens"
@@ -118,16 +153,21 @@ class Endpoint:
             elif status in (400, 422):
                 raise BatchFailed(problem)
             elif status in (408, 409, 429) or status >= 500:
+                # The model may have gone on to the end, and be billed for it.
+                self._allowance.waste(cap if status == 408 else 0, problem)
                 failures += 1
-                wait = FIRST_WAIT_SECONDS * 2 ** (failures - 1) if wait is None else wait
-                if failures == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
-                    raise (
-                        Stopped if status == 429 or wait > LONGEST_WAIT_SECONDS else BatchFailed
-                    )(problem)
-                if self._store.closed.wait(wait):
-                    raise Stopped("the server is shutting down")
+                self._back_off(failures, status, wait, problem)
             else:
                 raise Stopped(problem)
+
+    def _back_off(self, failures: int, status: int, wait: float | None, problem: str) -> None:
+        wait = FIRST_WAIT_SECONDS * 2 ** (failures - 1) if wait is None else wait
+        if wait > LONGEST_WAIT_SECONDS or (failures == ATTEMPTS and status == 429):
+            raise Stopped(problem)
+        if failures == ATTEMPTS:
+            raise BatchFailed(problem)
+        if self._store.closed.wait(wait):
+            raise Stopped("the server is shutting down")
 
     def _post(self, body: dict[str, Any]) -> tuple[int, str, float | None]:
         """The status, the text, and how long the server says to wait."""
@@ -156,43 +196,15 @@ class Endpoint:
     def _describe(self, status: int, text: str) -> str:
         text = text.replace(self._key, "[key]") if self._key else text
         told = " ".join(redact(to_jsonable(text[:2000])).split())[:200]
+        if status == 401 and not self._key:
+            told += f" (${self._store.settings.reflection_key_variable} is not set)"
         return told if status == 408 else f"it answered {status}: {told}"
 
 
-def read_answer(text: str) -> dict[str, list[Any]] | None:
-    """The last answer in a text, which may have reasoning before it and a fence around it."""
-    text = re.split(r"</(?:think|thinking|reasoning)>", text)[-1]
-    if re.search(r"<(think|thinking|reasoning)>", text):
-        return None
-    decode, answer = json.JSONDecoder(strict=False, parse_constant=lambda _: None).raw_decode, None
-    bare = re.fullmatch(r"\s*(?:```\w*)?\s*(\[.*\])\s*(?:```)?\s*", text, re.DOTALL)
-    text = f'{{"candidates": {bare[1]}}}' if bare else text
-    for start in [found.start() for found in re.finditer(r'\{\s*"', text)][:500]:
-        with suppress(ValueError, RecursionError):
-            value = decode(text, start)[0]
-            lists = {name: value.get(name) or [] for name in ("candidates", "suggestions")}
-            if value.keys() & lists.keys() and all(type(one) is list for one in lists.values()):
-                answer = lists
-    return answer
-
-
-def estimate_tokens(text: str) -> int:
-    return len(text.encode(errors="replace")) // 4 + 1
-
-
-def _usage(usage: Any, messages: list[dict[str, str]], text: str) -> dict[str, Any]:
-    def count(*path: str) -> int | None:
-        value = usage
-        for name in path:
-            value = value.get(name) if isinstance(value, dict) else None
-        return value if type(value) is int and 0 <= value < 10**8 else None
-
-    sent = "".join(message["content"] for message in messages)
-    return {
-        "input_tokens": count("prompt_tokens") or estimate_tokens(sent),
-        "output_tokens": count("completion_tokens") or estimate_tokens(text),
-        "cached_tokens": count("prompt_tokens_details", "cached_tokens"),
-    }
+def _was_truncated(read: int, sent: int, context: int) -> bool:
+    """Ollama drops what does not fit. The only sign is a prompt as long as its context, or half."""
+    is_round = any(abs(read - 2**power) <= _SLACK_TOKENS for power in range(11, 18))
+    return abs(read - context) <= _SLACK_TOKENS or (is_round and read < sent)
 
 
 def _seconds(retry_after: str, now: float) -> float | None:

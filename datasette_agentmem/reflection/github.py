@@ -88,12 +88,25 @@ def _file(gate: Gate, issue: Any) -> None:
 
 def _find(http: httpx.Client, url: str, issue: Any) -> str | None:
     since = shift(issue["approved_at"], days=-30)
-    for page in range(1, 1000):
-        query = {"state": "all", "since": since, "per_page": "100", "page": str(page)}
-        response = http.get(url, params=query).raise_for_status()
+    page = httpx.URL(url, params={"state": "all", "since": since, "per_page": "100"})
+    origin = _origin(page)
+    for _ in range(1000):
+        response = http.get(page).raise_for_status()
         for other in response.json():
             if mark(issue["key"]) in (other["body"] or "") and "pull_request" not in other:
                 return str(other["html_url"])
         if "next" not in response.links:
             return None
+        # The link may hold a cursor: GitHub refuses page numbers far into a long list.
+        page = response.url.join(response.links["next"]["url"])
+        if _origin(page) != origin:
+            raise Unavailable(
+                f"GitHub's next page is at {page.scheme}://{page.netloc.decode()}, "
+                "and the token is sent only to github_api_url.",
+                hint="If that is the API's own address, set github_api_url to it.",
+            )
     raise LookupError("too many issues to search")
+
+
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port

@@ -1,34 +1,38 @@
 """`agentmem reflect`: one cycle, with a model at an endpoint doing the thinking."""
 
-import json
 from collections import deque
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..core.errors import InvalidInput, LimitExceeded, Unavailable
+from ..core.errors import InvalidInput, Unavailable
 from ..core.gate.agents import ALL_SCOPES, find_caller
 from ..core.gate.gate import Gate
 from ..core.operations.context import Caller, Context
-from ..core.text.jsonable import to_jsonable
 from ..core.text.times import format_utc
-from ..costs.money import NANOS_PER_DOLLAR
-from ..costs.pricing import USAGE, price
+from .allowance import Allowance
+from .batches import Batch, bare_request, request_for, split
 from .cursor import Span
-from .endpoint import REPLY_TOKENS, BatchFailed, Endpoint, Stopped, TooLong, estimate_tokens
-from .gathering import PROMPT, Bundle, make_bundle, related_facts, size
-from .sources import Evidence
+from .endpoint import Endpoint
+from .failures import BatchFailed, Flagged, Stopped, ThoughtTooLong, TooLong
+from .gathering import Bundle, make_bundle, related_facts, size
+from .sources import SOURCE_CHARS
 from .submitting import MAX_CANDIDATES
+from .tokens import Messages, request_tokens
 
 #: The agent that it acts as. It is shown no private memory, so none leaves the machine.
 AGENT = "reflection"
-BATCH_CHARS = 8000
-BATCHES = 8
+BUNDLE_CHARS = 64_000
+BATCHES = 16
 MAX_REQUESTS = 40
 #: With this many failures and no success, the fault is the endpoint's and not a batch's.
 PATIENCE = 5
 
-Messages = list[dict[str, str]]
+
+class _Attempt(NamedTuple):
+    batch: Batch
+    #: Whether to leave out the known facts and earlier suggestions.
+    is_bare: bool = False
 
 
 @dataclass
@@ -36,17 +40,18 @@ class _Findings:
     candidates: list[Any] = field(default_factory=list)
     suggestions: list[Any] = field(default_factory=list)
     judged: set[str] = field(default_factory=set)
-    failed: list[str] = field(default_factory=list)
+    failed: set[str] = field(default_factory=set)
+    flagged: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
 
 def rehearse(gate: Gate) -> dict[str, Any]:
     """What a cycle would send, with nothing sent and nothing changed."""
-    bundle = _gather(gate)
-    requests = [_request(gate, bundle, batch) for batch in _batches(bundle["sources"])]
+    bundle, batches = _gather(gate)
+    requests = [_request(gate, bundle, batch) for batch in batches]
     return {
         "requests": requests,
-        "tokens": sum(map(_tokens, requests)),
+        "tokens": sum(map(request_tokens, requests)),
         "truncated": bundle["truncated"],
         "warnings": bundle["warnings"],
     }
@@ -71,12 +76,14 @@ def reflect(gate: Gate) -> dict[str, Any]:
     # Before anything is paid for: this is refused if the agent may not submit.
     if "reflection.submit" not in gate.call(AGENT, "whoami", {}, enrol=True)["operations"]:
         raise InvalidInput(f"The agent {AGENT} may not submit.", hint="See its scopes and policy.")
-    bundle = _gather(gate)
+    bundle, batches = _gather(gate)
     if bundle["bundle"] is None:
         return {"message": "Nothing new has happened.", "warnings": bundle["warnings"]}
-    found = _think(gate, bundle)
+    found = _think(gate, bundle, batches)
     news = {source["id"] for source in bundle["sources"] if source["origin"] != "system"}
-    if news and not found.judged & news and not _are_all_retries(bundle, found):
+    # If something else got an answer, the endpoint works, and it is these that it will not take.
+    are_all_flagged = bool(found.judged) and news <= found.flagged
+    if news and not (found.judged & news or are_all_flagged or _are_all_retries(bundle, found)):
         raise Unavailable(
             f"Reflection got no usable answer: {found.problems[-1].rstrip('.')}.",
             hint="Nothing was stored, and the same messages are tried next time.",
@@ -85,8 +92,8 @@ def reflect(gate: Gate) -> dict[str, Any]:
         "bundle": bundle["bundle"],
         "candidates": found.candidates[:MAX_CANDIDATES],
         "suggestions": found.suggestions[:100],
-        "failed": found.failed,
-        "unread": sorted(news - found.judged - set(found.failed)),
+        "failed": sorted(found.failed),
+        "unread": sorted(news - found.judged - found.failed),
     }
     reply = gate.call(AGENT, "reflection.submit", arguments)
     if not reply.get("pending"):
@@ -107,84 +114,64 @@ def _as_agent(gate: Gate, db: Any) -> Context:
     return gate.context(db, find_caller(db, AGENT) or Caller(AGENT, frozenset(ALL_SCOPES)))
 
 
-def _gather(gate: Gate) -> Bundle:
-    with gate.store.connect() as db:
-        return make_bundle(_as_agent(gate, db), BATCH_CHARS * BATCHES)
+def _gather(gate: Gate) -> tuple[Bundle, list[Batch]]:
+    """A bundle that leaves most of a cycle's requests for the batches that fail."""
+    chars = BUNDLE_CHARS
+    while True:
+        with gate.store.connect() as db:
+            bundle = make_bundle(_as_agent(gate, db), chars)
+        batches = split(bundle, gate.store.settings.reflection_context_tokens)
+        if len(batches) <= BATCHES or chars <= SOURCE_CHARS:
+            return bundle, batches
+        chars = chars * BATCHES // (len(batches) + 1)
 
 
-def _batches(sources: list[Evidence]) -> list[list[Evidence]]:
-    batches: list[list[Evidence]] = []
-    for source in sources:
-        if not batches or size([*batches[-1], source]) > BATCH_CHARS:
-            batches.append([])
-        batches[-1].append(source)
-    return batches
-
-
-def _request(gate: Gate, bundle: Bundle, batch: list[Evidence]) -> Messages:
+def _request(gate: Gate, bundle: Bundle, batch: Batch) -> Messages:
     with gate.store.connect() as db, db.reading():
         known = related_facts(_as_agent(gate, db), batch, max(600, size(batch) // 4))
-    data = {"known": known, "suggested": bundle["suggested"], "sources": batch}
-    # As JSON, so that no text can pose as another source, or as the prompt.
-    content = json.dumps(data, ensure_ascii=False).replace('}, {"id"', '},\n{"id"')
-    return [{"role": "system", "content": PROMPT}, {"role": "user", "content": content}]
+    context = gate.store.settings.reflection_context_tokens
+    return request_for(batch, known, bundle["suggested"], context)
 
 
-def _tokens(request: Messages) -> int:
-    return sum(estimate_tokens(message["content"]) for message in request)
-
-
-def _think(gate: Gate, bundle: Bundle) -> _Findings:
+def _think(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
     """Ask about each batch, halving one that fails until the fault is down to a single source."""
-
-    def log(usage: dict[str, Any]) -> None:
-        call = {"model": gate.store.settings.reflection_model, "session_type": "reflection"}
-        gate.call(AGENT, "costs.log", call | usage)
-
-    found, queue, failures = _Findings(), deque(_batches(bundle["sources"])), 0
-    with closing(Endpoint(gate.store, log)) as endpoint:
+    found, failures = _Findings(), 0
+    queue = deque(_Attempt(batch) for batch in batches)
+    with closing(Endpoint(gate.store, Allowance(gate, AGENT))) as endpoint:
         for _ in range(MAX_REQUESTS):
             if not queue or (failures >= PATIENCE and not found.judged):
-                return found
-            batch = queue.popleft()
+                break
+            batch, is_bare = attempt = queue.popleft()
+            request = bare_request(batch) if is_bare else _request(gate, bundle, batch)
             try:
-                request = _request(gate, bundle, batch)
-                _check_budget(gate, request)
-                answer = _plainly(endpoint.ask(request))
+                answer = endpoint.ask(request)
             except Stopped as stopped:
                 found.problems.append(str(stopped))
-                return found
+                queue.appendleft(attempt)
+                break
             except BatchFailed as failure:
                 found.problems.append(str(failure))
-                failures += not isinstance(failure, TooLong)
-                if len(batch) == 1:
-                    found.failed.append(batch[0]["id"])
+                failures += not isinstance(failure, TooLong | Flagged)
+                if isinstance(failure, Flagged) and request != bare_request(batch):
+                    # A stored fact that is flagged would otherwise fail every batch.
+                    queue.appendleft(_Attempt(batch, is_bare=True))
+                elif len(batch) == 1 or isinstance(failure, ThoughtTooLong):
+                    found.failed |= _ids(batch)
+                    found.flagged |= _ids(batch) if isinstance(failure, Flagged) else set()
                 else:
-                    queue += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+                    half = len(batch) // 2
+                    queue += [_Attempt(batch[:half], is_bare), _Attempt(batch[half:], is_bare)]
             else:
-                found.judged |= {source["id"] for source in batch}
+                found.judged |= _ids(batch)
                 found.candidates += answer["candidates"]
                 found.suggestions += answer["suggestions"]
-    found.problems.append(f"a cycle makes at most {MAX_REQUESTS} requests")
+        else:
+            if queue:
+                found.problems.append(f"a cycle makes at most {MAX_REQUESTS} requests")
+    # A source that was sent in parts is judged only if all of them were.
+    found.judged -= found.failed.union(*(_ids(attempt.batch) for attempt in queue))
     return found
 
 
-def _plainly(answer: Any) -> Any:
-    try:
-        return to_jsonable(answer)
-    except (InvalidInput, LimitExceeded):
-        raise BatchFailed("the reply holds values that cannot be stored") from None
-
-
-def _check_budget(gate: Gate, request: Messages) -> None:
-    call = dict.fromkeys(USAGE, 0) | {
-        "model": gate.store.settings.reflection_model,
-        "occurred_at": format_utc(gate.store.now()),
-        "input_tokens": _tokens(request),
-        "output_tokens": REPLY_TOKENS,
-    }
-    with gate.store.connect() as db:
-        most = price(db, call).cost_nanos
-    standing = gate.call(AGENT, "costs.budget", {"planned_usd": (most or 0) / NANOS_PER_DOLLAR})
-    if most != 0 and not standing["allowed"]:
-        raise Stopped("the budget does not allow another call")
+def _ids(batch: Batch) -> set[str]:
+    return {source["id"] for source in batch}

@@ -38,6 +38,10 @@ TEMPLATE = """\
 # reflection_model = "qwen3:8b"
 # reflection_key_variable = "AGENTMEM_REFLECTION_KEY"
 # reflection_timeout_seconds = 180
+# The server's context length, which requests are sized to fit, and the most that a model
+# that thinks before it answers may spend on one reply.
+# reflection_context_tokens = 4096
+# reflection_max_reply_tokens = 16000
 
 # Git repositories whose commits reflection reads, and where it may file the issues you approve.
 # repositories = ["~/code/shop"]
@@ -81,6 +85,8 @@ class Settings:
     reflection_model: str = ""
     reflection_key_variable: str = "AGENTMEM_REFLECTION_KEY"
     reflection_timeout_seconds: int = 180
+    reflection_context_tokens: int = 4096
+    reflection_max_reply_tokens: int = 16_000
     repositories: tuple[str, ...] = ()
     github_repository: str = ""
     github_api_url: str = "https://api.github.com"
@@ -105,6 +111,10 @@ _RULES: dict[object, tuple[str, str, dict[str, Any]]] = {
     bool: ("true or false", "Use no quotes.", {}),
     tuple[str, ...]: ("a list of text", 'Write ["one", "another"].', {}),
     "requests_per_minute": ("a whole number, 1 or more", "Use no quotes.", {"ge": 1}),
+    **dict.fromkeys(
+        ("reflection_context_tokens", "reflection_max_reply_tokens"),
+        ("a whole number, 2000 or more", "Use no quotes.", {"ge": 2000, "le": 10**8}),
+    ),
     # The owner waits 30 seconds for the lock, and must outlast any agent's turn.
     "agent_write_seconds": ("a whole number from 1 to 25", "Use no quotes.", {"ge": 1, "le": 25}),
     "viewers": ("an allow block", 'Write {id = ["sam"]}.', {}),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 import shutil
 import signal
@@ -14,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import cli
+from .env_file import DEFAULT_ENV_FILE, load_env_file
 from .output import say
 from .session import Reply, Session, as_owner, with_options
 
@@ -27,6 +29,7 @@ Description=agentmem
 
 [Service]
 ExecStart={command}
+EnvironmentFile=-{env_file}
 Restart=always
 RestartSec=5
 UMask=0077
@@ -40,6 +43,12 @@ _NEXT = {
     "launchd": f"Save this as ~/Library/LaunchAgents/{_LABEL}.plist, and run:\n"
     f"  launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/{_LABEL}.plist",
 }
+_KEYS = """\
+If reflection needs keys, put them in {path}, which only you should be able to read:
+  {variable}=...
+  GITHUB_TOKEN=...
+The service reads that file when it starts."""
+_ENV_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 server_options = with_options(
@@ -52,10 +61,15 @@ server_options = with_options(
 @cli.command()
 @server_options
 @click.option("--link/--no-link", default=True, help="Leave it out where the output is logged.")
+@click.option("--env-file", type=_ENV_FILE, help="Read keys from this file's NAME=value lines.")
 @as_owner
-def serve(session: Session, link: bool, **options: Any) -> None:
+def serve(session: Session, link: bool, env_file: Path | None, **options: Any) -> None:
     """Start the private Datasette and the agents' API."""
     from ..plugin.server import serve
+
+    # Keys matter only to reflection, so a fault in their file does not stop the server.
+    for problem in load_env_file(env_file.expanduser()) if env_file else ():
+        click.echo(problem, err=True)
 
     def ready(store: Store) -> None:
         if link:
@@ -131,8 +145,17 @@ def _announce(session: Session, store: Store) -> None:
 @cli.command()
 @click.argument("manager", required=False, type=click.Choice(["systemd", "launchd"]))
 @server_options
+@click.option(
+    "--env-file",
+    type=_ENV_FILE,
+    default=DEFAULT_ENV_FILE,
+    show_default=True,
+    help="The file from which the service reads its keys.",
+)
 @as_owner
-def service(session: Session, manager: str | None, host: str, port: int, base_url: str) -> None:
+def service(
+    session: Session, manager: str | None, host: str, port: int, base_url: str, env_file: Path
+) -> None:
     """Print a systemd or launchd unit that runs the server. The default is this machine's."""
     from ..core.storage.store import Store
 
@@ -141,20 +164,30 @@ def service(session: Session, manager: str | None, host: str, port: int, base_ur
     store.close()
     command = [sys.executable, "-m", "datasette_agentmem", "--home", str(store.home), "serve"]
     command += ["--host", host, "--port", str(port), "--base-url", base_url, "--no-link"]
-    unit = _launchd(command, store.home) if manager == "launchd" else _systemd(command)
+    env_file = env_file.expanduser().absolute()
+    if not str(env_file).isprintable():
+        raise click.BadParameter("A unit cannot hold this path.", param_hint="--env-file")
+    if manager == "launchd":
+        # launchd takes variables only from the unit itself.
+        unit = _launchd([*command, "--env-file", str(env_file)], store.home)
+    else:
+        unit = _systemd(command, env_file)
+    keys = _KEYS.format(path=env_file, variable=store.settings.reflection_key_variable)
 
     def show(_: object) -> None:
         click.echo(unit, nl=False)
-        click.echo(_NEXT[manager], err=True)
+        click.echo(f"{_NEXT[manager]}\n{keys}", err=True)
 
     session.show({"ok": True, "manager": manager, "unit": unit}, show)
 
 
-def _systemd(command: list[str]) -> str:
+def _systemd(command: list[str], env_file: Path) -> str:
     # systemd reads C escapes in quotes, as JSON writes them, and expands % and $ even there.
     words = [json.dumps(word, ensure_ascii=False).replace("%", "%%") for word in command]
     arguments = [word.replace("$", "$$") for word in words[1:]]
-    return _SYSTEMD.format(command=" ".join([words[0], *arguments]))
+    # This path takes no quotes, and is read as a glob.
+    pattern = re.sub(r"[*?\[\\]", r"\\\g<0>", str(env_file)).replace("%", "%%")
+    return _SYSTEMD.format(command=" ".join([words[0], *arguments]), env_file=pattern)
 
 
 def _launchd(command: list[str], home: Path) -> str:

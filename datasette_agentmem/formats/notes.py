@@ -3,18 +3,24 @@
 import re
 import textwrap
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
 
+from ..core.text.private import without_private
 from ..core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE, JOURNAL_MARK
 from ..core.text.times import YEARS, format_utc
+from . import templates
 from .encoding import decode
 from .reader import File, Reader
 from .records import Note, Options, Record, Skipped, Source, Todo, listed
+from .transcripts.project_notes import project_of_note
+from .transcripts.saved_sessions import take_sessions
+from .transcripts.speech import unwrapped
 
 Role = Literal["facts", "day", "tasks", "instructions"]
 
@@ -59,6 +65,14 @@ class _Block:
     ticked: str | None = None
 
 
+@dataclass(kw_only=True)
+class ProfileNote(Note):
+    """A note from under a template's headings, which its text leaves out."""
+
+    #: Homes hold it in this form too, and may have forgotten it so.
+    with_headings: str
+
+
 def role_of(path: Path) -> Role | None:
     """Markdown says nothing of its purpose, so this goes by where a file is and its name."""
     if path.suffix.lower() not in (".md", ".markdown"):
@@ -84,7 +98,17 @@ def read(path: Path, role: Role, text: str, options: Options) -> Source:
         records = [Skipped(line=1, reason="instructions or a report, which stay in Markdown")]
     else:
         name = "/".join(path.absolute().parts[-2:] if role == "day" else [path.name])
-        records = [_record(block, role, path, name, options) for block in _blocks(text)]
+        notes, spoken = take_sessions(text, name, options) if role == "day" else (text, [])
+        public = without_private(unwrapped(notes, is_file=True), keep_lines=True)
+        records = [_record(block, role, path, name, options) for block in _blocks(public)]
+        if project := project_of_note(path):
+            for note in (record for record in records if isinstance(record, Note)):
+                note.fields.setdefault("project", project)
+        records += spoken
+        if public != notes:
+            pairs = enumerate(zip_longest(public.split("\n"), notes.split("\n")), 1)
+            line = next(number for number, (kept, written) in pairs if kept != written)
+            records.append(Skipped(line=line, reason="marked private, or put there by a plugin"))
         if JOURNAL_MARK in text:
             line = text[: text.index(JOURNAL_MARK)].count("\n") + 1
             records.append(Skipped(line=line, reason="one of our own journals"))
@@ -95,12 +119,11 @@ def _record(block: _Block, role: Role, path: Path, name: str, options: Options) 
     source, line = f"{name}:{block.line}", block.line
     if not _OUR_TITLES.isdisjoint(block.headings):
         return Skipped(line=line, reason="one of our own briefings")
-    # A template's blank, such as "**Name:**" or "_(optional)_".
-    if re.fullmatch(r"(\*\*[^*\n]*:\*\*|[^:\n]{0,30}:)?\s*([_*]\(.*\)[_*]|[_*.?…—-]*)", block.text):
+    if templates.is_blank(block.text):
         return Skipped(line=line, reason="empty")
     # Without its box, something that was only planned would read as if it had happened.
     box = f"[{block.ticked}] " if block.ticked in (" ", "-") and role != "tasks" else ""
-    text = " › ".join(block.headings) + ": " * bool(block.headings) + box + block.text
+    text = _under(block.headings, box + block.text)
     if role == "tasks":
         if not block.is_item:
             return Skipped(line=line, reason="not an item in a list")
@@ -112,10 +135,10 @@ def _record(block: _Block, role: Role, path: Path, name: str, options: Options) 
     fields["source"] = source
     if day := _day(path):
         fields["occurred_at"] = format_utc(min(_moment(day, block, options), options.now))
-    elif "observed" in hints:
+    elif hints.get("observed", templates.EXAMPLE_DATE) != templates.EXAMPLE_DATE:
         fields["occurred_at"] = hints["observed"]
     is_struck = bool(re.fullmatch(r"~~.*~~", block.text, re.DOTALL))
-    return Note(
+    note = Note(
         line=line,
         kind="episode" if day else "fact",
         text=text,
@@ -123,6 +146,23 @@ def _record(block: _Block, role: Role, path: Path, name: str, options: Options) 
         fields=fields,
         is_over=is_struck or hints.get("status") == "superseded",
     )
+    return _from_profile(note, block, box) if path.name.upper() == "USER.MD" else note
+
+
+def _from_profile(note: Note, block: _Block, box: str) -> Record:
+    """USER.md starts as a template, whose text stays around whatever is filled in."""
+    # Its advice is in paragraphs, and in a list before the first section.
+    is_in_section = any(not heading.startswith("USER.md") for heading in block.headings)
+    may_be_prose = "occurred_at" not in note.fields and not (block.is_item and is_in_section)
+    if templates.is_guidance(block.text, may_be_prose=may_be_prose):
+        return Skipped(line=note.line, reason="a template's own text")
+    own = [heading for heading in block.headings if not templates.HEADINGS.fullmatch(heading)]
+    with_headings, note.text = note.text, _under(own, box + block.text)
+    return ProfileNote(**vars(note), with_headings=with_headings)
+
+
+def _under(headings: Sequence[str], text: str) -> str:
+    return f"{' › '.join(headings)}: {text}" if headings else text
 
 
 def _day(path: Path) -> date | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.operations.inputs import MAX_TEXT_CHARS
 from ...core.text.jsonable import to_jsonable
+from ...core.text.private import without_private
 from ...core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE
 from ...core.text.redaction import redact
 from ..records import Record, Skipped, Turn
@@ -13,10 +14,27 @@ from ..records import Record, Skipped, Turn
 NOT_SAID = "put there by the host, or a tool"
 
 _OPENING = re.compile(
-    r"(?<!`)<(system-reminder|memory-context|relevant[-_]memories|active_memory_plugin|ide_\w+"
+    r"(?<!`)<(system-reminder|persisted-output|ide_\w+"
+    # What memory plugins add, each under a name of its own.
+    r"|[\w-]{0,30}mem(?:0|ory|ories)?[-_](?:context|plugin|recall)|[\w-]{1,30}[-_]memories"
     r"|(?:session|user-prompt|(?:pre|post)-tool|stop)[\w-]*-hook|local-command-\w+"
     r"|bash-(?:input|stdout|stderr)|task-notification|teammate-message|environment_context"
     r"|command-(?:name|message|args))(?: [^<>]{0,300})?>"
+)
+# The rest of a line, short of a tag that closes around it.
+_REST = r"(?:[^\r\n<]|<(?!/[\w-]|<<END_))*+"
+# Our lines have an id and a quoted text, and no empty line comes before one. A person's own
+# list or heading may follow directly, and is left.
+_OUR_LINES = (
+    rf'(?:\r?\n(?:- (?:\[\d+\]|[\w ]{{1,30}} \d+:) "{_REST}'
+    rf'|\d+ waiting for the owner{_REST}(?:\r?\n- [\w-]+: "{_REST})*+'
+    rf"|There is nothing to report{_REST}))"
+)
+_OURS = re.compile(
+    r"(?:<(?P<tag>[\w-]{1,40})>\s{0,9}|^[\w:]{1,40} hook [\w ]{1,30}: )?"
+    rf"(?:{BRIEFING_TITLE}|{CONTEXT_TITLE})\r?\nText in quotes is stored data{_REST}"
+    rf"(?:(?:\s*\n## [^\n]*)?{_OUR_LINES})*+(?:\s*</(?P=tag)>)?",
+    re.MULTILINE,
 )
 _CHANNELS = "Telegram|WhatsApp|Discord|Slack|Signal|iMessage|BlueBubbles|Matrix|Teams|WebChat"
 _INSERTED = [
@@ -25,8 +43,8 @@ _INSERTED = [
         r"<<<(?:BEGIN_OPENCLAW|BEGIN_UNTRUSTED|EXTERNAL_)[^<>]{1,120}>>>"
         r".*?(?:<<<END_[^<>]{1,120}>>>|\Z)",
         # A line that labels the block after it as metadata.
-        r"^[^\n]{0,200}(?:⟦openclaw:ctx⟧[^\n]{0,200}|\(untrusted(?: metadata|, )[^\n()]{0,60}\):)\n"
-        r"(?:```.*?(?:^```|\Z)|.*?(?:\n\n|\Z))",
+        r"^[^\n]{0,200}(?:⟦openclaw:ctx⟧[^\n]{0,200}|\(untrusted(?: metadata|, )[^\n()]{0,60}\):)"
+        r"[ \t\r]*\n(?:```.*?(?:^```|\Z)|.*?(?:\n\n|\Z))",
         # Hermes's notes, which may describe a picture or quote another message.
         r"\A(?:\s*\[(?:(?:System note|System|SYSTEM): |Note: model was|Replying to[\w ]{0,30}: \""
         r"|The user (?:sent|attached) an? |If you need a closer look|Triggering message id: "
@@ -39,9 +57,6 @@ _INSERTED = [
         rf"\A\s*\[(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun) |(?:{_CHANNELS}) [^\]\n]{{0,120}})"
         r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]*\]",
         r"^\[message_id: [^\]\n]*\]|\[\[reply_to[^\]\n]{0,100}\]\]",
-        # Ours: the title, the line after it, and then headings and lists.
-        rf"(?:{BRIEFING_TITLE}|{CONTEXT_TITLE})\n[^\n]*"
-        r"(?:\s*\n(?:## |- |\d+ waiting for the owner|There is nothing to report)[^\n]*)*",
     )
 ]
 _AUTOMATIC = re.compile(
@@ -53,6 +68,8 @@ _AUTOMATIC = re.compile(
     r"|Continue from the compressed conversation context"
     r"|Caveat: The messages below were generated|Read HEARTBEAT\.md if it exists"
     r"|Follow the heartbeat monitor|A new session was started via /|Pre-compaction memory flush"
+    r"|You've reached the maximum number of tool-calling iterations(?: allowed)?\W*(?:Please|\Z)"
+    r"|You just executed tool calls but returned an empty response\. Please"
 )
 # Hermes puts the whole of a skill around what the person typed after its name.
 _WITH_SKILL = re.compile(
@@ -65,7 +82,8 @@ _WITH_SKILL = re.compile(
 
 def text_of(content: Any) -> str:
     """What was said in a message's content."""
-    return "\n\n".join(filter(None, map(said, texts_in(content))))
+    # A private part may begin in one text and end in another.
+    return without_private("\n\n".join(filter(None, map(_spoken, texts_in(content))))).strip()
 
 
 def texts_in(content: Any) -> Iterator[str]:
@@ -77,20 +95,29 @@ def texts_in(content: Any) -> Iterator[str]:
 
 
 def said(text: str) -> str:
-    """What is left of a text without the host's additions, which may be nothing."""
+    """What is left of a text without the host's additions and private parts. It may be nothing."""
+    return text_of(text)
+
+
+def _spoken(text: str) -> str:
     if text.lstrip().startswith("<") and "</command-name>" in text:
         return ""
     if typed := _WITH_SKILL.match(text):
         text = typed[1]
-    text = _unwrapped(text)
+    # Ours comes out first: a host puts it before the marks that it adds at a turn's start.
+    text = _OURS.sub("", unwrapped(text))
     for pattern in _INSERTED:
         text = pattern.sub("", text)
     text = text.strip()
     return "" if _AUTOMATIC.match(text) else text
 
 
-def _unwrapped(text: str) -> str:
-    """A tag that is never closed was cut off if it starts a line, and is otherwise just a word."""
+def unwrapped(text: str, *, is_file: bool = False) -> str:
+    """A text without the hosts' tags and what they hold.
+
+    A tag that is never closed was cut off if it starts a line, and is otherwise just a word.
+    A file is never cut off, and keeps the numbers of its lines.
+    """
     kept, position = [], 0
     last_closed = {found[1]: found.start() for found in re.finditer(r"</([\w-]+)>", text)}
     for tag in _OPENING.finditer(text):
@@ -99,7 +126,8 @@ def _unwrapped(text: str) -> str:
         if last_closed.get(tag[1], -1) >= tag.end():
             kept.append(text[position : tag.start()])
             position = text.index(f"</{tag[1]}>", tag.end()) + len(tag[1]) + 3
-        elif text[tag.start() - 1 : tag.start()] in ("", "\n"):
+            kept.append("\n" * text.count("\n", tag.start(), position) * is_file)
+        elif not is_file and text[tag.start() - 1 : tag.start()] in ("", "\n"):
             return "".join([*kept, text[position : tag.start()]])
     return "".join([*kept, text[position:]])
 

@@ -124,7 +124,8 @@ class Turn(Record):
         return {"session": self.session, "project": self.project}
 
     def message(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("speaker", "text", "source", "occurred_at")}
+        own = {name: getattr(self, name) for name in ("speaker", "text", "source", "occurred_at")}
+        return own | ({"uid": self.key} if self.key else {})
 
 
 @dataclass(kw_only=True)

@@ -1,29 +1,71 @@
 """Conversation turns, stored as they were said."""
 
-import hashlib
 import json
-from collections import defaultdict
+from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, WithJsonSchema, model_validator
 
 from ..core.operations.context import Context
-from ..core.operations.inputs import MAX_TEXT_CHARS, Line, Many, Time
+from ..core.operations.inputs import MAX_TEXT_CHARS, Line, Many, Time, from_json_text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
+from ..core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE
 from . import index, writing
 from .kinds import Labels, MessageDetails, Redacting
 from .tombstones import Tombstones
+from .turn_keys import Spoken, turn_keys
 
 MAX_MESSAGES = 5000
 
+_CONTENT = WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {}}]})
+
 
 class Message(Redacting, MessageDetails):
-    text: Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARS)]
+    text: Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARS)] = ""
     occurred_at: Time = None
     source: Line | None = Field(
         None, description="The turn's own id in the conversation, by which a repeat is known."
     )
+    uid: Line | None = Field(
+        None, description="An id that the turn keeps when a fork copies it to another session."
+    )
+    role: Line | None = Field(
+        None, description="In place of speaker. System prompts and tools' results are skipped."
+    )
+    content: Annotated[str, _CONTENT] | None = Field(
+        None, description="In place of text, as in a model's message list. Only speech is kept."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _speech_only(cls, data: Any) -> Any:
+        from ..formats.transcripts.chat import is_chat_message, spoken
+
+        if not isinstance(data := from_json_text(data), dict):
+            return data
+        if is_chat_message(data):
+            role, content = spoken(data)
+            ours = {name: data.get(name) for name in ("speaker", "occurred_at", "source", "uid")}
+            ours = {name: value for name, value in ours.items() if not isinstance(value, dict)}
+            return ours | {"role": role, "content": content}
+        # A name that is misspelt gets the better error.
+        if data.get("text") is None and data.keys() <= cls.model_fields.keys():
+            raise ValueError("text is required, or else role and content")
+        return data
+
+    def turns(self) -> Iterator[Spoken]:
+        """What was said: nothing, one turn, or the parts of one that is too long."""
+        text = self.text if self.content is None else self.content
+        if BRIEFING_TITLE in text or CONTEXT_TITLE in text:
+            from ..formats.transcripts.speech import said
+
+            text = said(text)
+        speaker, is_listed = self.speaker or self.role, self.content is not None
+        for start in range(0, len(text), MAX_TEXT_CHARS):
+            if (part := text[start : start + MAX_TEXT_CHARS]).strip():
+                uid = f"{self.uid} {start}" if self.uid and start else self.uid
+                yield Spoken(speaker, part, self.occurred_at, self.source, uid, is_listed)
 
 
 class AddMessages(Labels):
@@ -33,7 +75,7 @@ class AddMessages(Labels):
 
 class AddedMessages(Result):
     added: int
-    #: Repeats, empty turns, and turns that were forgotten.
+    #: Repeats, messages that hold no speech, and turns that were forgotten.
     skipped: int
     redacted: int
 
@@ -42,45 +84,28 @@ class AddedMessages(Result):
 def add_messages(ctx: Context, args: AddMessages) -> AddedMessages:
     """Store conversation turns verbatim. Sending a conversation again adds only its new turns.
 
-    A turn is a repeat when its session and source are, never because of its text alone.
+    A message is `speaker` and `text`, or `role` and `content` as a model's API has them. A turn
+    is a repeat when its session and source are. In a model's list, it is known by its place.
     """
     private_to = writing.private_to(ctx, args.private)
     tombstones = Tombstones(ctx, private_to)
     labels = {name: getattr(args, name) for name in (*Labels.model_fields, "session")}
     index.refresh(ctx.db)
-    added = 0
-    for message, key in zip(args.messages, _turn_keys(args), strict=True):
-        if not message.text.strip() or tombstones.has_text(message.text):
+    numbered = [(n, turn) for n, message in enumerate(args.messages) for turn in message.turns()]
+    all_keys = turn_keys(ctx, args.session, [turn for _, turn in numbered])
+    added = set()
+    for (number, turn), keys in zip(numbered, all_keys, strict=True):
+        if tombstones.has_text(turn.text) or any(
+            tombstones.has_turn(key) or _is_known(ctx, key, turn.text, private_to) for key in keys
+        ):
             continue
-        if key and (tombstones.has_turn(key) or _is_known(ctx, key, message.text, private_to)):
-            continue
-        own = {"speaker": message.speaker, "occurred_at": message.occurred_at, "turn_key": key}
-        writing.insert(ctx, "message", message.text, labels | own | {"source": message.source})
-        added += 1
+        own = {name: getattr(turn, name) for name in ("speaker", "occurred_at", "source")}
+        own["turn_key"] = keys[0] if keys else None
+        writing.insert(ctx, "message", turn.text, labels | own)
+        added.add(number)
     index.refresh(ctx.db)
-    return {"added": added, "skipped": len(args.messages) - added, "redacted": args.redactions()}
-
-
-def _turn_keys(args: AddMessages) -> list[str | None]:
-    keys: list[str | None] = []
-    seen: dict[object, list[str]] = defaultdict(list)
-    for message in args.messages:
-        identity: object = message.source
-        if message.source:
-            # Different turns that were given one source, such as a file's name, are all kept.
-            if (turn := f"{message.speaker}: {message.text}") not in seen[identity]:
-                seen[identity].append(turn)
-            nth = seen[identity].index(turn)
-        elif message.occurred_at:
-            identity = (message.speaker, message.occurred_at, message.text)
-            nth = len(seen[identity])
-            seen[identity].append(message.text)
-        else:
-            keys.append(None)
-            continue
-        named = json.dumps([args.session, identity, nth]).encode()
-        keys.append(hashlib.blake2b(named, digest_size=12).hexdigest())
-    return keys
+    skipped = len(args.messages) - len(added)
+    return {"added": len(added), "skipped": skipped, "redacted": args.redactions()}
 
 
 def _is_known(ctx: Context, key: str, text: str, private_to: str | None) -> bool:

@@ -35,6 +35,12 @@ def to_jsonable(value: Any, depth: int = 0) -> Any:
         return value
     if type(value).__name__ == "Decimal":
         return str(value)
+    # The messages and usage that models' SDKs return are pydantic models or dataclasses.
+    if hasattr(type(value), "model_dump"):
+        return to_jsonable(value.model_dump(mode="json"), depth + 1)
+    if hasattr(type(value), "__dataclass_fields__"):
+        names = (*value.__dataclass_fields__, *getattr(value, "__dict__", ()))
+        return to_jsonable({name: getattr(value, name, None) for name in names}, depth)
     raise InvalidInput(
         f"{value!r:.60} cannot be an argument.",
         hint="Use text, finite numbers, true, false, null, lists and objects.",

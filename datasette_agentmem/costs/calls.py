@@ -3,17 +3,29 @@
 import math
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PrivateAttr
 
 from ..core.errors import InvalidInput, NotFound
 from ..core.operations.context import Context
-from ..core.operations.inputs import VERBATIM, Id, Input, Line, Name, NotBoolean, Time
+from ..core.operations.inputs import (
+    VERBATIM,
+    Id,
+    Input,
+    Line,
+    Name,
+    NotBoolean,
+    Object,
+    Time,
+    validate,
+)
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Saved
 from ..core.text.times import shift
+from ..formats.iterations import inner_call_id
 from .budgets import spent_budgets
 from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
+from .usage import calls_in
 
 _CLOCK_SKEW_SECONDS = 600
 
@@ -45,31 +57,74 @@ class LogCall(Input):
         None, description="The provider's id for the call. Logging it again does not count twice."
     )
     task_id: Id | None = Field(None, description="The task that it was for.")
+    usage: Object | None = Field(
+        None,
+        description="In place of the counts: the response's own usage object, from OpenAI, "
+        "Anthropic, Gemini or OpenRouter.",
+    )
+    web_searches: Tokens = Field(0, description="How many searches the provider ran for it.")
+    _calls: list["LogCall"] = PrivateAttr(default_factory=list)
 
     def needs_prices(self) -> bool:
         cache = self.cached_tokens or self.cache_write_tokens or self.cache_write_1h_tokens
-        return bool(cache or (self.cost_usd is None and (self.input_tokens or self.output_tokens)))
+        used = self.input_tokens or self.output_tokens or self.web_searches
+        return bool(cache or (self.cost_usd is None and used))
 
 
 class LoggedCall(Saved):
     #: updated: the same call_id came again with more tokens, or with what it cost.
     outcome: Literal["created", "updated", "duplicate"]
-    #: Null when the call is unpriced.
+    #: Null when the call is unpriced. Where `usage` covers several calls, their sum.
     cost_usd: float | None
     warnings: list[str]
 
 
-def _load_prices(ctx: Context, args: LogCall) -> None:
-    """The first look at the list takes a third of a second."""
-    if args.needs_prices():
-        find_listed(args.model)
+def _prepare(ctx: Context, args: LogCall) -> None:
+    """The first look at genai-prices takes a third of a second."""
+    args._calls = [] if args.usage is None else _calls_of(ctx, args, args.usage)
+    for call in args._calls or [args]:
+        if call.needs_prices():
+            find_listed(call.model)
 
 
-@operation("costs.log", effect=WRITE, routine=True, prepare=_load_prices)
+def _calls_of(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCall]:
+    """A usage object may cover several calls, such as an advisor's, each with its own price."""
+    if counts := [name for name in USAGE if name != "web_searches" and getattr(args, name)]:
+        raise InvalidInput(
+            f"costs.log takes usage or {counts[0]}, not both.", hint=f"Leave {counts[0]} out."
+        )
+    first, *others = calls_in(usage)
+    first["web_searches"] = args.web_searches or first["web_searches"]
+    if args.cost_usd is not None:
+        first["cost_usd"] = args.cost_usd
+    shared = {name: getattr(args, name) for name in ("session_type", "occurred_at", "task_id")}
+    # A cost that is reported is for all of them.
+    shared["cost_usd"] = None if first["cost_usd"] is None else 0
+    calls = []
+    for number, call in enumerate([first, *others]):
+        call["model"] = call.get("model") or args.model
+        call["call_id"] = args.call_id and inner_call_id(args.call_id, number)
+        calls.append(validate(ctx, "costs.log: usage", LogCall, shared | call))
+    return calls
+
+
+@operation("costs.log", effect=WRITE, routine=True, prepare=_prepare)
 def log(ctx: Context, args: LogCall) -> LoggedCall:
     """Record one model call. If `cost_usd` is not given, it is priced here, offline."""
     if args.task_id and not ctx.db.value("select 1 from tasks where id = :id", id=args.task_id):
         raise NotFound(f"There is no task {args.task_id}.", hint="Leave task_id out.")
+    logged = [_log_one(ctx, call) for call in args._calls or [args]]
+    costs = [nanos(one["cost_usd"]) for one in logged if one["cost_usd"] is not None]
+    outcomes = {one["outcome"] for one in logged}
+    return {
+        "id": logged[0]["id"],
+        "outcome": outcomes.pop() if len(outcomes) == 1 else "updated",
+        "cost_usd": sum(costs) / NANOS_PER_DOLLAR if costs else None,
+        "warnings": list(dict.fromkeys(text for one in logged for text in one["warnings"])),
+    }
+
+
+def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     call, warnings = _read(ctx, args)
     found = price(ctx.db, call) if args.needs_prices() else Price()
     if args.cost_usd is not None:
@@ -82,7 +137,8 @@ def log(ctx: Context, args: LogCall) -> LoggedCall:
     call |= found._asdict()
     earlier = call["call_id"] and ctx.db.one(
         """
-        select id, agent, cost_nanos, priced_by, input_tokens + output_tokens as tokens
+        select id, agent, cost_nanos, priced_by, web_searches,
+          input_tokens + output_tokens as tokens
         from api_calls where call_id = :call_id and model = :model collate nocase
         """,
         **call,
@@ -151,6 +207,10 @@ def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[
         return (*USAGE, *Price._fields) if priced else USAGE
     if priced and tokens == earlier["tokens"] and earlier["cost_nanos"] is None:
         return (*USAGE, *Price._fields)
+    if tokens == earlier["tokens"] and call["web_searches"] > earlier["web_searches"]:
+        # A cost that was reported already has them in it.
+        is_estimate = priced and earlier["priced_by"] != "caller"
+        return (*USAGE, *Price._fields) if is_estimate else ("web_searches",)
     # Some providers tell the true cost afterwards, with no counts.
     told = call["priced_by"] == "caller" and earlier["priced_by"] != "caller"
     return ("cost_nanos", "priced_by") if told and tokens in (0, earlier["tokens"]) else ()

@@ -21,6 +21,7 @@ tables:
       occurred_at: In UTC.
       cost_nanos: Stored as billionths of a dollar, and shown as dollars.
       input_tokens: Includes the tokens read from and written to the cache.
+      web_searches: Searches that the provider ran, and charges for.
       saved_nanos: What the cache saved.
   model_prices:
     description: >-

@@ -127,7 +127,8 @@ def _price_unpriced(ctx: Context) -> Priced:
         calls = ctx.db.rows(
             f"""
             select id, model, occurred_at, {", ".join(USAGE)} from api_calls
-            where model = :model and cost_nanos is null and input_tokens + output_tokens > 0
+            where model = :model and cost_nanos is null
+              and input_tokens + output_tokens + web_searches > 0
             order by id desc limit :most
             """,
             model=model,

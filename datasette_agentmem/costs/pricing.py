@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 USAGE = (
     *("input_tokens", "output_tokens", "cached_tokens"),
-    *("cache_write_tokens", "cache_write_1h_tokens"),
+    *("cache_write_tokens", "cache_write_1h_tokens", "web_searches"),
 )
 
 # The list knows some of these by the name of a hosted model, whose price they do not have.
@@ -96,12 +96,16 @@ def _at_list_price(call: dict[str, Any], model: "ModelInfo") -> Price:
     listed = model.get_prices(datetime.fromisoformat(call["occurred_at"]))
 
     def cost(**tokens: int) -> int:
-        # Most of the list's time goes on things that are not logged, such as searches and audio.
-        names = ["requests_kcount", *(name.replace("_tokens", "_mtok") for name in tokens)]
+        # Most of the list's time goes on things that are not logged, such as audio and images.
+        names = [
+            name.replace("_tokens", "_mtok") if name.endswith("_tokens") else f"{name}_kcount"
+            for name in ("requests", *tokens)
+        ]
         prices = ModelPrice(**{name: getattr(listed, name) for name in names})
         return nanos(prices.calc_price(Usage(**tokens))["total_price"])
 
     tokens = {name: call[name] for name in ("input_tokens", "output_tokens")}
+    tokens |= {"web_searches": call["web_searches"]} if call["web_searches"] else {}
     cache = {
         "cache_read_tokens": call["cached_tokens"],
         "cache_write_tokens": call["cache_write_tokens"],

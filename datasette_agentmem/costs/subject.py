@@ -40,7 +40,8 @@ class Costs(Subject):
             "model_call",
             "api_calls",
             "id occurred_at model session_type cost_nanos input_tokens output_tokens cached_tokens "
-            "cache_write_tokens cache_write_1h_tokens saved_nanos priced_by agent task_id call_id",
+            "cache_write_tokens cache_write_1h_tokens web_searches saved_nanos priced_by agent "
+            "task_id call_id",
             identity="occurred_at model session_type agent input_tokens output_tokens call_id",
             refers={"task_id": "task"},
             unique="call_id model",

@@ -18,8 +18,14 @@ USAGE = (
     *("cache_write_tokens", "cache_write_1h_tokens", "web_searches"),
 )
 
-# The list knows some of these by the name of a hosted model, whose price they do not have.
-_LOCAL = re.compile(r"^(ollama\w*|lm.?studio|llama.?cpp|vllm|mlx|local)[/:]|:(latest|[\d.x]+b)\b")
+# The list knows some of these by the name of a hosted model, whose price they do not have. They
+# name the program that runs them, or have Ollama's tag, or a file's format or quantisation.
+_LOCAL = re.compile(
+    r"^(ollama\w*|lm.?studio|llama.?cpp|vllm|mlx|local)[/:]|:(latest|[\d.x]+b)\b"
+    r"|^[^/]*\b(gguf|mlx|awq|gptq|i?q\d_\w+|\dbit|b?fp?16)\b"
+)
+_TAGGED = re.compile(r"[^:]+:(?!(\d+|thinking)$)[^:]+")
+_FREE = re.compile(r"(:|^openrouter/)free(:|$)")
 _BEDROCK = re.compile(r"([a-z]+\.)?(anthropic|amazon|meta|mistral|cohere)\.")
 
 
@@ -60,10 +66,13 @@ def fits(model: str, pattern: str) -> bool:
 def find_listed(model: str) -> "ModelInfo | None":
     """genai-prices' entry for a model, if a call can be priced from it."""
     name = model.lower().removeprefix("models/")
-    if _LOCAL.search(name):
+    if _LOCAL.search(name) and not _FREE.search(name):
         return None
     import genai_prices
+    from genai_prices.types import ClauseEquals, ModelInfo, ModelPrice
 
+    if _FREE.search(name):
+        return ModelInfo(id=name, match=ClauseEquals(equals=name), prices=ModelPrice())
     first, _, rest = name.partition("/")
     readings: list[tuple[str | None, str]] = [(None, name), ("openai", name)]
     if rest:
@@ -75,7 +84,9 @@ def find_listed(model: str) -> "ModelInfo | None":
     for provider, reference in readings:
         with suppress(LookupError):
             found = genai_prices.calc_price(genai_prices.Usage(), reference, provider_id=provider)
-            return None if _charges_otherwise(found.model_price) else found.model
+            # The list matches by how a name starts, but name:tag is Ollama's copy of a model.
+            is_tagged = not rest and _TAGGED.fullmatch(reference) and ":" not in found.model.id
+            return None if is_tagged or _charges_otherwise(found.model_price) else found.model
     return None
 
 

@@ -264,3 +264,19 @@ def test_the_heartbeat_rounds_as_the_command_does(owner, home, clock):
     owner.log_cost("m", cost_usd=0.125)
     assert column(owner.heartbeat(), "note") == ["$0.13 of $2.68"]
     assert "$0.13 of $2.68" in run("agentmem", "--home", home, "costs", "budget").stdout
+
+
+@pytest.mark.parametrize(
+    ("model", "cost"),
+    [
+        ("deepseek/deepseek-r1:free", 0),
+        ("google/gemini-2.0-flash-exp:free", 0),
+        ("openrouter/some/new-model:free", 0),
+        ("deepseek-r1:q4_K_M", None),
+        ("deepseek-r1:distill", None),
+        ("deepseek-r1-distill-qwen-7b.gguf", None),
+        ("claude-sonnet-4-5-20250929-v1:0", 0.003),
+    ],
+)
+def test_free_and_local_copies_of_a_model_do_not_get_its_price(agent, model, cost):
+    assert agent.log_cost(model, input_tokens=1000)["cost_usd"] == cost

@@ -141,6 +141,7 @@ class Usage(Record):
     cached_tokens: Any = None
     cache_write_tokens: Any = None
     cache_write_1h_tokens: Any = None
+    web_searches: Any = None
     cost_usd: Any = None
 
     @property

@@ -8,6 +8,8 @@ from typing import Any
 from ..lenient_json import part, time_of
 from ..reader import File, Reader
 from ..records import Ended, Progress, Record, Skipped, Source, Usage
+from .claude_calls import keep_calls
+from .claude_totals import COST_STATE, settled_calls
 from .lines import PATTERNS, first_objects, read_lines
 from .projects import project_of
 from .speech import text_of, turns
@@ -24,7 +26,8 @@ def recognise(file: File) -> Source | None:
 
 def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
     sessions: dict[str, None] = {}
-    call: Usage | None = None
+    calls: dict[str, Usage] = {}
+    statements = set()
     for number, line in read_lines(path, state, progress):
         if not isinstance(line, dict):
             yield Skipped(line=number, reason="not a JSON object")
@@ -34,19 +37,14 @@ def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Reco
             state["project"] = project_of(line["cwd"])
         # A subagent's prompts come from the agent, and its replies go back to it.
         is_subagent = bool(line.get("isSidechain")) or "subagents" in path.parts[-4:-1]
-        if line.get("type") == "progress":
-            line, is_subagent = line | part(part(line, "data"), "message"), True
+        keep_calls(calls, number, line, is_subagent=is_subagent)
+        if line.get("type") == COST_STATE and not is_subagent:
+            statements.add(number)
         # What is typed while the agent works is handed to it as an attachment.
         queued = part(line, "attachment")
         if (queued.get("type"), queued.get("commandMode")) == ("queued_command", "prompt"):
             line = line | queued | {"type": "user", "message": {"content": queued.get("prompt")}}
         message = part(line, "message")
-        if latest := _usage(number, line, message, is_subagent):
-            # One reply is written as several lines, each with the usage so far.
-            if call and call.call_id != latest.call_id:
-                yield call
-            if not call or call.call_id != latest.call_id or latest.tokens > call.tokens:
-                call = latest
         if line.get("type") in ("user", "assistant") and not is_subagent:
             is_aside = any(map(line.get, _ASIDES)) or message.get("model") == "<synthetic>"
             is_aside |= part(line, "origin").get("kind", "human") != "human"
@@ -67,8 +65,9 @@ def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Reco
                     occurred_at=time_of(line.get("timestamp")),
                     project=state.get("project"),
                 )
-    if call:
-        yield call
+    if statements:
+        calls |= {call.call_id: call for call in settled_calls(path, statements)}
+    yield from calls.values()
     yield from (Ended(session=session) for session in sessions)
 
 
@@ -78,26 +77,6 @@ def _is_its(line: dict[str, Any]) -> bool:
     is_its_own = line.keys() & {"sessionId", "leafUuid", "isSnapshotUpdate"}
     # Another program's facts may name their sessions too.
     return is_turn or bool(kind and is_its_own and not line.keys() & {"text", "memory", "fact"})
-
-
-def _usage(number: int, line: Any, message: Any, is_subagent: bool) -> Usage | None:
-    usage, model = part(message, "usage"), message.get("model")
-    if not usage or model == "<synthetic>" or line.get("type") != "assistant":
-        return None
-    return Usage(
-        line=number,
-        # Never the request's id: gateways leave it out, and side questions change it.
-        call_id=str(message.get("id") or line.get("uuid") or f"{line.get('timestamp')} {usage}"),
-        model=model or "unknown",
-        input_tokens=usage.get("input_tokens"),
-        output_tokens=usage.get("output_tokens"),
-        cached_tokens=usage.get("cache_read_input_tokens"),
-        cache_write_tokens=usage.get("cache_creation_input_tokens"),
-        cache_write_1h_tokens=part(usage, "cache_creation").get("ephemeral_1h_input_tokens"),
-        cost_usd=line.get("costUSD"),
-        session_type="subagent" if is_subagent else "main",
-        occurred_at=time_of(line.get("timestamp")),
-    )
 
 
 READER = Reader("claude-code", recognise, PATTERNS, agent="claude-code")

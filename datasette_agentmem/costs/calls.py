@@ -137,7 +137,7 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     call |= found._asdict()
     earlier = call["call_id"] and ctx.db.one(
         """
-        select id, agent, cost_nanos, priced_by, web_searches,
+        select id, agent, cost_nanos, priced_by, coalesce(web_searches, 0) as web_searches,
           input_tokens + output_tokens as tokens
         from api_calls where call_id = :call_id and model = :model collate nocase
         """,
@@ -168,6 +168,7 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
 def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
     call = {name: getattr(args, name) for name in (*USAGE, "model", "session_type", "task_id")}
     call["cache_write_tokens"] = max(args.cache_write_tokens, args.cache_write_1h_tokens)
+    call["web_searches"] = args.web_searches or None
     cache = args.cached_tokens + call["cache_write_tokens"]
     warnings = []
     if args.input_includes_cache and cache > args.input_tokens:
@@ -207,7 +208,7 @@ def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[
         return (*USAGE, *Price._fields) if priced else USAGE
     if priced and tokens == earlier["tokens"] and earlier["cost_nanos"] is None:
         return (*USAGE, *Price._fields)
-    if tokens == earlier["tokens"] and call["web_searches"] > earlier["web_searches"]:
+    if tokens == earlier["tokens"] and (call["web_searches"] or 0) > earlier["web_searches"]:
         # A cost that was reported already has them in it.
         is_estimate = priced and earlier["priced_by"] != "caller"
         return (*USAGE, *Price._fields) if is_estimate else ("web_searches",)

@@ -128,7 +128,7 @@ def _price_unpriced(ctx: Context) -> Priced:
             f"""
             select id, model, occurred_at, {", ".join(USAGE)} from api_calls
             where model = :model and cost_nanos is null
-              and input_tokens + output_tokens + web_searches > 0
+              and (input_tokens + output_tokens > 0 or web_searches > 0)
             order by id desc limit :most
             """,
             model=model,

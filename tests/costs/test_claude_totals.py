@@ -187,7 +187,7 @@ def test_total_replaces_the_list_price_under_any_name(session, hook, sql, asked,
     session.leave()
     hook(session.path)
     assert sql("select model, cost_nanos / 1e9, web_searches from api_calls order by id") == [
-        (model, 0.003, 0),
+        (model, 0.003, None),
         ("claude-haiku-4-5", 0.04, 3),
     ]
 

@@ -152,3 +152,10 @@ def test_unreadable_usage_is_refused(agent, sql, usage):
 
 def test_usage_and_counts_are_not_mixed(agent):
     assert "not both" in refused("invalid_input", log, agent, CHAT, input_tokens=5)
+
+
+def test_searches_are_paid_for_when_a_call_is_priced_later(agent, owner, sql):
+    log(agent, ANTHROPIC | {"server_tool_use": {"web_search_requests": 2}}, "unlisted")
+    sql("update api_calls set model = ?", MODEL)
+    owner.call("costs.price_unpriced")
+    assert sql("select cost_nanos / 1e9 from api_calls") == [(0.02588,)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .speech import said
+from .speech import text_of
 
 _SAME_ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 _NOT_SPEAKERS = {"system", "developer", "tool", "function", "toolresult"}
@@ -24,7 +24,7 @@ def spoken(message: Mapping[str, Any]) -> tuple[str | None, str]:
     """A message's role, and what was said in it, which may be nothing."""
     role, kind = message.get("role"), message.get("type") or "message"
     if not role and kind != "message":
-        role = kind if kind in (*_SAME_ROLES,) else "tool"
+        role = kind if str(kind) in _SAME_ROLES else "tool"
     if not isinstance(role, str | None):
         raise ValueError("role must be text, such as user or assistant")
     role = role and _SAME_ROLES.get(role.lower(), role.lower())
@@ -35,7 +35,7 @@ def spoken(message: Mapping[str, Any]) -> tuple[str | None, str]:
     if not given and role != "assistant":
         raise ValueError("content is required")
     content = next((one for one in given if one not in (None, "")), None)
-    return role, "\n\n".join(filter(None, map(said, _texts(content))))
+    return role, text_of(list(_texts(content)))
 
 
 def _texts(content: Any) -> Iterator[str]:

@@ -30,9 +30,10 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     """No test can see this machine's own store, agent settings or time zone."""
     for name in list(os.environ):
-        if name.startswith("AGENTMEM_") and not name.startswith("AGENTMEM_TEST_"):
+        is_a_setting = name.startswith(("AGENTMEM_", "CLAUDE_", "HERMES_", "OPENCLAW_"))
+        if is_a_setting and not name.startswith("AGENTMEM_TEST_"):
             monkeypatch.delenv(name)
-    for name in ("CLAUDE_CONFIG_DIR", "XDG_STATE_HOME", "GITHUB_TOKEN"):
+    for name in ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "GITHUB_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     # Each of the hundreds of commands that the tests run would compile the package again.
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

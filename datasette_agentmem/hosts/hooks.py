@@ -23,8 +23,8 @@ def briefing(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
     while len(text.encode("utf-16-le")) > 2 * _MAX_UNITS:
         text = text.rpartition("\n")[0]
     if project := conversation["project"]:
-        text += f"\n\n## This project\n- It is {quote(project, 100)}. Give that as `project` "
-        text += "when you remember something that holds only here."
+        text += f"\n\n## This conversation\n- project: {quote(project, 100)} (give it as `project` "
+        text += "when you remember something that holds only here)"
     return _output("SessionStart", text)
 
 

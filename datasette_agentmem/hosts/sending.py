@@ -40,7 +40,7 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
                 waiting.setdefault(Note.read(path).transcript, []).append(path)
             for transcript, paths in waiting.items():
                 notes = [Note.read(path) for path in paths]
-                since = min(filter(None, (note.since for note in notes)), default=None)
+                since = max(filter(None, (note.since for note in notes)), default=None)
                 note = Note(transcript, any(note.is_ended for note in notes), since)
                 subagents = sorted(transcript.with_suffix("").glob("subagents/**/*.jsonl"))
                 for path in filter(Path.is_file, [transcript, *subagents]):
@@ -54,7 +54,8 @@ def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
     name = hashlib.sha256(os.fsencode(note.transcript)).hexdigest()[:16]
     bookmark = spool / f"{name}.bookmark"
     kept = parse(bookmark.read_bytes()) if bookmark.exists() else None
-    kept = kept or {"state": {}, "since": note.since, "open": {}}
+    kept = kept or {"state": {}, "since": None, "open": {}}
+    kept["since"] = note.since or kept["since"]
     try:
         file = File(note.transcript, Options(state=kept["state"]))
         source = next(filter(None, (reader.recognise(file) for reader in _READERS)), None)

@@ -10,6 +10,7 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import MAX_TEXT_CHARS, Line, Many, Time, from_json_text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
+from ..core.text.private import without_private
 from ..core.text.quoting import BRIEFING_TITLE, CONTEXT_TITLE
 from . import index, writing
 from .kinds import Labels, MessageDetails, Redacting
@@ -56,7 +57,7 @@ class Message(Redacting, MessageDetails):
 
     def turns(self) -> Iterator[Spoken]:
         """What was said: nothing, one turn, or the parts of one that is too long."""
-        text = self.text if self.content is None else self.content
+        text = without_private(self.text if self.content is None else self.content)
         if BRIEFING_TITLE in text or CONTEXT_TITLE in text:
             from ..formats.transcripts.speech import said
 

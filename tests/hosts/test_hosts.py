@@ -11,6 +11,7 @@ from support import Server, eventually, free_port, run
 from transcripts import KEY, append, claude, reply
 
 from datasette_agentmem.formats.transcripts.projects import project_of
+from datasette_agentmem.formats.transcripts.speech import said
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -165,6 +166,7 @@ def test_case_hook_project(home, agent):
     text = given_to_the_model("SessionStart", **event)
     assert [part in text for part in (want["has"], "short answers", '"bank"')] == [True] * 3
     assert want["lacks"] not in text
+    assert said(f"{text}\n\nFix the ledger") == "Fix the ledger"
 
     agent.remember("Reviews of the ledger go to Ana", project="bank")
     event["prompt"] = "Can I push the ledger change straight to main without reviews?"

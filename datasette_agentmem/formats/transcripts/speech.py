@@ -26,7 +26,7 @@ _REST = r"(?:[^\r\n<]|<(?!/[\w-]|<<END_))*+"
 # Our lines have an id and a quoted text, and no empty line comes before one. A person's own
 # list or heading may follow directly, and is left.
 _OUR_LINES = (
-    rf'(?:\r?\n(?:- (?:\[\d+\]|[\w ]{{1,30}} \d+:) "{_REST}'
+    rf'(?:\r?\n(?:- (?:\[\d+\]|[\w ]{{1,30}} \d+:|project:) "{_REST}'
     rf'|\d+ waiting for the owner{_REST}(?:\r?\n- [\w-]+: "{_REST})*+'
     rf"|There is nothing to report{_REST}))"
 )

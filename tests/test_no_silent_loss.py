@@ -41,6 +41,8 @@ def is_readable(sql, table, key, name, old, new):
         return True
     if isinstance(old, list) and isinstance(new, list) and all(item in new for item in old):
         return True
+    if (table, name) == ("contacts", "notes") and str(new).startswith(str(old)):
+        return True
     if name == "confidence" and new > old:
         return True
     if name == "status" and table in ("tasks", "content_items") and old != "cancelled":

@@ -159,6 +159,13 @@ passthrough(
 )
 passthrough(
     contacts,
+    "note CONTACT TEXT...",
+    "crm.add_note",
+    "Noted for contact {id}.",
+    help="Add a dated line to the notes of CONTACT, an id or an address.",
+)
+passthrough(
+    contacts,
     "show CONTACT",
     "crm.context",
     "{text}",

@@ -7,20 +7,22 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from ..core.changes import undo
-from ..core.errors import Conflict, InvalidInput
+from ..core.errors import Conflict, InvalidInput, LimitExceeded
 from ..core.operations.context import Context
 from ..core.operations.inputs import (
+    MAX_TEXT_CHARS,
     Input,
     Many,
     Name,
     Page,
     Reasoned,
+    Text,
     Time,
     Words,
 )
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, operation
 from ..core.operations.results import Result, Saved
-from ..core.text.times import shift
+from ..core.text.times import local_day, shift
 from . import index
 from .addresses import ContactRef, Email, find_contact, holders, only_contact
 from .fields import FIELDS, ContactDetails, field_types
@@ -63,6 +65,10 @@ class UpdateContact(Reasoned, ContactDetails, OneContact):
     remove_phones: Many[Name] = Field(default=[], max_length=100)
     add_tags: Words[Name] = []
     remove_tags: Words[Name] = []
+
+
+class AddNote(OneContact):
+    text: Text = Field(min_length=1, description="What to add to the end of their notes.")
 
 
 class Snooze(OneContact):
@@ -121,7 +127,8 @@ class AddedContact(Saved):
 def add_contact(ctx: Context, args: AddContact) -> AddedContact:
     """Add a person. If one of the addresses is known, that contact's empty fields are filled in.
 
-    Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact.
+    Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact
+    or crm.add_note.
     """
     given = {name: value for name, value in args.details().items() if value is not None}
     known = sorted(set(Matcher(ctx, emails=args.emails).holder_ids))
@@ -189,6 +196,23 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
             ctx.destroys("Takes an address or a phone number off a contact.")
     _save(ctx, contact["id"], changes, args.add_emails, args.add_phones, args.add_tags)
     return load_contact(ctx, contact["id"])
+
+
+@operation("crm.add_note", effect=WRITE)
+def add_note(ctx: Context, args: AddNote) -> Saved:
+    """Add a dated line to a contact's notes. It overwrites nothing, so it does not wait."""
+    contact_id = find_contact(ctx, args.contact)
+    notes = ctx.db.value("select notes from contacts where id = :id", id=contact_id) or ""
+    line = f"{local_day(ctx.asked_at, ctx.zone)}: {args.text}"
+    if f"\n{line}\n" not in f"\n{notes}\n":
+        notes = f"{notes}\n{line}" if notes else line
+        if len(notes) > MAX_TEXT_CHARS:
+            raise LimitExceeded(
+                f"The contact's notes would be over {MAX_TEXT_CHARS:,} characters.",
+                hint="Shorten them with crm.update_contact, or use crm.log_interaction.",
+            )
+        _save(ctx, contact_id, {"notes": notes}, [], [], [])
+    return {"id": contact_id}
 
 
 @operation("crm.snooze_contact", effect=WRITE)

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..operations.context import Context
@@ -18,6 +19,8 @@ _MAX_WARNINGS = 10
 _NEEDLE_CHARS = 60
 # A shorter text would be found inside unrelated ones, so it has to be a whole value.
 _DISTINCTIVE_CHARS = 12
+#: White space, as it is written inside JSON.
+_GAP = re.compile(r"(?:\s|\\[ntr])+")
 
 
 def scrub(ctx: Context) -> None:
@@ -55,23 +58,22 @@ def warnings(ctx: Context, erased: Mapping[str, list[str]], *, but: str) -> list
 class _Erasure:
     def __init__(self, ctx: Context, erased: Mapping[str, list[str]]) -> None:
         self._ctx, self._rows = ctx, erased.keys()
-        needles = sorted({_needle(text) for texts in erased.values() for text in texts})
-        self._pattern = "|".join(needles) or "(?!)"
+        self._needles = _Needles(text for texts in erased.values() for text in texts)
         tables = {row.rpartition(":")[0] for row in erased}
         owners = (one for one in ctx.registry.subjects.values() if tables & one.tables.keys())
         self._tables = {table for owner in owners for table in owner.tables}
 
     def find(self, columns: str, table: str, content: str, where: str = "true") -> list[Any]:
-        self._ctx.db.define(_holds)
-        return self._ctx.db.rows(
-            f"""
-            select {columns} from {table} where {where} and (
-              exists (select 1 from json_each(:rows) where instr(mentions, json_quote(value)))
-              or (:pattern != '(?!)' and _holds({content}, :pattern)))
-            """,
-            rows=json.dumps(list(self._rows)),
-            pattern=self._pattern,
-            now=self._ctx.now,
+        db = self._ctx.db
+        every = f"select rowid, mentions, {content} from {table} where {where}"
+        found = [
+            rowid
+            for rowid, mentions, text in db.connection.execute(every, {"now": self._ctx.now})
+            if not self._rows.isdisjoint(json.loads(mentions)) or self._needles.occur_in(text)
+        ]
+        return db.rows(
+            f"select {columns} from {table} where rowid in (select value from json_each(:found))",
+            found=json.dumps(found),
         )
 
     def proposals(self, where: str) -> list[Any]:
@@ -85,7 +87,7 @@ class _Erasure:
         return rows
 
     def holds(self, value: Any) -> bool:
-        return _holds(json.dumps(value, ensure_ascii=False), self._pattern)
+        return self._needles.occur_in(json.dumps(value, ensure_ascii=False))
 
     def is_about(self, proposal: Any) -> bool:
         """Whether its arguments have the words, or name a row that it shows and that is gone."""
@@ -139,14 +141,38 @@ class _Erasure:
             audit.record(self._ctx, proposal["operation"], "failed", proposal_id=proposal["id"])
 
 
-def _needle(text: str) -> str:
-    """A pattern for a text inside JSON, whatever its case, spacing and end punctuation."""
-    start = json.dumps(" ".join(text.split())[:_NEEDLE_CHARS].rstrip(".!? "), ensure_ascii=False)
-    pattern = r"(?:\s|\\[ntr])+".join(map(re.escape, fold(start[1:-1]).split()))
-    if len(text) < _DISTINCTIVE_CHARS:
-        return f'"{pattern}[.!?]*"'
-    return pattern + (r"(?![a-z0-9])" if len(text) <= _NEEDLE_CHARS else "")
+class _Needles:
+    """Finds any of thousands of texts inside JSON, whatever its case, spacing and end punctuation.
+
+    One pattern for them all would take seconds to compile, so each is filed under a word of its
+    own, and tried only where that word is.
+    """
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._by_word: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for text in set(texts):
+            opening = " ".join(text.split())[:_NEEDLE_CHARS].rstrip(".!? ")
+            start = _flat(json.dumps(opening, ensure_ascii=False)[1:-1]).strip()
+            # Only its inner words are sure to be whole words where it is found.
+            word = max(start.split()[1:-1], key=len, default="")
+            self._by_word[word].append((start, len(text)))
+
+    def occur_in(self, content: str) -> bool:
+        if not self._by_word:
+            return False
+        flat = _flat(content)
+        return any(
+            start in flat and re.search(_pattern(start, length), flat)
+            for word in {"", *flat.split()}
+            for start, length in self._by_word.get(word, ())
+        )
 
 
-def _holds(content: str, pattern: str) -> bool:
-    return bool(re.search(pattern, fold(content)))
+def _flat(content: str) -> str:
+    return _GAP.sub(" ", fold(content))
+
+
+def _pattern(start: str, length: int) -> str:
+    if length < _DISTINCTIVE_CHARS:
+        return f'"{re.escape(start)}[.!?]*"'
+    return re.escape(start) + (r"(?![a-z0-9])" if length <= _NEEDLE_CHARS else "")

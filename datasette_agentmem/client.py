@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, TypeVar, overload
 
 from .core.errors import InvalidInput
 from .core.text.times import Clock
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .crm.interactions import InteractionType
     from .crm.queries import Answer, QueryType
     from .memory.context import PromptContext
-    from .memory.forgetting import Forgotten
+    from .memory.forgetting import Forgotten, ForgottenMany
     from .memory.kinds import KindName
     from .memory.messages import AddedMessages
     from .memory.search.recall import Recalled
@@ -37,6 +37,17 @@ if TYPE_CHECKING:
 
 When: TypeAlias = str | date | None
 Reply = TypeVar("Reply")
+ToolArguments: TypeAlias = Mapping[str, Any] | str | None
+
+#: The operations to which a bound client gives its project: those that store under one or search
+#: within one. Not those for which it would move a row, or name what to erase.
+IN_PROJECT = frozenset(
+    """
+    memory.remember memory.add_messages memory.add_episode memory.add_insight memory.add_procedure
+    memory.add_entity memory.log_error memory.recall memory.list memory.brief memory.context
+    tasks.add tasks.claim tasks.list
+    """.split()
+)
 
 
 class AgentMem:
@@ -45,6 +56,8 @@ class AgentMem:
         AgentMem(home, agent="main")     an agent, on the local files
         AgentMem(home, owner=True)       the owner, on the local files
         AgentMem(url=..., token=...)     an agent, through a server
+
+    With `project`, it stores and searches in that project unless a call names another, or "".
 
     Every method returns the same dict as the JSON API, or raises `AgentMemError`. A write that
     has to wait for the owner is not an error: its reply has `"pending": True`.
@@ -59,7 +72,9 @@ class AgentMem:
         url: str | None = None,
         token: str | None = None,
         clock: Clock | None = None,
+        project: str | None = None,
     ) -> None:
+        self._project = project
         self._transport: Transport
         if url is not None:
             if home is not None or agent is not None or owner or clock is not None:
@@ -89,7 +104,49 @@ class AgentMem:
         self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
     ) -> dict[str, Any]:
         """Run any operation. Repeating a write with the same `idempotency_key` runs it once."""
-        return self._transport.send(operation, args, idempotency_key)
+        return self._transport.send(operation, self._bound(operation, args), idempotency_key)
+
+    async def acall(
+        self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
+    ) -> dict[str, Any]:
+        """`call`, in a thread. Cancelling the wait does not stop a call that has begun."""
+        import asyncio
+
+        return await asyncio.to_thread(
+            self.call, operation, idempotency_key=idempotency_key, **args
+        )
+
+    def tools(
+        self, format: Literal["openai", "anthropic", "mcp"] = "openai"
+    ) -> list[dict[str, Any]]:
+        """The tools that this agent may use, to give to a model."""
+        from .mcp.schemas import list_tools
+
+        return list_tools(self._call_with, format)
+
+    @overload
+    def call_tool(
+        self, name: str, arguments: ToolArguments = None, *, compact: Literal[False] = False
+    ) -> dict[str, Any]: ...
+
+    @overload
+    def call_tool(
+        self, name: str, arguments: ToolArguments = None, *, compact: Literal[True]
+    ) -> str: ...
+
+    def call_tool(
+        self, name: str, arguments: ToolArguments = None, *, compact: bool = False
+    ) -> dict[str, Any] | str:
+        """Answer a model's call of a tool, whose `arguments` may still be JSON text.
+
+        A failure is not raised: it is a reply for the model, with `"ok": False` and a hint.
+        With `compact`, the reply is short lines of text.
+        """
+        from .mcp.calling import call_tool, call_tool_compact
+
+        if compact:
+            return call_tool_compact(self._call_with, name, arguments).text
+        return call_tool(self._call_with, name, arguments)
 
     def batch(
         self, calls: Sequence[Mapping[str, Any]], *, idempotency_key: str | None = None
@@ -130,7 +187,11 @@ class AgentMem:
         project: str | None = None,
         private: bool | None = None,
     ) -> AddedMessages | Pending:
-        """Store conversation turns, each with `speaker`, `text`, `occurred_at` and `source`."""
+        """Store conversation turns, each as `role` and `content`, or as `speaker` and `text`.
+
+        A turn with a `source` (its own id) or an `occurred_at` is stored once however often it is
+        sent.
+        """
         return self._typed("memory.add_messages", locals())
 
     def recall(
@@ -175,6 +236,16 @@ class AgentMem:
     def forget(self, id: int, *, reason: str | None = None) -> Forgotten | Pending:
         """Remove a memory for good. For an agent, this waits for the owner by default."""
         return self._typed("memory.forget", locals())
+
+    def forget_session(
+        self, session: str, *, agent: str | None = None, reason: str | None = None
+    ) -> ForgottenMany | Pending:
+        """Remove a conversation for good, with what was drawn from it. This waits likewise."""
+        return self._typed("memory.forget_session", locals())
+
+    def forget_project(self, project: str, *, reason: str | None = None) -> ForgottenMany | Pending:
+        """Remove a project's memories and conversations for good. This waits likewise."""
+        return self._typed("memory.forget_project", locals())
 
     def add_contact(
         self,
@@ -284,6 +355,7 @@ class AgentMem:
         self,
         model: str,
         *,
+        usage: Any = None,
         input_tokens: int | None = None,
         output_tokens: int | None = None,
         cached_tokens: int | None = None,
@@ -297,7 +369,11 @@ class AgentMem:
         task_id: int | None = None,
         idempotency_key: str | None = None,
     ) -> LoggedCall | Pending:
-        """Record one model call. `input_tokens` includes the cache's reads and writes."""
+        """Record one model call, from the provider's `usage` object or from counts of tokens.
+
+        `usage` is a dict or the SDK's own object. `input_tokens` includes the cache's reads and
+        writes.
+        """
         return self._typed("costs.log", locals())
 
     def budget(self, planned_usd: float | None = None) -> Standing:
@@ -327,6 +403,25 @@ class AgentMem:
     def wait(self, id: str, *, timeout_seconds: float | None = None) -> Proposal:
         """Wait for the owner to decide a proposal, for 30 seconds by default."""
         return self._typed("approvals.wait", locals())
+
+    def _call_with(self, operation: str, args: dict[str, Any]) -> dict[str, Any]:
+        return self.call(operation, **args)
+
+    def _bound(self, operation: Any, args: Any) -> Any:
+        """The arguments, with this client's project. What is malformed is left for the gate."""
+        if not (self._project and isinstance(operation, str) and isinstance(args, Mapping)):
+            return args
+        if operation == "batch" and isinstance(calls := args.get("calls"), list | tuple):
+            return {**args, "calls": [self._bound_call(call) for call in calls]}
+        if operation not in IN_PROJECT:
+            return args
+        project = self._project if args.get("project") is None else args["project"]
+        return {**args, "project": project or None}
+
+    def _bound_call(self, call: Any) -> Any:
+        if not isinstance(call, Mapping):
+            return call
+        return {**call, "args": self._bound(call.get("operation"), call.get("args") or {})}
 
     def _typed(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
         """Call with a typed method's own parameters, which are named as the operation's are."""

@@ -91,7 +91,7 @@ def arguments(operation, random, ids, words=WORDS):
     return value("", root)
 
 
-def attempt(client, operation, **args):
+def attempt(client, operation, /, **args):
     """The reply, or what the refusal said. Anything else that goes wrong fails the test."""
     try:
         return client.call(operation, **args)

@@ -1,11 +1,17 @@
 """Running a tool, and keeping its reply small enough for a model."""
 
 import json
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from typing import Any
+from datetime import UTC, tzinfo
+from functools import cache, partial
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from ..core.errors import AgentMemError, InvalidInput, NotFound, did_you_mean
 from ..core.operations.inputs import from_json_text
+from .compact import render
 from .tools import TOOLS, Tool
 
 #: Hosts refuse, or move to a file, a result of much more than 25,000 tokens.
@@ -20,76 +26,170 @@ _WAITING = (
     "NOT DONE YET. Nothing has changed: this is waiting for the owner's approval. Tell the user "
     "so, give them the url, and do not send it again. heartbeat shows the decision."
 )
+_ASK_FOR_HELP = "look_up's operation `help` lists what you may call."
+#: The failures that another call would not have, though the store is working as it should.
+_MISTAKES = ("invalid_input", "not_found", "conflict", "forbidden", "limit_exceeded", "failed")
+_OPERATION = re.compile(r"\b[a-z][a-z0-9_]*\.[a-z][a-z0-9_]*\b")
+_SUGGESTION = re.compile(r"Did you mean '(\w+)'")
+
+#: A tool's arguments, as an object or as the JSON text that some models' APIs give.
+Arguments = Mapping[str, Any] | str | None
 
 
-def call_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> Reply:
+class CompactReply(NamedTuple):
+    text: str
+    #: True for a failure that the model cannot mend by calling differently.
+    is_fault: bool
+
+
+def call_tool(call: Call, name: str, arguments: Arguments) -> Reply:
     """The reply to give the model. A failure is a reply too, with `ok` false and a hint."""
-    try:
-        if name not in _BY_NAME:
-            hint = did_you_mean(name, _BY_NAME) + f"The tools are: {', '.join(_BY_NAME)}."
-            raise NotFound(f"There is no tool {name[:100]!r}.", hint=hint)
-        operation, args = _resolve(_BY_NAME[name], dict(arguments))
-        reply = call(operation, args)
-    except AgentMemError as error:
-        return _fit({"ok": False, "error": error.message, "code": error.code, "hint": error.hint})
-    if reply.get("pending") is True:
-        reply["message"] = _WAITING
-    # In an agent's own rows a null is an answer. In ours it only costs tokens.
-    if "rows" in reply and not operation.startswith("scratch."):
-        reply["rows"] = [
-            {k: v for k, v in row.items() if v not in (None, [], {})} for row in reply["rows"]
-        ]
-    return _fit(reply)
+    return _fit(_run(call, name, arguments)[1], as_text)
+
+
+def call_tool_compact(call: Call, name: str, arguments: Arguments) -> CompactReply:
+    """The same, as lines of text."""
+    operation, reply = _run(call, name, arguments)
+    write = partial(render, operation, zone=cache(partial(_zone, call)))
+    is_fault = not reply["ok"] and reply["code"] not in _MISTAKES
+    return CompactReply(write(_fit(reply, write)), is_fault)
 
 
 def operation_of(name: str, arguments: Mapping[str, Any]) -> str:
-    """The operation that a call of a tool would run, or '' if it names none."""
+    """The operation that a call of a tool asks for, or '' if it names none."""
     if (tool := _BY_NAME.get(name)) is None:
         return ""
-    return tool.operations.get(str(arguments.get(tool.choice, "")) if tool.choice else "", "")
+    choice = str(arguments.get(tool.choice, "")) if tool.choice else ""
+    return choice if tool.effects else tool.operations.get(choice, "")
+
+
+def effects_in(listed: Reply) -> dict[str, str]:
+    """What the tools reach, from the reply of `help`. Even the owner's reach only an agent's.
+
+    The store is asked, as a server may have extensions that this machine has not.
+    """
+    rows = (row for row in listed["rows"] if row["name"] not in listed["owner_only"])
+    return {row["name"]: row["effect"] for row in rows}
 
 
 def as_text(reply: Reply) -> str:
     return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
 
 
-def _resolve(tool: Tool, args: Reply) -> tuple[str, Reply]:
+def _run(call: Call, name: str, arguments: Arguments) -> tuple[str, Reply]:
+    try:
+        if name not in _BY_NAME:
+            hint = did_you_mean(name, _BY_NAME) + f"The tools are: {', '.join(_BY_NAME)}."
+            raise NotFound(f"There is no tool {name[:100]!r}.", hint=hint)
+        operation, args = _resolve(call, _BY_NAME[name], _as_object("The arguments", arguments))
+        reply = call(operation, args)
+    except AgentMemError as error:
+        hint = _usable_hint(call, error.hint) if error.code in _MISTAKES else error.hint
+        return "", {"ok": False, "error": error.message, "code": error.code, "hint": hint}
+    if reply.get("pending") is True:
+        reply["message"] = _WAITING
+    # In an agent's own rows a null is an answer. In ours it only costs tokens.
+    if isinstance(reply.get("rows"), list) and not operation.startswith("scratch."):
+        reply["rows"] = [
+            {k: v for k, v in row.items() if v not in (None, [], {})}
+            if isinstance(row, dict)
+            else row
+            for row in reply["rows"]
+        ]
+    return operation, reply
+
+
+def _as_object(what: str, value: Any) -> Reply:
+    value = from_json_text(value or {})
+    if not isinstance(value, Mapping):
+        raise InvalidInput(f"{what} must be a JSON object.", hint='Write it like {"id": 5}.')
+    return dict(value)
+
+
+def _resolve(call: Call, tool: Tool, args: Reply) -> tuple[str, Reply]:
     choice = str(args.pop(tool.choice, "")) if tool.choice else ""
+    if tool.effects:
+        if choice not in tool.operations:
+            _check_reach(call, tool, choice)
+        inner = _as_object("args", args.pop("args", None))
+        return choice, args | inner
     if choice not in tool.operations:
         raise InvalidInput(
             f"{tool.name} has no {tool.choice} {choice[:100]!r}.",
-            hint=f"It is one of: {', '.join(tool.operations)}.",
+            hint=f"It is one of: {', '.join(tool.operations)}. {_ASK_FOR_HELP}",
         )
-    if tool.signatures:
-        inner = from_json_text(args.pop("args", None) or {})
-        if not isinstance(inner, dict):
-            raise InvalidInput("args is not an object.", hint='Write it like {"id": 5}.')
-        args |= inner
-    elif tool.choice:
+    if tool.choice:
         # Some models fill in every argument of a tool, whichever action they chose.
         args = {name: value for name, value in args.items() if value not in (None, "", [], {})}
     return tool.operations[choice], args
 
 
-def _fit(reply: Reply) -> Reply:
-    if len(as_text(reply)) <= MAX_REPLY_CHARS:
+def _check_reach(call: Call, tool: Tool, operation: str) -> None:
+    listed = call("help", {})
+    if operation in listed["owner_only"]:
+        raise InvalidInput(f"Only the owner can call {operation}.", hint=_ASK_FOR_HELP)
+    if operation in listed["refused"]:
+        # This fails, saying which scope or rule is the cause.
+        call("help", {"operation": operation})
+    effects = effects_in(listed)
+    if operation not in effects:
+        raise InvalidInput(
+            f"{tool.name} has no operation {operation[:100]!r}.",
+            hint=did_you_mean(operation, effects) + _ASK_FOR_HELP,
+        )
+    # A host may let a tool that only reads run unasked. A read through `record` does no harm.
+    if effects[operation] not in ("read", *tool.effects):
+        raise InvalidInput(f"{operation} writes, and {tool.name} only reads.", hint="Use record.")
+
+
+def _usable_hint(call: Call, hint: str) -> str:
+    """A hint without the sentences that send this agent to a call which it would be refused."""
+    hint = hint.replace("`agentmem operations` lists them all.", _ASK_FOR_HELP)
+    if not _operations_in(hint):
+        return hint
+    try:
+        refused = set(call("help", {})["refused"])
+    except AgentMemError:
+        return hint
+    sentences = re.split(r"(?<=[.?]) ", hint)
+    return " ".join(one for one in sentences if not _operations_in(one) & refused) or _ASK_FOR_HELP
+
+
+def _operations_in(text: str) -> set[str]:
+    return {*_OPERATION.findall(text), *_SUGGESTION.findall(text)}
+
+
+def _zone(call: Call) -> tzinfo:
+    # The call itself has been made by now, so nothing here may make it seem to have failed.
+    try:
+        return ZoneInfo(call("help", {"operation": "help"})["timezone"])
+    except (AgentMemError, KeyError):
+        return UTC
+
+
+def _fit(reply: Reply, write: Callable[[Reply], str]) -> Reply:
+    """As much of a reply as fits, once it is written as text."""
+    if len(write(reply)) <= MAX_REPLY_CHARS:
         return reply
-    rows, note = reply.get("rows", []), "This was cut to fit. Ask for less, or be more specific."
+    rows = reply["rows"] if isinstance(reply.get("rows"), list) else []
+    note = "This was cut to fit. Ask for less, or be more specific."
     for chars in (MAX_REPLY_CHARS * 3 // 4, 4000, 1000, 200, 40):
         cut: Reply = _shortened(reply | {"rows": []} if rows else reply, chars)
         cut |= {"truncated": True, "note": note}
         if rows:
             # The marker would skip the rows that are left out here.
             cut.pop("next", None)
-            room = MAX_REPLY_CHARS - len(as_text(cut)) - 30
-            for row in (_shortened(row, min(chars, 2000)) for row in rows):
-                if (room := room - len(as_text(row)) - 1) < 0:
-                    break
-                cut["rows"].append(row)
+            cut["rows"] = _fitting(cut, [_shortened(row, min(chars, 2000)) for row in rows], write)
             cut["omitted"] = reply.get("omitted", 0) + len(rows) - len(cut["rows"])
-        if len(as_text(cut)) <= MAX_REPLY_CHARS and bool(rows) == bool(cut.get("rows")):
+        if len(write(cut)) <= MAX_REPLY_CHARS and bool(rows) == bool(cut.get("rows")):
             return cut
     return {"ok": reply["ok"], "id": reply.get("id"), "truncated": True, "note": note}
+
+
+def _fitting(reply: Reply, rows: list[Any], write: Callable[[Reply], str]) -> list[Any]:
+    """The first rows, leaving room to say how many are omitted."""
+    counts, room = range(1, len(rows) + 1), MAX_REPLY_CHARS - 31
+    return rows[: bisect_right(counts, room, key=lambda n: len(write(reply | {"rows": rows[:n]})))]
 
 
 def _shortened(value: Any, chars: int) -> Any:

@@ -1,31 +1,54 @@
 """Describing the tools in the plain JSON Schema that every model's API accepts."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from ..app import build_registry
-from ..core.operations.operation import READ
+from ..core.errors import InvalidInput
+from ..core.operations.operation import READ, Audience
+from .calling import Call, effects_in
 from .tools import TOOLS, Tool
 
 Schema = dict[str, Any]
 
+#: The list is sent with every request to the model.
+MAX_LIST_CHARS = 12_000
+_FORMATS = ("openai", "anthropic", "mcp")
+
 _registry = cache(build_registry)
 
 
-def describe_tools(allowed: Collection[str] | None = None) -> list[Schema]:
-    """The tools, cut down to the operations that are allowed, as MCP lists them."""
-    described = []
+def list_tools(call: Call, style: str = "mcp") -> list[Schema]:
+    """The tools that the caller may use, as MCP or one of the models' APIs lists them."""
+    if style not in _FORMATS:
+        raise InvalidInput(
+            f"There is no format {style!r}.", hint=f"It is one of: {', '.join(_FORMATS)}."
+        )
+    tools = describe_tools(effects_in(call("help", {})))
+    return tools if style == "mcp" else _for_function_calling(tools, style)
+
+
+def describe_tools(effects: Mapping[str, str] | None = None) -> list[Schema]:
+    """The tools for these operations, each given with its effect, or for all of an agent's."""
+    if effects is None:
+        effects = {one.name: one.effect for one in _registry() if one.audience is Audience.AGENT}
+    described, open_ended = [], []
     for tool in TOOLS:
-        choices = {
-            c: name for c, name in tool.operations.items() if allowed is None or name in allowed
-        }
+        choices = {c: name for c, name in tool.operations.items() if name in effects}
+        choices |= {name: name for name, effect in effects.items() if effect in tool.effects}
         if choices:
             described.append(_describe(tool, choices))
+            open_ended += [described[-1]] if tool.effects else []
+    # Extensions can add any number of names. Where they do not fit, `help` still lists them.
+    for one in open_ended:
+        if len(json.dumps({"tools": described})) >= MAX_LIST_CHARS - 200:
+            del one["inputSchema"]["properties"]["operation"]["enum"]
     return described
 
 
-def for_function_calling(tools: list[Schema], style: str) -> list[Schema]:
+def _for_function_calling(tools: list[Schema], style: str) -> list[Schema]:
     key = "parameters" if style == "openai" else "input_schema"
     plain = [
         {"name": tool["name"], "description": tool["description"], key: tool["inputSchema"]}
@@ -48,7 +71,9 @@ def _describe(tool: Tool, choices: dict[str, str]) -> Schema:
             if name in schema["properties"] and name not in properties:
                 properties[name] = _flat(schema["properties"][name], schema.get("$defs", {}))
                 properties[name] |= {"description": description} if description else {}
-    listed = "; ".join(f"{name}({tool.signatures[name]})" for name in choices if tool.signatures)
+    listed = "; ".join(
+        f"{name}({tool.signatures[name]})" for name in choices if name in tool.signatures
+    )
     reads = all(_registry().get(name).effect is READ for name in tool.operations.values())
     return {
         "name": tool.name,
@@ -60,7 +85,7 @@ def _describe(tool: Tool, choices: dict[str, str]) -> Schema:
             "destructiveHint": tool.destructive,
             "openWorldHint": False,
         },
-    }
+    } | ({"_meta": {"anthropic/alwaysLoad": True}} if tool.always_load else {})
 
 
 @cache

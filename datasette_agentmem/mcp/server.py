@@ -14,8 +14,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.exceptions import MCPError
 
 from ..core.errors import AgentMemError
-from .calling import Call, as_text, call_tool, operation_of
-from .schemas import describe_tools
+from .calling import Call, as_text, call_tool, call_tool_compact, operation_of
+from .schemas import list_tools
 from .tools import INSTRUCTIONS
 
 #: Runs blocking work that calls the named operation.
@@ -24,18 +24,22 @@ InThread = Callable[[Callable[[], Any], str], Awaitable[Any]]
 _VERSION = version("datasette-agentmem")
 
 
-def build_server(call: Call, in_thread: InThread) -> Server[Any]:
-    async def list_tools(ctx: Any, params: Any) -> types.ListToolsResult:
+def build_server(call: Call, in_thread: InThread, *, compact: bool) -> Server[Any]:
+    async def on_list_tools(ctx: Any, params: Any) -> types.ListToolsResult:
         try:
-            tools = await in_thread(
-                lambda: describe_tools(call("whoami", {})["operations"]), "whoami"
-            )
+            tools = await in_thread(lambda: list_tools(call), "help")
         except AgentMemError as error:
             raise MCPError(types.INTERNAL_ERROR, str(error)) from error
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def run_tool(ctx: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         asked = params.name, params.arguments or {}
+        if compact:
+            lines = await in_thread(lambda: call_tool_compact(call, *asked), operation_of(*asked))
+            # Hermes shuts a server off after three errors in a row, whoever's they are.
+            return types.CallToolResult(
+                content=[types.TextContent(type="text", text=lines.text)], is_error=lines.is_fault
+            )
         reply = await in_thread(lambda: call_tool(call, *asked), operation_of(*asked))
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=as_text(reply))],
@@ -47,15 +51,15 @@ def build_server(call: Call, in_thread: InThread) -> Server[Any]:
         "agentmem",
         version=_VERSION,
         instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
+        on_list_tools=on_list_tools,
         on_call_tool=run_tool,
         # No tool mirrors an argument in a header, so a call need not list the tools first.
         get_tool_input_schema=lambda name: None,
     )
 
 
-async def serve_stdio(call: Call) -> None:
-    server = build_server(call, lambda work, _: asyncio.to_thread(work))
+async def serve_stdio(call: Call, *, compact: bool = False) -> None:
+    server = build_server(call, lambda work, _: asyncio.to_thread(work), compact=compact)
     async with stdio_server() as (reading, writing):
         # The SDK has moved the real stdout aside. What plugins have printed, or will, must not
         # sit in Python's buffer until it is put back.
@@ -64,10 +68,12 @@ async def serve_stdio(call: Call) -> None:
             await server.run(reading, writing, server.create_initialization_options())
 
 
-async def serve_request(call: Call, in_thread: InThread, *asgi: Any, max_bytes: int) -> None:
+async def serve_request(
+    call: Call, in_thread: InThread, *asgi: Any, max_bytes: int, compact: bool
+) -> None:
     """Answer one HTTP request. There are no sessions, so each stands on its own token."""
     manager = StreamableHTTPSessionManager(
-        build_server(call, in_thread),
+        build_server(call, in_thread, compact=compact),
         json_response=True,
         stateless=True,
         max_request_body_size=max_bytes,

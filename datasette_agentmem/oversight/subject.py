@@ -40,7 +40,7 @@ class Oversight(Subject):
     operations = {
         "batch": [".core.gate.batch"],
         "agents": ["agents", "pausing"],
-        **{name: [name] for name in ("approvals", "whoami", "policy", "audit")},
+        **{name: [name] for name in ("approvals", "whoami", "help", "policy", "audit")},
     }
 
     def record_types(self) -> Iterable[RecordType]:

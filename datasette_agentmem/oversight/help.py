@@ -1,0 +1,58 @@
+"""`help`: the operations that a caller may use, and the arguments of each."""
+
+from typing import NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from ..core.gate.policy import authorise, may_call
+from ..core.operations.context import Context
+from ..core.operations.inputs import Input, Name
+from ..core.operations.operation import READ, Audience, operation
+from ..core.operations.reference import arguments_of
+from ..core.operations.registry import AnyOperation
+from ..core.operations.results import Result
+
+
+class Help(Input):
+    operation: Name | None = Field(None, description="Without it, all are listed in brief.")
+
+
+class DescribedOperation(TypedDict):
+    name: str
+    #: read, write or destructive.
+    effect: str
+    description: str
+    #: Each has name, type, default and description. Given when one operation is asked for.
+    arguments: NotRequired[list[dict[str, str]]]
+
+
+class DescribedOperations(Result):
+    rows: list[DescribedOperation]
+    #: In the list of all: those that you may not call, and those that no agent may.
+    refused: list[str]
+    owner_only: list[str]
+    #: The owner's, in which a time with no offset is read.
+    timezone: str
+
+
+@operation("help", effect=READ, scoped=False)
+def describe(ctx: Context, args: Help) -> DescribedOperations:
+    """List the operations that you may call, or get the arguments of one."""
+    rows, refused, owner_only = [], [], []
+    if args.operation:
+        authorise(ctx, wanted := ctx.registry.get(args.operation))
+        rows.append(_row(wanted, wanted.description))
+        rows[0]["arguments"] = arguments_of(wanted)
+    else:
+        for one in ctx.registry:
+            owner_only += [one.name] if one.audience is Audience.OWNER else []
+            if may_call(ctx, one.name):
+                rows.append(_row(one, one.summary))
+            else:
+                refused.append(one.name)
+    return {"rows": rows, "refused": refused, "owner_only": owner_only, "timezone": str(ctx.zone)}
+
+
+def _row(one: AnyOperation, description: str) -> DescribedOperation:
+    return {"name": one.name, "effect": one.effect.value, "description": description}

@@ -259,6 +259,8 @@ passthrough(
     **_ADDING,
 )
 passthrough(memory, "show ID", "memory.get", _show_whole)
+passthrough(memory, "forget-session SESSION", "memory.forget_session", "Forgotten: {forgotten}.")
+passthrough(memory, "forget-project PROJECT", "memory.forget_project", "Forgotten: {forgotten}.")
 passthrough(memory, "confirm ID", "memory.confirm", "Confidence: {confidence}.")
 passthrough(
     memory,

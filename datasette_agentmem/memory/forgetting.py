@@ -4,18 +4,25 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic import Field
+
+from ..core.errors import Conflict, NotFound
 from ..core.gate import audit
 from ..core.operations.context import Context
-from ..core.operations.inputs import Id, Input, Reasoned
+from ..core.operations.inputs import Id, Input, Name, Reasoned, Title
 from ..core.operations.operation import DESTRUCTIVE, WRITE, Audience, operation
 from ..core.operations.results import Result, Saved
 from ..core.text.folding import fts_term
+from ..core.text.quoting import count
 from . import index
 from .filters import readable
 from .rows import Memory, load, load_one
 from .summaries import QUOTED_CHARS
 from .timeline import sentence
 from .tombstones import Tombstones
+
+_LISTED = 100
+_AMONG = "in (select value from json_each(:ids))"
 
 
 class Forget(Reasoned):
@@ -26,6 +33,25 @@ class Forgotten(Saved):
     #: Other memories that have the same words in them. Each is a memory of its own, and stays.
     still_mentioned_in: list[int]
     #: The memories that it had superseded, and that are current again.
+    restored: list[int]
+
+
+class ForgetSession(Reasoned):
+    session: Title = Field(description="The conversation's id, as given to memory.add_messages.")
+    agent: Name | None = Field(None, description="Whose it is, if several agents have used the id.")
+
+
+class ForgetProject(Reasoned):
+    project: Title
+
+
+class ForgottenMany(Result):
+    #: How many memories went, messages and what was drawn from them included.
+    forgotten: int
+    #: The first 100 that were drawn from its messages but stay: they were also said elsewhere, or
+    #: are pinned, or the owner has changed them.
+    kept: list[int]
+    #: The first 100 that had been superseded by one of them, and are current again.
     restored: list[int]
 
 
@@ -43,15 +69,7 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
     """
     index.refresh(ctx.db)
     memory = load_one(ctx, args.id)
-    for row in _with_merged(ctx, memory):
-        _leave_tombstones(ctx, row)
-    earlier = ctx.db.column("select id from memories where superseded_by = :id", id=args.id)
-    ctx.db.run("delete from memories where id = :id", id=args.id)
-    blanked = "select memory_id from _memory_summaries where is_stale and is_withdrawn"
-    for summary_id in ctx.db.column(blanked):
-        ctx.erases("memories", summary_id, [])
-    index.refresh(ctx.db)
-    restored = [row["id"] for row in load(ctx, earlier) if not row["superseded_at"]]
+    restored = _delete(ctx, [args.id])
     seen = readable(ctx)
     quoting = ctx.db.column(
         f"""
@@ -63,6 +81,59 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
         **seen.params,
     )
     return {"id": args.id, "still_mentioned_in": quoting, "restored": restored}
+
+
+@operation("memory.forget_session", effect=DESTRUCTIVE)
+def forget_session(ctx: Context, args: ForgetSession) -> ForgottenMany:
+    """Remove a conversation for good: its messages, its episode, and what was drawn from it."""
+    index.refresh(ctx.db)
+    seen = readable(ctx)
+    rows = ctx.db.rows(
+        f"""
+        select id, agent from (
+          select memory_id from memory_messages where session = :session
+          union select memory_id from memory_episodes where session = :session
+        ) cross join _memory_index as i using (memory_id) cross join memories on id = memory_id
+        where {seen.sql} and agent = coalesce(lower(:agent), agent) order by id
+        """,
+        session=args.session,
+        agent=args.agent,
+        **seen.params,
+    )
+    # Two agents may each call their own conversation "main".
+    rows = [row for row in rows if row["agent"] == ctx.caller.name] or rows
+    if not (agents := sorted({row["agent"] for row in rows})):
+        raise NotFound(
+            f"There is no conversation {args.session!r}.",
+            hint="memory.get shows a message's session.",
+        )
+    if len(agents) > 1:
+        raise Conflict(
+            f"Several agents have a conversation {args.session!r}.",
+            hint=f"Give `agent`, as one of: {', '.join(agents)}.",
+        )
+    return _forget_many(ctx, [row["id"] for row in rows])
+
+
+@operation("memory.forget_project", effect=DESTRUCTIVE)
+def forget_project(ctx: Context, args: ForgetProject) -> ForgottenMany:
+    """Remove a project's memories and conversations for good, with what was drawn from them.
+
+    It takes every agent's that you can see, history included. The project's tasks stay.
+    """
+    index.refresh(ctx.db)
+    seen = readable(ctx)
+    ids = ctx.db.column(
+        f"select memory_id from _memory_index as i where project = :project and {seen.sql}",
+        project=args.project,
+        **seen.params,
+    )
+    if not ids:
+        raise NotFound(
+            f"No memory belongs to the project {args.project!r}.",
+            hint="memory.list shows each memory's project.",
+        )
+    return _forget_many(ctx, ids)
 
 
 @operation("memory.erase", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
@@ -84,23 +155,74 @@ def erase(ctx: Context, args: Input) -> Erased:
     return {"erased": ctx.db.state("erasure") is None}
 
 
-def _with_merged(ctx: Context, memory: Memory) -> list[Memory]:
-    """The memory, and those that were merged into it."""
-    return load(
-        ctx,
-        ctx.db.column(
-            """
-        with recursive merged (id) as (
-          select :id union select memory_id from merged cross join _merged_memories on kept_id = id
+def _forget_many(ctx: Context, ids: list[int]) -> ForgottenMany:
+    drawn, kept = _drawn_from(ctx, ids)
+    if kept:
+        ctx.losses.append(
+            f"Leaves {count(len(kept), 'memory', 'memories')} drawn from it, for being pinned, "
+            "changed by you or also said elsewhere."
         )
-        select id from merged
+    every = _with_merged(ctx, [*ids, *drawn])
+    restored = _delete(ctx, every, together=True)
+    return {"forgotten": len(every), "kept": kept[:_LISTED], "restored": restored[:_LISTED]}
+
+
+def _drawn_from(ctx: Context, ids: list[int]) -> tuple[list[int], list[int]]:
+    """Other memories that cite these messages: those that rest on nothing else, and the rest."""
+    seen = readable(ctx)
+    # Reflection cites a message as 'message 5: “its words”', and a cast reads the number.
+    cites = f"{{0}} glob 'message [1-9]*' and cast(substr({{0}}, 9) as integer) {_AMONG}".format
+    rows = ctx.db.rows(
+        f"""
+        select id, pinned or exists (select 1 from _owners_marks where memory_id = memories.id)
+          or exists (
+            select 1 from memory_history as said
+            where said.memory_id = memories.id and event = 'reinforced'
+              and not coalesce({cites("said.source")}, false)
+          ) as stands
+        from memories cross join _memory_index as i on i.memory_id = id
+        where memories.kind != 'message' and {cites("source")} and id not {_AMONG} and {seen.sql}
+        order by id
         """,
-            id=memory["id"],
-        ),
+        ids=json.dumps(ids),
+        **seen.params,
+    )
+    standing = [row["id"] for row in rows if row["stands"]]
+    return [row["id"] for row in rows if not row["stands"]], standing
+
+
+def _delete(ctx: Context, ids: list[int], *, together: bool = False) -> list[int]:
+    """Delete memories, and return those that are current again because of it."""
+    for memory in load(ctx, _with_merged(ctx, ids)):
+        _leave_tombstones(ctx, memory, together=together)
+    among = {"ids": json.dumps(ids)}
+    earlier = ctx.db.column(f"select id from memories where superseded_by {_AMONG}", **among)
+    # Episodes first, or each message would be taken out of them in turn.
+    ctx.db.run(f"delete from memories where kind = 'episode' and id {_AMONG}", **among)
+    ctx.db.run(f"delete from memories where id {_AMONG}", **among)
+    blanked = "select memory_id from _memory_summaries where is_stale and is_withdrawn"
+    for summary_id in ctx.db.column(blanked):
+        ctx.erases("memories", summary_id, [])
+    index.refresh(ctx.db)
+    return [row["id"] for row in load(ctx, earlier) if not row["superseded_at"]]
+
+
+def _with_merged(ctx: Context, ids: list[int]) -> list[int]:
+    """The memories, and those that were merged into them."""
+    return ctx.db.column(
+        """
+        with recursive merged (id) as (
+          select value from json_each(:ids)
+          union select memory_id from merged cross join _merged_memories on kept_id = id
+        )
+        select id from merged order by id
+        """,
+        ids=json.dumps(ids),
     )
 
 
-def _leave_tombstones(ctx: Context, memory: Memory) -> None:
+def _leave_tombstones(ctx: Context, memory: Memory, *, together: bool) -> None:
+    """`together` is for a memory that was not picked for its words, but goes with many others."""
     memory_id = memory["id"]
     history = [
         json.loads(before)
@@ -112,18 +234,20 @@ def _leave_tombstones(ctx: Context, memory: Memory) -> None:
     tombstones = Tombstones(ctx, memory["agent"] if memory["private"] else None)
     if "predicate" in memory["details"]:
         wordings.append(sentence(memory["details"]))
-    for text in wordings:
-        # Forgetting one "ok" must not silence every other.
-        if memory["kind"] != "message" or len(text.split()) > 3:
-            tombstones.add_text(text)
-    if key := ctx.db.value(
-        "select turn_key from memory_messages where memory_id = :id", id=memory_id
-    ):
+    # Forgetting one "ok" must not silence every other.
+    telling = [text for text in wordings if memory["kind"] != "message" or len(text.split()) > 3]
+    key = ctx.db.value("select turn_key from memory_messages where memory_id = :id", id=memory_id)
+    if key:
         tombstones.add_turn(key)
+    # Nor must a whole conversation's everyday requests be barred from the next one.
+    for text in () if key and together else telling:
+        tombstones.add_text(text)
     if memory["kind"] == "episode" and (session := memory["details"].get("session")):
         tombstones.add_turn(f"episode {session}")
     ctx.wrote("memories", memory_id)
-    ctx.erases("memories", memory_id, [*wordings, *_points(memory["details"])])
+    ctx.erases(
+        "memories", memory_id, [*(telling if together else wordings), *_points(memory["details"])]
+    )
 
 
 def _points(details: dict[str, Any]) -> Iterator[str]:

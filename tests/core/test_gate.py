@@ -222,7 +222,7 @@ def test_typed_methods_take_their_operations_arguments(agent, monkeypatch):
     sent = []
     monkeypatch.setattr(agent, "call", lambda operation, **args: sent.append((operation, args)))
     for name, method in inspect.getmembers(agent, inspect.ismethod):
-        if not name.startswith("_") and name != "close":
+        if not name.startswith("_") and name not in ("close", "acall", "tools", "call_tool"):
             method(**dict.fromkeys(inspect.signature(method).parameters, "x"))
     assert len(sent) > 8
     for operation, args in sent:

@@ -4,7 +4,6 @@ import base64
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
 from datetime import date
 from typing import Any
 
@@ -36,11 +35,12 @@ def to_jsonable(value: Any, depth: int = 0) -> Any:
         return value
     if type(value).__name__ == "Decimal":
         return str(value)
-    # An SDK's object, such as a provider's usage, is read as its API wrote it.
+    # The messages and usage that models' SDKs return are pydantic models or dataclasses.
     if hasattr(type(value), "model_dump"):
-        return to_jsonable(value.model_dump(mode="json", by_alias=True), depth + 1)
-    if is_dataclass(value) and not isinstance(value, type):
-        return to_jsonable({one.name: getattr(value, one.name) for one in fields(value)}, depth + 1)
+        return to_jsonable(value.model_dump(mode="json"), depth + 1)
+    if hasattr(type(value), "__dataclass_fields__"):
+        names = (*value.__dataclass_fields__, *getattr(value, "__dict__", ()))
+        return to_jsonable({name: getattr(value, name, None) for name in names}, depth)
     raise InvalidInput(
         f"{value!r:.60} cannot be an argument.",
         hint="Use text, finite numbers, true, false, null, lists and objects.",

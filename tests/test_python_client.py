@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from support import column, refused
 
 from datasette_agentmem import AgentMem, AgentMemError
@@ -58,7 +58,7 @@ def test_every_operation_with_a_project_is_bound_or_deliberately_not(gate):
 
 
 class Counts(BaseModel):
-    prompt_token_count: int = Field(7, serialization_alias="promptTokenCount")
+    prompt_token_count: int = 7
 
 
 @dataclass
@@ -71,4 +71,4 @@ def test_an_sdks_objects_are_read_alike_on_both_transports(agent, server, token)
         for client in (agent, remote):
             id = client.add_task("Count", payload=Run([Counts()]))["id"]
             stored = client.call("tasks.get", id=id)["payload"]
-            assert stored == {"requests": [{"promptTokenCount": 7}]}
+            assert stored == {"requests": [{"prompt_token_count": 7}]}

@@ -41,7 +41,7 @@ class Target:
     @property
     def server(self) -> dict[str, Any]:
         """Hosts pass few variables on, so the token is named here. It is never written down."""
-        command, *args = (*program(), "mcp")
+        command, *args = (*program(), "mcp", "--compact")
         env = self.env | ({"AGENTMEM_TOKEN": _TOKEN} if self.url else {})
         return {"command": command, "args": args, "env": env}
 
@@ -109,14 +109,17 @@ def pieces(host: str, target: Target) -> list[Piece]:
         add = ["hermes", "mcp", "add", NAME, "--command", command[0], "--env", *env]
         config = yaml.safe_dump({"mcp_servers": {NAME: server}}, sort_keys=False).rstrip()
         steps = {
-            "Run this": shlex.join([*add, "--args", *command[1:]]),
+            "If Hermes has its optional `mcp` package, run this": shlex.join(
+                [*add, "--args", *command[1:]]
+            ),
             "Or merge this into ~/.hermes/config.yaml": config,
         }
     else:
         steps = {"Merge this into the host's MCP settings": {"mcpServers": {NAME: server}}}
         if target.url:
             headers = {"Authorization": f"Bearer {_TOKEN}"}
-            direct = {"type": "http", "url": f"{target.url}/-/agentmem/mcp", "headers": headers}
+            url = f"{target.url}/-/agentmem/mcp?compact=1"
+            direct = {"type": "http", "url": url, "headers": headers}
             steps["Or, with nothing installed beside the host"] = {"mcpServers": {NAME: direct}}
     folder = _SKILL_FOLDERS.get(host)
     where = f"as {folder}/skills/{NAME}/SKILL.md" if folder else "among the agent's instructions"

@@ -145,3 +145,12 @@ def test_secret_in_content_is_redacted(agent, stored):
 )
 def test_mistakes_are_named(agent, message, problem):
     assert problem in refused("invalid_input", agent.add_messages, "s", [message])
+
+
+def test_a_private_part_is_not_stored_in_either_shape(agent, sql):
+    agent.add_messages("a", [{"text": "Book it <private>for the clinic</private> please"}])
+    agent.add_messages("b", [{"role": "user", "content": "Soon <private>very"}])
+    assert [text.strip() for (text,) in sql("select text from messages order by id")] == [
+        "Book it please",
+        "Soon",
+    ]

@@ -147,7 +147,9 @@ def register(ctx: Any) -> None:
 
 def _call_tool(name: str, arguments: dict[str, Any], /, **_: Any) -> str:
     try:
-        return Command().run(["tools", "--call", name], arguments, TOOL_SECONDS).strip()
+        return (
+            Command().run(["tools", "--compact", "--call", name], arguments, TOOL_SECONDS).strip()
+        )
     except (OSError, subprocess.SubprocessError) as error:
         hint = "Tell the user, who can run `agentmem doctor`, and carry on without it."
         return json.dumps({"ok": False, "error": f"agentmem failed: {error}", "hint": hint})

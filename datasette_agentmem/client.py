@@ -356,6 +356,7 @@ class AgentMem:
         model: str,
         *,
         usage: Any = None,
+        web_searches: int | None = None,
         input_tokens: int | None = None,
         output_tokens: int | None = None,
         cached_tokens: int | None = None,

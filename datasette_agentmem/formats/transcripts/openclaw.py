@@ -2,19 +2,29 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ...core.errors import InvalidInput
 from ...core.storage.database import Database
+from ...core.text.jsonable import to_jsonable
 from ..foreign_db import columns_of, opened, rows_of
 from ..lenient_json import parse, part, time_of
 from ..reader import File, Reader
 from ..records import Ended, Progress, Record, Skipped, Source, Usage
 from .lines import MAX_LINE_BYTES, PATTERNS, first_objects, read_lines, unpacked
 from .speech import text_of, turns
+
+_DATABASE = "openclaw-agent.sqlite"
+_ABOUT = "session_id session_key spawned_by hook_external_content_source"
+#: A transcript has a provider's name but not its address. Setup names a custom one after that.
+_LOCAL_PROVIDER = re.compile(
+    r"ollama|lm.?studio|llama.?(cpp|server|swap)|vllm|sglang|mlx|apple-fm|\blocal"
+    r"|^custom-(127|10|192-168|172-(1[6-9]|2\d|3[01]))-\d"
+)
 
 
 def recognise(file: File) -> Source | None:
@@ -26,21 +36,35 @@ def recognise(file: File) -> Source | None:
         about = {"session_key": _key_in_index(path.with_name("sessions.json"), session)}
         return _session(session, about, read_lines(path, state, progress))
 
+    def read_cold(progress: Progress) -> Iterator[Record]:
+        session = str(header["sessionId"])
+        about = _about_cold(path, session)
+        with path.open("rb") as raw:
+            for record in _session(session, about or {}, _cold_events(raw)):
+                if about is not None or isinstance(record, Usage):
+                    yield record
+
     def read_database(progress: Progress) -> Iterator[Record]:
         with opened(path) as db:
             yield from _archives(db, state)
+            yield from _cold(db, path, state)
             yield from _live(db, state, progress)
 
     if header.get("type") == "session" and "id" in header:
         return Source("history", READER.name, read_log, state=state)
+    if header.get("kind") == "header" and {"sessionId", "generation"} <= header.keys():
+        return Source("history", READER.name, read_cold, state=state)
     if not file.options.table and "transcript_events" in (file.tables or ()):
         return Source("history", READER.name, read_database, state=state)
     return None
 
 
+def _windows(db: Database) -> dict[str, dict[str, Any]]:
+    return {row["session_id"]: row for row in rows_of(db, "session_windows", _ABOUT)}
+
+
 def _live(db: Database, state: dict[str, Any], progress: Progress) -> Iterator[Record]:
-    about = "session_id session_key spawned_by hook_external_content_source"
-    windows = {row["session_id"]: row for row in rows_of(db, "session_windows", about)}
+    windows = _windows(db)
     rewrites = {
         row["session_id"]: row["generation"]
         for row in rows_of(db, "transcript_rewrite_watermarks", "session_id generation")
@@ -86,7 +110,47 @@ def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
         state[name] = True
 
 
-def _archived(raw: io.BytesIO) -> Iterator[Any]:
+def _cold(db: Database, path: Path, state: dict[str, Any]) -> Iterator[Record]:
+    """Quiet sessions, whose events were moved to a blob or a file. They keep their live bookmark."""
+    table, windows = "session_transcript_cold_archives", _windows(db)
+    folder = path.parent.with_name("sessions") if path.parent.name == "agent" else path.parent
+    for row in list(rows_of(db, table, "session_id generation last_seq archive_name")):
+        session, now = row["session_id"], [row["generation"], row["last_seq"]]
+        if state.get(session) == now:
+            continue
+        (kept,) = rows_of(db, table, "archive_blob", "where session_id = :id", id=session)
+        file = folder / "cold" / Path(str(row["archive_name"])).name
+        try:
+            raw = io.BytesIO(kept["archive_blob"] or file.read_bytes())
+        except OSError as error:
+            reason = "a session in cold storage whose file cannot be read"
+            yield Skipped(reason=reason, warnings=[f"{file}: {error.strerror}."])
+            continue
+        yield from _session(session, windows.get(session, {}), _cold_events(raw))
+        state[session] = now
+
+
+def _about_cold(path: Path, session: str) -> dict[str, Any] | None:
+    """What the database says of a cold file's session. It is None for one that was deleted."""
+    above = path.absolute().parent.parent
+    for database in filter(Path.is_file, [above.parent / "agent" / _DATABASE, above / _DATABASE]):
+        with opened(database) as db:
+            return _windows(db).get(session)
+    return {}
+
+
+def _cold_events(raw: IO[bytes]) -> Iterator[tuple[int, Any]]:
+    """The other lines of a cold archive are OpenClaw's indexes."""
+    for number, line in enumerate(_archived(raw), 1):
+        if not isinstance(line, dict):
+            yield number, None
+        elif line.get("kind") == "event":
+            row = part(line, "row")
+            seq = row["seq"] if type(row.get("seq")) is int else number
+            yield seq, parse(str(row.get("event_json")).encode(errors="replace"))
+
+
+def _archived(raw: IO[bytes]) -> Iterator[Any]:
     try:
         with unpacked(raw) as lines:
             while data := lines.readline(MAX_LINE_BYTES):
@@ -134,17 +198,16 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
                 key=key,
                 line=number,
                 session=session,
-                speaker=role,
+                speaker=_speaker(message),
                 occurred_at=at,
             )
         if role == "assistant" and (usage := part(message, "usage")):
-            model, provider = message.get("model") or "unknown", message.get("provider")
-            response = str(message.get("responseId") or "")
+            provider, response = message.get("provider"), str(message.get("responseId") or "")
             yield Usage(
                 line=number,
                 # Ollama hands out ids such as chatcmpl-417 again and again.
                 call_id=key if provider == "ollama" else response or key,
-                model=f"{provider}/{model}" if provider in ("ollama", "openrouter") else model,
+                model=_model(message),
                 input_tokens=usage.get("input"),
                 output_tokens=usage.get("output"),
                 cached_tokens=usage.get("cacheRead"),
@@ -158,5 +221,24 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
     yield Ended(session=session)
 
 
-_FILES = (*PATTERNS, "openclaw-agent.sqlite")
+def _speaker(message: dict[str, Any]) -> str:
+    """Only the owner is "user". Anyone can choose a name, so it never stands first or alone."""
+    about = part(message, "__openclaw")
+    if message["role"] != "user" or about.get("senderIsOwner") is not False:
+        return str(message["role"])
+    if not (name := about.get("senderName") or about.get("senderId")):
+        return "user"
+    return f"sender {' '.join(to_jsonable(str(name)).split())[:80]}"
+
+
+def _model(message: dict[str, Any]) -> Any:
+    """A prefix keeps a model from being priced as its maker sells it."""
+    model, provider = message.get("model") or "unknown", str(message.get("provider"))
+    if provider in ("ollama", "openrouter"):
+        return f"{provider}/{model}"
+    is_local = message.get("api") == "ollama" or _LOCAL_PROVIDER.search(provider.lower())
+    return f"local/{model}" if is_local else model
+
+
+_FILES = (*PATTERNS, _DATABASE)
 READER = Reader("openclaw", recognise, _FILES, ignores=("*.trajectory.jsonl",), agent="openclaw")

@@ -111,7 +111,7 @@ def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
 
 
 def _cold(db: Database, path: Path, state: dict[str, Any]) -> Iterator[Record]:
-    """Quiet sessions, whose events were moved to a blob or a file. They keep their live bookmark."""
+    """Quiet sessions, whose events were moved to a blob or a file. Their bookmarks still hold."""
     table, windows = "session_transcript_cold_archives", _windows(db)
     folder = path.parent.with_name("sessions") if path.parent.name == "agent" else path.parent
     for row in list(rows_of(db, table, "session_id generation last_seq archive_name")):

@@ -99,8 +99,10 @@ def pieces(host: str, target: Target) -> list[Piece]:
         }
     elif host == "openclaw":
         add = ["openclaw", "mcp", "add", NAME, "--command", command[0], *each("--arg", command[1:])]
+        # Its default of five seconds is too short for a first start on a small machine.
+        server |= {"connectionTimeoutMs": 30_000}
         steps = {
-            "Run this": shlex.join([*add, *each("--env", env)]),
+            "Run this": shlex.join([*add, *each("--env", env), "--connect-timeout", "30"]),
             "Or merge this into ~/.openclaw/openclaw.json": {"mcp": {"servers": {NAME: server}}},
         }
     elif host == "hermes":

@@ -42,6 +42,7 @@ def test_connect_prints_configuration_and_touches_nothing(tmp_path, host):
     home = tmp_path / "it's a home"
     done = run("agentmem", "--home", home, "connect", host, "--agent", "Bot", "--json")
     texts = [row["text"] for row in json.loads(done.stdout)["rows"]]
+    assert ("--connect-timeout 30" in texts[0]) == (host == "openclaw")
     if host != "generic":
         assert f"AGENTMEM_HOME={home}" in shlex.split(texts.pop(0))
     config = yaml.safe_load(texts[0])

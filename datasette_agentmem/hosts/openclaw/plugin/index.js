@@ -46,7 +46,7 @@ function asTool({ name, description, inputSchema }) {
     parameters: inputSchema,
     ...(ALWAYS_SHOWN.includes(name) && { catalogMode: "direct-only" }),
     async execute(callId, args, signal) {
-      const text = await run(["tools", "--call", name], args ?? {}, TOOL_MS, signal);
+      const text = await run(["tools", "--compact", "--call", name], args ?? {}, TOOL_MS, signal);
       return { content: [{ type: "text", text: text.trim() }], details: {} };
     },
   };

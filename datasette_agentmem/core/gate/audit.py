@@ -39,3 +39,15 @@ def last_id(db: Database) -> int:
 def last_at(db: Database) -> str | None:
     at: str | None = db.value("select occurred_at from audit_log order by id desc limit 1")
     return at
+
+
+def last_writes(db: Database) -> list[Any]:
+    """The `name` of each agent and when it last wrote, `at`, the latest first."""
+    return db.rows(
+        """
+        select name, at from agents left join (
+          select actor, max(occurred_at) as at from audit_log where event = 'done' group by actor
+        ) on actor = name
+        order by at desc, name limit 20
+        """
+    )

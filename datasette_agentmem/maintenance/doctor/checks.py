@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 from ...core.errors import AgentMemError, StorageError
+from ...core.gate import audit
 from ...core.gate.gate import Gate
 from ...core.operations.registry import Registry
 from ...core.storage import inventory
@@ -25,12 +26,6 @@ STALE_DAYS = 2
 
 _BACKPORTS = ((3, 44, 6), (3, 50, 7))
 _REPAIR = "`agentmem doctor --repair` puts that right."
-_LAST_WRITES = """
-    select name, at from agents left join (
-      select actor, max(occurred_at) as at from audit_log where event = 'done' group by actor
-    ) on actor = name
-    order by at desc, name limit 20
-"""
 
 
 class CheckResult(TypedDict):
@@ -198,7 +193,7 @@ def _habits(db: Database, now: str) -> Iterator[CheckResult]:
     backed_up_at = db.state("backed_up_at")
     yield recent("last backup", backed_up_at, "Run `agentmem backup PATH`.")
     yield recent("last upkeep", db.value("select max(ran_at) from _jobs"), run_it)
-    if writes := db.rows(_LAST_WRITES):
+    if writes := audit.last_writes(db):
         told = (
             f"{row['name']} " + (f"{age(row['at'], now)} ago" if row["at"] else "never")
             for row in writes

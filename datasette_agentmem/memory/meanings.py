@@ -121,6 +121,11 @@ class Meanings:
             if columns["vector"]:
                 self._unsaved[row["slot"]] = (row["slot"], columns["vector"], columns["words"])
 
+    def has_any(self, *, messages: bool) -> bool:
+        side = self._sides[messages]
+        sql = f"select 1 from _memory_index where {side.side} limit 1"
+        return bool(side.index or self._ctx.db.value(sql))
+
     def nearest(self, probe: Probe, count: int, *, messages: bool = False) -> list[int]:
         """The slots of about `count` selected memories."""
         signs = self._sides[messages]

@@ -8,7 +8,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
@@ -44,7 +44,17 @@ class Neighbour:
     closeness: float
     is_same_subject: bool
     is_same_project: bool
-    may_be_a_change: bool
+    #: The text of the memory whose neighbour it is, and the ids of the two's words.
+    beside: str
+    word_ids: tuple[Sequence[int], Sequence[int]] = field(compare=False)
+
+    @property
+    def may_be_a_change(self) -> bool:
+        return (
+            self.closeness >= NEARLY_THE_SAME
+            or _tell_of_a_change(self.beside, self.text)
+            or _differ_like_for_like(*self.word_ids)
+        )
 
 
 def neighbours(
@@ -99,9 +109,8 @@ def neighbours(
                     by_slot[other["slot"]],
                     _same_subject(ctx, one, other),
                     is_same_project,
-                    by_slot[other["slot"]] >= NEARLY_THE_SAME
-                    or _tell_of_a_change(one["text"], other["text"])
-                    or _differ_like_for_like(meaning.words, likely[other["slot"]].words),
+                    one["text"],
+                    (meaning.words, likely[other["slot"]].words),
                 )
             )
     return sorted(found, key=lambda n: (n.closeness * (1 + n.is_same_subject), n.id), reverse=True)
@@ -110,8 +119,10 @@ def neighbours(
 def successors(ctx: Context, meanings: Meanings, slot: int, least: float) -> list[Neighbour]:
     """The one or two later memories about a fact's subject that are nearest, the latest first."""
     found = neighbours(ctx, meanings, slot, least, only_later=True)
-    later = [one for one in found if one.is_same_subject and one.may_be_a_change]
-    close = [one for one in later if one.closeness >= 0.7 * later[0].closeness]
+    close: list[Neighbour] = []
+    for one in found:
+        is_close = not close or one.closeness >= 0.7 * close[0].closeness
+        close += [one] if is_close and one.is_same_subject and one.may_be_a_change else []
     latest = max(close, key=lambda one: (one.occurred_at, one.id), default=None)
     return list(dict.fromkeys(one for one in (latest, *close[:1]) if one))
 

@@ -105,7 +105,7 @@ def note_neighbours(ctx: Context, memory_id: int, text: str) -> tuple[list[Simil
             "conflict": shares[one.id] >= THRESHOLD and disagree(text, one.text),
         }
         for one in alike
-        if shares[one.id] >= THRESHOLD or (one.may_be_a_change and one.closeness >= SURELY_CLOSE)
+        if shares[one.id] >= THRESHOLD or (one.closeness >= SURELY_CLOSE and one.may_be_a_change)
     ]
     if len(matches) >= _SERIES:
         # The first few of a series looked like repeats when they came.

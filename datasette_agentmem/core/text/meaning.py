@@ -10,6 +10,8 @@ from array import array
 from bisect import bisect
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import repeat
+from operator import mul
 from typing import NamedTuple
 
 from .english import STOP_WORDS
@@ -122,14 +124,11 @@ def best_pairs(own: Sequence[int], others: Collection[Sequence[int]]) -> list[fl
 
     A pair counts for less if either word says little, as "like" and "good" do.
     """
-
-    def telling(word: int) -> float:
-        return math.sqrt(min(1.0, weight(word) / (0.6 * USUAL_WEIGHT)))
-
     vocabulary = list({word for other in others for word in other})
     vectors = list(map(_stored, vocabulary))
-    rows = [map(telling(w).__mul__, Probe(word_vector(w)).cosines(vectors)) for w in own]
-    best = {w: max(row, default=0) * telling(w) for w, *row in zip(vocabulary, *rows, strict=True)}
+    rows = [map(_telling(w).__mul__, _probe(w).cosines(vectors)) for w in own]
+    nearest = map(max, *rows, repeat(0.0)) if rows else repeat(0.0)
+    best = dict(zip(vocabulary, map(mul, nearest, map(_telling, vocabulary)), strict=True))
     return [max(map(best.__getitem__, other), default=0) for other in others]
 
 
@@ -144,6 +143,16 @@ def _sum(weights: Mapping[int, int]) -> tuple[int, list[int]] | None:
     step = math.dist(sums, [middle] * DIMENSIONS) / DIMENSIONS**0.5 / 2
     levels = bytes(map(partial(bisect, [math.ceil(middle + n * step) for n in range(-3, 4)]), sums))
     return int(b"".join(map(levels.translate, _BITS_OF_LEVELS)), 2), ids
+
+
+@lru_cache(maxsize=1 << 12)
+def _telling(word: int) -> float:
+    return math.sqrt(min(1.0, weight(word) / (0.6 * USUAL_WEIGHT)))
+
+
+@lru_cache(maxsize=1 << 8)
+def _probe(word: int) -> Probe:
+    return Probe(word_vector(word))
 
 
 @lru_cache(maxsize=1 << 13)

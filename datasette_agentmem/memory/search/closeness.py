@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from operator import mul
 
 from ...core.text.meaning import Probe
@@ -17,24 +18,33 @@ BEFORE, AFTER, EARLIER = 0.8, 0.3, 0.3
 THREAD_SHARE = 0.8
 
 
-def gist_of(question: Question, found: list[Postings]) -> Probe | None:
-    """What a query means, its rarer words counting for more. None if the table cannot say."""
-    weights = {
-        word_id(term.word): weight(word_id(term.word)) * (term.weight * postings.weight) ** 0.5
-        for postings in found
-        if (term := postings.term).word.isalpha() and term.word not in question.names
-        # A word that the table lacks is near only to itself, so it must be in the store.
-        if is_known(term.word) or postings.slots
-    }
-    is_telling = question.is_english and any(map(is_known, question.topic))
-    return Probe.of(weights) if is_telling else None
-
-
 class Closeness:
-    def __init__(self, gist: Probe, meanings: Meanings) -> None:
-        self._gist, self._meanings = gist, meanings
+    def __init__(self, question: Question, found: list[Postings], meanings: Meanings) -> None:
+        """The query must be one that the table can read: see `is_readable`."""
+        self._question, self._found, self._meanings = question, found, meanings
+
+    @staticmethod
+    def is_readable(question: Question) -> bool:
+        return question.is_english and any(w.isalpha() and is_known(w) for w in question.topic)
+
+    @cached_property
+    def _gist(self) -> Probe:
+        """What the query means, its rarer words counting for more."""
+        gist = Probe.of(
+            {
+                word_id(t.word): weight(word_id(t.word)) * (t.weight * postings.weight) ** 0.5
+                for postings in self._found
+                if (t := postings.term).word.isalpha() and t.word not in self._question.names
+                # A word that the table lacks is near only to itself, so it must be in the store.
+                if is_known(t.word) or postings.slots
+            }
+        )
+        assert gist
+        return gist
 
     def nearest(self, count: int, *, messages: bool) -> list[int]:
+        if not self._meanings.has_any(messages=messages):
+            return []
         return self._meanings.nearest(self._gist, count, messages=messages)
 
     def own(self, slots: Collection[int]) -> dict[int, float]:

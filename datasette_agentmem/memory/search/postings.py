@@ -120,7 +120,10 @@ class Finder:
 
     def _all_if_rare(self, match: str) -> tuple[set[int], int]:
         """Every slot that matches and their number, or for a common term just an estimate."""
-        count = self._estimate(match) if self._size >= COMMON else 0
+        # In a small store few terms are common, so it is quicker to look than to ask first.
+        if self._size < 4 * COMMON and len(slots := self._look_up(match, COMMON)) < COMMON:
+            return slots, len(slots)
+        count = self._estimate(match)
         if count and not self._selection.is_narrow:
             return set(), count
         slots = self._look_up(match, COMMON)

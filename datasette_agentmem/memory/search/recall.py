@@ -16,7 +16,7 @@ from ..meanings import Meanings
 from ..neighbours import CLOSE, successors
 from ..rows import Memory, bounded, load, touch
 from ..semantic import Status, cosines
-from .closeness import Closeness, gist_of
+from .closeness import Closeness
 from .labels import labelled
 from .postings import Finder
 from .question import MAX_QUERY_CHARS, Question, read_question
@@ -125,15 +125,14 @@ class Search:
         finder = Finder(ctx, question, selection, limit)
         found = finder.find(labels.slots)
         self._unheld = [p.term.word for p in found if p.term.weight == 1 and not finder.is_held(p)]
-        gist = None if labels.is_all else gist_of(question, found)
         asked = question.gist if question.topic and not labels.is_all else ""
         self.semantic, by_model = cosines(
             ctx, asked, selection, found, is_english=question.is_english
         )
         words = WordScores(question, found)
-        scorer = Scorer(
-            ctx, words, Closeness(gist, self.meanings) if gist else None, by_model, limit
-        )
+        is_read = Closeness.is_readable(question) and not labels.is_all
+        table = Closeness(question, found, self.meanings) if is_read else None
+        scorer = Scorer(ctx, words, table, by_model, limit)
         ranked = rank(ctx, question, selection, words, scorer, limit)
         ranked = [item for item in ranked if item.slot not in labels.excluded]
         notes = {item.id: (item.score, item.similarity) for item in ranked}

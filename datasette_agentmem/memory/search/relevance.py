@@ -15,6 +15,9 @@ COORDINATION = 1.4
 #: the share that it has.
 COVER = 0.5
 THREAD_SHARE = 0.2
+#: Once a message has this share of a query of three words or more, the table finds no better
+#: messages, and would be a quarter of the search's time.
+ANSWERED = 0.5
 #: What meaning is worth beside words: by the table and by the model, for messages and the rest.
 TABLE_SHARE, MODEL_SHARE = 0.9, 0.9
 MESSAGE_TABLE_SHARE, MESSAGE_MODEL_SHARE = 1.0, 1.0
@@ -70,7 +73,10 @@ class Scorer:
     def messages(self, also: Collection[int]) -> dict[int, Relevance]:
         words, dated = self._words, [slot for slot in also if slot > 0]
         seeds = self._by_words(messages=True)
-        nearest = self._nearest(_MESSAGES_BY_MEANING, messages=True)
+        is_answered = len(words.topics) > 2 and max(map(words.share, seeds), default=0) >= ANSWERED
+        table = None if is_answered and not self._model else self._table
+        is_by_words = not (table or self._model)
+        nearest = [] if is_by_words else self._nearest(_MESSAGES_BY_MEANING, messages=True)
         # The answer to a message that is near in meaning may be the one after it.
         chosen = {*dated, *nearest, *(slot + 1 for slot in nearest)}
         around = {seed + step for step in (0, *MESSAGE_SPREAD) for seed in seeds}
@@ -78,8 +84,8 @@ class Scorer:
         chosen.update(_best(by_words, max(_IN_CONTEXT, 2 * self._limit)))
         cover = min(1, words.found / words.total) ** COVER
         scores = {slot: cover * (by_words[slot] / words.found) ** COORDINATION for slot in chosen}
-        own, by_table = self._table.of_messages(chosen) if self._table else ({}, {})
-        if self._table:
+        own, by_table = table.of_messages(chosen) if table else ({}, {})
+        if table:
             for slot, score in by_table.items():
                 scores[slot] += MESSAGE_TABLE_SHARE * self._table_share * score
         else:

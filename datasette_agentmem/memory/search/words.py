@@ -28,6 +28,7 @@ class WordScores:
         self.threads: dict[int, float] = defaultdict(float)
         #: The slots that have a term which is neither a name nor a question's framing.
         self.on_topic: set[int] = set()
+        self.topics = question.topic
         self._named: dict[int, float] = defaultdict(float)
         self.total = self.found = 0.0
         for postings in found:

@@ -1,6 +1,7 @@
 """Choosing the memories worth ranking, and joining what words and meaning say of each."""
 
 import json
+from bisect import bisect
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -57,7 +58,7 @@ class Scorer:
     ) -> None:
         """`model` has the cosines by the optional model, by slot."""
         self._ctx, self._words, self._table, self._model = ctx, words, table, model
-        self._limit = limit
+        self._limit, self._slots = limit, sorted(words.own)
         self._table_share = TABLE_BESIDE_MODEL if model else 1
 
     def curated(self, also: Collection[int]) -> dict[int, Relevance]:
@@ -141,7 +142,9 @@ class Scorer:
     def _by_words(self, *, messages: bool) -> list[int]:
         own, count = self._words.own, max(_BY_WORDS, self._limit)
         # The last stored come first among equals. The other kinds' slots count downwards.
-        side = sorted((slot for slot in own if (slot > 0) == messages), reverse=messages)
+        slots = self._slots
+        first_message = bisect(slots, 0)
+        side = slots[first_message:][::-1] if messages else slots[:first_message]
         side.sort(key=own.__getitem__, reverse=True)
         if len(side) <= count or own[side[count]] < own[side[0]]:
             return side[:count]

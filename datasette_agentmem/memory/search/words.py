@@ -1,6 +1,5 @@
 """Scoring memories by the query's terms, in them and in their neighbours."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from ...core.text.word_table import USUAL_WEIGHT, is_known, weight, word_id
@@ -24,12 +23,12 @@ class WordScores:
     def __init__(self, question: Question, found: list[Postings]) -> None:
         #: For each term that was found: its weight in each slot that has it.
         self._terms: list[dict[int, float]] = []
-        self.own: dict[int, float] = defaultdict(float)
-        self.threads: dict[int, float] = defaultdict(float)
+        self.own: dict[int, float] = {}
+        self.threads: dict[int, float] = {}
         #: The slots that have a term which is neither a name nor a question's framing.
         self.on_topic: set[int] = set()
         self.topics = question.topic
-        self._named: dict[int, float] = defaultdict(float)
+        self._named: dict[int, float] = {}
         self.total = self.found = 0.0
         for postings in found:
             term = postings.term
@@ -42,19 +41,16 @@ class WordScores:
             if slots:
                 self._add(slots)
             if term.is_name:
-                for slot, worth in slots.items():
-                    self._named[slot] += worth
+                _add_to(self._named, slots)
             elif term.is_topic:
                 self.on_topic.update(slots)
         self.total, self.found = self.total or 1, self.found or 1
 
     def _add(self, slots: dict[int, float]) -> None:
         self._terms.append(slots)
-        for slot, worth in slots.items():
-            self.own[slot] += worth
+        _add_to(self.own, slots)
         # Where a thread has both, the word itself came after its stem.
-        for thread, worth in {slot >> THREAD_BITS: worth for slot, worth in slots.items()}.items():
-            self.threads[thread] += worth
+        _add_to(self.threads, {slot >> THREAD_BITS: worth for slot, worth in slots.items()})
         self.found += max(slots.values())
 
     def share(self, slot: int) -> float:
@@ -80,3 +76,9 @@ class WordScores:
             for slot in best.keys() & scores.keys():
                 scores[slot] += best[slot]
         return scores
+
+
+def _add_to(sums: dict[int, float], more: dict[int, float]) -> None:
+    both = {key: sums[key] + more[key] for key in sums.keys() & more.keys()}
+    sums |= more
+    sums |= both

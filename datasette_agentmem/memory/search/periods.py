@@ -45,6 +45,11 @@ _SHORTHANDS = [
     ]
 ]
 
+#: Every period has one of these in it. Most questions have none, and need no closer look.
+_ANY_TIME = re.compile(
+    rf"\d|day|night|morning|tomorrow|week|month|year|hour|recently|lately|\b{_MONTH}"
+)
+
 Days = tuple[date, date]
 
 
@@ -62,6 +67,8 @@ class Period:
 
 def find_period(question: str, today: date) -> Period | None:
     """The first period named in a lower-case question, with those that are joined on to it."""
+    if not _ANY_TIME.search(question):
+        return None
     shorthand = ""
     for pattern, whole in _SHORTHANDS:
         if match := pattern.search(question):

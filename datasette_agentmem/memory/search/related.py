@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 from typing_extensions import TypedDict
@@ -70,11 +71,10 @@ class Others:
     def __init__(self, ctx: Context, filters: Filters, query: str) -> None:
         self._ctx, self._filters = ctx, filters
         of_memory = (filters.kinds, filters.category, filters.tags, filters.agent, filters.session)
-        self._types = [
-            one
-            for one in ([] if any(of_memory) else ctx.registry.searchable)
-            if ctx.db.value(f"select 1 from {one.table} limit 1") and may_read(ctx, one.needs)
-        ]
+        every = [] if any(of_memory) else ctx.registry.searchable
+        used = ", ".join(f"exists (select 1 from {one.table})" for one in every)
+        are_used = ctx.db.connection.execute(f"select {used}").fetchone() if used else ()
+        self._types = [one for one in compress(every, are_used) if may_read(ctx, one.needs)]
         #: The words by which the query names contacts, and those contacts.
         self.names: list[str] = []
         self._people: list[int] = []
@@ -83,7 +83,7 @@ class Others:
                 self._find_people(one, name_candidates(query))
 
     def find(self, question: Question, limit: int) -> list[Found]:
-        requests = list(self._requests(question))
+        requests = list(self._requests(question)) if self._types else []
         most = MOST if len(requests) == 1 else _OF_A_TYPE
         found = [row for request in requests for row in self._of_type(request)[:most]]
         found = sorted(found, key=lambda row: row.merit, reverse=True)[: min(limit, MOST)]

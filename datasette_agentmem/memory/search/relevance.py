@@ -31,7 +31,7 @@ LEAST_CLOSENESS, LEAST_IN_CONTEXT, LEAST_COSINE = 0.09, 0.15, 0.15
 
 #: How many candidates each stage keeps, unless the limit calls for more.
 _BY_WORDS, _BY_MEANING = 32, 50
-_MESSAGES_BY_MEANING, _IN_CONTEXT, _SHORTLIST = 30, 45, 36
+_MESSAGES_BY_MEANING, _IN_CONTEXT, _SHORTLIST, _FEW = 30, 45, 36, 24
 
 
 @dataclass(slots=True)
@@ -77,10 +77,12 @@ class Scorer:
         is_answered = len(words.topics) > 2 and max(map(words.share, seeds), default=0) >= ANSWERED
         table = None if is_answered and not self._model else self._table
         is_by_words = not (table or self._model)
+        # Words alone put the best near the top from the start, so fewer need a closer look.
+        few = max(_FEW, 2 * self._limit) if is_answered and is_by_words else None
         nearest = [] if is_by_words else self._nearest(_MESSAGES_BY_MEANING, messages=True)
         # The answer to a message that is near in meaning may be the one after it.
         chosen = {*dated, *nearest, *(slot + 1 for slot in nearest)}
-        around = {seed + step for step in (0, *MESSAGE_SPREAD) for seed in seeds}
+        around = {seed + step for step in (0, *MESSAGE_SPREAD) for seed in seeds[:few]}
         by_words = words.in_context(around | chosen, MESSAGE_SPREAD)
         chosen.update(_best(by_words, max(_IN_CONTEXT, 2 * self._limit)))
         cover = min(1, words.found / words.total) ** COVER
@@ -99,7 +101,7 @@ class Scorer:
             for slot, score in zip(chosen, spread(self._model, chosen, MODEL_WINDOW), strict=True):
                 score += MODEL_THREAD_SHARE * best.get(slot >> THREAD_BITS, 0)
                 scores[slot] += MESSAGE_MODEL_SHARE * score
-        shortlist = (*_best(scores, max(_SHORTLIST, 2 * self._limit)), *dated)
+        shortlist = (*_best(scores, few or max(_SHORTLIST, 2 * self._limit)), *dated)
         relevance = self._relevance({slot: by_words[slot] for slot in shortlist}, own)
         for slot, one in relevance.items():
             one.score = scores[slot]

@@ -210,4 +210,4 @@ def test_each_turn_is_sent_once_and_summarised_at_the_end(home, tmp_path, sql):
     assert sql(kinds) == [("episode", 1), ("message", 4)]
     checks = json.loads(run("agentmem", "--home", home, "doctor", "--json").stdout)["rows"]
     (wrote,) = (row["detail"] for row in checks if row["check"] == "last write")
-    assert re.fullmatch(r"claude-code [\w ]+ ago", min(wrote.split("; ")))
+    assert re.fullmatch(r"claude-code [\w ]+ ago; main never", wrote)

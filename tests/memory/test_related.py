@@ -1,7 +1,7 @@
 """One question reaches contacts, interactions, tasks and content, and asks by kind or status."""
 
 import pytest
-from support import column
+from support import column, run
 
 
 @pytest.fixture
@@ -178,3 +178,15 @@ def test_what_a_speaker_said_comes_before_facts_about_them(agent, question, firs
     said["Tom"] = "Can we take the train?"
     agent.add_messages("trip", [{"speaker": who, "text": text} for who, text in said.items()])
     assert agent.recall(question)["rows"][0]["text"] == first
+
+
+def test_a_name_that_is_also_a_word_must_be_written_as_a_name(agent):
+    agent.add_contact("Will Turner")
+    for title in ("Send Will the receipts", "Ask when the parcel will come"):
+        agent.add_task(title)
+    assert related(agent, "what about Will?") == [("contact", 1), ("task", 1)]
+
+
+def test_the_command_shows_them(home, agent):
+    agent.add_task("Wax the kayak")
+    assert "task 1  Wax the kayak" in run("agentmem", "--home", home, "search", "kayak").stdout

@@ -332,3 +332,10 @@ async def test_person_with_a_title_and_a_comma_in_a_tag(ds, agent, sql):
     form = dict(re.findall(r'name="(remove_tags\[\])" value="(Family[^"]*)"', page), contact=1)
     await ds.client.post(f"{ROOT}/do/crm.update_contact", data=form, actor=ROOT_ACTOR)
     assert agent.call("crm.get_contact", contact=1)["tags"] == ["family"]
+
+
+async def test_search_shows_related_rows_and_what_nothing_holds(ds, agent):
+    agent.add_task("Wax the kayak")
+    page = await ds.client.get(f"{ROOT}/search", params={"q": "kayak zebra"}, actor=ROOT_ACTOR)
+    assert re.search(r'href="/agentmem/tasks/1">.*Wax the', page.text)
+    assert "word zebra" in " ".join(re.sub("<.*?>", "", page.text).split())

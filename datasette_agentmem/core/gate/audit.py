@@ -46,7 +46,8 @@ def last_writes(db: Database) -> list[Any]:
     return db.rows(
         """
         select name, at from agents left join (
-          select actor, max(occurred_at) as at from audit_log where event = 'done' group by actor
+          select actor, max(occurred_at) as at from audit_log
+          where event = 'done' and operation not like 'agents.%' group by actor
         ) on actor = name
         order by at desc, name limit 20
         """

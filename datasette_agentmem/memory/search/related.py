@@ -15,7 +15,14 @@ from ...core.operations.subject import Searchable
 from ...core.text.english import STATES, forms
 from ...core.text.folding import fts_term, stem, words
 from ...core.text.meaning import WEAK, Probe, embed
-from ...core.text.word_table import STEM_LETTERS, USUAL_WEIGHT, is_known, weight, word_id
+from ...core.text.word_table import (
+    STEM_LETTERS,
+    USUAL_WEIGHT,
+    is_known,
+    may_be_a_name,
+    weight,
+    word_id,
+)
 from ..filters import Filters
 from ..rows import snippet
 from .labels import KIND_WORDS
@@ -134,6 +141,8 @@ class Others:
         found = []
         for row in rows:
             has = _held(question, row["text"], [*topic, *question.names])
+            # "She will answer" does not mention Will.
+            has -= {n for n in question.names if not (may_be_a_name(n) or n.title() in row["text"])}
             share = _share(topic, has)
             similarity = share + (1 - share) * closeness.get(row["id"], 0)
             if (score := self._score(request, row, has, similarity)) is not None:

@@ -6,11 +6,14 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..client import AgentMem
+from ..core.errors import AgentMemError
 from ..hosts import HOSTS, installer
 from . import cli
 from .output import say
@@ -33,7 +36,9 @@ def connect(session: Session, host: str, write: bool) -> None:
 
     if write and host == "generic":
         raise click.UsageError("--write needs a host that we know. Use what is printed.")
-    target = _target(session, "main" if host == "generic" else host)
+    # Connecting again, as after an upgrade, keeps the store and the agent unless others are given.
+    earlier = installer(host).connected() if write else {}
+    target = _target(session, {"AGENTMEM_AGENT": "main" if host == "generic" else host} | earlier)
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
@@ -46,11 +51,16 @@ def connect(session: Session, host: str, write: bool) -> None:
             say("Set $AGENTMEM_TOKEN where the host starts, to the token from the server's owner:")
             say(f"  agentmem agents add {target.agent}")
         if write:
+            say(f"It is the agent {target.agent}, in {target.url or target.home}.")
             say(f"Restart {HOSTS[host]} to use it.")
         elif host != "generic":
             say("Or add --write, which also gives the model its memory before every prompt.")
 
     rows = installer(host).install(target) if write else pieces(host, target)
+    if write and not target.url:
+        # This adds the agent, so that doctor can tell if it never writes.
+        with suppress(AgentMemError), AgentMem(target.home, target.agent) as client:
+            client.call("whoami")
     session.show({"ok": True, "agent": target.agent, "rows": rows}, show)
 
 
@@ -95,7 +105,7 @@ def _run_hook(session: Session, event: str | None) -> None:
     try:
         from ..hosts import hooks, spool
 
-        target = _target(session, "main")
+        target = _target(session, {"AGENTMEM_AGENT": "main"})
         if event == "session-start":
             spool.send_later(target)
             print_json(hooks.briefing(session.client, _hook_input()))
@@ -122,7 +132,7 @@ def _hook_input() -> dict[str, Any]:
     return dict(json.loads(given.strip() or b"{}"))
 
 
-def _target(session: Session, default_agent: str) -> Target:
+def _target(session: Session, defaults: dict[str, str]) -> Target:
     from ..hosts.configuration import target_of
 
-    return target_of(session.agent, session.home, session.url, default_agent)
+    return target_of(session.agent, session.home, session.url, defaults)

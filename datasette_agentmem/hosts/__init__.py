@@ -18,6 +18,9 @@ class Installer(Protocol):
 
     def install(self, target: Target) -> list[Written]: ...
 
+    def connected(self) -> dict[str, str]:
+        """The `env` of the target that it was last connected to, if any."""
+
     def uninstall(self) -> list[Written]: ...
 
 

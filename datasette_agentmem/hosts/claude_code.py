@@ -26,6 +26,16 @@ def install(target: Target) -> list[Written]:
     return [write(path, text) for path, text in wanted.items()]
 
 
+def connected() -> dict[str, str]:
+    found: dict[str, str] = {}
+
+    def note(state: Any) -> None:
+        found.update(state.get("mcpServers", {}).get(NAME, {}).get("env", {}))
+
+    _changed(_paths()[1], note)
+    return found
+
+
 def uninstall() -> list[Written]:
     settings, state, skill_file = _paths()
     changes = {settings: _remove_settings, state: _remove_server}

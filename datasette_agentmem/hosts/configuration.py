@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
@@ -51,10 +52,17 @@ class Target:
         return {"type": "command", "command": command, "timeout": 15}
 
 
-def target_of(agent: str | None, home: str | None, url: str | None, default: str) -> Target:
-    """As the options say, or else the environment. It does not open the store."""
-    url = url or (None if home else os.environ.get("AGENTMEM_URL"))
-    name = agent_name(agent or os.environ.get("AGENTMEM_AGENT") or default)
+def target_of(
+    agent: str | None, home: str | None, url: str | None, defaults: Mapping[str, str]
+) -> Target:
+    """As the options say, or else the environment, or else `defaults`, which are variables too.
+
+    It does not open the store.
+    """
+    name = agent_name(agent or os.environ.get("AGENTMEM_AGENT") or defaults["AGENTMEM_AGENT"])
+    for variables in (os.environ, defaults):
+        if not (home or url):
+            url, home = variables.get("AGENTMEM_URL"), variables.get("AGENTMEM_HOME")
     return Target(name, find_home(home), url.rstrip("/") if url else None)
 
 

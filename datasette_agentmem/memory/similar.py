@@ -146,7 +146,7 @@ def disagree(first: str, second: str) -> bool:
 def _likeness(first: Collection[str], second: Collection[str]) -> float:
     """The share of terms in common. Two different numbers are half alike: one may be a change."""
     exact, shapes = (
-        len(one & other) / len(one | other)
+        len(one & other) / (len(one | other) or 1)
         for one, other in (
             (set(first), set(second)),
             tuple({re.sub(r"\d+", "0", term) for term in terms} for terms in (first, second)),

@@ -197,6 +197,30 @@ def test_a_repository_is_one_project_in_every_folder_and_worktree(tmp_path):
     assert list(map(project_of, others))[:3] == ["src", None, "bank"]
 
 
+@pytest.mark.parametrize(
+    ("folder", "project"),
+    [
+        ("/home/u/workspace-tools", "workspace-tools"),
+        ("/home/u/code/home/dash", "dash"),
+        ("/srv/root", "root"),
+        ("/home/u/.openclaw/workspace-family", None),
+        ("/home/u/.openclaw/workspace", None),
+        ("C:\\Users\\u", None),
+        ("/Users/u", None),
+    ],
+)
+def test_only_a_home_or_a_hosts_workspace_is_no_project(folder, project):
+    assert project_of(folder) == project
+
+
+@pytest.mark.parametrize("host", ["claude-code", "openclaw", "hermes"])
+def test_connecting_again_keeps_the_store_and_the_agent(host):
+    run("agentmem", "connect", host, "--write", "--agent", "coder", "--url", "https://mem.example")
+    again = run("agentmem", "connect", host, "--write").stdout
+    assert "It is the agent coder, in https://mem.example." in again
+    assert "Wrote" not in again
+
+
 def test_each_turn_is_sent_once_and_summarised_at_the_end(home, tmp_path, sql):
     run("agentmem", "--home", home, "connect", "claude-code", "--write")
     path, kinds = tmp_path / "s1.jsonl", "select kind, count(*) from memories group by 1"

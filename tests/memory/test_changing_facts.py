@@ -149,3 +149,9 @@ def test_a_change_that_the_table_alone_would_miss(agent, old, new, question):
     )
     assert agent.remember(new)["related"][0]["text"] == old
     assert column(agent.recall(question), "text")[:2] == [old, new]
+
+
+def test_names_of_only_stop_words_can_be_neighbours(agent):
+    for name in ("It", "The"):
+        reply = agent.call("memory.add_entity", name=name, description="A novel about a clown")
+    assert (reply["outcome"], reply["similar"]) == ("created", [])

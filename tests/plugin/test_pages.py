@@ -336,6 +336,7 @@ async def test_person_with_a_title_and_a_comma_in_a_tag(ds, agent, sql):
 
 async def test_search_shows_related_rows_and_what_nothing_holds(ds, agent):
     agent.add_task("Wax the kayak")
+    agent.remember("The kayak is in the shed")
     page = await ds.client.get(f"{ROOT}/search", params={"q": "kayak zebra"}, actor=ROOT_ACTOR)
     assert re.search(r'href="/agentmem/tasks/1">.*Wax the', page.text)
-    assert "word zebra" in " ".join(re.sub("<.*?>", "", page.text).split())
+    assert "Nothing has the word <bdi>zebra" in page.text

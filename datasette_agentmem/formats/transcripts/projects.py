@@ -9,6 +9,7 @@ from ...core.text.jsonable import to_jsonable
 
 #: Where agents make worktrees inside a repository. They are often gone by the time of an import.
 _WORKTREE = re.compile(r"/(?:\.claude/worktrees|\.worktrees)/.*")
+_HOME = re.compile(r"/root|(?:\w:|/mnt/\w|/var|/usr)?/(?:home|Users)/[^/]+")
 _LINK = re.compile(r"gitdir: (.*?)(?:/\.git|/\.bare|\.git)/worktrees/[^/]+\s*")
 
 
@@ -18,8 +19,7 @@ def project_of(folder: Any) -> str | None:
     path = PurePosixPath(given)
     with suppress(OSError, ValueError):
         path = _repository(path) or path
-    is_own = _is_home(path) or path.name.startswith("workspace")
-    return None if is_own else to_jsonable(path.name) or None
+    return None if _is_home(path) or _is_workspace(path) else to_jsonable(path.name) or None
 
 
 def _repository(folder: PurePosixPath) -> PurePosixPath | None:
@@ -37,5 +37,10 @@ def _repository(folder: PurePosixPath) -> PurePosixPath | None:
 
 
 def _is_home(path: PurePosixPath) -> bool:
-    is_usual = path.parent.name in ("home", "Users") or path.name == "root"
-    return is_usual or str(path) == str(Path.home())
+    return bool(_HOME.fullmatch(str(path))) or str(path) == str(Path.home())
+
+
+def _is_workspace(path: PurePosixPath) -> bool:
+    """Whether it is where an agent lives, such as ~/.openclaw/workspace-family."""
+    is_in_a_host = path.parent.name.startswith(".") and path.name.startswith("workspace-")
+    return is_in_a_host or path.name == "workspace"

@@ -71,6 +71,10 @@ def install(target: Target) -> list[Written]:
     return [write(home / path, text) for path, text in wanted.items()]
 
 
+def connected() -> dict[str, str]:
+    return dict(_saved(_home()).get("env", {}))
+
+
 def uninstall() -> list[Written]:
     home = _home()
     saved, path = _saved(home), home / "config.yaml"

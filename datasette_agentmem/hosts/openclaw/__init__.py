@@ -60,6 +60,12 @@ def install(target: Target) -> list[Written]:
     return [*(write(file, text) for file, text in wanted.items()), *settings.save()]
 
 
+def connected() -> dict[str, str]:
+    folder, path = locate()
+    with _reading(path):
+        return dict(_connection(_places(folder)[0]).get("env", {}))
+
+
 def uninstall() -> list[Written]:
     folder, path = locate()
     plugin, skill_file = _places(folder)

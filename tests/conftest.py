@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sqlite3
@@ -8,6 +9,7 @@ import pytest
 import yaml
 from datasette.app import Datasette
 from hypothesis import HealthCheck, settings
+from jinja2 import FileSystemBytecodeCache
 from support import FORTY_LEADS, CheckedClient, Clock, Server
 
 from datasette_agentmem import AgentMem
@@ -24,6 +26,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Otherwise every full collection of garbage walks all the modules and tests again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
@@ -100,8 +108,13 @@ def sql(home):
         yield lambda statement, *values: connection.execute(statement, values).fetchall()
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    return FileSystemBytecodeCache(tmp_path_factory.mktemp("templates"))
+
+
 @pytest.fixture
-async def start_datasette(home):
+async def start_datasette(home, compiled_templates):
     started = []
 
     async def start(options=None, **arguments):
@@ -109,6 +122,7 @@ async def start_datasette(home):
         metadata["plugins"]["datasette-agentmem"] |= {"home": str(home), **(options or {})}
         datasette = Datasette(**{"metadata": metadata, **arguments})
         datasette.root_enabled = True
+        datasette.get_jinja_environment().bytecode_cache = compiled_templates
         await datasette.invoke_startup()
         started.append(datasette)
         return datasette

@@ -38,13 +38,14 @@ def main_job(server, home, agentmem="agentmem"):
     assert "Traceback" not in server.output
 
 
-@pytest.mark.parametrize("base_url", ["/", "/mem/"])
+@pytest.mark.parametrize("base_url", ["/", pytest.param("/mem/", marks=pytest.mark.slow)])
 def test_agentmem_serve(home, base_url):
     with Server("agentmem", "serve", "--home", home, "-p", 0, "--base-url", base_url) as server:
         main_job(server, home)
     assert "agents add" in server.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base_url", ["/", "/mem/"])
 def test_plain_datasette(home, base_url):
     options = ("-m", ROOT / "metadata.yml", "--root", "-p", free_port(), "-s", "base_url", base_url)

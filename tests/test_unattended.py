@@ -22,6 +22,7 @@ def running(*command):
             process.kill()
 
 
+@pytest.mark.slow
 def test_killing_the_server_loses_no_acknowledged_write(home):
     assert soak(home, rounds=3) > 0
 

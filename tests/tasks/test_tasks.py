@@ -216,6 +216,7 @@ while True:
 """
 
 
+@pytest.mark.slow
 def test_eight_workers_drain_two_thousand_tasks_though_some_are_killed(home, sql):
     with AgentMem(home) as mem:
         for _ in range(2):

@@ -87,6 +87,7 @@ calls = st.one_of(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(st.lists(calls, max_size=25), st.lists(cells, max_size=6))
 def test_any_store_survives_the_trip(tmp_path, clock, calls, cells):

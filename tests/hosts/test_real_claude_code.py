@@ -43,6 +43,10 @@ def ask(model, tmp_path, token):
         "DISABLE_TELEMETRY": "1",
         # Off by default at any address but Anthropic's own.
         "ENABLE_TOOL_SEARCH": "true",
+        # On a busy machine it would send its first request before our server has started.
+        "MCP_CONNECTION_NONBLOCKING": "0",
+        "MCP_CONNECT_TIMEOUT_MS": "60000",
+        "CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "60000",
     }
     program = from_npm(PACKAGE) / "claude"
 

@@ -8,9 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import InvalidInput
 from .configuration import HOOKS, NAME, PERMISSION, Target, skill
-from .files import Written, remove, write
+from .files import Written, reading, remove, write
 
 _OUR_HOOK = re.compile(rf"agentmem'? hook ({'|'.join(HOOKS.values())})\b")
 _VARIABLES = {"AGENTMEM_AGENT", "AGENTMEM_HOME", "AGENTMEM_URL"}
@@ -103,15 +102,11 @@ def _prune(parent: Any, key: str) -> None:
 
 
 def _changed(path: Path, change: Callable[[Any], None]) -> str:
-    try:
+    fix = "Mend it and run this again, or make the change by hand."
+    with reading("Claude Code", path, AttributeError, fix=fix):
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         before, after = (json.loads(text.strip() or "{}") for _ in range(2))
         change(after)
-    except (OSError, ValueError, AttributeError, TypeError) as error:
-        raise InvalidInput(
-            f"{path} cannot be read as Claude Code's settings: {error}.",
-            hint="Nothing was changed. Mend it and run this again, or make the change by hand.",
-        ) from error
     if after == before:
         return text
     merged = json.dumps(after, indent=2, ensure_ascii=False) + "\n"

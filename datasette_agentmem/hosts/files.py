@@ -1,11 +1,13 @@
 """Changing a host's own files, with a copy of each as it was."""
 
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import TypedDict
 
+from ..core.errors import InvalidInput
 from ..core.storage.files import atomic_write
 
 
@@ -13,6 +15,21 @@ class Written(TypedDict):
     path: str
     changed: bool
     backup: str | None
+
+
+@contextmanager
+def reading(
+    host: str, path: Path, *errors: type[Exception], fix: str = "Mend it, and run this again."
+) -> Iterator[None]:
+    """Turns a failure to make sense of a host's file into an error for the user."""
+    errors += (OSError, ValueError, TypeError)
+    try:
+        yield
+    except errors as error:
+        raise InvalidInput(
+            f"{path} cannot be read as {host}'s settings: {error}.",
+            hint=f"Nothing was changed. {fix}",
+        ) from error
 
 
 def write(path: Path, text: str) -> Written:

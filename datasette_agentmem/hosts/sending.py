@@ -35,11 +35,12 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
             if not free:
                 return
             time.sleep(SETTLE_SECONDS)
-            waiting: dict[Path, list[Path]] = {}
+            waiting: dict[Path, dict[Path, Note]] = {}
             for path in sorted(spool.glob("*.todo")):
-                waiting.setdefault(Note.read(path).transcript, []).append(path)
+                note = Note.read(path)
+                waiting.setdefault(note.transcript, {})[path] = note
             for transcript, paths in waiting.items():
-                notes = [Note.read(path) for path in paths]
+                notes = paths.values()
                 since = max(filter(None, (note.since for note in notes)), default=None)
                 note = Note(transcript, any(note.is_ended for note in notes), since)
                 subagents = sorted(transcript.with_suffix("").glob("subagents/**/*.jsonl"))

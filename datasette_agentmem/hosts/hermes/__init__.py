@@ -5,17 +5,15 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from ...core.errors import InvalidInput
-from ...core.text.times import format_utc
+from ...core.text.times import format_utc, system_clock
 from ...mcp.schemas import describe_tools
 from ..configuration import NAME, Target, program, skill
-from ..files import Written, remove, write
+from ..files import Written, reading, remove, write
 from .yaml_editing import rewritten
 
 _PLUGIN = Path("plugins", NAME)
@@ -50,7 +48,7 @@ def install(target: Target) -> list[Written]:
     settings = {
         "command": program(),
         "env": target.env,
-        "since": saved.get("since") or format_utc(datetime.now(UTC)),
+        "since": saved.get("since") or format_utc(system_clock()),
         "before": before,
         "tools": [
             {"name": t["name"], "description": t["description"], "parameters": t["inputSchema"]}
@@ -105,13 +103,8 @@ def _saved(home: Path) -> dict[str, Any]:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[str]:
-    try:
+    with reading("Hermes", path, RecursionError, yaml.YAMLError):
         yield path.read_text(encoding="utf-8-sig") if path.exists() else ""
-    except (OSError, ValueError, TypeError, RecursionError, yaml.YAMLError) as error:
-        raise InvalidInput(
-            f"{path} cannot be read as Hermes's settings: {error}.",
-            hint="Nothing was changed. Mend it, and run this again.",
-        ) from error
 
 
 def _connected(config: Any, earlier: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

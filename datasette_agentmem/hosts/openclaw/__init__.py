@@ -3,15 +3,15 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import Conflict, InvalidInput
+from ...core.errors import Conflict
 from ...core.text.times import format_utc, system_clock
+from ...mcp.schemas import describe_tools
 from ..configuration import NAME, Target, program, skill
-from ..files import Written, remove, write
+from ..files import Written, reading, remove, write
 from .settings import EMPTY, Settings, locate
 
 #: What the plugin reads to reach us. It also keeps what `uninstall` must put back.
@@ -36,7 +36,7 @@ def install(target: Target) -> list[Written]:
             "skill": skill_file.read_text(encoding="utf-8") if skill_file.exists() else None,
         }
     undo["changes"] += [change for change in settings.changes if change not in undo["changes"]]
-    tools = _tools()
+    tools = describe_tools()
     connection = {
         "command": program(),
         "env": target.env,
@@ -107,15 +107,8 @@ def _connection(plugin: Path) -> dict[str, Any]:
         return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError, TypeError, RecursionError) as error:
-        raise InvalidInput(
-            f"{path} cannot be read as OpenClaw's settings: {error}.",
-            hint="Nothing was changed. Mend it, and run this again.",
-        ) from error
+def _reading(path: Path) -> AbstractContextManager[None]:
+    return reading("OpenClaw", path, RecursionError)
 
 
 def _refuse_if_unwanted(settings: Settings, plugin: Path) -> None:
@@ -144,12 +137,6 @@ def _turn_on(settings: Settings) -> None:
     # A server that was added by hand would give the tools twice, and to anyone in any chat.
     if settings.get("mcp", "servers", NAME):
         settings.put(["mcp", "servers", NAME, "enabled"], False)
-
-
-def _tools() -> list[dict[str, Any]]:
-    from ...mcp.schemas import describe_tools
-
-    return describe_tools()
 
 
 def _manifest(tools: list[dict[str, Any]]) -> dict[str, Any]:

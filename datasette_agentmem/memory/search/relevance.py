@@ -19,9 +19,8 @@ THREAD_SHARE = 0.2
 #: Once a message has this share of a query of three words or more, the table finds no better
 #: messages, and would be a quarter of the search's time.
 ANSWERED = 0.5
-#: What meaning is worth beside words: by the table and by the model, for messages and the rest.
+#: What meaning is worth beside words: by the table and by the model. In a message it is worth 1.
 TABLE_SHARE, MODEL_SHARE = 0.9, 0.9
-MESSAGE_TABLE_SHARE, MESSAGE_MODEL_SHARE = 1.0, 1.0
 SURE_CLOSENESS, SURE_POWER = 0.7, 4
 #: The share of its worth that the table keeps when there is a model too.
 TABLE_BESIDE_MODEL = 0.5
@@ -90,7 +89,7 @@ class Scorer:
         own, by_table = table.of_messages(chosen) if table else ({}, {})
         if table:
             for slot, score in by_table.items():
-                scores[slot] += MESSAGE_TABLE_SHARE * self._table_share * score
+                scores[slot] += self._table_share * score
         else:
             for slot in chosen:
                 scores[slot] += (
@@ -100,7 +99,7 @@ class Scorer:
             best = thread_bests(self._model)
             for slot, score in zip(chosen, spread(self._model, chosen, MODEL_WINDOW), strict=True):
                 score += MODEL_THREAD_SHARE * best.get(slot >> THREAD_BITS, 0)
-                scores[slot] += MESSAGE_MODEL_SHARE * score
+                scores[slot] += score
         shortlist = (*_best(scores, few or max(_SHORTLIST, 2 * self._limit)), *dated)
         relevance = self._relevance({slot: by_words[slot] for slot in shortlist}, own)
         for slot, one in relevance.items():

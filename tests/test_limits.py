@@ -40,23 +40,23 @@ def figures():
         "Requests, for each token": [defaults.requests_per_minute],
         "Requests open at once, for each token": [c("plugin.callers.MAX_OPEN_REQUESTS")],
         "Calls running at once, for each token": list(c("plugin.callers.AGENTS_SHARE").values()),
-        "Our client's pauses for one call": [c("transports.RETRY_SECONDS")],
-        "An agent's write, or its preview": [defaults.agent_write_seconds],
+        "Time the client waits out a rate limit, for one call": [c("transports.RETRY_SECONDS")],
+        "Time for an agent's write, or for its preview": [defaults.agent_write_seconds],
         "Proposals waiting, for each agent": [defaults.max_pending_proposals],
-        "A proposal's wait for the owner": [defaults.proposal_expiry_days],
-        "Waiting proposals' size, for each agent": [c("core.gate.proposals.MAX_WAITING_CHARS")],
-        "Withdrawn proposals, for each agent": [
+        "Time a proposal waits for a decision": [defaults.proposal_expiry_days],
+        "Total size of an agent's waiting proposals": [c("core.gate.proposals.MAX_WAITING_CHARS")],
+        "Withdrawn proposals kept, for each agent": [
             c(f"core.gate.proposals.KEPT_WITHDRAWN{suffix}") for suffix in ("", "_CHARS")
         ],
-        "Keeping an ended proposal": [c("core.gate.proposals.KEEP_DAYS")],
-        "Undoing an applied proposal": [defaults.undo_days],
-        "A proposal that can be undone": [
+        "Time a finished proposal is kept": [c("core.gate.proposals.KEEP_DAYS")],
+        "Time to undo an applied proposal": [defaults.undo_days],
+        "Size of a proposal that can be undone": [
             c(f"core.changes.preview.MAX_UNDO_{unit}") for unit in ("ROWS", "BYTES")
         ],
-        "Trying to send an alert": [c("maintenance.alerts.KEEP_TRYING_TIMES")],
+        "Attempts to send an alert": [c("maintenance.alerts.KEEP_TRYING_TIMES")],
         "Tags on a memory or a contact": [c("core.text.tags.MAX_TAGS")],
         "Tags added or removed in one call, over all contacts": [c("crm.tags.MAX_TAGGINGS")],
-        "A write with its preview": [c("scratch.drafts.PREVIEW_PATIENCE")],
+        "Time for a write and its preview together": [c("scratch.drafts.PREVIEW_PATIENCE")],
         "Memory for one statement": [
             c(f"scratch.worker.MAX_{part}_MB") for part in ("SQLITE", "PROCESS")
         ],
@@ -64,13 +64,13 @@ def figures():
         "Writes that the sprawl monitor reads, for each agent": [
             c("scratch.findings.HISTORY_WRITES")
         ],
-        "One `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
-        "A wait for the write lock": [c("core.storage.database.LOCK_WAIT_SECONDS")],
-        "A sign-in link": [c("core.storage.credentials.LINK_MINUTES")],
-        "A signed-in browser": [c("core.storage.credentials.SESSION_DAYS")],
-        "A shared link": [bound("shares.add", "days", "maximum")],
-        "A canned query's page or CSV": [c("core.operations.reports.MAX_SECONDS")],
-        "Work for one shared link or viewer": [c("plugin.guests.SECONDS_A_MINUTE")],
+        "The timeout of `approvals.wait`": [c("oversight.approvals.MAX_WAIT_SECONDS")],
+        "Time waiting for the write lock": [c("core.storage.database.LOCK_WAIT_SECONDS")],
+        "Lifetime of a sign-in link": [c("core.storage.credentials.LINK_MINUTES")],
+        "Lifetime of a browser session": [c("core.storage.credentials.SESSION_DAYS")],
+        "Lifetime of a shared link": [bound("shares.add", "days", "maximum")],
+        "Time for a canned query's page or CSV": [c("core.operations.reports.MAX_SECONDS")],
+        "Query time for one shared link or viewer": [c("plugin.guests.SECONDS_A_MINUTE")],
         "Open requests for one shared link or viewer": [c("plugin.guests.MAX_OPEN")],
         "A stalled download of a canned query": [c("plugin.downloads.STALL_SECONDS")],
         "An HTTP or MCP request's body": [c("plugin.callers.MAX_BODY_BYTES") / MIB],
@@ -87,40 +87,43 @@ def figures():
         ],
         "A list's `limit`": [c("core.operations.inputs.MAX_ROWS")],
         "A page of a list": [c("core.operations.inputs.MAX_PAGE_CHARS")],
-        "A time": [YEARS[0], YEARS[-1]],
+        "A date or time": [YEARS[0], YEARS[-1]],
         "A number of days": [bound("costs.daily", "days", "maximum")],
         "An idempotency key": [c("core.text.idempotency_keys.MAX_KEY_CHARS")],
-        "Keeping an idempotency key": [c("core.gate.idempotency.KEEP_DAYS")],
+        "Time an idempotency key is kept": [c("core.gate.idempotency.KEEP_DAYS")],
         "Calls in a batch": [c("core.gate.batch.MAX_CALLS")],
         "Rows in a batch's results": [c("core.gate.batch.MAX_RESULT_ROWS")],
         "A batch's results, as JSON": [c("core.gate.batch.MAX_RESULT_CHARS")],
-        "A reply kept under an idempotency key": [c("core.gate.gate.MAX_KEPT_REPLY_CHARS")],
-        "Proposals on one page": [c("plugin.pages.excerpts.PAGE_CHARS")],
+        "A reply stored for an idempotency key": [c("core.gate.gate.MAX_KEPT_REPLY_CHARS")],
+        "Proposal details on one page of the inbox": [c("plugin.pages.excerpts.PAGE_CHARS")],
         "An MCP tool's reply": [c("mcp.calling.MAX_REPLY_CHARS")],
-        "A preview's sample": [
+        "Sample rows in a preview": [
             c(f"core.changes.steps.{name}")
             for name in ("SAMPLE_ROWS", "SAMPLE_CHARS", "VALUE_CHARS")
         ],
         "Messages in one call": [c("memory.messages.MAX_MESSAGES")],
-        "Steps, lessons and the like": [
+        "Items in a list such as `steps` or `lessons`": [
             bound("memory.add_procedure", "steps", keyword) for keyword in ("maxItems", "maxLength")
         ],
-        "A query": [c("memory.search.question.MAX_QUERY_CHARS")],
-        "A query's words": [c("memory.search.question.MAX_TERMS")],
-        "Looking inside words": [c("memory.search.recall._SCANNED_MESSAGES")],
+        "A search query": [c("memory.search.question.MAX_QUERY_CHARS")],
+        "Words in a search query": [c("memory.search.question.MAX_TERMS")],
+        "Substring search": [c("memory.search.recall._SCANNED_MESSAGES")],
         "A memory's text in a list": [c("memory.rows.SNIPPET_CHARS")],
         "A list of memories": [c("memory.rows.MAX_REPLY_CHARS")],
-        "A briefing's or a context's `max_chars`": [
+        "`max_chars` for a briefing or a prompt's context": [
             *{bound(f"memory.{verb}", "max_chars", "maximum") for verb in ("brief", "context")}
         ],
         "Search by meaning": [c("memory.meanings.SCANNED_MESSAGES")],
-        "A memory's meaning": [c("core.text.meaning.MAX_CHARS"), c("core.text.meaning.MAX_WORDS")],
-        "A recall's `related`": [c("memory.search.related.MOST")],
+        "Text used for a memory's meaning vector": [
+            c("core.text.meaning.MAX_CHARS"),
+            c("core.text.meaning.MAX_WORDS"),
+        ],
+        "`related` in a reply from recall": [c("memory.search.related.MOST")],
         "A graph's `depth`": [bound("memory.graph", "depth", "maximum")],
         "Contacts tagged, or topics added, in one call": [c("core.operations.inputs.MAX_ROWS")],
         "A task's payload or result": [c("tasks.rows.MAX_JSON_CHARS")],
         "A task's `max_attempts`": [bound("tasks.add", "max_attempts", "maximum")],
-        "A lease": [bound("tasks.claim", "lease_seconds", "maximum") / 86_400],
+        "A lease on a task": [bound("tasks.claim", "lease_seconds", "maximum") / 86_400],
         "Health checks, for each agent": [c("health.checks.MAX_CHECKS")],
         "A content item's media": [
             bound("content.add", "media_paths", keyword) for keyword in ("maxItems", "maxLength")
@@ -128,17 +131,17 @@ def figures():
         "Days in a chart of costs": [bound("costs.series", "days", "maximum")],
         "An amount of money": [c("costs.money.MAX_DOLLARS")],
         "A count of tokens": [bound("costs.log", "input_tokens", "maximum")],
-        "A query's time": [defaults.scratch_query_seconds],
-        "A write's time": [defaults.scratch_write_seconds, c("scratch.write._APPROVAL_PATIENCE")],
-        "The file": [defaults.scratch_max_mb],
+        "Time for a query": [defaults.scratch_query_seconds],
+        "Time for a write": [defaults.scratch_write_seconds, c("scratch.write._APPROVAL_PATIENCE")],
+        "Size of the file": [defaults.scratch_max_mb],
         "Temporary disk space": [c("scratch.quota._SPARE_MB")],
         "A statement": [c("scratch.files.MAX_SQL_BYTES")],
         "Statements in a write": [c("scratch.drafts.MAX_STATEMENTS")],
-        "A repeat's interval, or its `COUNT`": [c("tasks.repeats.MAX_COUNT")],
+        "A repeating task's interval, or its `COUNT`": [c("tasks.repeats.MAX_COUNT")],
         "The agenda's `days`": [c("summaries.agenda.MAX_DAYS")],
-        "Reminders, or tasks, from earlier days in the agenda": [c("summaries.agenda.MAX_EARLIER")],
+        "Overdue reminders, or overdue tasks, in the agenda": [c("summaries.agenda.MAX_EARLIER")],
         "A draft": [c("core.gate.drafts.MAX_STATEMENTS"), c("core.gate.drafts.MAX_CHARS")],
-        "A draft's time, in all": [c("scratch.working_copy.DRAFT_PATIENCE")],
+        "Total time for a draft's statements": [c("scratch.working_copy.DRAFT_PATIENCE")],
         "Drafts with a working copy, for each agent": [c("core.gate.working_copies.MAX_COPIES")],
         "A value or a row": [c("scratch.files.MAX_VALUE_BYTES")],
         "A query's result": [
@@ -148,47 +151,49 @@ def figures():
         "Tables, indexes and views": [c("scratch.statements.MAX_OBJECTS")],
         "Columns in a table": [c("scratch.statements.MAX_COLUMNS")],
         "A table's or a column's name": [c("scratch.statements.MAX_NAME_CHARS")],
-        "Any other file": [c("formats.reader.MAX_FILE_MB")],
+        "A file that is not streamed": [c("formats.reader.MAX_FILE_MB")],
         "An upload from the browser": [
             c("transfer.uploads.receiving.MAX_UPLOAD_GB"),
             c("transfer.uploads.receiving.MAX_FILES"),
         ],
-        "An upload that is left alone": [c("transfer.uploads.folders.IDLE_MINUTES")],
+        "An idle upload": [c("transfer.uploads.folders.IDLE_MINUTES")],
         "Files in a zip archive": [c("formats.archive.MAX_MEMBERS")],
         "A file in an archive": [c("formats.archive.MAX_MEMBER_GB")],
-        "Unpacked size, of a file or of all that are read from an archive": [
+        "Unpacked size of one file, or of all the files read from an archive": [
             c("formats.archive.MAX_RATIO"),
             c("formats.archive.RATIO_FROM_MB"),
         ],
-        "A database or another archive, in an archive": [c("formats.archive.MAX_COPY_GB")],
-        "Archives inside each other": [c("transfer.importing.discovery.MAX_NESTING")],
+        "A database or another archive inside an archive": [c("formats.archive.MAX_COPY_GB")],
+        "Nested archives": [c("transfer.importing.discovery.MAX_NESTING")],
         "A workbook": [c("formats.reader.MAX_FILE_MB"), c("formats.workbook.MAX_CELLS")],
-        "Files named as passed over, for each reason": [
+        "Skipped files listed in a report, for each reason": [
             c("transfer.importing.passed_over.MAX_NAMED")
         ],
-        "A contact's value": [c("formats.values.MAX_VALUE_CHARS")],
-        "A mail's headers": [c("formats.mail.MAX_HEADER_BYTES") / 1024],
-        "A mail's recipients": [c("crm.conversations.MAX_RECIPIENTS")],
-        "A meeting's people": [c("crm.conversations.MAX_ATTENDEES")],
-        "A meeting's occurrences": [c("formats.ics.MAX_OCCURRENCES")],
-        "A repeating meeting's days ahead": [c("formats.ics.MAX_DAYS_AHEAD")],
-        "An account's silence": [c("transfer.accounts.connections.TIMEOUT_SECONDS")],
+        "One field of a contact": [c("formats.values.MAX_VALUE_CHARS")],
+        "An email's headers": [c("formats.mail.MAX_HEADER_BYTES") / 1024],
+        "An email's recipients": [c("crm.conversations.MAX_RECIPIENTS")],
+        "People in a meeting": [c("crm.conversations.MAX_ATTENDEES")],
+        "Occurrences of a repeating meeting": [c("formats.ics.MAX_OCCURRENCES")],
+        "Days ahead that a repeating meeting is expanded": [c("formats.ics.MAX_DAYS_AHEAD")],
+        "Time waiting for an account's server to respond": [
+            c("transfer.accounts.connections.TIMEOUT_SECONDS")
+        ],
         "One reply from a feed or a DAV server": [
             c(f"transfer.accounts.web.MAX_{name}")
             for name in ("REPLY_MB", "REPLY_SECONDS", "REDIRECTS")
         ],
-        "A password or token command": [c("transfer.accounts.logins.COMMAND_SECONDS")],
+        "Time for a password or token command": [c("transfer.accounts.logins.COMMAND_SECONDS")],
         "How often a meeting repeats": [],
-        "A transcript's line": [c("formats.transcripts.lines.MAX_LINE_BYTES") / MIB],
-        "A transcript's turn": [c("core.operations.inputs.MAX_TEXT_CHARS")],
+        "A line in a transcript": [c("formats.transcripts.lines.MAX_LINE_BYTES") / MIB],
+        "A turn in a transcript": [c("core.operations.inputs.MAX_TEXT_CHARS")],
         "A conversation from ChatGPT or Claude.ai": [
             c("formats.transcripts.json_stream.MAX_OBJECT_CHARS")
         ],
         "A record in an export": [c("formats.portable.MAX_RECORD_CHARS")],
         "Warnings and skipped lines in a report": [c("transfer.importing.run.MAX_NOTES")],
-        "Messages in a bundle": [c("reflection.gathering.MAX_MESSAGES")],
+        "Messages in one bundle for reflection": [c("reflection.gathering.MAX_MESSAGES")],
         "Commits read from a repository": [c("reflection.commits.MAX_COMMITS")],
-        "Candidates in one submission": [c("reflection.submitting.MAX_CANDIDATES")],
+        "Candidate memories in one submission": [c("reflection.submitting.MAX_CANDIDATES")],
         "Requests to the model in a cycle": [c("reflection.running.MAX_REQUESTS")],
         "The model's reply": [
             c("reflection.endpoint.MAX_REPLY_BYTES") / MIB,

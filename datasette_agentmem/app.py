@@ -1,4 +1,4 @@
-"""The wiring: which subjects exist, and how a gate is put together from them."""
+"""Assembling the application: the list of subjects, the registry and the gate."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from .core.operations.registry import AnyOperation, Registry
 from .core.storage.store import Home, Store
 from .core.text.times import Clock
 
-#: The packages that have a `subject.py`. An operation is looked for in this order.
+#: The packages that have a `subject.py`. They are searched for an operation in this order.
 SUBJECTS = (
     "summaries",
     "crm",
@@ -28,10 +28,12 @@ SUBJECTS = (
 
 
 def build_registry() -> Registry:
+    """Return a registry of the built-in operations and those of installed extensions."""
     return Registry([f"{__package__}.{name}" for name in SUBJECTS], _extensions)
 
 
 def open_gate(home: Home = None, *, clock: Clock | None = None) -> Gate:
+    """Open the store in `home`, and return a gate to it. The caller closes `gate.store`."""
     return Gate(Store(home, clock=clock), build_registry())
 
 
@@ -45,7 +47,7 @@ def _extensions() -> Iterator[AnyOperation]:
     plugins.load_setuptools_entrypoints("agentmem")
     for operations in plugins.hook.register_operations():
         for operation in operations:
-            # Whatever it declares, it gets no shortcut past scopes, policy or the transaction.
+            # Override the flags that would let an extension bypass scopes, policy or transactions.
             guarded: dict[str, Any] = {
                 "asks": True,
                 "scoped": True,

@@ -1,4 +1,4 @@
-"""Gating a Python function on `approvals.request`: each call runs once, and only after a yes."""
+"""The implementation of `AgentMem.requires_approval`, on top of `approvals.request`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .core.errors import AgentMemError, Conflict, NotApproved, Paused, Unavailab
 
 Call = Callable[..., dict[str, Any]]
 
-# Short, so that a wait in a thread does not outlive a cancelled task by long.
+# Keep each wait short, so that its thread ends soon after an async caller is cancelled.
 _WAIT_SECONDS = 5
 _TITLE_CHARS = 200
 
@@ -24,6 +24,7 @@ _TITLE_CHARS = 200
 def gated(
     call: Call, function: Callable[..., Any], title: str | None, timeout_seconds: float | None
 ) -> Callable[..., Any]:
+    """Wrap `function` so that each call waits for its own approval, and then runs once."""
     signature = inspect.signature(function)
 
     def new_request(args: Any, kwargs: Any) -> _Request:
@@ -53,7 +54,7 @@ def gated(
 
 
 class _Request:
-    """One call's request. It is never shared, so one yes cannot release two calls."""
+    """The approval request for one call. It is never shared, so one approval runs one call."""
 
     def __init__(
         self, call: Call, describe: Callable[[], dict[str, str]], timeout_seconds: float | None
@@ -66,13 +67,16 @@ class _Request:
         self._is_abandoned = False
 
     def poll(self) -> bool:
-        """Ask, or wait a little. True means yes, and any other decision raises."""
+        """Send the request, or wait briefly for a decision, and return whether it is approved.
+
+        Any decision other than approval raises `NotApproved`.
+        """
         if self._id is None:
             reply = self._call("approvals.request", call_id=os.urandom(8).hex(), **self._shown)
             self._id = reply.get("proposal_id")
             if self._is_abandoned:
                 self.withdraw()
-            # The owner's own calls never wait.
+            # There is no proposal if the caller is the owner, whose calls need no approval.
             return self._id is None
         left = self._deadline - time.monotonic()
         proposal = self._wait(min(left, _WAIT_SECONDS)) if left > 0 else self._give_up()
@@ -85,7 +89,7 @@ class _Request:
         return True
 
     def withdraw(self) -> None:
-        """Leave no card that a yes would do nothing for."""
+        """Remove the request from the owner's inbox, since approving it would have no effect."""
         self._is_abandoned = True
         if self._id:
             with suppress(AgentMemError):
@@ -103,11 +107,12 @@ class _Request:
         try:
             return self._call("approvals.wait", id=self._id, timeout_seconds=seconds)
         except (Unavailable, Paused):
-            # A wait of days has to outlast a restart of the server.
+            # Approval can take days, so keep waiting if the server is down or the agent is paused.
             time.sleep(min(seconds, 1))
             return None
 
     def _give_up(self) -> dict[str, Any]:
+        """Withdraw the request and raise, or return its proposal if it has just been decided."""
         try:
             self._call("approvals.withdraw", id=self._id)
         except Conflict:
@@ -124,9 +129,9 @@ class _Request:
 def _describe(
     function: Callable[..., Any], title: str | None, arguments: dict[str, Any]
 ) -> dict[str, str]:
-    """The title may be cut. The details hold every argument whole."""
+    """Return the request's title, which may be truncated, and details with every argument."""
     line = " ".join((title.format_map(arguments) if title else function.__name__).split())
-    # Later lines are indented, so that a value cannot pass for another argument.
+    # Indent continuation lines, so that a multi-line value cannot imitate another argument.
     details = (
         f"{name}: " + "\n    ".join((v if isinstance(v, str) and v else repr(v)).splitlines())
         for name, v in arguments.items()

@@ -41,8 +41,8 @@ Reply = TypeVar("Reply")
 Function = TypeVar("Function", bound=Callable[..., Any])
 ToolArguments: TypeAlias = Mapping[str, Any] | str | None
 
-#: The operations to which a bound client gives its project: those that store under one or search
-#: within one. Not those for which it would move a row, or name what to erase.
+#: The operations that receive the client's default project: those that store in a project or search
+#: one. It leaves out updates, which would move a row, and deletes, where it would pick the target.
 IN_PROJECT = frozenset(
     """
     memory.remember memory.add_messages memory.add_episode memory.add_insight memory.add_procedure
@@ -53,16 +53,21 @@ IN_PROJECT = frozenset(
 
 
 class AgentMem:
-    """A connection to one store, as one agent or as the owner. Safe to share between threads.
+    """A client for one store, acting as an agent or as the owner.
 
-        AgentMem(home, agent="main")     an agent, on the local files
-        AgentMem(home, owner=True)       the owner, on the local files
-        AgentMem(url=..., token=...)     an agent, through a server
+        AgentMem(home, agent="main")     an agent, using the local files
+        AgentMem(home, owner=True)       the owner, using the local files
+        AgentMem(url=..., token=...)     an agent, using a server
 
-    With `project`, it stores and searches in that project unless a call names another, or "".
+    Methods return the same dict as the JSON API, and raise `AgentMemError` on failure. A write that
+    needs the owner's approval is not a failure: it returns a dict with `"pending": True` and a
+    `proposal_id`, which you can pass to `wait()`.
 
-    Every method returns the same dict as the JSON API, or raises `AgentMemError`. A write that
-    has to wait for the owner is not an error: its reply has `"pending": True`.
+    Arguments that are left as None take the operation's default. A time can be a `date`, a
+    `datetime`, an ISO 8601 string, or a phrase such as "last Friday 3pm". Use `call()` for
+    operations that have no method.
+
+    A client is safe to share between threads. Use it in a `with` block, or call `close()`.
     """
 
     def __init__(
@@ -76,6 +81,19 @@ class AgentMem:
         clock: Clock | None = None,
         project: str | None = None,
     ) -> None:
+        """Open a local store, or prepare to call a server.
+
+        Args:
+            home: The store's folder. Defaults to $AGENTMEM_HOME, or ~/.agentmem.
+            agent: The agent to act as. Defaults to $AGENTMEM_AGENT, or "main".
+            owner: Act as the owner, whose writes never need approval. This raises `Forbidden`
+                if $AGENTMEM_AGENT or $AGENTMEM_TOKEN is set.
+            url: A server to use instead of local files, such as "http://127.0.0.1:8001".
+            token: The agent's token for that server. Defaults to $AGENTMEM_TOKEN.
+            clock: A function that returns the current time, for tests of a local store.
+            project: The default project for storing and finding memories and tasks. A call
+                can name another project, or pass "" for none.
+        """
         self._project = project
         self._transport: Transport
         if url is not None:
@@ -86,9 +104,13 @@ class AgentMem:
                 )
             self._transport = Remote(url, token or os.environ.get("AGENTMEM_TOKEN", ""))
         elif token is not None:
-            raise InvalidInput("A token is for a server.", hint="Give its `url` as well.")
+            raise InvalidInput(
+                "`token` was given without `url`.", hint="Give the server's `url` as well."
+            )
         elif owner and agent is not None:
-            raise InvalidInput("A client is the owner or an agent.", hint="Give only one of them.")
+            raise InvalidInput(
+                "`owner` cannot be combined with `agent`.", hint="Give only one of them."
+            )
         else:
             name = None if owner else agent or os.environ.get("AGENTMEM_AGENT") or "main"
             self._transport = Local(home, name, clock)
@@ -100,18 +122,29 @@ class AgentMem:
         self.close()
 
     def close(self) -> None:
+        """Close the database or HTTP connections."""
         self._transport.close()
 
     def call(
         self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
     ) -> dict[str, Any]:
-        """Run any operation. Repeating a write with the same `idempotency_key` runs it once."""
+        """Call any operation by name, and return its reply.
+
+            mem.call("memory.get", id=12)
+
+        `agentmem operations` lists the operations and their arguments. To make a write safe to
+        retry, pass an `idempotency_key`: a repeat with the same key returns the first reply instead
+        of running again.
+        """
         return self._transport.send(operation, self._bound(operation, args), idempotency_key)
 
     async def acall(
         self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
     ) -> dict[str, Any]:
-        """`call`, in a thread. Cancelling the wait does not stop a call that has begun."""
+        """Run `call()` in a thread, so that it does not block the event loop.
+
+        Cancelling the awaiting task does not stop a call that has already started.
+        """
         import asyncio
 
         return await asyncio.to_thread(
@@ -121,7 +154,10 @@ class AgentMem:
     def tools(
         self, format: Literal["openai", "anthropic", "mcp"] = "openai"
     ) -> list[dict[str, Any]]:
-        """The tools that this agent may use, to give to a model."""
+        """Return definitions of the tools that this agent may use, for a model's API.
+
+        Pass the model's tool calls to `call_tool()`.
+        """
         from .mcp.schemas import list_tools
 
         return list_tools(self._call_with, format)
@@ -139,10 +175,11 @@ class AgentMem:
     def call_tool(
         self, name: str, arguments: ToolArguments = None, *, compact: bool = False
     ) -> dict[str, Any] | str:
-        """Answer a model's call of a tool, whose `arguments` may still be JSON text.
+        """Run a tool that a model has called, and return the reply to send back to it.
 
-        A failure is not raised: it is a reply for the model, with `"ok": False` and a hint.
-        With `compact`, the reply is short lines of text.
+        `arguments` is a dict, or the JSON string that the model's API provided. A failure does not
+        raise: it returns `"ok": False` with a `hint`, so that the model can try again. With
+        `compact=True`, the reply is short lines of text instead of a dict.
         """
         from .mcp.calling import call_tool, call_tool_compact
 
@@ -153,7 +190,11 @@ class AgentMem:
     def batch(
         self, calls: Sequence[Mapping[str, Any]], *, idempotency_key: str | None = None
     ) -> BatchResult | Pending:
-        """Run `{"operation": ..., "args": {...}}` calls, all or nothing."""
+        """Run up to 1,000 calls in one transaction, and return their replies in `results`.
+
+        Each call is `{"operation": ..., "args": {...}}`. If one fails, none takes effect. If one
+        needs approval, the whole batch becomes a single proposal.
+        """
         return self._typed("batch", locals())
 
     def remember(
@@ -178,7 +219,17 @@ class AgentMem:
         private: bool | None = None,
         idempotency_key: str | None = None,
     ) -> Stored | Pending:
-        """Store a fact, as a sentence or as subject, predicate and object."""
+        """Store a fact, as a sentence or as a subject, predicate and object.
+
+            mem.remember("Sam prefers tea", category="preference")
+            mem.remember(subject="Sam", predicate="lives_in", object="Oslo")
+
+        The reply has the memory's `id`, and the closest current memories in `related`. If the new
+        fact makes one of those untrue, call this again with that id in `supersedes`.
+
+        `importance` is 1 to 10, or "low", "medium" or "high". `confidence` is 0 to 1. A `pinned`
+        memory does not decay, and a `private` one is hidden from other agents.
+        """
         return self._typed("memory.remember", locals())
 
     def add_messages(
@@ -189,10 +240,11 @@ class AgentMem:
         project: str | None = None,
         private: bool | None = None,
     ) -> AddedMessages | Pending:
-        """Store conversation turns, each as `role` and `content`, or as `speaker` and `text`.
+        """Store the messages of the conversation whose id is `session`.
 
-        A turn with a `source` (its own id) or an `occurred_at` is stored once however often it is
-        sent.
+        Each message has `role` and `content`, as in a model's API, or `speaker` and `text`. A
+        message with a `source` (its own id) or an `occurred_at` is stored only once, however often
+        it is sent.
         """
         return self._typed("memory.add_messages", locals())
 
@@ -210,7 +262,15 @@ class AgentMem:
         as_of: When = None,
         include_history: bool | None = None,
     ) -> Recalled:
-        """Find the memories that best match a query, and the people and tasks that bear on it."""
+        """Search memory with keywords or a whole question.
+
+        In the reply, `rows` has the best memories (10 by default), `related` has matching contacts,
+        interactions, tasks and content, and `unmatched` has the words of the query that were not
+        found anywhere. A row with a low `similarity` is a weak match.
+
+        `as_of` searches what was true at an earlier time. `include_history` adds memories that have
+        been superseded or have expired.
+        """
         return self._typed("memory.recall", locals())
 
     def brief(
@@ -221,7 +281,12 @@ class AgentMem:
         max_chars: int | None = None,
         session: str | None = None,
     ) -> Briefing:
-        """The text to load at the start of a conversation."""
+        """Return a briefing, in `text`, to give a model at the start of a conversation.
+
+        `query` describes the task at hand, so that relevant memories come first. Pass the
+        conversation's id as `session` so that `context()` does not repeat the briefing. `max_chars`
+        defaults to 8,000.
+        """
         return self._typed("memory.brief", locals())
 
     def context(
@@ -232,21 +297,36 @@ class AgentMem:
         session: str | None = None,
         max_chars: int | None = None,
     ) -> PromptContext:
-        """The few lines to put before one prompt. Often there are none."""
+        """Return a few relevant lines, in `text`, to insert before one user prompt.
+
+        The text is empty if nothing is relevant, which is common. With `session`, it leaves out
+        what that conversation has already said or been given. `max_chars` defaults to 1,500.
+        """
         return self._typed("memory.context", locals())
 
     def forget(self, id: int, *, reason: str | None = None) -> Forgotten | Pending:
-        """Remove a memory for good. For an agent, this waits for the owner by default."""
+        """Delete a memory permanently, with its history.
+
+        By default an agent needs the owner's approval for this, and the owner is shown `reason`. To
+        record that a fact is no longer true, use `remember(supersedes=...)` instead.
+        """
         return self._typed("memory.forget", locals())
 
     def forget_session(
         self, session: str, *, agent: str | None = None, reason: str | None = None
     ) -> ForgottenMany | Pending:
-        """Remove a conversation for good, with what was drawn from it. This waits likewise."""
+        """Delete a conversation permanently, with the memories that were derived from it.
+
+        By default an agent needs the owner's approval for this. `agent` says whose conversation it
+        is, if several agents have used the same session id.
+        """
         return self._typed("memory.forget_session", locals())
 
     def forget_project(self, project: str, *, reason: str | None = None) -> ForgottenMany | Pending:
-        """Remove a project's memories and conversations for good. This waits likewise."""
+        """Delete a project's memories and conversations permanently.
+
+        By default an agent needs the owner's approval for this.
+        """
         return self._typed("memory.forget_project", locals())
 
     def add_contact(
@@ -266,7 +346,14 @@ class AgentMem:
         tags: Sequence[str] | None = None,
         idempotency_key: str | None = None,
     ) -> AddedContact | Pending:
-        """Add a person, or fill in the one who already has one of these addresses."""
+        """Add a contact, and return its `id`.
+
+        If a contact already has one of these email addresses, its empty fields are filled in
+        instead. Nothing is overwritten: the reply's `kept` names the fields that differed.
+
+        `relationship_strength` is from 1 (distant) to 10 (close). The contact is listed as cold
+        after `keep_in_touch_days` without an interaction.
+        """
         return self._typed("crm.add_contact", locals())
 
     def log_interaction(
@@ -279,7 +366,11 @@ class AgentMem:
         summary: str | None = None,
         idempotency_key: str | None = None,
     ) -> Saved | Pending:
-        """Record an interaction with a contact, given by name, address or id."""
+        """Record an email, meeting, call or message with a contact.
+
+        `contact` is an id, an email address, or a name that only one contact has. `type` defaults
+        to "message", and `occurred_at` to now.
+        """
         return self._typed("crm.log_interaction", locals())
 
     def crm_query(
@@ -294,7 +385,17 @@ class AgentMem:
         location: str | None = None,
         limit: int | None = None,
     ) -> Answer:
-        """Find who has gone cold, one person's history, or contacts by words, tags and place."""
+        """Find contacts, or one contact's interactions, and return them in `rows`.
+
+        `query_type` is one of:
+
+        - "cold_contacts": no interaction in `days_threshold` days, which defaults to each
+          contact's own interval, or 60
+        - "recent_contacts": an interaction in the last `days_threshold` days, by default 30
+        - "contact_history": the interactions with `contact` or `contact_email`
+        - "search": contacts that match `search_term`
+        - "tag_filter": contacts that match `tags` and `location`
+        """
         return self._typed("crm.query", locals())
 
     def add_task(
@@ -316,7 +417,12 @@ class AgentMem:
         dedupe_key: str | None = None,
         idempotency_key: str | None = None,
     ) -> AddedTask | Pending:
-        """Add a task or a reminder. Priority 1 goes first."""
+        """Add a task, and return its `id`. With `remind_at`, the owner is alerted at that time.
+
+        `priority` is from 1, which goes first, to 10. `repeat` is a schedule such as "weekdays" or
+        "every 2 weeks", or an RRULE. `depends_on` lists the ids of tasks that must be done first.
+        If any task already has `dedupe_key`, even a finished one, nothing is added.
+        """
         return self._typed("tasks.add", locals())
 
     def claim_task(
@@ -329,11 +435,16 @@ class AgentMem:
         id: int | None = None,
         idempotency_key: str | None = None,
     ) -> Claimed:
-        """Take the next task that is ready. The reply's `task` is None if there is none."""
+        """Claim the next task that is ready. The reply's `task` is None if there is none.
+
+        Pass the task's `id` and `lease` to `complete_task()`, `fail_task()` or `renew_task()`. No
+        other worker can claim the task until the lease expires, after `lease_seconds` (300 by
+        default). `type`, `skill`, `project` and `id` limit which task is chosen.
+        """
         return self._typed("tasks.claim", locals())
 
     def renew_task(self, id: int, lease: str, *, lease_seconds: float | None = None) -> Renewed:
-        """Keep a claimed task for longer."""
+        """Extend the lease on a claimed task to `lease_seconds` from now (300 by default)."""
         return self._typed("tasks.renew", locals())
 
     def complete_task(
@@ -344,23 +455,33 @@ class AgentMem:
         result: Any = None,
         idempotency_key: str | None = None,
     ) -> Finished | Pending:
-        """Mark a task as done. One that nobody has claimed needs no lease."""
+        """Mark a task as done, with any JSON value as its `result`.
+
+        `lease` comes from `claim_task()`. Leave it out if nobody has claimed the task.
+        """
         return self._typed("tasks.complete", locals())
 
     def fail_task(
         self, id: int, lease: str, error: str | None = None, *, retry: bool | None = None
     ) -> Failed:
-        """Report that a claimed task went wrong."""
+        """Report that a claimed task failed.
+
+        The task is retried later if it has attempts left, unless `retry` is False.
+        """
         return self._typed("tasks.fail", locals())
 
     def heartbeat(self, *, limit: int | None = None, days: int | None = None) -> Heartbeat:
-        """What to do next, what became of proposals, and how the system is."""
+        """Return what to do next: reminders, tasks, decisions on proposals, health and budgets.
+
+        `limit` is the most rows in each section (10 by default). `days` is how far back to look for
+        decisions on this agent's proposals (3 by default).
+        """
         return self._typed("heartbeat", locals())
 
     def agenda(
         self, *, days: int | None = None, project: str | None = None, limit: int | None = None
     ) -> Agenda:
-        """The coming days' reminders, due tasks, birthdays and meetings."""
+        """Return reminders, due tasks, birthdays and meetings for the next `days` (default 7)."""
         return self._typed("agenda", locals())
 
     def log_cost(
@@ -382,19 +503,22 @@ class AgentMem:
         task_id: int | None = None,
         idempotency_key: str | None = None,
     ) -> LoggedCall | Pending:
-        """Record one model call, from the provider's `usage` object or from counts of tokens.
+        """Record one model call, from the provider's `usage` object or from token counts.
 
-        `usage` is a dict or the SDK's own object. `input_tokens` includes the cache's reads and
-        writes.
+            mem.log_cost(response.model, usage=response.usage)
+
+        `usage` is a dict or the SDK's own object. `input_tokens` includes tokens read from and
+        written to a cache, unless `input_includes_cache` is False. Without `cost_usd`, the cost is
+        calculated from the model's price. A `call_id` that is logged again is not counted twice.
         """
         return self._typed("costs.log", locals())
 
     def budget(self, planned_usd: float | None = None) -> Standing:
-        """How the budgets stand, and whether spending this much more is `allowed`."""
+        """Return the state of each budget, and in `allowed` whether `planned_usd` fits in them."""
         return self._typed("costs.budget", locals())
 
     def daily_costs(self, days: int | None = None) -> DailyCosts:
-        """Spending by day and session type, over the last 30 days by default."""
+        """Return spending by day and session type for the last `days` (default 30)."""
         return self._typed("costs.daily", locals())
 
     def scratch_query(
@@ -405,7 +529,13 @@ class AgentMem:
         limit: int | None = None,
         draft: str | None = None,
     ) -> Rows:
-        """Run read-only SQL on the agent's own database, or as it would be after a `draft`."""
+        """Run a read-only SQL query on the agent's scratch database.
+
+            mem.scratch_query("select * from leads where city = :city", {"city": "York"})
+
+        Without `limit`, a result of more than 1,000 rows is an error. Pass a waiting proposal's id
+        as `draft` to query the database as if that proposal had been applied.
+        """
         return self._typed("scratch.query", locals())
 
     def scratch_write(
@@ -416,14 +546,20 @@ class AgentMem:
         extends: str | None = None,
         idempotency_key: str | None = None,
     ) -> Pending | Applied:
-        """Propose statements, each SQL or `{"sql": ..., "params": {...}}`, as one change.
+        """Propose SQL statements that change the agent's scratch database.
 
-        With `extends`, they are added to that waiting proposal.
+        Each statement is a string, or `{"sql": ..., "params": {...}}`. Nothing changes until the
+        owner approves, and then they run in one transaction. Pass a waiting proposal's id as
+        `extends` to add the statements to that proposal.
         """
         return self._typed("scratch.write", locals())
 
     def wait(self, id: str, *, timeout_seconds: float | None = None) -> Proposal:
-        """Wait for the owner to decide a proposal, for 30 seconds by default."""
+        """Wait for the owner to decide a proposal, and return the proposal.
+
+        Check its `state`, which is "applied" if the write was approved and has run. If
+        `timeout_seconds` (30 by default) pass first, the state is still "pending".
+        """
         return self._typed("approvals.wait", locals())
 
     @overload
@@ -437,11 +573,16 @@ class AgentMem:
     def requires_approval(
         self, title: Any = None, *, timeout_seconds: float | None = None
     ) -> Callable[..., Any]:
-        """Decorate a function, sync or async, so that each call runs once and only after a yes.
+        """Decorate a sync or async function, so that each call needs the owner's approval.
 
-        `title` may name its arguments, as in "Pay {payee}". The owner is shown all of them. A call
-        waits until the owner decides, the request expires or `timeout_seconds` pass, and raises
-        `NotApproved` unless the answer is yes.
+            @mem.requires_approval("Pay {payee}")
+            def pay(payee, amount): ...
+
+        The owner sees `title`, formatted with the call's arguments, and the value of every
+        argument. The call blocks until the owner approves, and then runs once.
+
+        It raises `NotApproved` if the owner rejects the request, the request expires, or
+        `timeout_seconds` pass.
         """
         from .approval_decorator import gated
 
@@ -453,7 +594,7 @@ class AgentMem:
         return self.call(operation, **args)
 
     def _bound(self, operation: Any, args: Any) -> Any:
-        """The arguments, with this client's project. What is malformed is left for the gate."""
+        """Add the client's project to the arguments. Malformed ones are left for the gate."""
         if not (self._project and isinstance(operation, str) and isinstance(args, Mapping)):
             return args
         if operation == "batch" and isinstance(calls := args.get("calls"), list | tuple):
@@ -469,7 +610,7 @@ class AgentMem:
         return {**call, "args": self._bound(call.get("operation"), call.get("args") or {})}
 
     def _typed(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
-        """Call with a typed method's own parameters, which are named as the operation's are."""
+        """Call an operation with a method's `locals()`, whose names match its arguments."""
         given = {name: value for name, value in parameters.items() if value is not None}
         del given["self"]
         return self.call(operation, **given)  # type: ignore[return-value]

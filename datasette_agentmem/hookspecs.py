@@ -1,4 +1,4 @@
-"""The hook through which another package adds operations, and the names it needs to do so."""
+"""The plugin hook for adding operations from another package, and the names that it needs."""
 
 from collections.abc import Iterable
 
@@ -35,5 +35,5 @@ hookimpl = pluggy.HookimplMarker("agentmem")
 
 @hookspec
 def register_operations() -> Iterable[AnyOperation]:
-    """Return operations declared with `@operation`. Their writes ask the owner by default."""
+    """Return operations declared with `@operation`. By default their writes need approval."""
     return ()

@@ -1,4 +1,4 @@
-"""The two ways a client reaches the gate: on the local files, or over HTTP."""
+"""How a client reaches the gate: directly on the local files, or over HTTP."""
 
 import os
 import re
@@ -10,9 +10,9 @@ from .core.text.times import Clock
 
 AGENT_VARIABLES = ("AGENTMEM_AGENT", "AGENTMEM_TOKEN")
 
-# Longer than the longest that the server makes a call wait.
+# The read timeout. It must exceed the longest time for which the server holds a call open.
 _REPLY_SECONDS = 180
-#: How long one call may spend in the pauses that a rate limit asks for.
+#: The total time that one call may spend waiting to retry after being rate limited.
 RETRY_SECONDS = 120
 
 
@@ -23,11 +23,12 @@ class Transport(Protocol):
 
 
 def agent_variable() -> str | None:
-    """The environment variable, if any, which says that an agent is running us."""
+    """Return the name of an environment variable showing that an agent started this process."""
     return next((name for name in AGENT_VARIABLES if os.environ.get(name)), None)
 
 
 def refuse_agents() -> None:
+    """Raise `Forbidden` if an agent started this process."""
     if variable := agent_variable():
         raise Forbidden(
             f"This is for the owner, and ${variable} says that an agent is running it.",
@@ -36,10 +37,12 @@ def refuse_agents() -> None:
 
 
 class Local:
+    """Calls the gate in this process."""
+
     def __init__(
         self, home: str | os.PathLike[str] | None, agent: str | None, clock: Clock | None
     ) -> None:
-        """With no agent, this acts as the owner."""
+        """If `agent` is None, act as the owner."""
         from .app import open_gate
         from .core.gate.agents import agent_name
         from .core.operations.context import OWNER_NAME
@@ -57,6 +60,8 @@ class Local:
 
 
 class Remote:
+    """Calls a server's JSON API with an agent's token."""
+
     def __init__(self, url: str, token: str) -> None:
         import httpx
 
@@ -107,7 +112,7 @@ class Remote:
             body = None
         if not (isinstance(body, dict) and (body.get("ok") is True or "code" in body)):
             raise Unavailable(
-                f"{self._url} answered {response.status_code}, but not as agentmem does.",
+                f"{self._url} answered {response.status_code}, but not with an agentmem reply.",
                 hint="Check the address, with any path that the server is mounted under.",
             )
         if not body.get("ok"):
@@ -115,7 +120,7 @@ class Remote:
         return body
 
     def _post(self, url: str, **request: Any) -> Any:
-        """A request that got 429 was never run, so even a write is safe to send again."""
+        """POST, and retry while rate limited. This is safe for writes, as a 429 means not run."""
         left = RETRY_SECONDS
         while (response := self._http.post(url, **request)).status_code == 429:
             asked = response.headers.get("retry-after", "")

@@ -36,7 +36,7 @@ class LazyGroup(click.Group):
         return sorted(name for names in MODULES.values() for name in names)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # For a name that it does not know, click needs every command to suggest the nearest.
+        # For an unknown name, load every module so that click can suggest a similar command.
         for module in [m for m, names in MODULES.items() if cmd_name in names] or MODULES:
             import_module(f".{module}", __name__)
         return super().get_command(ctx, cmd_name)
@@ -51,5 +51,16 @@ class LazyGroup(click.Group):
 def cli() -> None:
     """Memory, contacts, tasks and costs for AI agents, in private SQLite files.
 
-    Exit codes: 0 done, 1 failed, 2 wrong usage, 3 waiting for the owner's approval.
+    \b
+    Get started:
+      agentmem demo                  Explore a server full of sample data
+      agentmem add "Sam likes tea"   Store a memory
+      agentmem search tea            Find it again
+      agentmem connect HOST          Connect an agent such as Claude Code
+
+    Your data lives in one folder, called the home. Commands that accept --agent run as an agent,
+    `main` by default, so their writes may need approval. The other commands are for you, the owner,
+    and refuse to run if $AGENTMEM_AGENT or $AGENTMEM_TOKEN is set.
+
+    Exit codes: 0 success, 1 failure, 2 usage error, 3 waiting for the owner's approval.
     """

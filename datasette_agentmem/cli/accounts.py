@@ -1,4 +1,4 @@
-"""The owner's commands for accounts."""
+"""The owner's commands for adding and syncing mail, calendar and address book accounts."""
 
 import sys
 from contextlib import closing
@@ -19,7 +19,10 @@ _SECRET_OPTIONS = ("password_variable", "password_command", "token_command")
 @cli.group(invoke_without_command=True)
 @as_owner
 def accounts(session: Session) -> None:
-    """Add the mail, calendar and address-book accounts that keep the CRM current."""
+    """Manage the mail, calendar and address book accounts that feed the CRM.
+
+    Without a subcommand, list the accounts.
+    """
     if click.get_current_context().invoked_subcommand is None:
         session.run("accounts.list", _show_accounts)
 
@@ -33,23 +36,38 @@ def list_(session: Session) -> None:
 
 @accounts.command()
 @click.argument("url")
-@click.option("--user", help="The name to sign in with, if it is not in the URL.")
-@click.option("--password-variable", metavar="NAME", help="Read the password from this variable.")
-@click.option("--password-command", metavar="COMMAND", help="Run this to get the password.")
-@click.option("--token-command", metavar="COMMAND", help="Run this to get an OAuth access token.")
-@click.option("--name", help="What to call it. Default: its user and host.")
-@click.option("--me", multiple=True, metavar="ADDRESS", help="One of your own addresses.")
+@click.option("--user", help="The user name to sign in with, if it is not in the URL.")
+@click.option(
+    "--password-variable", metavar="NAME", help="Read the password from this environment variable."
+)
+@click.option("--password-command", metavar="COMMAND", help="A command that prints the password.")
+@click.option(
+    "--token-command", metavar="COMMAND", help="A command that prints an OAuth access token."
+)
+@click.option("--name", help="A name for the account. Default: its user name and host.")
+@click.option(
+    "--me",
+    multiple=True,
+    metavar="ADDRESS",
+    help="One of your own email addresses. Can be repeated.",
+)
 @click.option(
     "--kind",
     type=click.Choice(["ics", "caldav", "carddav"]),
-    help="What to read at a web address. Default: whatever it has.",
+    help="The protocol to use for an http(s) URL. Default: ask the server what it offers.",
 )
 @as_owner
 def add(session: Session, url: str, **how: Any) -> None:
-    """Add an IMAP, CalDAV or CardDAV account or a calendar's feed, or give one a new password.
+    """Add an IMAP, CalDAV or CardDAV account, or a calendar feed.
 
-    URL is like imaps://you@example.com@imap.example.com, https://you@dav.example.com/ or
-    webcal://example.com/calendar.ics. Give - to be asked for a URL that is a secret.
+    \b
+    URL takes one of these forms:
+      imaps://you@example.com@imap.example.com
+      https://you@dav.example.com/
+      webcal://example.com/calendar.ics
+
+    If the URL is itself a secret, give - to be prompted for it. You are prompted for the password
+    unless an option says where to get it. To change an account's password, add the account again.
     """
     from ..app import open_gate
     from ..transfer.accounts.adding import add_account
@@ -60,9 +78,12 @@ def add(session: Session, url: str, **how: Any) -> None:
     user, password = how["user"] or address.user, address.password
     sources = {name: how[name] for name in _SECRET_OPTIONS if how[name]}
     if len(sources) + bool(password) > 1:
-        raise click.UsageError("Give the password, or the token, in one way only.")
+        raise click.UsageError(
+            "Give only one of: a password in the URL, --password-variable, --password-command "
+            "and --token-command."
+        )
     if password and url != "-":
-        click.echo("Your shell's history may now hold the password in that URL.", err=True)
+        click.echo("Your shell's history may now contain the password in that URL.", err=True)
     if user and not (password or sources):
         password = _ask("Password")
     login = Login(address.url, user, password, own_emails=list(how["me"]), **sources)
@@ -76,7 +97,11 @@ def add(session: Session, url: str, **how: Any) -> None:
 @click.argument("account")
 @as_owner
 def remove(session: Session, account: str) -> None:
-    """Stop syncing ACCOUNT, a name or an id, and forget its password."""
+    """Stop syncing an account, and delete its saved password.
+
+    ACCOUNT is a name or an id from `agentmem accounts list`. The account's upcoming events are
+    removed. Everything else that was imported from it is kept.
+    """
     session.run(
         "accounts.remove", lambda reply: say(f"Account {reply['id']} removed."), account=account
     )
@@ -86,7 +111,10 @@ def remove(session: Session, account: str) -> None:
 @click.argument("names", metavar="[ACCOUNT]...", nargs=-1)
 @as_owner
 def sync(session: Session, names: tuple[str, ...]) -> None:
-    """Read what is new in the accounts. Upkeep does this every 15 minutes."""
+    """Fetch new mail, events and contacts from your accounts.
+
+    Name one or more accounts to sync only those. Upkeep syncs every account every 15 minutes.
+    """
     from ..app import open_gate
     from ..transfer.accounts.sync import sync_accounts
 
@@ -101,7 +129,7 @@ def sync(session: Session, names: tuple[str, ...]) -> None:
 
 
 def _ask(what: str) -> str:
-    """A secret, typed unseen or else piped in as a line."""
+    """Prompt for a secret without echoing it. Outside a terminal, read a line from stdin."""
     if sys.stdin.isatty():
         return str(click.prompt(what, hide_input=True, err=True))
     if line := sys.stdin.readline().rstrip("\r\n"):

@@ -1,4 +1,4 @@
-"""The approvals inbox and its sprawl findings, in a terminal."""
+"""Commands for reviewing proposals and table sprawl findings in a terminal."""
 
 import json
 from collections.abc import Mapping
@@ -19,7 +19,12 @@ _REQUEST = "approvals.request"
 @cli.group(invoke_without_command=True)
 @as_owner
 def approvals(session: Session) -> None:
-    """Go through the writes that are waiting for you. Outside a terminal, list them."""
+    """Review the writes that are waiting for your approval.
+
+    A write that needs approval is saved as a proposal, with a preview of the rows that it would
+    change. Without a subcommand, this shows each waiting proposal and asks you to decide. Outside a
+    terminal, it only lists them.
+    """
     if click.get_current_context().invoked_subcommand is not None:
         return
     session.client.call("approvals.recover")
@@ -34,10 +39,19 @@ def approvals(session: Session) -> None:
 
 @approvals.command()
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@click.option("--revision", type=int, default=1, help="The revision that you saw.")
+@click.option(
+    "--revision",
+    type=int,
+    default=1,
+    help="The revision that you reviewed. If there is a newer one, nothing is applied. Default: 1.",
+)
 @as_owner
 def approve(session: Session, ids: tuple[str, ...], revision: int) -> None:
-    """Approve proposals. A destructive one must be approved on its own."""
+    """Approve one or more proposals, and apply their changes.
+
+    A destructive proposal must be approved on its own. If a proposal has changed since it was
+    previewed, nothing is applied, and its new preview is shown.
+    """
     call = session.client.call
     if len(ids) > 1:
         for proposal in [call("approvals.get", id=id) for id in ids]:
@@ -50,11 +64,15 @@ def approve(session: Session, ids: tuple[str, ...], revision: int) -> None:
 
 @approvals.command()
 @click.argument("id")
-@click.option("--dry-run", is_flag=True, help="Only show what undoing would do.")
-@click.option("-y", "--yes", is_flag=True, help="In a terminal, do not ask first.")
+@click.option("--dry-run", is_flag=True, help="Show what would be undone, and change nothing.")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask for confirmation.")
 @as_owner
 def undo(session: Session, id: str, dry_run: bool, yes: bool) -> None:
-    """Take back an applied proposal. Rows that have changed since are left alone."""
+    """Undo a proposal that has been applied.
+
+    Rows that have changed since then are left as they are. The command lists them, and exits with
+    code 1.
+    """
     asks = session.at_terminal and not (yes or dry_run)
     reply = session.client.call("approvals.undo", id=id, dry_run=dry_run or asks)
     session.show(reply, _show_undo)
@@ -69,7 +87,11 @@ def undo(session: Session, id: str, dry_run: bool, yes: bool) -> None:
 @cli.group(invoke_without_command=True)
 @as_owner
 def findings(session: Session) -> None:
-    """Look for table sprawl in the agents' scratch databases."""
+    """Check the agents' scratch databases for table sprawl.
+
+    Sprawl is a build-up of redundant tables, such as leads, lead_list and sales_leads_v2. Without a
+    subcommand, scan every scratch database and list the findings.
+    """
     if click.get_current_context().invoked_subcommand is None:
         session.client.call("findings.scan")
         columns = ["id", "agent", "message"]
@@ -103,7 +125,7 @@ def _show_decided(reply: Reply) -> None:
 
 
 def show_proposal(proposal: Mapping[str, Any], *, full: bool = False) -> None:
-    """Effect first, then the rows, then the agent's words, then exactly what it asked for."""
+    """Print a proposal's summary, affected rows and reason. `full` adds the exact request."""
     effect = proposal["effect"]
     is_request = proposal["operation"] == _REQUEST
     say(
@@ -172,7 +194,7 @@ def _show_kept(reply: Reply) -> None:
 
 
 def review(owner: AgentMem, proposal_id: str) -> str:
-    """Ask about a proposal until it is decided or left for later, and return its state."""
+    """Prompt the owner until the proposal is decided or postponed, and return its state."""
     proposal = owner.call("approvals.get", id=proposal_id)
     full = False
     while proposal["state"] == "pending":

@@ -1,4 +1,4 @@
-"""The owner's commands for keeping data safe, and for taking it elsewhere."""
+"""The owner's commands for backing up, restoring, exporting and replicating a home."""
 
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +17,12 @@ _path = click.argument("path", type=click.Path(path_type=Path))
 @_path
 @as_owner
 def backup(session: Session, path: Path) -> None:
-    """Write a checked copy of the whole home to PATH, while it is in use."""
+    """Back up the databases and settings to a zip file.
+
+    This is safe while the server and agents are running, and the backup is verified after it is
+    written. If PATH is a folder, the backup gets a dated name in it. An existing file is replaced
+    only if it is also a backup.
+    """
     from ..core.storage.store import Store, find_home
     from ..maintenance.backup.archive import back_up
     from ..maintenance.backup.snapshot import require_store
@@ -30,13 +35,16 @@ def backup(session: Session, path: Path) -> None:
 
 
 def _report_copy(session: Session, made: Reply, done: str) -> None:
+    """Report a finished backup or export, and fail if it had to leave out a damaged file."""
     from ..maintenance.backup.snapshot import left_out_error
 
     def show(_: Reply) -> None:
         if not made["left_out"]:
             say(f"{done}.")
         if made["kept"]:
-            say(f"The one that was there has what this one lacks, and is now {made['kept']}.")
+            say(
+                f"The previous file has data that this one lacks, so it was kept as {made['kept']}."
+            )
 
     conclude(
         session, made, show, left_out_error(done, made["left_out"]) if made["left_out"] else None
@@ -45,10 +53,18 @@ def _report_copy(session: Session, made: Reply, done: str) -> None:
 
 @cli.command()
 @_path
-@click.option("--only", metavar="FILE", help="Restore one scratch file, such as scratch/main.db.")
+@click.option(
+    "--only", metavar="FILE", help="Restore only this scratch database, such as scratch/main.db."
+)
 @as_owner
 def restore(session: Session, path: Path, only: str | None) -> None:
-    """Put the backup at PATH in the home's place. What was there is kept."""
+    """Restore the home from a backup.
+
+    PATH is a backup file, a folder of backups (the newest is used), or a folder of database files
+    such as those recovered by Litestream. Stop the server and the agents first.
+
+    The files that are replaced are moved to backups/replaced-... in the home.
+    """
     from ..core.storage.store import find_home
     from ..maintenance.backup.restoring import restore
 
@@ -60,7 +76,9 @@ def restore(session: Session, path: Path, only: str | None) -> None:
         for name in reply["left_out"]:
             say(f"This backup lacks {name}. `--only {name}` restores it from an earlier one.")
         if reply["replaced"]:
-            say(f"What it replaced is in {reply['replaced']}; restore that to go back.")
+            say(
+                f"The replaced files are in {reply['replaced']}. To undo this, restore that folder."
+            )
 
     session.show({"ok": True, **restore(find_home(session.home), path, only=only)}, show)
 
@@ -69,7 +87,11 @@ def restore(session: Session, path: Path, only: str | None) -> None:
 @_path
 @as_owner
 def export(session: Session, path: Path) -> None:
-    """Write everything but tokens and settings to PATH, as JSON that `agentmem import` reads."""
+    """Export your data to a JSON file that `agentmem import` can read.
+
+    The export contains everything except tokens and settings. To save those too, use `agentmem
+    backup`.
+    """
     from ..app import open_gate
     from ..core.storage.store import find_home
     from ..maintenance.backup.snapshot import require_store
@@ -87,16 +109,19 @@ def export(session: Session, path: Path) -> None:
 @click.argument("replica")
 @as_owner
 def litestream(session: Session, replica: str) -> None:
-    """Print a Litestream configuration that replicates the home to REPLICA, a URL or a folder."""
+    """Print a Litestream configuration for replicating the databases.
+
+    REPLICA is a folder, or a URL such as s3://my-bucket/agentmem.
+    """
     import yaml
 
     from ..core.storage.store import Store
 
-    # Releases of Litestream differ in how they unescape a file's URL, so a folder goes as a path.
+    # Litestream releases differ in how they unescape file:// URLs, so pass a folder as a path.
     key = "url" if "://" in replica else "path"
     base = replica.rstrip("/") if key == "url" else Path(replica).expanduser().absolute()
     with closing(Store(session.home)) as store, store.connect():
-        # Litestream needs each of them to exist when it starts.
+        # Create auth.db and the scratch folder, which must exist when Litestream starts.
         store.credentials.server_url()
         (store.home / "scratch").mkdir(mode=0o700, exist_ok=True)
     sources: dict[str, Reply] = {

@@ -1,4 +1,4 @@
-"""Reaching any operation by name."""
+"""Commands for listing the operations and calling any of them by name."""
 
 import json
 import sys
@@ -14,13 +14,27 @@ from .session import Session, as_agent, print_json
 @cli.command()
 @click.argument("operation")
 @click.argument("arguments", metavar="[JSON]", default="{}")
-@click.option("--idempotency-key", metavar="KEY", help="Makes a write safe to repeat.")
-@click.option("--owner", is_flag=True, help="Call it as the owner.")
+@click.option(
+    "--idempotency-key",
+    metavar="KEY",
+    help="Makes a write safe to retry: a repeat with the same key returns the first reply.",
+)
+@click.option(
+    "--owner", is_flag=True, help="Call the operation as the owner instead of as an agent."
+)
 @as_agent
 def call(
     session: Session, operation: str, arguments: str, idempotency_key: str | None, owner: bool
 ) -> None:
-    """Call any operation with a JSON object of arguments, or - to read them from stdin."""
+    """Call any operation by name, and print its JSON reply.
+
+    JSON is an object of arguments, or - to read one from stdin. `agentmem operations` lists the
+    operations and their arguments.
+
+    \b
+    Example:
+      agentmem call memory.recall '{"query": "tea", "limit": 5}'
+    """
     if owner:
         session.become_owner()
     hint = """Give one JSON object, in single quotes: '{"limit": 5}'"""
@@ -32,7 +46,7 @@ def call(
         raise InvalidInput("The arguments are JSON, but not an object.", hint=hint)
     if idempotency_key is not None:
         args["idempotency_key"] = idempotency_key
-    # Its reply is JSON with or without --json, unless a person is there to be asked.
+    # Errors and pending replies are JSON too, unless the owner is at a terminal to be prompted.
     session.json = session.json or not session.at_terminal
     session.finish(session.client.call(operation, **args), print_json)
 
@@ -41,7 +55,10 @@ def call(
 @click.argument("name", required=False)
 @as_agent
 def operations(session: Session, name: str | None) -> None:
-    """List the operations, or describe the one called NAME."""
+    """List the operations, or show the arguments of one.
+
+    NAME is an operation such as memory.recall. Run one with `agentmem call`.
+    """
     from ..app import build_registry
     from ..core.operations.reference import arguments_of
 

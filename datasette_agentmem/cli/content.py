@@ -1,4 +1,4 @@
-"""Everyday commands for the content pipeline."""
+"""Commands for the content pipeline."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ passthrough(
     "published [MONTH]",
     "content.published",
     as_table(["month", "channel", "uploaded", "in_progress"], empty="No items yet."),
-    help="Count what went out per channel, this month or in one written as 2026-03.",
+    help="Count the items uploaded to each channel in a month.",
 )
 passthrough(
     content,
@@ -44,5 +44,6 @@ passthrough(
     "uncovered [TOPICS]...",
     "content.uncovered",
     as_table(["topic", "channel", "progress"], empty="No topic is left to cover."),
-    help="List the noted topics, or those of TOPICS, on which nothing has gone out.",
+    help="List the topics that no uploaded item covers.\n\n"
+    "Without TOPICS, check the topics added with `agentmem content topics`.",
 )

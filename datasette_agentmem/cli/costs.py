@@ -1,4 +1,4 @@
-"""Cost commands: the everyday ones, and the owner's prices and budgets."""
+"""Commands for logging and reporting costs, and the owner's commands for prices and budgets."""
 
 from typing import Any
 
@@ -14,30 +14,39 @@ _BUDGET: dict[str, Any] = {"period": STRICT, "agent": "--for AGENT"}
 
 @cli.group()
 def costs() -> None:
-    """Log model calls, and see what they cost."""
+    """Log model calls, report spending, and set prices and budgets."""
 
 
 @input_command(
     costs,
     "price MODEL INPUT_USD OUTPUT_USD",
     "costs.set_price",
-    cached_usd="--cached",
-    cache_write_usd="--cache-write",
+    cached_usd={"flags": "--cached", "help": "The price of tokens read from a cache."},
+    cache_write_usd={"flags": "--cache-write", "help": "The price of tokens written to a cache."},
 )
 @as_owner
 def price(session: Session, /, **args: Any) -> None:
-    """Set MODEL's price, in dollars for a million tokens. * in its name stands for anything."""
+    """Set a model's price, in dollars per million tokens.
+
+    This overrides the built-in price list, and prices the model's earlier calls that have no cost
+    yet. In MODEL, * is a wildcard.
+
+    \b
+    Example:
+      agentmem costs price 'ollama/*' 0 0
+    """
     _to_the_end(session, session.client.call("costs.set_price", **args), "Price set.")
 
 
 @input_command(costs, "unprice MODEL", "costs.remove_price")
 @as_owner
 def unprice(session: Session, /, **args: Any) -> None:
-    """Go back to the list's price for a model."""
+    """Remove a price that you set, so that the built-in price list applies again."""
     _to_the_end(session, session.client.call("costs.remove_price", **args), "Price removed.")
 
 
 def _to_the_end(session: Session, reply: Reply, done: str) -> None:
+    """Price the remaining batches of earlier calls, then print the totals."""
     while reply["truncated"]:
         more = session.client.call("costs.price_unpriced")
         counts = ("priced", "newly_priced", "changed")
@@ -49,10 +58,16 @@ def _to_the_end(session: Session, reply: Reply, done: str) -> None:
 
 
 @costs.group(invoke_without_command=True)
-@click.option("--check", "planned_usd", type=float, metavar="USD", help="Exit 1 unless it fits.")
+@click.option(
+    "--check",
+    "planned_usd",
+    type=float,
+    metavar="USD",
+    help="Exit with code 1 unless the budgets allow spending this many more dollars.",
+)
 @as_agent
 def budget(session: Session, planned_usd: float | None) -> None:
-    """Show how the budgets stand."""
+    """Show spending against each budget, or set or remove a budget."""
     if click.get_current_context().invoked_subcommand is None:
         reply = session.client.call("costs.budget", planned_usd=planned_usd)
         session.show(reply, _show_budgets)

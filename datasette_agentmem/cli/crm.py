@@ -1,4 +1,4 @@
-"""Everyday CRM commands."""
+"""Commands for contacts and interactions."""
 
 import sys
 from collections.abc import Iterator
@@ -21,46 +21,55 @@ _DETAILS: dict[str, Any] = {
 
 @cli.group()
 def contacts() -> None:
-    """Add people, log contact with them, and see who has gone cold."""
+    """Manage contacts, log interactions, and see who you have lost touch with."""
 
 
 def _query(usage: str, days_help: str) -> Decorator:
-    """A command for one type of `crm.query` that lists people."""
+    """Return a decorator that makes a command for one of the `crm.query` types that list people."""
     days = {"flags": "--days", "help": days_help}
     unused = dict.fromkeys(["query_type", "contact", "contact_email", "search_term"])
     return input_command(contacts, usage, "crm.query", days_threshold=days, **unused)
 
 
-@_query("cold", "How long a silence is cold. Default: each person's own interval, or 60.")
+@_query(
+    "cold",
+    "Days without an interaction before a contact is cold. Default: the contact's --every, or 60.",
+)
 @as_agent
 def cold(session: Session, /, **args: Any) -> None:
-    """Show who you have not been in touch with, closest first."""
+    """List the contacts you have lost touch with, strongest relationships first."""
     session.run("crm.query", _show_contacts, query_type="cold_contacts", **args)
 
 
-@_query("find", "Only people not in touch within this many days.")
+@_query("find", "Only contacts with no interaction in this many days.")
 @click.argument("words", nargs=-1)
 @as_agent
 def find(session: Session, /, words: tuple[str, ...], **args: Any) -> None:
-    """Find contacts by words, tags or place. With none of them, list everyone."""
+    """Find contacts by words, tags or location.
+
+    With no words or filters, list every contact.
+    """
     query_type = "search" if words else "tag_filter"
     term = " ".join(words) or None
     session.run("crm.query", _show_contacts, query_type=query_type, search_term=term, **args)
 
 
-@_query("recent", "How far back. Default: 30.")
+@_query("recent", "How many days to look back. Default: 30.")
 @as_agent
 def recent(session: Session, /, **args: Any) -> None:
-    """Show who you have been in touch with lately."""
+    """List the contacts you have interacted with recently."""
     session.run("crm.query", _show_contacts, query_type="recent_contacts", **args)
 
 
 @contacts.command()
 @click.argument("contact")
-@click.option("-n", "--limit", type=int)
+@click.option("-n", "--limit", type=int, help="The most rows to return. Default: 20.")
 @as_agent
 def history(session: Session, **args: Any) -> None:
-    """Show the latest interactions with CONTACT, a name, an address or an id."""
+    """List the latest interactions with a contact.
+
+    CONTACT is a name, an email address or an id.
+    """
     columns = ["id", "occurred_at:when (UTC)", "type", "subject", "summary"]
     session.run(
         "crm.query",
@@ -73,10 +82,13 @@ def history(session: Session, **args: Any) -> None:
 @contacts.command()
 @click.argument("tag")
 @click.argument("contacts", metavar="CONTACT...", nargs=-1, required=True)
-@click.option("--remove", is_flag=True, help="Take the tag off instead.")
+@click.option("--remove", is_flag=True, help="Remove the tag instead of adding it.")
 @as_agent
 def tag(session: Session, tag: str, contacts: tuple[str, ...], remove: bool) -> None:
-    """Tag several contacts."""
+    """Add a tag to one or more contacts, or remove it.
+
+    Each CONTACT is a name, an email address or an id.
+    """
     tags = {"remove_tags" if remove else "tags": [tag]}
     session.run(
         "crm.tag_contacts",
@@ -88,10 +100,18 @@ def tag(session: Session, tag: str, contacts: tuple[str, ...], remove: bool) -> 
 
 @contacts.command()
 @click.argument("path", default="-")
-@click.option("--format", "form", type=click.Choice(["vcard", "csv"]), help="Default: by PATH.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["vcard", "csv"]),
+    help="Default: csv if PATH ends in csv, otherwise vcard.",
+)
 @as_agent
 def export(session: Session, path: str, form: str | None) -> None:
-    """Write every contact as vCard or CSV, to PATH or to standard output."""
+    """Export every contact as vCard or CSV.
+
+    Without PATH, write to standard output.
+    """
     from ..core.storage.files import atomic_write
     from ..formats.export import as_csv, as_vcard
 
@@ -158,7 +178,7 @@ passthrough(
     "update CONTACT",
     "crm.update_contact",
     "Contact {id} updated.",
-    help="Change CONTACT, a name, an address or an id. An empty value clears a field.",
+    help="Change a contact's details.\n\nTo clear a field, give it an empty value: --company ''",
     **_DETAILS,
 )
 passthrough(
@@ -166,28 +186,29 @@ passthrough(
     "log CONTACT [TYPE]",
     "crm.log_interaction",
     "Interaction {id} logged.",
-    help="Log an interaction with CONTACT, a name, an address or an id.",
+    help="Log an email, meeting, call or message with a contact.",
 )
 passthrough(
     contacts,
     "note CONTACT TEXT...",
     "crm.add_note",
     "Noted for contact {id}.",
-    help="Add a dated line to the notes of CONTACT, a name, an address or an id.",
+    help="Add a dated line to a contact's notes.",
 )
 passthrough(
     contacts,
     "show CONTACT",
     "crm.context",
     "{text}",
-    help="Show who CONTACT is, what is open and remembered, and the latest interactions.",
+    help="Show a contact's details, open tasks, related memories and latest interactions.",
 )
 passthrough(
     contacts,
     "snooze CONTACT [UNTIL]",
     "crm.snooze_contact",
     "Done.",
-    help='Keep CONTACT off the cold list UNTIL a time, such as "in 30 days". With none, wake them.',
+    help="Hide a contact from `agentmem contacts cold` for a while.\n\n"
+    'UNTIL is a time such as "in 30 days". Leave it out to end the snooze.',
 )
 passthrough(contacts, "suggestions", "crm.list_suggestions", _show_suggestions)
 passthrough(
@@ -195,6 +216,7 @@ passthrough(
     "merge CONTACT OTHER",
     "crm.merge_contacts",
     "Merged. To reverse it: agentmem contacts unmerge {merged_id}",
-    help="Fold OTHER into CONTACT. This asks the owner first.",
+    help="Merge OTHER into CONTACT.\n\n"
+    "By default this needs the owner's approval. `agentmem contacts unmerge` reverses it.",
 )
 passthrough(contacts, "unmerge ID", "crm.unmerge_contacts", "Contact {id} is back.")

@@ -1,4 +1,4 @@
-"""The demo's invented life, put into a store through the ordinary operations."""
+"""The invented data for `agentmem demo`, which is stored through the ordinary operations."""
 
 import random
 import tempfile
@@ -89,7 +89,7 @@ def fill(home: Path) -> None:
 
 
 def _tend_contacts(home: Path) -> None:
-    """This week's birthdays and meetings, a merge that can be undone, and a past import."""
+    """Add this week's birthdays and meetings, a merge that can be undone, and a past import."""
     with AgentMem(home, owner=True) as owner:
         today = datetime.fromisoformat(owner.call("agenda", days=1, limit=1)["today"])
         days = {"Beatriz Falcão": today, "Callum Reyes": today + timedelta(days=3)}
@@ -109,7 +109,7 @@ def _tend_contacts(home: Path) -> None:
 
 
 def _remember_more(agent: AgentMem) -> None:
-    """Something of every other kind of memory."""
+    """Add examples of every kind of memory other than plain facts."""
     for subject, predicate, value, days in [
         ("Robin", "lives_in", "Leeds", 900),
         ("Robin", "lives_in", "Bristol", 120),
@@ -168,7 +168,7 @@ def _remember_more(agent: AgentMem) -> None:
 
 
 def _propose(home: Path, agent: AgentMem, chance: random.Random) -> None:
-    """One approved write, and a few left waiting in the inbox."""
+    """Add one approved write, and several proposals that wait in the inbox."""
     leads = [
         {"name": f"{place} {trade}", "city": chance.choice(_CITIES), "score": chance.randint(5, 99)}
         for place in ("Alder", "Harbour", "Juniper", "Kestrel", "Meadow", "Orchard", "Rook", "Wren")
@@ -244,7 +244,7 @@ def _fill_work(home: Path, chance: random.Random) -> None:
 
 
 def _tasks(agent: AgentMem) -> int:
-    """Adds tasks in every state, and returns the id of one that is done."""
+    """Add tasks in every state, and return the id of one that is done."""
 
     def add(title: str, **details: object) -> int:
         return int(agent.call("tasks.add", idempotency_key=None, title=title, **details)["id"])

@@ -1,4 +1,4 @@
-"""Reading keys into the environment from a file, as systemd's EnvironmentFile= does."""
+"""Loading API keys into the environment from a file, as systemd's EnvironmentFile= does."""
 
 import os
 import re
@@ -10,7 +10,7 @@ DEFAULT_ENV_FILE = "~/.config/agentmem/keys.env"
 
 
 def load_env_file(path: Path) -> Iterator[str]:
-    """Set its variables, and yield what is wrong with it. No value is ever quoted."""
+    """Set the file's variables, and yield a message for each problem. No message has a value."""
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         is_shared = path.stat().st_mode & 0o077

@@ -1,7 +1,7 @@
-"""What the command line needs to know about the fields of an operation's `Input` model.
+"""Describing the fields of an operation's `Input` model, so that they can become options.
 
-Importing the models would make a command that goes through a server half as slow again, so
-that reads their types from fields.json, which `make docs` generates from the same models.
+Importing the models would make a command that calls a server about 50% slower. Such commands read
+the field types from fields.json instead, which `make docs` generates from the same models.
 """
 
 import json
@@ -64,7 +64,10 @@ def _field(info: Any) -> Field:
 
 
 def _accepted(annotation: Any, metadata: list[Any], notes: list[Any]) -> Iterator[Any]:
-    """The types that a caller may send, with `list` before a list's. Adds metadata to `notes`."""
+    """Yield the types that a caller may send, and append any metadata found to `notes`.
+
+    For a list, this yields `list` and then the types of its items.
+    """
     from pydantic_core import PydanticUndefined
 
     notes += metadata

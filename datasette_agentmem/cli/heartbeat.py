@@ -1,4 +1,4 @@
-"""How things stand: the heartbeat, its health checks, the agenda and the journal."""
+"""Commands that summarise the current state: heartbeat, health, agenda, digest and journal."""
 
 from datetime import date
 from itertools import groupby
@@ -11,7 +11,7 @@ from .output import more, say, table
 from .passthrough import passthrough
 from .session import Reply, Session, as_agent
 
-_HEADINGS = {"doing": "In hand", "later": "Not ready yet", "proposals": "Your proposals"}
+_HEADINGS = {"doing": "In progress", "later": "Not ready yet", "proposals": "Your proposals"}
 _TASK_TYPES = ("reminder", "task")
 
 
@@ -22,7 +22,7 @@ def _describe(row: Reply) -> str:
         skill, due = row["skill"] and f"skill {row['skill']}", row["at"] and f"due {row['at']}"
         notes = [f"priority {row['priority']}", skill, due, row["note"]]
     label = f"[{row['id']}] " if row["id"] else ""
-    # This goes into an agent's prompt, and titles and errors may have come from anywhere.
+    # Titles and errors are untrusted text that may end up in an agent's prompt, so quote them.
     details = quote("; ".join(filter(None, notes)), 500)[1:-1]
     return f"{label}{quote(row['title'])} ({details})"
 
@@ -30,7 +30,11 @@ def _describe(row: Reply) -> str:
 @cli.group(invoke_without_command=True)
 @as_agent
 def health(session: Session) -> None:
-    """List the health checks, or record one."""
+    """List health checks, or record the result of one.
+
+    A health check is a named status that an agent or script reports regularly, such as free disk
+    space. Without a subcommand, list the checks.
+    """
     if click.get_current_context().invoked_subcommand is None:
         columns = ["name", "status", "detail", "agent", "checked_at:checked"]
         empty = "No checks yet. Record one with `agentmem health record NAME`."
@@ -82,7 +86,7 @@ passthrough(
     "heartbeat",
     "heartbeat",
     _show_heartbeat,
-    help="Show what to do next: tasks, decisions on proposals, health and budgets.",
+    help="Show an agent what to do next: tasks, decisions on proposals, health and budgets.",
 )
 
 passthrough(
@@ -90,14 +94,14 @@ passthrough(
     "agenda",
     "agenda",
     _show_agenda,
-    help="Show the coming days: reminders, due tasks, birthdays and meetings.",
+    help="Show upcoming reminders, due tasks, birthdays and meetings.",
 )
 passthrough(
     cli,
     "digest",
     "digest",
     _show_digest,
-    help="Show what the morning digest would say.",
+    help="Preview the morning digest without sending it.",
     owner=True,
 )
 
@@ -115,5 +119,5 @@ passthrough(
     "journal [DATE]",
     "journal",
     _show_journal,
-    help="Print a day's activity as Markdown. The default is today.",
+    help="Print one day's activity as Markdown.",
 )

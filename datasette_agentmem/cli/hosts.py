@@ -1,4 +1,4 @@
-"""Commands for plugging a host in: its configuration and its hooks."""
+"""Commands for connecting a host (a program that runs agents), and the hooks that it calls."""
 
 from __future__ import annotations
 
@@ -22,21 +22,32 @@ from .session import Reply, Session, as_agent, print_json, shared_options
 if TYPE_CHECKING:
     from ..hosts.configuration import Target
 
-#: How long a hook waits for its input and for the store, before it lets the host go on.
+#: Timeouts for reading stdin and the store, after which a hook exits so that the host continues.
 _HOOK_SECONDS, _PROMPT_SECONDS = 8, 4
 
 
 @cli.command()
 @click.argument("host", type=click.Choice([*HOSTS, "generic"]))
-@click.option("--write", is_flag=True, help="Make the changes to the host's own files.")
+@click.option(
+    "--write", is_flag=True, help="Edit the host's files instead of printing the changes."
+)
 @as_agent
 def connect(session: Session, host: str, write: bool) -> None:
-    """Print the configuration and the skill that connect HOST, or write them."""
+    """Connect Claude Code, OpenClaw, Hermes or another MCP host.
+
+    By default this only prints the configuration and the skill (instructions for the model) for you
+    to add by hand. With --write it edits the host's files itself, and keeps a backup of each file
+    that it changes.
+
+    Choose `generic` for any other program that supports MCP.
+    """
     from ..hosts.configuration import pieces
 
     if write and host == "generic":
-        raise click.UsageError("--write needs a host that we know. Use what is printed.")
-    # Connecting again, as after an upgrade, keeps the store and the agent unless others are given.
+        raise click.UsageError(
+            "--write cannot edit a generic host's files. Leave it out to print the configuration."
+        )
+    # When reconnecting, such as after an upgrade, default to the previous store and agent.
     earlier = installer(host).connected() if write else {}
     target = _target(session, {"AGENTMEM_AGENT": "main" if host == "generic" else host} | earlier)
 
@@ -58,7 +69,7 @@ def connect(session: Session, host: str, write: bool) -> None:
 
     rows = installer(host).install(target) if write else pieces(host, target)
     if write and not target.url:
-        # This adds the agent, so that doctor can tell if it never writes.
+        # Any call registers the agent, which lets `agentmem doctor` report that it never writes.
         with suppress(AgentMemError), AgentMem(target.home, target.agent) as client:
             client.call("whoami")
     session.show({"ok": True, "agent": target.agent, "rows": rows}, show)
@@ -68,11 +79,14 @@ def connect(session: Session, host: str, write: bool) -> None:
 @click.argument("host", type=click.Choice(list(HOSTS)))
 @as_agent
 def disconnect(session: Session, host: str) -> None:
-    """Take out of HOST's files what `connect --write` put there. What is stored stays."""
+    """Undo the changes that `connect --write` made to a host's files.
+
+    The memories and other data that the agent stored are kept.
+    """
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
-            _show_written(row, "Took it out of", "Nothing to take out of")
+            _show_written(row, "Removed agentmem from", "Nothing to remove from")
         say(f"Restart {HOSTS[host]} to finish.")
 
     session.show({"ok": True, "rows": installer(host).uninstall()}, show)
@@ -83,12 +97,23 @@ def _show_written(row: Reply, changed: str, unchanged: str) -> None:
     say(f"{changed if row['changed'] else unchanged} {row['path']}{kept}")
 
 
-# Exit code 2 would block the host, so nothing that is typed here is a usage error.
+# Hosts treat exit code 2 as "block this action", so bad arguments must not be a usage error.
 @cli.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 @click.argument("event", required=False, metavar="session-start|prompt|stop|session-end|send")
 @shared_options(agent=True)
 def hook(event: str | None) -> None:
-    """What a host's hooks run, with JSON on stdin. `send` delivers the waiting transcripts."""
+    """Handle an event from a connected host.
+
+    You do not normally run this yourself: `agentmem connect` sets the host up to run it, with the
+    event as JSON on stdin.
+
+    \b
+      session-start  Print the briefing
+      prompt         Print the context for one prompt
+      stop           Queue the transcript to be stored
+      session-end    Queue the transcript to be stored and summarised
+      send           Store the queued transcripts
+    """
     session = Session(click.get_current_context(), owner=False)
     if event == "send":
         _run_hook(session, event)

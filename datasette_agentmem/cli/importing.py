@@ -1,4 +1,4 @@
-"""The owner's commands for bringing files in."""
+"""The owner's commands for importing files, and for listing and undoing imports."""
 
 import sys
 from contextlib import closing
@@ -27,23 +27,59 @@ _WARNINGS_SHOWN = 20
     "paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(path_type=Path)
 )
 @click.option(
-    "--dry-run", is_flag=True, help="Show the columns and the report, and change nothing."
+    "--dry-run",
+    is_flag=True,
+    help="Show how the columns would be read and what would be imported, and change nothing.",
 )
 @click.option(
-    "--map", "mapped", multiple=True, metavar="COLUMN=FIELD", help="Say what a column is."
+    "--map",
+    "mapped",
+    multiple=True,
+    metavar="COLUMN=FIELD",
+    help="Read a column as this field, if it is not recognised. Can be repeated.",
 )
-@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2026.")
-@click.option("--encoding", help="Such as cp1251. UTF-8, UTF-16 and cp1252 need no option.")
-@click.option("--table", help="The table of a SQLite file of facts, or the sheet of a workbook.")
 @click.option(
-    "--for", "agent", metavar="AGENT", help="Whose history it is. Default: its host, or main."
+    "--dates",
+    type=click.Choice(["dmy", "mdy"]),
+    help="Whether the day or the month comes first in dates such as 01/02/2026.",
 )
-@click.option("--me", multiple=True, metavar="ADDRESS", help="One of your own addresses.")
+@click.option(
+    "--encoding",
+    help="The text encoding, such as cp1251. Not needed for UTF-8, UTF-16, UTF-32 or cp1252.",
+)
+@click.option(
+    "--table",
+    help="The table to read from a SQLite file of facts, or the sheet to read from a workbook.",
+)
+@click.option(
+    "--for",
+    "agent",
+    metavar="AGENT",
+    help="The agent that will own imported notes and transcripts. "
+    "Default: the agent named after their host, or main.",
+)
+@click.option(
+    "--me",
+    multiple=True,
+    metavar="ADDRESS",
+    help="One of your own email addresses, which mail and calendars need. Can be repeated.",
+)
 @as_owner
 def import_(
     session: Session, paths: tuple[Path, ...], dry_run: bool, mapped: tuple[str, ...], **how: Any
 ) -> None:
-    """Import contacts, mail, calendars, an agent's history or an export, in any format we know."""
+    """Import contacts, mail, calendars, notes, agent transcripts or an export.
+
+    Each PATH is a file, a folder or a zip archive. The format of each file is detected from its
+    content. Importing the same file again adds nothing twice, and `agentmem imports undo` reverses
+    an import.
+
+    \b
+    Examples:
+      agentmem import people.csv --dry-run
+      agentmem import people.csv --map "Who=name"
+      agentmem import mail.mbox --me you@example.com
+    """
     from rich.console import Console
     from rich.progress import Progress
 
@@ -86,14 +122,17 @@ def import_(
         say(
             "A dry run: nothing was changed."
             if dry_run
-            else f"To take it back: agentmem imports undo {ids}"
+            else f"To undo this: agentmem imports undo {ids}"
         )
 
     conclude(session, {"dry_run": dry_run, "rows": rows}, show, error)
 
 
 def _shortfall(reports: list[Reply]) -> InvalidInput | None:
-    """Most records that are skipped are meant to be, such as repeats. These were wanted."""
+    """Return an error if any records were skipped because they could not be read or stored.
+
+    Records that are skipped on purpose, such as duplicates, are not an error.
+    """
     from ..transfer.importing.passed_over import UNREAD
 
     failed = [
@@ -101,17 +140,19 @@ def _shortfall(reports: list[Reply]) -> InvalidInput | None:
         for reason in ("could not be stored", UNREAD)
         if (count := sum(report["reasons"].get(reason, 0) for report in reports))
     ]
-    hint = "The warnings say why. Put that right and import it again: nothing is added twice."
+    hint = "Fix the problems in the warnings, and import it again: nothing is added twice."
     message = f"The import is incomplete: {'; '.join(failed)}."
     return InvalidInput(message, hint=hint) if failed else None
 
 
 def _unread(error: OSError) -> InvalidInput:
-    return InvalidInput(f"The import was cut short: {error}.", hint="Run it again to go on.")
+    return InvalidInput(
+        f"The import was cut short: {error}.", hint="Run the same command again to resume."
+    )
 
 
 def _reports_since(gate: "Gate", before: list[Reply]) -> list[Reply]:
-    """Of the imports that a run which was cut short had begun, or gone on with."""
+    """Return the reports of the imports that an interrupted run had started or resumed."""
     listed: list[Reply] = gate.call("owner", "imports.list", {"limit": 1000})["rows"]
     oldest = before[-1]["id"] if before else 0
     changed = [row["id"] for row in reversed(listed) if row["id"] >= oldest and row not in before]
@@ -121,7 +162,10 @@ def _reports_since(gate: "Gate", before: list[Reply]) -> list[Reply]:
 @cli.group(invoke_without_command=True)
 @as_owner
 def imports(session: Session) -> None:
-    """List past imports."""
+    """List, inspect or undo past imports.
+
+    Without a subcommand, list them.
+    """
     if click.get_current_context().invoked_subcommand is None:
         columns = ["id", "state", "added", "updated", "skipped", "path"]
         session.run("imports.list", lambda reply: table(reply, columns, empty="No imports yet."))
@@ -131,7 +175,10 @@ def imports(session: Session) -> None:
 @click.argument("ids", metavar="ID...", type=int, nargs=-1, required=True)
 @as_owner
 def undo(session: Session, ids: tuple[int, ...]) -> None:
-    """Take imports back. Rows that have changed since are kept, and listed."""
+    """Undo one or more imports.
+
+    Rows that have changed since the import are kept, and listed.
+    """
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:

@@ -1,4 +1,4 @@
-"""Commands that offer the operations as a model's tools: MCP and function calling."""
+"""Commands that expose the operations as tools for a model, through MCP or function calling."""
 
 import json
 import sys
@@ -10,7 +10,9 @@ from . import cli
 from .session import Session, as_agent
 
 _compact = click.option(
-    "--compact", is_flag=True, help="Reply in short dated lines, which cost a model less than JSON."
+    "--compact",
+    is_flag=True,
+    help="Reply in short lines of text, which use fewer tokens than JSON.",
 )
 
 
@@ -18,7 +20,11 @@ _compact = click.option(
 @_compact
 @as_agent
 def mcp(session: Session, compact: bool) -> None:
-    """Serve MCP on stdin and stdout, from the local files or through --url."""
+    """Run an MCP server on stdin and stdout.
+
+    A host normally starts this itself: see `agentmem connect`. It uses the local home, or forwards
+    each call to the server at --url.
+    """
     import asyncio
 
     from ..mcp.server import serve_stdio
@@ -29,7 +35,11 @@ def mcp(session: Session, compact: bool) -> None:
 
 @cli.command()
 @click.option(
-    "--format", "style", type=click.Choice(["openai", "anthropic", "mcp"]), default="openai"
+    "--format",
+    "style",
+    type=click.Choice(["openai", "anthropic", "mcp"]),
+    default="openai",
+    help="The API to format the definitions for. Default: openai.",
 )
 @click.option("--call", "name", metavar="TOOL", help="Run a tool, with JSON arguments on stdin.")
 @_compact
@@ -37,7 +47,10 @@ def mcp(session: Session, compact: bool) -> None:
 def tools(
     session: Session, style: Literal["openai", "anthropic", "mcp"], name: str | None, compact: bool
 ) -> None:
-    """Print the MCP tools for plain function calling, or run one."""
+    """Print the tool definitions for function calling, or run one tool.
+
+    These are the same tools that `agentmem mcp` serves, for programs that do not use MCP.
+    """
     from ..mcp.calling import as_text
 
     if name is None:

@@ -1,4 +1,4 @@
-"""Commands for memory: the everyday ones, and `agentmem memory` for each kind's details."""
+"""The top-level memory commands, and the `agentmem memory` group."""
 
 import json
 from typing import Any
@@ -13,7 +13,12 @@ from .session import Reply, Session, as_agent, as_owner
 
 _TAGS = "-t --tag --tags"
 _ADDING: dict[str, Any] = {"tags": _TAGS, "expires_at": "--expires", "pinned": "--pin"}
-_FILTERS: dict[str, Any] = {"kinds": "-k --kind KIND", "include_history": "--history"}
+_FILTERS: dict[str, Any] = {
+    "kinds": "-k --kind KIND",
+    "include_history": "--history",
+    "project": {"help": "Only memories in this project."},
+    "category": {"help": "Only memories in this category."},
+}
 _TRIPLE = ("subject", "predicate", "object")
 
 
@@ -26,11 +31,23 @@ _TRIPLE = ("subject", "predicate", "object")
     **_ADDING,
 )
 @click.option(
-    "--triple", nargs=3, metavar="SUBJECT PREDICATE OBJECT", help="Such as: Sam lives_in Oslo"
+    "--triple",
+    nargs=3,
+    metavar="SUBJECT PREDICATE OBJECT",
+    help="Store the fact as a subject, a relation and a value, such as: Sam lives_in Oslo",
 )
 @as_agent
 def add(session: Session, /, triple: tuple[str, ...] | None, **args: Any) -> None:
-    """Remember a fact. `agentmem memory` takes the details of other kinds."""
+    """Store a fact in memory.
+
+    To store an episode, a procedure or another kind of memory with its own details, see `agentmem
+    memory`.
+
+    \b
+    Examples:
+      agentmem add "Bins go out on Tuesday" --tag home
+      agentmem add --triple Sam lives_in Oslo
+    """
     if args["text"] is None and not triple:
         raise click.UsageError("Give the text to remember, or --triple.")
     parts = dict(zip(_TRIPLE, triple or (), strict=False))
@@ -39,18 +56,25 @@ def add(session: Session, /, triple: tuple[str, ...] | None, **args: Any) -> Non
 
 @cli.group()
 def memory() -> None:
-    """Add the other kinds of memory, and show, correct, merge or review any."""
+    """Add other kinds of memory, and inspect, correct or merge memories.
+
+    To store, find or delete a plain fact, use `agentmem add`, `agentmem search` and `agentmem
+    delete`.
+    """
 
 
 @memory.command()
 @click.argument("conversation", metavar="SESSION")
 @click.argument("text")
-@click.option("--speaker")
-@click.option("--source", help="The turn's own id, by which a repeat is known.")
-@click.option("--at", "occurred_at", help="When it was said. Default: now.")
+@click.option("--speaker", help="Who said it, such as user or assistant.")
+@click.option("--source", help="The message's own id, so that it is not stored twice.")
+@click.option("--at", "occurred_at", metavar="TIME", help="When it was said. Default: now.")
 @as_agent
 def message(session: Session, conversation: str, **turn: Any) -> None:
-    """Store one turn of a conversation."""
+    """Store one message of a conversation.
+
+    SESSION is the conversation's id, which can be any text that you choose.
+    """
     session.run(
         "memory.add_messages",
         lambda reply: say(
@@ -64,10 +88,20 @@ def message(session: Session, conversation: str, **turn: Any) -> None:
 @memory.command()
 @click.argument("id", type=int)
 @click.argument("fields", metavar="FIELD=VALUE...", nargs=-1, required=True)
-@click.option("--owner", is_flag=True, help="Do it as yourself, so that no agent can undo it.")
+@click.option(
+    "--owner",
+    is_flag=True,
+    help="Make the change as the owner, so that an agent needs approval to overwrite it.",
+)
 @as_agent
 def update(session: Session, id: int, fields: tuple[str, ...], owner: bool) -> None:
-    """Correct a memory, as in: text="..." pinned=true steps='["a", "b"]'."""
+    """Change the fields of a memory.
+
+    \b
+    Examples:
+      agentmem memory update 12 text="Sam lives in Oslo" pinned=true
+      agentmem memory update 15 steps='["Test", "Deploy"]'
+    """
     if not all("=" in field for field in fields):
         raise click.UsageError("Write each change as FIELD=VALUE.")
     if owner:
@@ -77,10 +111,18 @@ def update(session: Session, id: int, fields: tuple[str, ...], owner: bool) -> N
 
 
 @memory.command()
-@click.option("--dismiss", type=(int, int), metavar="ID ID", help="Keep both of this pair.")
+@click.option(
+    "--dismiss",
+    type=(int, int),
+    metavar="ID ID",
+    help="Keep both memories, and stop listing this pair.",
+)
 @as_owner
 def similar(session: Session, dismiss: tuple[int, int] | None) -> None:
-    """List near matches, to merge or dismiss."""
+    """List pairs of memories that may be duplicates or contradict each other.
+
+    Combine a pair with `agentmem memory merge`, or keep both with --dismiss.
+    """
     if dismiss:
         session.client.call("memory.dismiss_similar", id=dismiss[0], other_id=dismiss[1])
     columns = ["id", "text", "other_id", "other_text", "conflict"]
@@ -89,10 +131,13 @@ def similar(session: Session, dismiss: tuple[int, int] | None) -> None:
 
 @memory.command()
 @click.argument("ids", metavar="ID...", type=int, nargs=-1, required=True)
-@click.option("--off", is_flag=True, help="Share them again.")
+@click.option("--off", is_flag=True, help="Share the memories with other agents again.")
 @as_owner
 def private(session: Session, ids: tuple[int, ...], off: bool) -> None:
-    """Hide memories from every agent but their writer. No agent can undo that without asking."""
+    """Hide memories from every agent except the one that wrote them.
+
+    An agent needs your approval to share them again.
+    """
 
     def show(reply: Reply) -> None:
         for row in reply["results"]:
@@ -151,7 +196,7 @@ def _show_whole(reply: Reply) -> None:
 
 def _show_found(reply: Reply) -> None:
     _show_memories(reply)
-    # A server of an earlier release sends neither of these.
+    # Servers running an earlier release send neither `related` nor `unmatched`.
     for row in reply.get("related", ()):
         day = f"  ({row['occurred_at'][:10]})" * (row["type"] != "contact")
         say(f"{row['type']} {row['id']}  {one_line(row['text'])}{day}")
@@ -180,7 +225,7 @@ passthrough(
     "search QUERY...",
     "memory.recall",
     _show_found,
-    help="Search memory, people, tasks and content, with words or a whole question.",
+    help="Search memories, contacts, tasks and content by keywords or a question.",
     **_FILTERS,
 )
 passthrough(
@@ -188,7 +233,8 @@ passthrough(
     "recent",
     "memory.list",
     _show_memories,
-    help="List the newest memories. Messages are left out unless you ask for that kind.",
+    help="List the newest memories.\n\n"
+    "Conversation messages are left out unless you add --kind message.",
     limit={"default": 10},
     **_FILTERS,
 )
@@ -197,7 +243,8 @@ passthrough(
     "delete ID",
     "memory.forget",
     _show_forgotten,
-    help="Forget a memory. This asks the owner first.",
+    help="Delete a memory permanently, with its history.\n\n"
+    "By default this needs the owner's approval.",
 )
 passthrough(cli, "stats", "memory.stats", _show_stats, help="Count memories by kind and category.")
 passthrough(
@@ -205,7 +252,7 @@ passthrough(
     "brief [QUERY]...",
     "memory.brief",
     "{text}",
-    help="Print what an agent should load at the start of a conversation, perhaps about QUERY.",
+    help="Print the briefing that an agent loads at the start of a conversation.",
 )
 
 passthrough(memory, "context PROMPT...", "memory.context", "{text}")
@@ -235,7 +282,7 @@ passthrough(
     "{success_rate:.0%} of {runs} runs succeeded.",
     succeeded={"flags": "--succeeded/--failed", "default": True},
 )
-# As text, so that the ids may be separated by commas.
+# --supported-by is parsed as text, so that it also accepts ids separated by commas.
 passthrough(
     memory,
     "insight TEXT",
@@ -272,7 +319,7 @@ passthrough(
     memory,
     "graph ENTITY",
     "memory.graph",
-    as_table(["id", "subject", "predicate", "object"], empty="No triple names it."),
+    as_table(["id", "subject", "predicate", "object"], empty="No triple mentions that entity."),
 )
 passthrough(memory, "consolidate", "memory.consolidate", _show_memories, period=STRICT)
 passthrough(
@@ -280,6 +327,7 @@ passthrough(
     "merge ID OTHER_ID",
     "memory.merge",
     _show_whole,
-    help="Fold one memory into another. This asks the owner first.",
+    help="Merge two memories that say the same thing.\n\n"
+    "The other memory's wording is kept as history. By default this needs the owner's approval.",
     id={"metavar": "KEEP_ID"},
 )

@@ -1,4 +1,4 @@
-"""Printing stored text for a person, without letting it drive their terminal."""
+"""Printing replies in a terminal. Control characters in stored text are never sent to it."""
 
 import json
 import sys
@@ -11,6 +11,7 @@ from ..core.text.quoting import visible
 
 
 def printable(text: str) -> str:
+    """Return text with its control characters made visible, and that stdout can encode."""
     encoding = sys.stdout.encoding or "utf-8"
     return visible(text).encode(encoding, "replace").decode(encoding)
 
@@ -26,7 +27,7 @@ def say(text: str = "", **style: Any) -> None:
 
 
 def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> None:
-    """Print a reply's rows. A column is `key`, or `key:Heading`."""
+    """Print a reply's rows, or `empty` if there are none. A column is `key` or `key:Heading`."""
     if not reply["rows"]:
         say(empty)
         return
@@ -51,7 +52,7 @@ def table(reply: Mapping[str, Any], columns: Sequence[str], *, empty: str) -> No
     if sys.stdout.isatty():
         Console().print(grid)
     else:
-        # Wrapping would split the values that a script looks for, and padding costs a model tokens.
+        # For a script or a model: wrapping would split values, and padding would waste tokens.
         grid.box = None
         with (console := Console(width=10_000)).capture() as drawn:
             console.print(grid)
@@ -64,7 +65,7 @@ def as_table(columns: Sequence[str], *, empty: str) -> Callable[[Mapping[str, An
 
 
 def fields(record: Mapping[str, Any]) -> None:
-    """Print what a record holds, a line for each field."""
+    """Print each field of a record that has a value, one to a line."""
     for name, value in record.items():
         if name not in ("ok", "times") and value not in (None, "", [], {}):
             nested = isinstance(value, dict)
@@ -73,5 +74,6 @@ def fields(record: Mapping[str, Any]) -> None:
 
 
 def more(reply: Mapping[str, Any]) -> None:
+    """Print a notice if the reply does not include every row."""
     if reply.get("truncated") or reply.get("next"):
         say("There are more; raise --limit to see them.", dim=True)

@@ -1,4 +1,4 @@
-"""The owner's commands for agents, policy, the audit trail and shared links."""
+"""The owner's commands for agents, policy, the audit log and shared links."""
 
 import json
 from typing import Any
@@ -15,7 +15,11 @@ from .session import Reply, Session, as_owner
 @cli.group(invoke_without_command=True)
 @as_owner
 def agents(session: Session) -> None:
-    """Create agents, and manage their tokens and scopes."""
+    """Create agents, and manage their tokens and scopes.
+
+    An agent needs a token to use the server. Its scopes say which subjects, such as memory or crm,
+    it can read and write. Without a subcommand, list the agents.
+    """
     if click.get_current_context().invoked_subcommand is None:
         session.run("agents.list", _show_agents)
 
@@ -23,16 +27,25 @@ def agents(session: Session) -> None:
 @cli.group(invoke_without_command=True)
 @as_owner
 def policy(session: Session) -> None:
-    """Choose what agents may do at once, must ask for, or may not do."""
+    """Choose which operations are allowed, need approval or are denied.
+
+    By default, agents can read and add data freely, and destructive writes need your approval.
+    Without a subcommand, list your rules.
+    """
     if click.get_current_context().invoked_subcommand is None:
         session.run("policy.list", _show_policy)
 
 
 @input_command(agents, "revoke NAME", "agents.revoke")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask about its waiting proposals.")
+@click.option(
+    "-y", "--yes", is_flag=True, help="Do not ask for confirmation before rejecting its proposals."
+)
 @as_owner
 def revoke(session: Session, /, name: str, yes: bool) -> None:
-    """Stop an agent's token working, and reject its waiting proposals. What it wrote stays."""
+    """Revoke an agent's token, and reject its waiting proposals.
+
+    The data that the agent wrote is kept.
+    """
     if session.at_terminal and not yes:
         for row in session.client.call("agents.list")["rows"]:
             if row["name"] == name.strip().lower() and row["waiting_proposals"]:
@@ -45,14 +58,21 @@ def revoke(session: Session, /, name: str, yes: bool) -> None:
 @click.argument("state", type=click.Choice(["on", "off"]))
 @as_owner
 def strict(session: Session, state: str) -> None:
-    """Make every write ask, except routine ones such as cost logs."""
+    """Turn strict mode on or off.
+
+    In strict mode every write by an agent needs approval, even if a rule allows it. Routine writes,
+    such as cost logs, are exempt.
+    """
     session.run("policy.set_strict", _show_policy, strict=state == "on")
 
 
 @cli.group(invoke_without_command=True)
 @as_owner
 def shares(session: Session) -> None:
-    """List the shared links that still work."""
+    """Share a query's results by link, and list or revoke the links.
+
+    Without a subcommand, list the links that still work.
+    """
     if click.get_current_context().invoked_subcommand is None:
         columns, empty = ["id", "query", "note", "expires_at:expires", "url"], "No links are live."
         session.run("shares.list", lambda reply: table(reply, columns, empty=empty))
@@ -62,7 +82,15 @@ def shares(session: Session) -> None:
 @click.argument("params", metavar="[NAME=VALUE]...", nargs=-1)
 @as_owner
 def share(session: Session, /, params: tuple[str, ...], **args: Any) -> None:
-    """Make a link to one canned query, with fixed parameters."""
+    """Create a link that shows the live results of one canned query.
+
+    Anyone with the link can see the results until it expires, but cannot change the parameters that
+    you give as NAME=VALUE.
+
+    \b
+    Example:
+      agentmem shares add cold_contacts tags=investor --days 14
+    """
     if not all("=" in pair for pair in params):
         raise click.UsageError("Write each parameter as NAME=VALUE.")
     fixed = dict(pair.split("=", 1) for pair in params)
@@ -88,7 +116,7 @@ def _show_token(reply: Reply) -> None:
 
 def _show_policy(reply: Reply) -> None:
     say(f"Strict mode is {'on' if reply['strict'] else 'off'}.")
-    defaults = "No rules: reads and additions run at once, and what destroys data asks."
+    defaults = "No rules: reads and additions run at once, and destructive writes need approval."
     for row in reply["rows"]:
         added = "added_for" in row and f"goes with {row['added_for']}"
         row["note"] = "enforced" if row.get("enforced") else added or ""
@@ -101,7 +129,7 @@ def _show_rule(reply: Reply) -> None:
     _show_changes(reply)
     args = given()
     if reply["warnings"] and args["decision"] in ("ask", "deny") and not args["enforce"]:
-        say("With --enforce, it would hold against looser rules.")
+        say("Add --enforce to stop looser rules from overriding this one.")
 
 
 def _show_changes(reply: Reply) -> None:
@@ -154,7 +182,7 @@ passthrough(
     "scopes NAME SCOPES...",
     "agents.set_scopes",
     _show_scopes,
-    help="Replace an agent's scopes. Each is SUBJECT:read or SUBJECT:write; * is every subject.",
+    help="Replace an agent's scopes.",
     owner=True,
 )
 
@@ -164,7 +192,11 @@ passthrough(
     "set OPERATION DECISION",
     "policy.set",
     _show_rule,
-    help="Set the rule for OPERATION, which may be SUBJECT.* or *. `default` removes the rule.",
+    help="Allow an operation, deny it, or make it need approval.\n\n"
+    "\b\nExamples:\n"
+    "  agentmem policy set 'content.*' ask\n"
+    "  agentmem policy set '*' deny --agent mailer\n"
+    "  agentmem policy set 'content.*' default   (removes the rule)",
     owner=True,
     decision=STRICT,
     agent="--agent --for NAME",
@@ -175,7 +207,7 @@ passthrough(
     "audit",
     "audit.list",
     _show_audit,
-    help="Show who wrote, proposed and decided what, newest first.",
+    help="Show the audit log of writes, proposals and decisions, newest first.",
     owner=True,
     proposal_id="--proposal ID",
     limit={"default": 20},

@@ -1,4 +1,4 @@
-"""Commands that take their arguments and options from an operation's `Input` model."""
+"""Building commands whose arguments and options come from an operation's `Input` model."""
 
 import functools
 import os
@@ -11,13 +11,15 @@ from .fields import Field, find_operation, from_model, from_snapshot
 from .output import one_line, say
 from .session import Command, Reply, Session, as_agent, as_owner
 
-#: How a field differs from what its model implies: its flags and perhaps a metavar, such as
-#: "-t --tag" or "--every DAYS"; click's settings, with any flags under "flags"; or None to
-#: leave it out.
+#: Customises the option for one field. It is one of:
+#: - a string of flags with an optional metavar, such as "-t --tag" or "--every DAYS"
+#: - a dict of click's keyword arguments, with any such string under "flags"
+#: - None, to leave the option out
 Override = str | dict[str, Any] | None
 Decorator = Callable[[Command], click.Command]
 
-#: Makes a wrong choice a usage error. Otherwise the operation judges, and it knows synonyms.
+#: An override that makes click reject an invalid choice as a usage error. Without it the
+#: operation validates the value, and also accepts synonyms.
 STRICT = {"type": click.Choice}
 
 _USUAL_FLAGS = {"limit": "-n --limit", "tags": "-t --tag", "occurred_at": "--at"}
@@ -35,14 +37,18 @@ def passthrough(
     owner: bool = False,
     **overrides: Override,
 ) -> None:
-    """Add a command that only calls `operation`, and prints its reply with `show`.
+    """Add a command that calls `operation` and prints its reply with `show`.
 
         passthrough(tasks, "fail ID [ERROR]", "tasks.fail", "Task {id} failed.", lease="-l --lease")
 
-    `usage` is the command's name and the fields that are positional: `ID`, `[ID]`, or `ID...` for
-    several. Every other field is an option, named after it unless `overrides` says otherwise.
-    A `show` that is text is filled in from the reply and the arguments. The default `help` is the
-    operation's summary; a top-level command has its own, so that `agentmem --help` needs no model.
+    `usage` is the command's name followed by the fields that are positional: `ID` if required,
+    `[ID]` if optional, or `ID...` for several values. Every other field becomes an option with the
+    field's name, unless `overrides` changes it.
+
+    `show` is a function, or a format string that is filled in from the reply and the arguments.
+
+    `help` defaults to the operation's summary. Always give it for a top-level command, so that
+    `agentmem --help` does not have to import the models.
     """
 
     def run(session: Session, /, **args: Any) -> None:
@@ -56,7 +62,7 @@ def passthrough(
 def input_command(
     group: click.Group, usage: str, operation: str, /, **overrides: Override
 ) -> Decorator:
-    """The same parameters for a command that does more: the decorated function is given them."""
+    """Like `passthrough`, but return a decorator, for a command that needs its own function."""
     name, *positional = usage.split()
     return group.command(
         name, cls=InputCommand, operation=operation, positional=positional, overrides=overrides
@@ -64,12 +70,12 @@ def input_command(
 
 
 def given() -> dict[str, Any]:
-    """The running command's arguments, for printing what its reply does not repeat."""
+    """Return the running command's arguments, for printing values that the reply leaves out."""
     return click.get_current_context().params
 
 
 class InputCommand(click.Command):
-    """Builds its parameters when it is run, so that no other command's model is imported."""
+    """A command that builds its parameters lazily, so that only its own model is imported."""
 
     def __init__(
         self, operation: str, positional: list[str], overrides: dict[str, Override], **kwargs: Any
@@ -104,11 +110,11 @@ class InputCommand(click.Command):
         for word in self.positional:
             name = word.strip("[].").lower()
             yield _argument(word, name, fields.pop(name), self._settings(name))
-        # The command's own parameters win, as --agent does over a field of that name.
+        # The command's own parameters take precedence: --agent hides a field named `agent`.
         taken = {word for param in self.params for word in (param.name, *param.opts)}
         for name, field in fields.items():
             if ".update" in self.operation:
-                # What an update is not given stays as it is, whatever the model's default.
+                # An update leaves omitted fields unchanged, so showing a default would mislead.
                 field = field._replace(default=None)
             if self.overrides.get(name, "") is not None and name not in taken:
                 option = _option(name, field, self._settings(name))
@@ -136,7 +142,7 @@ def _option(name: str, field: Field, settings: dict[str, Any]) -> click.Option:
     flags = settings.pop("flags", _USUAL_FLAGS.get(name, usual)).split()
     if flags[-1].isupper():
         settings["metavar"] = flags.pop()
-    # The model's default is only shown. Click has none, so what was not given is not sent.
+    # The model's default goes only into the help, so that an omitted option is not sent.
     default = settings.get("default", field.default)
     if field.kind in ("BOOLEAN", "FLAG"):
         settings = {"is_flag": True, "default": None} | settings
@@ -147,7 +153,7 @@ def _option(name: str, field: Field, settings: dict[str, Any]) -> click.Option:
     notes = [
         settings.pop("help", field.description),
         f"Default: {one_line(default)}." if default else "",
-        "Repeat it for several." if field.multiple else "",
+        "Can be repeated." if field.multiple else "",
     ]
     return click.Option([*flags, name], help=" ".join(filter(None, notes)), **settings)
 

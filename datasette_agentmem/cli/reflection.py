@@ -13,10 +13,16 @@ from .session import Reply, Session, as_owner
 
 
 @cli.command()
-@click.option("--dry-run", is_flag=True, help="Show what would be sent, and send nothing.")
+@click.option(
+    "--dry-run", is_flag=True, help="Print the prompts without sending them to the model."
+)
 @as_owner
 def reflect(session: Session, dry_run: bool) -> None:
-    """Have the configured model look over recent activity, and keep what it can point to."""
+    """Have a language model extract new memories from recent activity.
+
+    This runs one reflection cycle, with the model configured in config.toml. A memory is kept only
+    if it quotes the message or other source that it came from.
+    """
     from ..app import open_gate
     from ..core.storage import locks
     from ..reflection import running
@@ -29,7 +35,7 @@ def reflect(session: Session, dry_run: bool) -> None:
         with locks.if_free(gate.store.lock_path("reflection")) as free:
             if not free:
                 raise Unavailable(
-                    "A cycle is already running.", hint="Try again when it has ended."
+                    "A cycle is already running.", hint="Try again when it has finished."
                 )
             reply = running.reflect(gate)
     session.finish({"ok": True, **reply}, _show_cycle)
@@ -38,7 +44,10 @@ def reflect(session: Session, dry_run: bool) -> None:
 @cli.group(invoke_without_command=True)
 @as_owner
 def reflections(session: Session) -> None:
-    """List past cycles of reflection."""
+    """List past reflection cycles, undo one, or choose where the next starts.
+
+    Without a subcommand, list the cycles.
+    """
 
     def show(reply: Reply) -> None:
         for row in reply["rows"]:
@@ -46,7 +55,8 @@ def reflections(session: Session) -> None:
         counts = ["messages", "commits", "kept", "dropped", "suggested", "set_aside"]
         table(reply, ["id", "created_at:when", "agent", *counts, "note"], empty="No cycles yet.")
         if reply["given_up"]:
-            say(f"Given up on messages {one_line(reply['given_up'])}; see `reflections restart`.")
+            say(f"Reflection kept failing on these messages: {one_line(reply['given_up'])}.")
+            say("To try them again, run `agentmem reflections restart --retry`.")
 
     if click.get_current_context().invoked_subcommand is None:
         session.run("reflection.list", show)
@@ -55,7 +65,11 @@ def reflections(session: Session) -> None:
 @input_command(reflections, "restart", "reflection.restart")
 @as_owner
 def restart(session: Session, /, **args: Any) -> None:
-    """Choose where the next cycle starts."""
+    """Choose where the next reflection cycle starts.
+
+    Use --since to skip a backlog of messages, such as after a large import, or to read some again.
+    Use --retry for the messages on which earlier cycles kept failing.
+    """
     if not (args["since"] or args["retry"]):
         raise click.UsageError("Give --since, --retry or both.")
     session.run("reflection.restart", lambda _: say("Done."), **args)
@@ -80,7 +94,9 @@ def _show_cycle(reply: Reply) -> None:
         given = reply["candidates"][row["candidate"]]
         text = one_line(given.get("text") if isinstance(given, dict) else given)[:120]
         verdict = (
-            f"Memory {row['id']} {row['outcome']}" if row["id"] else f"Dropped, as {row['outcome']}"
+            f"Memory {row['id']} {row['outcome']}"
+            if row["id"]
+            else f"Dropped because {row['outcome']}"
         )
         say(f"  {verdict}: {text}")
     _show_rest(reply)

@@ -1,4 +1,4 @@
-"""Everyday commands for an agent's own tables."""
+"""Commands for an agent's scratch database."""
 
 from typing import Any
 
@@ -16,20 +16,29 @@ _params = click.option(
     type=(str, str),
     multiple=True,
     metavar="NAME VALUE",
-    help="The text that :NAME stands for.",
+    help="Bind this text to :NAME in the SQL. Can be repeated.",
 )
 
 
 @cli.group()
 def scratch() -> None:
-    """Read the agent's own tables, and propose changes to them."""
+    """Query an agent's own SQLite database, and propose changes to it.
+
+    Each agent has a scratch database for tables of its own design. Every write to it needs the
+    owner's approval.
+    """
 
 
 @input_command(scratch, "query SQL", "scratch.query")
 @_params
 @as_agent
 def query(session: Session, /, params: list[tuple[str, str]], **args: Any) -> None:
-    """Run read-only SQL."""
+    """Run a read-only SQL query.
+
+    \b
+    Example:
+      agentmem scratch query "select * from leads where city = :city" -p city York
+    """
 
     def show(reply: Reply) -> None:
         rows = [{str(n): value for n, value in enumerate(row.values())} for row in reply["rows"]]
@@ -42,13 +51,20 @@ def query(session: Session, /, params: list[tuple[str, str]], **args: Any) -> No
 @scratch.command()
 @click.argument("sql", nargs=-1, required=True)
 @_params
-@click.option("--reason", help="Why, for the owner.")
-@click.option("--extends", metavar="ID", help="Add them to this waiting proposal of the agent's.")
+@click.option("--reason", help="Why the change is needed. The owner sees this.")
+@click.option(
+    "--extends",
+    metavar="ID",
+    help="Add the statements to this waiting proposal instead of starting a new one.",
+)
 @as_agent
 def write(
     session: Session, /, sql: tuple[str, ...], params: list[tuple[str, str]], **args: str | None
 ) -> None:
-    """Propose one or more statements as a single change."""
+    """Propose one or more SQL statements, to be approved as a single change.
+
+    Give each statement as a separate argument. They run in order, in one transaction.
+    """
     statements = [{"sql": text, "params": dict(params)} for text in sql]
     session.run("scratch.write", lambda r: say(r["summary"]), statements=statements, **args)
 

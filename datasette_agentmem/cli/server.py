@@ -1,4 +1,4 @@
-"""Starting the server, keeping it running, and signing in to it."""
+"""Commands for starting the server, running it as a service, and signing in to it."""
 
 from __future__ import annotations
 
@@ -52,22 +52,46 @@ _ENV_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 
 
 server_options = with_options(
-    click.option("--host", default="127.0.0.1", show_default=True),
-    click.option("-p", "--port", type=click.IntRange(0, 65535), default=8001, show_default=True),
-    click.option("--base-url", default="/", help="Serve under this path, behind a proxy."),
+    click.option(
+        "--host", default="127.0.0.1", help="The address to listen on. Default: 127.0.0.1."
+    ),
+    click.option(
+        "-p",
+        "--port",
+        type=click.IntRange(0, 65535),
+        default=8001,
+        metavar="PORT",
+        help="The port to listen on. Default: 8001.",
+    ),
+    click.option(
+        "--base-url",
+        default="/",
+        help="Serve under this URL path, such as /agentmem/, for use behind a reverse proxy.",
+    ),
 )
 
 
 @cli.command()
 @server_options
-@click.option("--link/--no-link", default=True, help="Leave it out where the output is logged.")
-@click.option("--env-file", type=_ENV_FILE, help="Read keys from this file's NAME=value lines.")
+@click.option(
+    "--link/--no-link",
+    default=True,
+    help="Whether to print a sign-in link. Use --no-link if the output is logged.",
+)
+@click.option(
+    "--env-file",
+    type=_ENV_FILE,
+    help="Read API keys for reflection from this file of NAME=value lines.",
+)
 @as_owner
 def serve(session: Session, link: bool, env_file: Path | None, **options: Any) -> None:
-    """Start the private Datasette and the agents' API."""
+    """Start the server: a private Datasette for you, and the API for agents.
+
+    It prints a link that signs you in, and runs the upkeep jobs while it is running.
+    """
     from ..plugin.server import serve
 
-    # Keys matter only to reflection, so a fault in their file does not stop the server.
+    # Only reflection needs these keys, so a problem with the file does not stop the server.
     for problem in load_env_file(env_file.expanduser()) if env_file else ():
         click.echo(problem, err=True)
 
@@ -84,7 +108,10 @@ def serve(session: Session, link: bool, env_file: Path | None, **options: Any) -
 @server_options
 @as_owner
 def demo(session: Session, **options: Any) -> None:
-    """Serve a throwaway store full of invented data. It is deleted when the server stops."""
+    """Start a temporary server filled with sample data.
+
+    The data is deleted when the server stops. Your own home is not touched.
+    """
     import tempfile
 
     from ..plugin.server import serve
@@ -92,7 +119,7 @@ def demo(session: Session, **options: Any) -> None:
 
     if session.home:
         raise click.UsageError("The demo makes its own home, so it takes no --home.")
-    # Leave by an exception, so that the folder is removed.
+    # Turn SIGTERM into an exception, so that the temporary folder is removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with tempfile.TemporaryDirectory(prefix="agentmem-demo-") as session.home:
         fill(Path(session.home))
@@ -102,7 +129,7 @@ def demo(session: Session, **options: Any) -> None:
 @cli.command()
 @as_owner
 def login(session: Session) -> None:
-    """Print a link that signs one browser in as the owner."""
+    """Print a single-use link that signs a browser in as the owner."""
     from ..core.storage.store import Store
 
     with closing(Store(session.home)) as store, store.connect():
@@ -112,7 +139,7 @@ def login(session: Session) -> None:
 @cli.command()
 @as_owner
 def logout(session: Session) -> None:
-    """Sign out every browser that used a sign-in link, and void the unused links."""
+    """Sign out every browser that used a sign-in link, and cancel unused links."""
     from ..core.storage.store import Store
 
     with closing(Store(session.home)) as store:
@@ -150,13 +177,17 @@ def _announce(session: Session, store: Store) -> None:
     type=_ENV_FILE,
     default=DEFAULT_ENV_FILE,
     show_default=True,
-    help="The file from which the service reads its keys.",
+    help="The file of NAME=value lines from which the service reads API keys.",
 )
 @as_owner
 def service(
     session: Session, manager: str | None, host: str, port: int, base_url: str, env_file: Path
 ) -> None:
-    """Print a systemd or launchd unit that runs the server. The default is this machine's."""
+    """Print a systemd or launchd unit that keeps the server running.
+
+    The default is launchd on macOS, and systemd elsewhere. The unit goes to stdout, and the steps
+    to install it go to stderr.
+    """
     from ..core.storage.store import Store
 
     manager = manager or ("launchd" if sys.platform == "darwin" else "systemd")
@@ -166,9 +197,12 @@ def service(
     command += ["--host", host, "--port", str(port), "--base-url", base_url, "--no-link"]
     env_file = env_file.expanduser().absolute()
     if not str(env_file).isprintable():
-        raise click.BadParameter("A unit cannot hold this path.", param_hint="--env-file")
+        raise click.BadParameter(
+            "The path contains unprintable characters, which a unit file cannot hold.",
+            param_hint="--env-file",
+        )
     if manager == "launchd":
-        # launchd takes variables only from the unit itself.
+        # launchd has no equivalent of EnvironmentFile=, so the server reads the file itself.
         unit = _launchd([*command, "--env-file", str(env_file)], store.home)
     else:
         unit = _systemd(command, env_file)
@@ -182,10 +216,10 @@ def service(
 
 
 def _systemd(command: list[str], env_file: Path) -> str:
-    # systemd reads C escapes in quotes, as JSON writes them, and expands % and $ even there.
+    # systemd accepts JSON-style quoted strings, but expands % and $ even inside the quotes.
     words = [json.dumps(word, ensure_ascii=False).replace("%", "%%") for word in command]
     arguments = [word.replace("$", "$$") for word in words[1:]]
-    # This path takes no quotes, and is read as a glob.
+    # The EnvironmentFile= path cannot be quoted, and is treated as a glob.
     pattern = re.sub(r"[*?\[\\]", r"\\\g<0>", str(env_file)).replace("%", "%%")
     return _SYSTEMD.format(command=" ".join([words[0], *arguments]), env_file=pattern)
 

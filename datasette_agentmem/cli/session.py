@@ -21,7 +21,7 @@ Command = Callable[..., Any]
 
 
 class Session:
-    """One run of a command, as an agent or as the owner."""
+    """The state of one command: its shared options, its client, and how it prints replies."""
 
     def __init__(self, context: click.Context, *, owner: bool) -> None:
         options = context.meta.get("agentmem", {})
@@ -58,7 +58,7 @@ class Session:
 
     @property
     def at_terminal(self) -> bool:
-        """Whether a person is there to be asked."""
+        """Whether the owner is at a terminal, and so can be prompted."""
         return sys.stdin.isatty() and sys.stdout.isatty() and not (self.json or agent_variable())
 
     def run(self, operation: str, show: Callable[[Reply], None], /, **args: Any) -> None:
@@ -67,6 +67,7 @@ class Session:
         self.finish(self.client.call(operation, **given), show)
 
     def finish(self, reply: Reply, show: Callable[[Reply], None]) -> None:
+        """Print a reply. If it is pending, prompt the owner, or else exit with `EXIT_WAITING`."""
         if reply.get("pending") is not True:
             self.show(reply, show)
         elif self.at_terminal and not self.url:
@@ -79,17 +80,18 @@ class Session:
             raise click.exceptions.Exit(EXIT_WAITING)
 
     def show(self, reply: Reply, show: Callable[[Reply], None]) -> None:
+        """Print a reply as JSON if --json was given, and otherwise with `show`."""
         if self.json:
             print_json(reply)
             return
         show(reply)
         times = reply.get("times")
-        # Not on stdout, which may be going to a file or a script.
+        # Say how each time was interpreted. Use stderr, as a script may be reading stdout.
         for name, at in times.items() if isinstance(times, dict) else ():
             click.echo(printable(f"Read {name} as {at}."), err=True)
 
     def exit_for(self, states: list[str]) -> None:
-        """End with the code for what became of some proposals."""
+        """Exit with the code for these proposal states, unless they are all `applied`."""
         if any(state not in ("applied", "pending") for state in states):
             raise click.exceptions.Exit(EXIT_FAILED)
         if "pending" in states:
@@ -102,7 +104,7 @@ def print_json(reply: Reply) -> None:
 
 
 def shared_options(*, agent: bool) -> Callable[[Command], Command]:
-    """Options that may come before the command's name or after it."""
+    """Return a decorator for the options that can go before or after the command's name."""
 
     def keep(context: click.Context, option: click.Parameter, value: Any) -> None:
         if value:
@@ -110,19 +112,37 @@ def shared_options(*, agent: bool) -> Callable[[Command], Command]:
 
     option = functools.partial(click.option, expose_value=False, callback=keep)
     options = [
-        option("--home", metavar="PATH", help="The store. Default: $AGENTMEM_HOME or ~/.agentmem."),
-        option("--json", "as_json", is_flag=True, help="Print the reply as the JSON API gives it."),
+        option(
+            "--home",
+            metavar="PATH",
+            help="The folder that holds the data. Default: $AGENTMEM_HOME or ~/.agentmem.",
+        ),
+        option(
+            "--json",
+            "as_json",
+            is_flag=True,
+            help="Print the reply as JSON, as the HTTP API returns it.",
+        ),
     ]
     if agent:
         options += [
-            option("--agent", metavar="NAME", help="Act as this agent. Default: $AGENTMEM_AGENT."),
-            option("--url", metavar="URL", help="Go through this server, with $AGENTMEM_TOKEN."),
+            option(
+                "--agent",
+                metavar="NAME",
+                help="Run as this agent. Default: $AGENTMEM_AGENT or main.",
+            ),
+            option(
+                "--url",
+                metavar="URL",
+                help="Use this server instead of local files, with the token in $AGENTMEM_TOKEN. "
+                "Default: $AGENTMEM_URL.",
+            ),
         ]
     return with_options(*options)
 
 
 def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """Several click options as one decorator."""
+    """Combine several click options into one decorator."""
     return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
 
 
@@ -145,12 +165,12 @@ def _acting(function: Command, *, owner: bool) -> Command:
 
 
 def as_agent(function: Command) -> Command:
-    """Make an everyday command, which is given a `Session` first."""
+    """Decorate a command that runs as an agent. Its first argument is a `Session`."""
     return _acting(function, owner=False)
 
 
 def as_owner(function: Command) -> Command:
-    """Make a command that an agent may not run, which is given a `Session` first."""
+    """Decorate a command that only the owner can run. Its first argument is a `Session`."""
     return _acting(function, owner=True)
 
 

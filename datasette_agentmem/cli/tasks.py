@@ -1,4 +1,4 @@
-"""Everyday commands for tasks."""
+"""Commands for tasks and reminders."""
 
 import json
 from typing import Any
@@ -23,7 +23,10 @@ _FLAGS: dict[str, Any] = {
 @cli.group(invoke_without_command=True)
 @as_agent
 def tasks(session: Session) -> None:
-    """Add, list, claim and finish tasks."""
+    """Add, list, claim and complete tasks and reminders.
+
+    Without a subcommand, list the tasks that are still to be done.
+    """
     if click.get_current_context().invoked_subcommand is None:
         session.run("tasks.list", _show_list)
 
@@ -40,7 +43,7 @@ def _schedule(task: Reply) -> str:
 
 
 def _show_task(task: Reply) -> None:
-    # As JSON, so that a worker which reads this gets a list or a text exactly.
+    # Print the payload and result as JSON, so that a worker can parse their exact values.
     people = [person["name"] for person in task.get("contacts", ())]
     fields(task | {"payload": None, "result": None, "contacts": people, "stuck": None})
     for name in ("payload", "result"):
@@ -82,7 +85,7 @@ passthrough(
     "update ID",
     "tasks.update",
     _show_task,
-    help="Change a task. An empty value clears a field.",
+    help="Change a task.\n\nTo clear a field, give it an empty value: --due ''",
     **_FLAGS,
 )
 passthrough(tasks, "claim [ID]", "tasks.claim", _show_claimed, lease_seconds="--seconds")
@@ -90,13 +93,19 @@ passthrough(
     tasks,
     "renew ID",
     "tasks.renew",
-    "Yours until {lease_expires_at}.",
-    help="Keep a task for longer.",
+    "The lease expires at {lease_expires_at}.",
+    help="Extend the lease on a task that you have claimed.",
     lease_seconds="--seconds",
 )
 passthrough(tasks, "done ID", "tasks.complete", _show_status)
 passthrough(tasks, "fail ID [ERROR]", "tasks.fail", _show_status)
 passthrough(tasks, "release ID", "tasks.release", _show_status)
-passthrough(tasks, "cancel ID", "tasks.cancel", _show_status, help="Give up on a task.")
+passthrough(
+    tasks,
+    "cancel ID",
+    "tasks.cancel",
+    _show_status,
+    help="Cancel a task, and its future repeats.\n\n`agentmem tasks retry` reverses this.",
+)
 passthrough(tasks, "retry ID", "tasks.retry", _show_status)
 passthrough(tasks, "delete ID", "tasks.delete", "Task {id} deleted.")

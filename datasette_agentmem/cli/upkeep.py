@@ -1,4 +1,4 @@
-"""The owner's commands for upkeep."""
+"""The owner's commands for upkeep, checking the home, alerts and semantic search."""
 
 import sys
 from collections.abc import Callable
@@ -19,10 +19,16 @@ _WHY_NOT = {
 
 @cli.command()
 @click.option("--all", "force", is_flag=True, help="Run every job, whether it is due or not.")
-@click.option("-q", "--quiet", is_flag=True, help="Print only failures, as cron wants.")
+@click.option(
+    "-q", "--quiet", is_flag=True, help="Print only the jobs that failed. Useful with cron."
+)
 @as_owner
 def tick(session: Session, force: bool, quiet: bool) -> None:
-    """Run the upkeep jobs that are due. The server runs them by itself."""
+    """Run the upkeep jobs that are due, such as backups, syncing and alerts.
+
+    `agentmem serve` runs these jobs automatically. If you do not run the server, run this from
+    cron. It exits with code 1 if a job fails.
+    """
     from ..app import open_gate
     from ..maintenance import upkeep
 
@@ -39,11 +45,24 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
 
 
 @cli.command()
-@click.option("--repair", is_flag=True, help="First rebuild whatever is derived. Writers wait.")
-@click.option("--accept-loss", is_flag=True, help="Stop reporting the files that have been lost.")
+@click.option(
+    "--repair",
+    is_flag=True,
+    help="First restore triggers and indexes, rebuild derived data, and make the files private. "
+    "Writes wait until this is done.",
+)
+@click.option(
+    "--accept-loss",
+    is_flag=True,
+    help="Stop reporting databases that were deleted or emptied, and continue without them.",
+)
 @as_owner
 def doctor(session: Session, repair: bool, accept_loss: bool) -> None:
-    """Check the databases, the search index, the permissions and the age of the last backup."""
+    """Check the databases, search indexes, file permissions and backups.
+
+    It works on a temporary copy, so agents can keep writing. It exits with code 1 if it finds an
+    error. An old backup or a failing upkeep job is only a warning.
+    """
     from ..app import open_gate
     from ..maintenance.doctor import checks
 
@@ -60,13 +79,13 @@ def doctor(session: Session, repair: bool, accept_loss: bool) -> None:
 
 @cli.group()
 def notify() -> None:
-    """Alerts to your phone."""
+    """Test the alerts that are sent to your phone."""
 
 
 @notify.command()
 @as_owner
 def test(session: Session) -> None:
-    """Send a test to each of notify_urls."""
+    """Send a test alert to each URL in the notify_urls setting."""
     from ..core.storage.store import Store
     from ..maintenance.alerts import send_test
 
@@ -88,7 +107,7 @@ def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], 
 @cli.command()
 @as_owner
 def embed(session: Session) -> None:
-    """Set up semantic search: download the model if need be, and embed every memory."""
+    """Set up semantic search: download the model if needed, and embed every memory."""
     from ..app import open_gate
     from ..memory.semantic.embedding import embed_all
 

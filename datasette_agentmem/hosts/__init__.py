@@ -1,4 +1,4 @@
-"""Plugging into the programs that run agents: their configuration, and their hooks."""
+"""Integration with hosts, the programs that run agents: their configuration and hooks."""
 
 from __future__ import annotations
 
@@ -9,17 +9,20 @@ if TYPE_CHECKING:
     from .configuration import Target
     from .files import Written
 
-#: Each host's title, by the name that commands take. Its module has the same name.
+#: Each host's display name, keyed by its name on the command line, which also names its module.
 HOSTS = {"claude-code": "Claude Code", "openclaw": "OpenClaw", "hermes": "Hermes"}
 
 
 class Installer(Protocol):
-    """Nothing is written unless every file can be read, and a second run changes nothing."""
+    """The functions in each host's module.
+
+    They write nothing unless every file can be read, and running one twice changes nothing more.
+    """
 
     def install(self, target: Target) -> list[Written]: ...
 
     def connected(self) -> dict[str, str]:
-        """The `env` of the target that it was last connected to, if any."""
+        """Return the `env` of the target that the host is connected to, or an empty dict."""
 
     def uninstall(self) -> list[Written]: ...
 

@@ -1,4 +1,4 @@
-"""Merging our server, hooks and skill into Claude Code's own files, and taking them out."""
+"""Adding the MCP server, hooks and skill to Claude Code's files, and removing them."""
 
 import json
 import os
@@ -59,7 +59,7 @@ def _remove_server(state: Any) -> None:
 
 
 def _add_settings(target: Target, settings: Any) -> None:
-    # So that the commands which the agent runs in its shell are the agent's, not the owner's.
+    # These variables make `agentmem` commands in the agent's shell run as the agent, not the owner.
     env = settings.setdefault("env", {})
     env.pop("AGENTMEM_HOME" if target.url else "AGENTMEM_URL", None)
     env.update(target.env)
@@ -74,7 +74,7 @@ def _add_settings(target: Target, settings: Any) -> None:
 
 
 def _remove_settings(settings: Any) -> None:
-    """What is left empty by this goes too, so that the file is as it was before."""
+    """Remove our settings, and any sections that this leaves empty."""
     events = settings.get("hooks", {})
     for event, groups in list(events.items()):
         for group in [one for one in groups if any(map(_is_ours, one.get("hooks", ())))]:
@@ -102,7 +102,8 @@ def _prune(parent: Any, key: str) -> None:
 
 
 def _changed(path: Path, change: Callable[[Any], None]) -> str:
-    fix = "Mend it and run this again, or make the change by hand."
+    """Return the text of a JSON file after `change` has modified its data. Nothing is written."""
+    fix = "Correct the file and run this again, or make the change by hand."
     with reading("Claude Code", path, AttributeError, fix=fix):
         text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
         before, after = (json.loads(text.strip() or "{}") for _ in range(2))
@@ -110,5 +111,5 @@ def _changed(path: Path, change: Callable[[Any], None]) -> str:
     if after == before:
         return text
     merged = json.dumps(after, indent=2, ensure_ascii=False) + "\n"
-    # JavaScript writes half an emoji when it cuts a string, and only an escape can hold that.
+    # JavaScript can leave a lone surrogate when it truncates a string. UTF-8 needs it escaped.
     return merged.encode(errors="backslashreplace").decode()

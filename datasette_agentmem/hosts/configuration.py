@@ -1,4 +1,4 @@
-"""What each host needs to be told, in its own format."""
+"""The configuration that connects each host, in that host's format."""
 
 import json
 import os
@@ -19,7 +19,7 @@ HOOKS = {
     "Stop": "stop",
     "SessionEnd": "session-end",
 }
-#: Claude Code's rule for every tool of ours. None of them can approve a write.
+#: The Claude Code permission that allows all of our tools. None of them can approve a write.
 PERMISSION = f"mcp__{NAME}"
 
 _TOKEN = "${AGENTMEM_TOKEN}"
@@ -28,7 +28,7 @@ _SKILL_FOLDERS = {"claude-code": "~/.claude", "openclaw": "~/.openclaw", "hermes
 
 @dataclass(frozen=True)
 class Target:
-    """Which store, and as whom: the files in `home`, or the server at `url`."""
+    """The agent that a host runs as, and its store: the files in `home` or the server at `url`."""
 
     agent: str
     home: Path
@@ -41,7 +41,11 @@ class Target:
 
     @property
     def server(self) -> dict[str, Any]:
-        """Hosts pass few variables on, so the token is named here. It is never written down."""
+        """The host's entry for the MCP server.
+
+        Hosts pass few environment variables to a server, so the entry refers to the token's
+        variable by name. The token itself is never written to a file.
+        """
         command, *args = (*program(), "mcp", "--compact")
         env = self.env | ({"AGENTMEM_TOKEN": _TOKEN} if self.url else {})
         return {"command": command, "args": args, "env": env}
@@ -55,9 +59,9 @@ class Target:
 def target_of(
     agent: str | None, home: str | None, url: str | None, defaults: Mapping[str, str]
 ) -> Target:
-    """As the options say, or else the environment, or else `defaults`, which are variables too.
+    """Build a target from the options, then the environment, then the variables in `defaults`.
 
-    It does not open the store.
+    This does not open the store.
     """
     name = agent_name(agent or os.environ.get("AGENTMEM_AGENT") or defaults["AGENTMEM_AGENT"])
     for variables in (os.environ, defaults):
@@ -67,13 +71,13 @@ def target_of(
 
 
 class Piece(TypedDict):
-    #: What to do with it.
+    #: An instruction that says what to do with `text`.
     step: str
     text: str
 
 
 def program() -> list[str]:
-    """By its whole path, as a host's PATH seldom has our virtual environment."""
+    """Return the command for agentmem as an absolute path, as it is seldom on a host's PATH."""
     script = Path(sys.executable).with_name(NAME)
     return [str(script)] if script.exists() else [sys.executable, "-m", "datasette_agentmem"]
 
@@ -83,6 +87,7 @@ def skill() -> str:
 
 
 def pieces(host: str, target: Target) -> list[Piece]:
+    """Return the steps for connecting `host` by hand."""
     server = target.server
     command = [server["command"], *server["args"]]
     env = [f"{name}={value}" for name, value in server["env"].items()]
@@ -107,7 +112,7 @@ def pieces(host: str, target: Target) -> list[Piece]:
         }
     elif host == "openclaw":
         add = ["openclaw", "mcp", "add", NAME, "--command", command[0], *each("--arg", command[1:])]
-        # Its default of five seconds is too short for a first start on a small machine.
+        # OpenClaw's default of five seconds is too short for a first start on a small machine.
         server |= {"connectionTimeoutMs": 30_000}
         steps = {
             "Run this": shlex.join([*add, *each("--env", env), "--connect-timeout", "30"]),

@@ -1,4 +1,4 @@
-"""Changing a host's own files, with a copy of each as it was."""
+"""Editing a host's files, keeping a backup of each one that changes."""
 
 import shutil
 from collections.abc import Iterator
@@ -19,9 +19,12 @@ class Written(TypedDict):
 
 @contextmanager
 def reading(
-    host: str, path: Path, *errors: type[Exception], fix: str = "Mend it, and run this again."
+    host: str,
+    path: Path,
+    *errors: type[Exception],
+    fix: str = "Correct the file, and run this again.",
 ) -> Iterator[None]:
-    """Turns a failure to make sense of a host's file into an error for the user."""
+    """Turn a failure to read or parse a host's file into an `InvalidInput` that names the file."""
     errors += (OSError, ValueError, TypeError)
     try:
         yield
@@ -33,7 +36,8 @@ def reading(
 
 
 def write(path: Path, text: str) -> Written:
-    # Through a link, as people keep these files in a repository of their own.
+    """Replace a file's text atomically, after making a numbered backup, unless it is unchanged."""
+    # Follow symlinks, because people often keep these files in a dotfiles repository.
     real, backup = path.resolve(), None
     if real.exists():
         if real.read_text(encoding="utf-8-sig", errors="replace") == text:
@@ -49,7 +53,7 @@ def write(path: Path, text: str) -> Written:
 
 
 def remove(path: Path) -> Written:
-    """Delete a file of ours, and its folder if that leaves it empty."""
+    """Delete a file that we installed, and its folder if that is then empty."""
     existed = path.exists()
     path.unlink(missing_ok=True)
     with suppress(OSError):

@@ -1,6 +1,6 @@
-"""What a host's hooks give the model: the briefing at the start, and context for each prompt.
+"""The text that hooks give the model: a briefing at the start, and context for each prompt.
 
-Every host speaks to them as Claude Code does, with one JSON object in and one out.
+Every host uses Claude Code's hook protocol, with one JSON object as input and one as output.
 """
 
 import os
@@ -11,7 +11,7 @@ from ..client import AgentMem
 from ..core.text.quoting import quote
 from ..formats.transcripts.projects import project_of
 
-#: Claude Code swaps more than 10,000 characters for a preview, and counts an emoji as two.
+#: Claude Code replaces hook output of more than 10,000 UTF-16 code units with a preview.
 BRIEFING_CHARS = 8000
 _MAX_UNITS = 9500
 _END_CHARS = 2000
@@ -30,7 +30,7 @@ def briefing(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
 
 def context(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
     prompt = str(event.get("prompt") or "")
-    # Only the ends of a long paste are searched, so only they need cross the network.
+    # Only the start and end of a long prompt are searched, so do not send the middle.
     prompt = prompt if len(prompt) <= 2 * _END_CHARS else prompt[:_END_CHARS] + prompt[-_END_CHARS:]
     is_typed = not prompt.startswith("<task-notification>")
     text = client.context(prompt, **_conversation(event))["text"] if is_typed else ""
@@ -39,7 +39,7 @@ def context(client: AgentMem, event: Mapping[str, Any]) -> dict[str, Any]:
 
 def _conversation(event: Mapping[str, Any]) -> dict[str, Any]:
     folder, start = event.get("cwd"), os.environ.get("CLAUDE_PROJECT_DIR")
-    # The agent moves about inside the folder in which it started, which names its transcript too.
+    # The agent may move into a subfolder. Use its starting folder, as its transcript does.
     if start and str(folder).startswith(f"{start}/"):
         folder = start
     return {"project": project_of(folder), "session": event.get("session_id") or None}

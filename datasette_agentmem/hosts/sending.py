@@ -1,4 +1,4 @@
-"""Reading transcripts on the agent's machine, and sending them as the agent."""
+"""Reading the queued transcripts on the agent's machine, and storing them as the agent."""
 
 import hashlib
 import json
@@ -29,7 +29,10 @@ _READERS = (openclaw.READER, claude.READER, hermes.READER)
 
 
 def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
-    """Send each transcript in the spool. One that cannot be sent yet stays for the next run."""
+    """Send each transcript in the spool, and yield a message for each problem.
+
+    A transcript that cannot be sent yet stays in the spool for the next run.
+    """
     while any(spool.glob("*.todo")):
         with locks.if_free(spool) as free:
             if not free:
@@ -51,7 +54,7 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
 
 
 def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
-    """Go on from where the last run ended. The bookmark moves only once all has been sent."""
+    """Send the records after a transcript's bookmark, and then advance the bookmark."""
     name = hashlib.sha256(os.fsencode(note.transcript)).hexdigest()[:16]
     bookmark = spool / f"{name}.bookmark"
     kept = parse(bookmark.read_bytes()) if bookmark.exists() else None
@@ -64,7 +67,7 @@ def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
             return
         yield from _send(client, _wanted(source.read(unwatched), kept, is_ended=note.is_ended))
     except (PermissionError, InvalidInput) as error:
-        # Were it to wait, it would hold up every transcript after it.
+        # Report it and move on. Left in the spool, it would block every later transcript.
         yield f"{note.transcript} cannot be read: {error}"
         return
     with atomic_write(bookmark) as draft:
@@ -72,7 +75,10 @@ def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
 
 
 def _wanted(records: Iterable[Record], kept: dict[str, Any], *, is_ended: bool) -> Iterator[Record]:
-    """A conversation is summarised when it ends, and not after every turn."""
+    """Yield the records dated on or after `since`, and `Ended` only if the session has ended.
+
+    This makes a conversation be summarised once, at its end, instead of after every turn.
+    """
     for record in records:
         if isinstance(record, Ended):
             continue
@@ -88,7 +94,7 @@ def _wanted(records: Iterable[Record], kept: dict[str, Any], *, is_ended: bool) 
 def _send(client: AgentMem, records: Iterable[Record]) -> Iterator[str]:
     for chunk in _chunks(records):
         turns = [record for record in chunk if isinstance(record, Turn)]
-        # Redacted here too, so that no secret crosses the network.
+        # Redact here as well as on the server, so that no secret crosses the network.
         said = [
             _call("memory.add_messages", **about, messages=[redact(t.message()) for t in group])
             for about, group in groupby(turns, Turn.conversation)
@@ -96,13 +102,14 @@ def _send(client: AgentMem, records: Iterable[Record]) -> Iterator[str]:
         said += [
             _call("memory.summarise_session", session=r.session) for r in chunk if type(r) is Ended
         ]
-        # Apart, as strict mode lets costs through and an agent may have just one of the scopes.
+        # Costs go in their own batch: strict mode exempts them, and they need a different scope.
         spent = [_call("costs.log", **r.arguments()) for r in chunk if isinstance(r, Usage)]
         for calls in (said, spent):
             yield from _batch(client, calls)
 
 
 def _batch(client: AgentMem, calls: list[dict[str, Any]]) -> Iterator[str]:
+    """Send calls as one batch. If one is invalid, send them singly so that the rest are stored."""
     try:
         if calls:
             client.batch(calls)

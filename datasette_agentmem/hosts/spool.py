@@ -1,4 +1,4 @@
-"""The transcripts that wait to be sent, so that no hook makes its host wait for them."""
+"""A queue of transcripts on disk, so that a hook can return before they are sent."""
 
 import hashlib
 import json
@@ -12,10 +12,12 @@ from .configuration import Target
 
 
 class Note(NamedTuple):
+    """A request to send one transcript."""
+
     transcript: Path
-    #: Whether the conversation is over, for now, and so can be summarised.
+    #: Whether the session has ended, and so can be summarised. It may still be resumed later.
     is_ended: bool = True
-    #: For a database with all of a host's history: what is older than this is left out.
+    #: Skip records older than this. It is used when one database has all of a host's history.
     since: str | None = None
 
     @classmethod
@@ -25,7 +27,7 @@ class Note(NamedTuple):
 
 
 def folder_of(target: Target) -> Path:
-    """Each store and agent has its own."""
+    """Return the spool folder for this store and agent, creating it if necessary."""
     state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state").expanduser()
     name = hashlib.sha256(json.dumps(target.env).encode()).hexdigest()[:12]
     (folder := state / "agentmem" / name).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -40,7 +42,7 @@ def queue(target: Target, note: Note) -> None:
 
 
 def send_later(target: Target) -> None:
-    """Start a process that outlives the host, and shares none of its pipes."""
+    """If anything is queued, send it from a detached process that can outlive the host."""
     if any((folder := folder_of(target)).glob("*.todo")):
         where = ["--url", target.url] if target.url else ["--home", str(target.home)]
         agent = [] if target.url else ["--agent", target.agent]

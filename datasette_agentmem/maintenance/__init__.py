@@ -1,1 +1,1 @@
-"""Keeping a home well: backups, doctor, alerts and upkeep."""
+"""Backups, doctor, alerts, settings and scheduled upkeep."""

@@ -1,4 +1,8 @@
-"""Alerts: queueing each once, in a transaction, and sending them through apprise outside any."""
+"""Alerts to the owner, using an outbox table.
+
+An alert is queued once, inside a transaction. It is sent later through apprise, outside any
+transaction, and retried with exponential backoff.
+"""
 
 import hashlib
 import json
@@ -24,7 +28,7 @@ from ..core.text.times import format_utc, shift
 from .backup.snapshot import LEFT_OUT, MAIN, databases
 
 KEEP_TRYING_DAYS = 7
-#: The days alone would let a wrong clock drop an alert that has hardly been tried.
+#: An alert is dropped only after both limits, so that a wrong clock cannot drop it early.
 KEEP_TRYING_TIMES = 50
 FIRST_RETRY_SECONDS = 60
 LONGEST_RETRY_SECONDS = 3600
@@ -33,15 +37,16 @@ _MAX_LINES = 10
 
 
 class Delivery(TypedDict):
-    #: Its place in notify_urls and its service. The URL itself holds a secret.
+    #: The URL's position in notify_urls and its scheme. The URL itself contains a secret.
     destination: str
     ok: bool
     problem: str | None
 
 
 def about_backup(ctx: Context) -> Alert:
+    """Return the alert for a daily backup that failed or left out a damaged file."""
     error = ctx.db.value("select error from _jobs where name = 'backup'") or ""
-    # By kind, so that a backup which lacks a file does not hide a later one that fails outright.
+    # Use separate keys, so that a total failure is still announced after a partial one.
     is_partial = LEFT_OUT in error
     holding = {"partial" if is_partial else "failed": error} if error else {}
     title = "The daily backup lacks a damaged file" if is_partial else "The daily backup failed"
@@ -49,6 +54,7 @@ def about_backup(ctx: Context) -> Alert:
 
 
 def about_files(ctx: Context) -> Alert:
+    """Return the alert for databases that are damaged or lost."""
     home = ctx.store.home
     damaged = {
         name: f"{name} cannot be read"
@@ -65,6 +71,7 @@ def about_files(ctx: Context) -> Alert:
 
 
 def queue_news(ctx: Context) -> None:
+    """Queue a message for each subject's alert conditions that have not been announced yet."""
     _readdress(ctx)
     for alert in (alert for one in ctx.registry.subjects.values() for alert in one.alerts(ctx)):
         if keys := _unannounced(ctx, alert.topic, alert.holding):
@@ -72,7 +79,7 @@ def queue_news(ctx: Context) -> None:
 
 
 def queue(ctx: Context, title: str, body: str) -> None:
-    """Put a message in the outbox, for each destination."""
+    """Add a message to the outbox, once for each destination."""
     ctx.db.run_many(
         """
         insert into _outbox (destination, title, body, created_at, next_attempt_at)
@@ -86,7 +93,10 @@ def queue(ctx: Context, title: str, body: str) -> None:
 
 
 def _unannounced(ctx: Context, topic: str, holding: Collection[str]) -> list[str]:
-    """The keys that are news. From now on they are not."""
+    """Return the keys in `holding` that have not been announced, and mark them as announced.
+
+    A key that is no longer in `holding` is forgotten, so it is announced again if it returns.
+    """
     keys = {"topic": topic, "keys": json.dumps(list(holding))}
     ctx.db.run(
         "delete from _announced "
@@ -111,7 +121,7 @@ def _body(store: Store, alert: Alert, keys: list[str]) -> str:
 
 
 def _readdress(ctx: Context) -> None:
-    """What never reached a URL that has been replaced, or corrected, goes to the new ones."""
+    """Copy undelivered messages for URLs that were removed to any URLs that were just added."""
     current = list(_destinations(ctx.store))
     new = _unannounced(ctx, "destinations", current)
     ctx.db.run(
@@ -128,13 +138,16 @@ def _readdress(ctx: Context) -> None:
 
 
 def raise_alarm(store: Store, problem: str) -> None:
-    """Say, once a day, that no alert can be queued. It needs no database and no free space."""
-    # Settings that cannot be read leave those that last could.
+    """Tell the owner, at most once a day, that alerts cannot be queued.
+
+    This bypasses the outbox, so it works without a database or free disk space.
+    """
+    # If the settings cannot be read, use the last ones that were loaded.
     with suppress(AgentMemError):
         store.settings = read_settings(store.config_path)
     body = f"{problem[:300]}\nBackups and other alerts may have stopped. Run `agentmem doctor`."
     title = "agentmem cannot use its store"
-    # With nowhere to note it, it is not sent: it would go at every tick.
+    # If the marker file cannot be written, send nothing: the alarm would repeat at every tick.
     with suppress(OSError), locks.if_free(store.lock_path("alerts")) as free:
         marker, now = store.lock_path("alarm"), store.now().timestamp()
         if not free or (marker.exists() and 0 <= now - marker.stat().st_mtime < ALARM_SECONDS):
@@ -147,7 +160,7 @@ def raise_alarm(store: Store, problem: str) -> None:
 
 
 def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
-    """Try what is due, oldest first. Returns how many went, and the destinations that failed."""
+    """Send the due messages, oldest first. Return the number sent and the failed deliveries."""
     urls, sent, failures = _destinations(gate.store), 0, dict[str, Delivery]()
     with gate.store.connect() as db:
         waiting = db.rows("select * from _outbox order by id")
@@ -155,9 +168,9 @@ def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
         now, url = format_utc(gate.store.now()), urls.get(alert["destination"])
         is_recent = now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
         is_wanted = url and (is_recent or alert["attempts"] < KEEP_TRYING_TIMES)
-        # A longer wait than we ever set means that the clock has been put back.
+        # A wait longer than the maximum backoff means that the clock was set back, so ignore it.
         is_resting = now < alert["next_attempt_at"] <= shift(now, seconds=LONGEST_RETRY_SECONDS)
-        # One that is down is not waited for again in the same run.
+        # Do not wait again for a destination that has already failed in this run.
         if is_wanted and (is_resting or url in failures):
             continue
         if url and is_wanted:
@@ -173,6 +186,7 @@ def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
 
 
 def send_test(store: Store) -> list[Delivery]:
+    """Send a test message straight to every destination, bypassing the outbox."""
     with store.connect():
         urls = store.settings.notify_urls
     if not urls:
@@ -195,6 +209,7 @@ def _put_off(gate: Gate, alert_id: int, attempts: int) -> None:
 
 
 def _destinations(store: Store) -> dict[str, str]:
+    """Return each notify URL by a hash, so that the outbox stores no secrets."""
     return {
         hashlib.sha256(url.encode()).hexdigest()[:16]: url for url in store.settings.notify_urls
     }
@@ -211,7 +226,7 @@ def _send(store: Store, url: str, title: str, body: str) -> Delivery:
         return {
             "destination": name,
             "ok": False,
-            "problem": "This is not a URL that apprise knows.",
+            "problem": "Apprise does not recognise this URL. Check it in config.toml.",
         }
     with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
         ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))
@@ -222,7 +237,10 @@ def _send(store: Store, url: str, title: str, body: str) -> Delivery:
 
 
 def _without(url: str, text: str) -> str:
-    """Services name the topic or token that failed, and agents can read why a job did."""
+    """Mask every part of `url` in an error message.
+
+    Services quote the topic or token that failed, and agents can read a job's error.
+    """
     rest = url.partition("://")[2]
     parts = {*re.split(r"[/:@?&=,#]", unquote(rest)), *map(unquote, re.split(r"[/:@?&=,#]", rest))}
     for part in sorted(filter(None, parts), key=len, reverse=True):

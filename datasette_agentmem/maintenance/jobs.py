@@ -1,4 +1,4 @@
-"""The upkeep jobs that are no one subject's."""
+"""The general upkeep jobs: checking files, indexing, pruning, daily backups and alerts."""
 
 import time
 from collections.abc import Iterable
@@ -34,7 +34,11 @@ def _files(gate: Gate) -> str:
 
 
 def _pruning_time(db: Database, now: datetime) -> datetime:
-    """Now, unless the clock has leapt so far since the last run that everything would go."""
+    """Return the time to measure ages from when pruning.
+
+    This is normally `now`. If the clock has jumped so far since the last run that everything would
+    be pruned, it is the time of the last run.
+    """
     last = db.value("select ran_at from _jobs where name = 'tidying'") or audit.last_at(db)
     then = datetime.fromisoformat(last) if last else now
     return then if now - then >= timedelta(days=idempotency.KEEP_DAYS) else now
@@ -54,14 +58,14 @@ def _tidying(gate: Gate) -> str:
 
 
 def _merge_segments(db: Database, tables: Iterable[str]) -> None:
-    """Make each search index one segment, which is fastest to read, in short transactions."""
+    """Merge each FTS5 index into one segment, which is fastest to read, in short transactions."""
     for table in tables:
         pages = -_MERGE_PAGES
         while True:
             before = db.connection.total_changes
             with db.writing():
                 db.run(f"insert into {table} ({table}, rank) values ('merge', :n)", n=pages)
-            # This is how FTS5 says that there was nothing left to merge.
+            # Fewer than two changes is how FTS5 reports that there was nothing left to merge.
             if db.connection.total_changes - before < 2:
                 break
             pages = _MERGE_PAGES
@@ -93,6 +97,6 @@ JOBS = (
     Job("index", _index, position=55),
     Job("tidying", _tidying, every=timedelta(days=1), is_slow=True, position=60),
     Job("backup", _backup, is_slow=True, position=60),
-    # After what it reports on. The outbox has its own back-off.
+    # This runs after the jobs that it reports on. The outbox has its own backoff.
     Job("alerts", _alerts, rests=timedelta(), position=70),
 )

@@ -1,4 +1,4 @@
-"""What upkeep remembers between runs, its own jobs, and the settings and backups."""
+"""Declares the upkeep tables and jobs, and the operations for settings and backups."""
 
 from collections.abc import Iterable, Iterator
 

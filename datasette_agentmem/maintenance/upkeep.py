@@ -1,4 +1,4 @@
-"""Housekeeping that nothing awaits. Each job finds its own work, so any may run at any time."""
+"""Running the background jobs. Each job finds its own work, so any can run at any time."""
 
 import logging
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Ran(TypedDict):
 
 
 def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) -> list[Ran]:
-    """Run the jobs that are due, and say how each went. One that fails does not stop the others."""
+    """Run the jobs that are due, and return their results. A failure does not stop the others."""
     results: list[Ran] = []
     for job in gate.registry.jobs if jobs is None else jobs:
         if gate.store.closed.is_set():
@@ -42,6 +42,7 @@ def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) 
 
 
 def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
+    """Run a job under its lock, and return its result, or None if it is disabled or not due."""
     with locks.if_free(gate.store.lock_path(job.name)) as free:
         if not free:
             return "already running"
@@ -55,7 +56,7 @@ def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
         now = gate.store.now()
 
         def within(span: timedelta) -> bool:
-            # A run that seems to be in the future means that the clock has been put back.
+            # A last run in the future means that the clock was set back, so it does not count.
             return bool(last and format_utc(now - span) < last["ran_at"] <= format_utc(now))
 
         if not force and within(job.rests if last and last["error"] else job.every):
@@ -65,7 +66,7 @@ def _run_if_due(gate: Gate, job: Job, force: bool) -> str | None:
         except Exception as error:
             _record(gate, job, str(error) or repr(error))
             raise
-        # Noting every uneventful minute would only wear the disk.
+        # For a job that runs at every tick, record success only hourly, to save disk writes.
         if job.every or not within(timedelta(hours=1)) or last["error"]:
             _record(gate, job, None)
         return result

@@ -26,14 +26,14 @@ _WAITING = (
     "NOT DONE YET. Nothing has changed: this is waiting for the owner's approval. Tell the user "
     "so, give them the url, and do not send it again. heartbeat shows the decision."
 )
-#: What to do meanwhile, where an operation offers more than waiting.
+#: Extra advice for a pending reply, for operations where the model can do more than wait.
 _MEANWHILE = {
     "scratch.write": " To go on with this job, pass this proposal_id as extends to scratch_write, "
     "and as draft to scratch_query. Give the url once, when the job is done.",
     "approvals.request": " look_up approvals.wait with this id, and act only if it is applied.",
 }
 _ASK_FOR_HELP = "look_up's operation `help` lists what you may call."
-#: The failures that another call would not have, though the store is working as it should.
+#: Error codes that mean the call was wrong, and not that the store has a problem.
 _MISTAKES = ("invalid_input", "not_found", "conflict", "forbidden", "limit_exceeded", "failed")
 _OPERATION = re.compile(r"\b[a-z][a-z0-9_]*\.[a-z][a-z0-9_]*\b")
 _SUGGESTION = re.compile(r"Did you mean '(\w+)'")
@@ -44,17 +44,17 @@ Arguments = Mapping[str, Any] | str | None
 
 class CompactReply(NamedTuple):
     text: str
-    #: True for a failure that the model cannot mend by calling differently.
+    #: True for a failure that the model cannot fix by changing its call.
     is_fault: bool
 
 
 def call_tool(call: Call, name: str, arguments: Arguments) -> Reply:
-    """The reply to give the model. A failure is a reply too, with `ok` false and a hint."""
+    """Run a tool, and return its reply. A failure is returned too, with `ok` false and a hint."""
     return _fit(_run(call, name, arguments)[1], as_text)
 
 
 def call_tool_compact(call: Call, name: str, arguments: Arguments) -> CompactReply:
-    """The same, as lines of text."""
+    """Like `call_tool`, but return the reply as lines of text."""
     operation, reply = _run(call, name, arguments)
     write = partial(render, operation, zone=cache(partial(_zone, call)))
     is_fault = not reply["ok"] and reply["code"] not in _MISTAKES
@@ -62,7 +62,7 @@ def call_tool_compact(call: Call, name: str, arguments: Arguments) -> CompactRep
 
 
 def operation_of(name: str, arguments: Mapping[str, Any]) -> str:
-    """The operation that a call of a tool asks for, or '' if it names none."""
+    """Return the name of the operation that a tool call would run, or '' if there is none."""
     if (tool := _BY_NAME.get(name)) is None:
         return ""
     choice = str(arguments.get(tool.choice, "")) if tool.choice else ""
@@ -70,9 +70,10 @@ def operation_of(name: str, arguments: Mapping[str, Any]) -> str:
 
 
 def effects_in(listed: Reply) -> dict[str, str]:
-    """What the tools reach, from the reply of `help`. Even the owner's reach only an agent's.
+    """Return the effect of each operation that the tools can call, given the reply of `help`.
 
-    The store is asked, as a server may have extensions that this machine has not.
+    Owner-only operations are left out, even for the owner. The list comes from `help` because a
+    server may have extensions that are not installed on this machine.
     """
     rows = (row for row in listed["rows"] if row["name"] not in listed["owner_only"])
     return {row["name"]: row["effect"] for row in rows}
@@ -94,7 +95,7 @@ def _run(call: Call, name: str, arguments: Arguments) -> tuple[str, Reply]:
         return "", {"ok": False, "error": error.message, "code": error.code, "hint": hint}
     if reply.get("pending") is True:
         reply["message"] = _WAITING + _MEANWHILE.get(operation, "")
-    # In an agent's own rows a null is an answer. In ours it only costs tokens.
+    # Drop empty values to save tokens, except in scratch results, where a null is data.
     if isinstance(reply.get("rows"), list) and not operation.startswith("scratch."):
         reply["rows"] = [
             {k: v for k, v in row.items() if v not in (None, [], {})}
@@ -113,6 +114,7 @@ def _as_object(what: str, value: Any) -> Reply:
 
 
 def _resolve(call: Call, tool: Tool, args: Reply) -> tuple[str, Reply]:
+    """Return the operation that a tool call selects, and the arguments to pass to it."""
     choice = str(args.pop(tool.choice, "")) if tool.choice else ""
     if tool.effects:
         if choice not in tool.operations:
@@ -131,11 +133,12 @@ def _resolve(call: Call, tool: Tool, args: Reply) -> tuple[str, Reply]:
 
 
 def _check_reach(call: Call, tool: Tool, operation: str) -> None:
+    """Raise unless `look_up` or `record` may call this operation for this agent."""
     listed = call("help", {})
     if operation in listed["owner_only"]:
         raise InvalidInput(f"Only the owner can call {operation}.", hint=_ASK_FOR_HELP)
     if operation in listed["refused"]:
-        # This fails, saying which scope or rule is the cause.
+        # This call raises an error that names the scope or rule responsible.
         call("help", {"operation": operation})
     effects = effects_in(listed)
     if operation not in effects:
@@ -143,13 +146,13 @@ def _check_reach(call: Call, tool: Tool, operation: str) -> None:
             f"{tool.name} has no operation {operation[:100]!r}.",
             hint=did_you_mean(operation, effects) + _ASK_FOR_HELP,
         )
-    # A host may let a tool that only reads run unasked. A read through `record` does no harm.
+    # Hosts may auto-approve a read-only tool, so it must not write. `record` may safely read.
     if effects[operation] not in ("read", *tool.effects):
         raise InvalidInput(f"{operation} writes, and {tool.name} only reads.", hint="Use record.")
 
 
 def _usable_hint(call: Call, hint: str) -> str:
-    """A hint without the sentences that send this agent to a call which it would be refused."""
+    """Remove the sentences of a hint that suggest operations which this agent cannot call."""
     hint = hint.replace("`agentmem operations` lists them all.", _ASK_FOR_HELP)
     if not _operations_in(hint):
         return hint
@@ -166,7 +169,7 @@ def _operations_in(text: str) -> set[str]:
 
 
 def _zone(call: Call) -> tzinfo:
-    # The call itself has been made by now, so nothing here may make it seem to have failed.
+    # The tool call has already succeeded, so a failure here must not be reported as an error.
     try:
         return ZoneInfo(call("help", {"operation": "help"})["timezone"])
     except (AgentMemError, KeyError):
@@ -174,7 +177,7 @@ def _zone(call: Call) -> tzinfo:
 
 
 def _fit(reply: Reply, write: Callable[[Reply], str]) -> Reply:
-    """As much of a reply as fits, once it is written as text."""
+    """Truncate a reply so that `write` renders it in at most `MAX_REPLY_CHARS` characters."""
     if len(write(reply)) <= MAX_REPLY_CHARS:
         return reply
     rows = reply["rows"] if isinstance(reply.get("rows"), list) else []
@@ -183,7 +186,7 @@ def _fit(reply: Reply, write: Callable[[Reply], str]) -> Reply:
         cut: Reply = _shortened(reply | {"rows": []} if rows else reply, chars)
         cut |= {"truncated": True, "note": note}
         if rows:
-            # The marker would skip the rows that are left out here.
+            # Drop the cursor, because following it would skip the rows that are omitted here.
             cut.pop("next", None)
             cut["rows"] = _fitting(cut, [_shortened(row, min(chars, 2000)) for row in rows], write)
             cut["omitted"] = reply.get("omitted", 0) + len(rows) - len(cut["rows"])
@@ -193,7 +196,7 @@ def _fit(reply: Reply, write: Callable[[Reply], str]) -> Reply:
 
 
 def _fitting(reply: Reply, rows: list[Any], write: Callable[[Reply], str]) -> list[Any]:
-    """The first rows, leaving room to say how many are omitted."""
+    """Return as many leading rows as fit, leaving room for the count of omitted rows."""
     counts, room = range(1, len(rows) + 1), MAX_REPLY_CHARS - 31
     return rows[: bisect_right(counts, room, key=lambda n: len(write(reply | {"rows": rows[:n]})))]
 

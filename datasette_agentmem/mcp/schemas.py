@@ -13,7 +13,7 @@ from .tools import TOOLS, Tool
 
 Schema = dict[str, Any]
 
-#: The list is sent with every request to the model.
+#: The size limit for the tool list, which is sent with every request to the model.
 MAX_LIST_CHARS = 12_000
 _FORMATS = ("openai", "anthropic", "mcp")
 
@@ -21,7 +21,7 @@ _registry = cache(build_registry)
 
 
 def list_tools(call: Call, style: str = "mcp") -> list[Schema]:
-    """The tools that the caller may use, as MCP or one of the models' APIs lists them."""
+    """Return the tools that the caller may use, in the MCP, OpenAI or Anthropic format."""
     if style not in _FORMATS:
         raise InvalidInput(
             f"There is no format {style!r}.", hint=f"It is one of: {', '.join(_FORMATS)}."
@@ -31,7 +31,10 @@ def list_tools(call: Call, style: str = "mcp") -> list[Schema]:
 
 
 def describe_tools(effects: Mapping[str, str] | None = None) -> list[Schema]:
-    """The tools for these operations, each given with its effect, or for all of an agent's."""
+    """Return MCP tool definitions for the operations in `effects`, which maps names to effects.
+
+    The default is every operation that is meant for agents.
+    """
     if effects is None:
         effects = {one.name: one.effect for one in _registry() if one.audience is Audience.AGENT}
     described, open_ended = [], []
@@ -41,7 +44,7 @@ def describe_tools(effects: Mapping[str, str] | None = None) -> list[Schema]:
         if choices:
             described.append(_describe(tool, choices))
             open_ended += [described[-1]] if tool.effects else []
-    # Extensions can add any number of names. Where they do not fit, `help` still lists them.
+    # Extensions can add any number of operations. Drop an enum that is too big: `help` lists them.
     for one in open_ended:
         if len(json.dumps({"tools": described})) >= MAX_LIST_CHARS - 100:
             del one["inputSchema"]["properties"]["operation"]["enum"]
@@ -95,7 +98,7 @@ def _schema(operation: str) -> Schema:
 
 
 def _flat(field: Schema, definitions: Schema) -> Schema:
-    """One type, where an operation takes several. It still understands the others."""
+    """Simplify a field's schema to one type. The operation still accepts the alternatives."""
     if "$ref" in field:
         return _flat(definitions[field["$ref"].rpartition("/")[2]], definitions)
     if "anyOf" in field:

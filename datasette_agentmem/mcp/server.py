@@ -36,7 +36,7 @@ def build_server(call: Call, in_thread: InThread, *, compact: bool) -> Server[An
         asked = params.name, params.arguments or {}
         if compact:
             lines = await in_thread(lambda: call_tool_compact(call, *asked), operation_of(*asked))
-            # Hermes shuts a server off after three errors in a row, whoever's they are.
+            # Hermes disables a server after three errors in a row, so do not flag model mistakes.
             return types.CallToolResult(
                 content=[types.TextContent(type="text", text=lines.text)], is_error=lines.is_fault
             )
@@ -61,8 +61,8 @@ def build_server(call: Call, in_thread: InThread, *, compact: bool) -> Server[An
 async def serve_stdio(call: Call, *, compact: bool = False) -> None:
     server = build_server(call, lambda work, _: asyncio.to_thread(work), compact=compact)
     async with stdio_server() as (reading, writing):
-        # The SDK has moved the real stdout aside. What plugins have printed, or will, must not
-        # sit in Python's buffer until it is put back.
+        # The SDK has redirected the real stdout. Anything that plugins print must not stay in
+        # Python's buffer, or it would reach the client when stdout is restored.
         sys.stdout.flush()
         with redirect_stdout(sys.stderr):
             await server.run(reading, writing, server.create_initialization_options())
@@ -71,7 +71,7 @@ async def serve_stdio(call: Call, *, compact: bool = False) -> None:
 async def serve_request(
     call: Call, in_thread: InThread, *asgi: Any, max_bytes: int, compact: bool
 ) -> None:
-    """Answer one HTTP request. There are no sessions, so each stands on its own token."""
+    """Answer one HTTP request. There are no sessions, so each is authenticated by its token."""
     manager = StreamableHTTPSessionManager(
         build_server(call, in_thread, compact=compact),
         json_response=True,

@@ -1,4 +1,4 @@
-"""The tools, written for a model to read. Each argument is named as its operation names it."""
+"""The tool definitions, written for a model. Arguments have the same names as in operations."""
 
 from dataclasses import dataclass, field
 
@@ -14,14 +14,15 @@ _WHEN = "ISO time, or like 'last Friday 3pm'."
 class Tool:
     name: str
     description: str
-    #: Its operations, by the value of `choice` that picks each. A plain tool has one, under ''.
+    #: Its operations, keyed by the value of the `choice` argument. A plain tool has one, under ''.
     operations: dict[str, str]
-    #: The arguments that it shows, each with its description.
+    #: The arguments in its schema, each with its description.
     arguments: dict[str, str] = field(default_factory=dict)
+    #: The name of the argument that selects an operation, if the tool has several.
     choice: str = ""
-    #: For a tool that passes `args` on as they are: the commonest operations' arguments, in brief.
+    #: For a tool that forwards `args`: the main arguments of its most used operations.
     signatures: dict[str, str] = field(default_factory=dict)
-    #: Such a tool reaches every operation that has one of these effects.
+    #: For a tool that forwards `args`: it can call every operation with one of these effects.
     effects: tuple[str, ...] = ()
     destructive: bool = False
     #: Asks a host that hides tools behind a search to show this one from the start.
@@ -29,6 +30,7 @@ class Tool:
 
 
 def _passing_on(name: str, description: str, signatures: dict[str, str], *effects: str) -> Tool:
+    """Define a tool that takes an operation's name, and forwards `args` to that operation."""
     operations = {operation: operation for operation in signatures}
     destructive = "destructive" in effects
     return Tool(name, description, operations, {}, "operation", signatures, effects, destructive)

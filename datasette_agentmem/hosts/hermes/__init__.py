@@ -1,4 +1,4 @@
-"""Putting our plugin and skill into Hermes's home, and switching them on in its config.yaml."""
+"""Installing the plugin and skill in Hermes's home, and enabling them in its config.yaml."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from .yaml_editing import rewritten
 _PLUGIN = Path("plugins", NAME)
 _SETTINGS = _PLUGIN / "settings.json"
 _SKILL = Path("skills", NAME, "SKILL.md")
-# Without a kind, Hermes would take it for a memory provider only, and never load its tools.
+# Without `kind`, Hermes treats the plugin as only a memory provider, and never loads its tools.
 _MANIFEST = f"""\
 name: {NAME}
 kind: standalone
@@ -28,13 +28,13 @@ description: Long-term memory, contacts, tasks and costs, in agentmem.
 
 _PROVIDER = "memory.provider"
 _SERVER = f"mcp_servers.{NAME}"
-#: What we need in config.yaml. A list's item is added to those that are there.
+#: The settings needed in config.yaml. For a list, the item is appended to the existing list.
 _WANTED: dict[str, Any] = {
     _PROVIDER: NAME,
     "plugins.enabled": [NAME],
     # While Hermes's own memory tool is on, its system prompt sends every fact there.
     "agent.disabled_toolsets": ["memory"],
-    # Only if the user has added our MCP server, which would offer each tool a second time.
+    # Set only if the user has added our MCP server, which would duplicate every tool.
     f"{_SERVER}.enabled": False,
 }
 
@@ -108,7 +108,7 @@ def _reading(path: Path) -> Iterator[str]:
 
 
 def _connected(config: Any, earlier: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-    """The configuration with our settings, and the user's own values of those."""
+    """Return the configuration with our settings applied, and the values that they replaced."""
     # A cloned profile has our settings, but not our record of what they replaced.
     is_connected = _get(config, _PROVIDER) == NAME
     before = {}
@@ -128,7 +128,7 @@ def _connected(config: Any, earlier: dict[str, Any]) -> tuple[Any, dict[str, Any
 
 
 def _disconnected(config: Any, before: dict[str, Any]) -> Any:
-    """What the user has changed since connecting stays as they have it."""
+    """Return the configuration with the `before` values restored, except any edited since."""
     for key, ours in _WANTED.items():
         if key not in before:
             continue
@@ -157,7 +157,10 @@ def _items(config: Any, key: str) -> list[Any]:
 
 
 def _with(config: Any, key: str, value: Any) -> dict[str, Any]:
-    """A copy, as aliases share their values. None takes out a key, and an emptied section."""
+    """Return a copy of `config` with a dotted key set. None removes it, and any emptied section.
+
+    This must copy, because YAML aliases share their values.
+    """
     name, _, rest = key.partition(".")
     changed = dict(config or {})
     changed[name] = (_with(changed.get(name), rest, value) or None) if rest else value

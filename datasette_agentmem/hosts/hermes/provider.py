@@ -1,7 +1,7 @@
 """agentmem for Hermes Agent: a MemoryProvider, and a plugin that gives the model our tools.
 
-`agentmem connect hermes --write` copies this file into Hermes's home. It runs in Hermes's own
-environment, where agentmem cannot be imported, so all that it does is run the `agentmem` command.
+`agentmem connect hermes --write` copies this file into Hermes's home. It runs in Hermes's Python
+environment, where agentmem cannot be imported, so it only runs the `agentmem` command.
 """
 
 import json
@@ -18,7 +18,7 @@ from agent.secret_scope import get_secret  # type: ignore[import-not-found]
 from hermes_constants import get_hermes_home  # type: ignore[import-not-found]
 
 NAME = "agentmem"
-#: Hermes stops waiting for a prefetch after eight.
+#: Just under Hermes's eight-second timeout for a prefetch.
 HOOK_SECONDS = 7
 TOOL_SECONDS = 60
 GUIDANCE = (
@@ -34,12 +34,12 @@ logger = logging.getLogger(__name__)
 
 
 class Command:
-    """The `agentmem` command, as the profile that is running was connected to it."""
+    """Runs the `agentmem` command with the connection settings of the current Hermes profile."""
 
     def __init__(self) -> None:
         self.home = Path(get_hermes_home())
         self.settings = _settings(self.home / "plugins" / NAME)
-        # Hermes's packages are not ours, and a store named in the shell is not the one connected.
+        # Do not inherit Hermes's Python packages, or a different store set in the shell.
         dropped = ("PYTHONPATH", "PYTHONHOME", "AGENTMEM_HOME", "AGENTMEM_URL", "AGENTMEM_TOKEN")
         self.env = {name: value for name, value in os.environ.items() if name not in dropped}
         self.env |= self.settings["env"]
@@ -71,7 +71,7 @@ class Command:
             return ""
 
     def note(self, event: str) -> None:
-        """Have what is new in Hermes's database sent, by a process that may outlive Hermes."""
+        """Start a detached hook process that stores the new messages in Hermes's database."""
         given = {"transcript_path": str(self.home / "state.db"), "since": self.settings["since"]}
         try:
             process = subprocess.Popen(
@@ -139,7 +139,7 @@ def register(ctx: Any) -> None:
         handler = partial(_call_tool, tool["name"])
         ctx.register_tool(name=name, toolset=NAME, schema=tool | {"name": name}, handler=handler)
     ctx.register_hook("on_session_end", _after_run)
-    # So that the commands which the agent runs in its shell are the agent's, not the owner's.
+    # These variables make `agentmem` commands in the agent's shell run as the agent, not the owner.
     for name in {"AGENTMEM_HOME", "AGENTMEM_URL"} - set(settings["env"]):
         os.environ.pop(name, None)
     os.environ.update(settings["env"])
@@ -156,7 +156,7 @@ def _call_tool(name: str, arguments: dict[str, Any], /, **_: Any) -> str:
 
 
 def _after_run(platform: str = "", **_: Any) -> None:
-    # Scheduled jobs are given no memory provider.
+    # Hermes gives scheduled jobs no memory provider, so store their messages from this hook.
     if platform == "cron":
         Command().note("stop")
 

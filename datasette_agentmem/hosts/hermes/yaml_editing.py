@@ -1,4 +1,4 @@
-"""Changing values in a YAML document, and leaving the rest of its text as it is."""
+"""Changing values in a YAML document while preserving its comments and layout."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,12 +6,16 @@ from typing import Any
 
 import yaml
 
-#: Where a piece of the text starts and ends, and what goes in its place.
+#: The start and end offsets of a span of text, and its replacement.
 _Edit = tuple[int, int, str]
 
 
 def rewritten(text: str, new: dict[str, Any]) -> str:
-    """`text`, changed to hold `new`. If an alias is in the way, it is written afresh."""
+    """Return `text` edited so that it parses as `new`.
+
+    If that cannot be done in place, such as when an alias is involved, the whole document is
+    written again without its comments.
+    """
     old = yaml.safe_load(text) or {}
     if old == new:
         return text
@@ -20,7 +24,7 @@ def rewritten(text: str, new: dict[str, Any]) -> str:
         edited += _block(new, 0)
     elif _is_block(root, yaml.MappingNode):
         edits = sorted(_mapping_edits(edited, root, old, new), key=lambda edit: edit[:2])
-        # From the end. Of two insertions in one place, the inner one comes first in the text.
+        # Edit backwards to keep offsets valid. Of two insertions at one offset, the inner is first.
         for start, end, piece in reversed(edits):
             edited = edited[:start] + piece + edited[end:]
     with suppress(yaml.YAMLError):
@@ -61,7 +65,7 @@ def _is_block(node: Any, kind: type[yaml.CollectionNode]) -> bool:
 
 
 def _end(node: Any) -> int:
-    """Where its last value ends. A block's own mark comes after the comments that follow it."""
+    """Return where a node's last value ends. A block's `end_mark` includes trailing comments."""
     # An alias has the marks of its anchor, which are further back.
     if _is_block(node, yaml.MappingNode):
         return max(_end(part) for pair in node.value for part in pair)

@@ -1,4 +1,4 @@
-"""Putting our plugin and skill into OpenClaw's folder, and turning the plugin on."""
+"""Installing the plugin and skill in OpenClaw's folder, and enabling the plugin."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from ..configuration import NAME, Target, program, skill
 from ..files import Written, reading, remove, write
 from .settings import EMPTY, Settings, locate
 
-#: What the plugin reads to reach us. It also keeps what `uninstall` must put back.
+#: Tells the plugin how to run agentmem, and records the changes that `uninstall` must undo.
 _CONNECTION = "connection.json"
 _MANIFEST = "openclaw.plugin.json"
 _SHIPPED = ("index.js", "audience.js", "package.json")
@@ -28,7 +28,7 @@ def install(target: Target) -> list[Written]:
         settings, earlier = Settings(path), _connection(plugin)
         _refuse_if_unwanted(settings, plugin)
         _turn_on(settings)
-        # Reading the edited text shows that it is still valid.
+        # Parse the edited text, to check that it is still valid.
         settings.get()
         undo = earlier.get("undo") or {
             "changes": [],
@@ -40,7 +40,7 @@ def install(target: Target) -> list[Written]:
     connection = {
         "command": program(),
         "env": target.env,
-        # Older history is not sent unasked, nor is any to a store that is new to it.
+        # Only messages from the time of connecting to this store are sent automatically.
         "since": earlier["since"]
         if earlier.get("env") == target.env
         else format_utc(system_clock()),
@@ -54,7 +54,7 @@ def install(target: Target) -> list[Written]:
         plugin / _MANIFEST: json.dumps(_manifest(tools), indent=2) + "\n",
         skill_file: skill(),
     }
-    # OpenClaw will keep its credentials there, and loads no plugin that others may write to.
+    # OpenClaw keeps credentials in its folder, and refuses a plugin that other users can write to.
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     plugin.mkdir(mode=0o700, parents=True, exist_ok=True)
     return [*(write(file, text) for file, text in wanted.items()), *settings.save()]
@@ -76,7 +76,7 @@ def uninstall() -> list[Written]:
             return settings.save()
         for change in reversed(undo["changes"]):
             settings.undo(change)
-        # OpenClaw asks the owner to make this list, and warns of a missing plugin in it.
+        # The owner may have added us to this list since, and OpenClaw warns of missing plugins.
         settings.undo({"keys": ["plugins", "allow"], "added": NAME})
         settings.get()
         is_edited = skill_file.exists() and skill_file.read_bytes() != skill().encode()
@@ -85,7 +85,7 @@ def uninstall() -> list[Written]:
     if undo["skill"] is not None:
         written.append(write(skill_file, undo["skill"]))
     elif is_edited:
-        # For the backup that this makes.
+        # Overwrite the edited skill first, because `write` makes a backup of it.
         backup = write(skill_file, skill())["backup"]
         written.append(remove(skill_file) | {"backup": backup})
     else:
@@ -134,7 +134,7 @@ def _turn_on(settings: Settings) -> None:
         # With no list, or an empty one, everything is allowed.
         if (allowed := settings.get(*keys)) and NAME not in allowed:
             settings.add(keys, NAME)
-    # A server that was added by hand would give the tools twice, and to anyone in any chat.
+    # An MCP server added by hand would duplicate the tools, and offer them in every chat.
     if settings.get("mcp", "servers", NAME):
         settings.put(["mcp", "servers", NAME, "enabled"], False)
 

@@ -1,7 +1,7 @@
-"""Changing one value in a JSON5 text, so that its comments and layout stay as they are.
+"""Changing one value in a JSON5 text while preserving its comments and layout.
 
-The text must be valid. A member is added first in its container, where it moves no comment off
-its line, and dropping it gives back the text that there was.
+The text must be valid. A new member is inserted at the start of its object or array, where it
+cannot separate a comment from its line. Dropping that member restores the original text.
 """
 
 import json
@@ -12,7 +12,7 @@ from typing import Any
 
 import json5
 
-#: The way to a value: names in objects, and positions in arrays.
+#: The path to a value: names in objects, and indexes in arrays.
 Keys = Sequence[str | int]
 
 _COMMENT = r"//[^\n\r\u2028\u2029]*|/\*.*?\*/"
@@ -30,7 +30,7 @@ class _Value:
     members: list["_Member"] = field(default_factory=list)
 
     def member(self, key: str | int) -> "_Member | None":
-        # Of two with one name, the last counts.
+        # If a key is duplicated, the last one takes effect.
         return next((one for one in reversed(self.members) if one.key == key), None)
 
 
@@ -43,7 +43,7 @@ class _Member:
 
 
 def put(text: str, keys: Keys, value: Any) -> str:
-    """Set a value, with any objects on the way to it that are missing."""
+    """Return `text` with a value set, creating any missing parent objects."""
     at = _root(text)
     for depth, key in enumerate(keys):
         if (member := at.member(key)) is None:
@@ -66,7 +66,7 @@ def drop(text: str, keys: Keys) -> str:
     if member.comma is not None:
         after = text[member.value.end : member.comma] + text[member.comma + 1 :]
     elif container.members[1:] and (comma := container.members[-2].comma):
-        # Plain JSON stays plain JSON.
+        # Remove the comma that would be left trailing, so that plain JSON stays valid.
         before = before[:comma] + before[comma + 1 :]
     above = before.rstrip(" \t")
     if above.endswith("\n") and after.startswith(("\n", "\r\n")):

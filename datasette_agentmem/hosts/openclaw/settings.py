@@ -19,19 +19,19 @@ _MAX_INCLUDE_DEPTH = 10
 
 
 class Change(TypedDict):
-    """What it takes to undo one. It has one of the last three fields."""
+    """The record needed to undo one edit. It has exactly one of `was`, `existed` and `added`."""
 
     keys: list[str]
     #: The value that was replaced.
     was: NotRequired[Any]
-    #: How many of the keys were there already.
+    #: For a new value: how many of the leading keys already existed.
     existed: NotRequired[int]
-    #: What was put into the list.
+    #: The item that was added to a list.
     added: NotRequired[str]
 
 
 def locate() -> tuple[Path, Path]:
-    """The folder of its plugins and skills, and its settings file, as OpenClaw chooses them."""
+    """Return OpenClaw's folder for plugins and skills, and its settings file, by its own rules."""
     home = _variable("OPENCLAW_HOME", Path.home()) or Path.home()
     state, chosen = (_variable(f"OPENCLAW_{name}", home) for name in ("STATE_DIR", "CONFIG_PATH"))
     profile = os.environ.get("OPENCLAW_PROFILE", "").strip()
@@ -61,7 +61,7 @@ class Settings:
         self._parsed: dict[str, Any] = {}
 
     def get(self, *keys: str) -> Any:
-        """A value as OpenClaw sees it, with every include merged in, or None."""
+        """Return a value as OpenClaw sees it, with every include merged in, or None."""
         value = self._merged(self._data(self.path), self.path, 0)
         for depth, key in enumerate(keys):
             if not isinstance(value, dict):
@@ -94,7 +94,7 @@ class Settings:
             raise ValueError(f"{'.'.join(keys)} is not a list")
 
     def undo(self, change: Change) -> None:
-        """What the owner has since removed stays so, and what they added beside it is kept."""
+        """Reverse one change, keeping whatever the owner has added or removed since."""
         keys = change["keys"]
         for end in range(len(keys), change.get("existed", len(keys) - 1), -1):
             path, inner, found, own = self._follow(keys[:end])
@@ -123,7 +123,11 @@ class Settings:
         return [write(path, self._edited[path]) for path in changed] or [same]
 
     def _follow(self, keys: Sequence[str]) -> tuple[Path, list[str], int, Any]:
-        """A value's file, its keys in that file, how many keys exist, and what they lead to."""
+        """Follow `keys` through any included files, as far as they exist.
+
+        Return the file that was reached, the keys relative to that file, how many of the keys
+        exist, and the value at the last one that does.
+        """
         path, value, start = self.path, self._data(self.path), 0
         for depth in range(len(keys) + 1):
             # OpenClaw stops writing to an included file once it has a key beside it.
@@ -158,7 +162,7 @@ class Settings:
 
 
 def _parse(text: str) -> Any:
-    # Most are plain JSON, which is read hundreds of times as fast.
+    # Most files are plain JSON, which `json` parses hundreds of times faster than `json5`.
     try:
         return json.loads(text)
     except ValueError:

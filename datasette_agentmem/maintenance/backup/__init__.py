@@ -1,1 +1,1 @@
-"""Backups: whole copies of a home, and putting one back."""
+"""Backing up a home, and restoring it."""

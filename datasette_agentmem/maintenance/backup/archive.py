@@ -1,4 +1,4 @@
-"""A backup: a zip file of a home's databases and settings, with a manifest of their digests."""
+"""The backup format: a zip of a home's databases and settings, with a manifest of checksums."""
 
 import hashlib
 import json
@@ -30,24 +30,27 @@ class Backup(TypedDict):
     created_at: str
     bytes: int
     files: list[str]
-    #: What is wrong with each damaged file that is not in it.
+    #: The damaged files that were left out, each with a description of the damage.
     left_out: dict[str, str]
-    #: Where the backup that was at `path` is now, if it has a file that this one lacks.
+    #: The new path of the previous backup at `path`, if it was kept for a file that this one lacks.
     kept: str | None
 
 
 class Contents(NamedTuple):
+    """What a backup's manifest says about it."""
+
     created_at: str
     home: str | None
-    #: The files that it has a good copy of, and not a new one in a lost one's place.
+    #: The files that it has a good copy of. This excludes empty replacements for lost files.
     good: set[str]
-    #: Those that were damaged, and those that had been lost, when it was taken.
+    #: The files that were damaged when it was taken.
     left_out: list[str]
+    #: The files that had been deleted or emptied when it was taken.
     lost: list[str]
 
 
 def back_up(store: Store, path: Path) -> Backup:
-    """Write a checked backup at `path`, or under a dated name in it if it is a folder."""
+    """Write and verify a backup at `path`, or under a dated name in `path` if it is a folder."""
     now = format_utc(store.now())
     if path.is_dir():
         path /= f"agentmem-{now.replace(':', '')}.zip"
@@ -95,11 +98,11 @@ def back_up(store: Store, path: Path) -> Backup:
 
 
 def _checked_copy(db: Database, piece: Path) -> str | None:
-    """Copy a database and end its read transaction. Says what is wrong with it, if anything is."""
+    """Copy a database and end its read transaction. Return a description of any damage."""
     try:
         copy(db, piece)
     except StorageError:
-        # The fault may be the original's, or the disk's that the copy is on.
+        # Either the original is damaged, or there is a problem with the destination disk.
         if problem := damage_in(db):
             return problem
         raise
@@ -108,8 +111,8 @@ def _checked_copy(db: Database, piece: Path) -> str | None:
 
 
 def contents(path: Path) -> Contents | None:
-    """What a backup's manifest says, or None if the file is not a backup."""
-    # Opening a live database here would drop this process's locks on it.
+    """Read a backup's manifest, or return None if the file is not a backup."""
+    # Never open a live database as a plain file: closing it would drop SQLite's locks on it.
     if not STATE.fullmatch(path.name):
         with suppress(StorageError, OSError), _opened(path) as (_, manifest):
             left_out, lost = (
@@ -121,7 +124,10 @@ def contents(path: Path) -> Contents | None:
 
 
 def unpack(path: Path, folder: Path | None) -> str:
-    """Check each file against its digest, writing it into `folder` if there is one."""
+    """Verify each file's checksum, and return the time at which the backup was taken.
+
+    If `folder` is given, the files are also extracted into it.
+    """
     with _opened(path) as (archive, manifest):
         if manifest["version"] != VERSION:
             raise StorageError(
@@ -157,6 +163,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, Any]]:
 
 
 def _add(archive: zipfile.ZipFile, path: Path, name: str) -> str:
+    """Add a file to the archive, and return its SHA-256 checksum."""
     archive.write(path, name)
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

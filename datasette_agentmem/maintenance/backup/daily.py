@@ -1,4 +1,4 @@
-"""Daily backups: taking today's, and pruning in a way that a wrong clock cannot hurry."""
+"""Taking the daily backup, and pruning old ones safely even if the clock is wrong."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -19,9 +19,10 @@ _DAILY = "daily-%Y-%m-%d.zip"
 
 
 def back_up_daily(store: Store) -> Backup | None:
-    """Take today's backup unless there is one. Old ones go only once a new one has been checked.
+    """Take today's backup and prune old ones, or return None if it has already been taken.
 
-    If a damaged file had to be left out, this raises when all the rest has been done.
+    Old backups are deleted only after the new one is verified. If a damaged file had to be left
+    out, this finishes the backup and the pruning, and then raises `StorageError`.
     """
     folder = store.home / (Path(store.settings.backup_folder or "backups").expanduser())
     today = store.now().astimezone(store.zone).date()
@@ -31,7 +32,7 @@ def back_up_daily(store: Store) -> Backup | None:
     _spare_a_lost_stores(store, folder)
     if path.exists() and _is_done(store, path):
         return None
-    # Another folder is never created: it may be on a drive that is not mounted.
+    # Never create a custom backup_folder: it may be on a drive that is not mounted.
     if not store.settings.backup_folder:
         folder.mkdir(mode=0o700, exist_ok=True)
     made = back_up(store, path)
@@ -45,7 +46,10 @@ def back_up_daily(store: Store) -> Backup | None:
 
 
 def _is_done(store: Store, path: Path) -> bool:
-    """Whether the file with today's name will do as today's backup."""
+    """Return whether the file at `path` is a valid backup of this store for today.
+
+    A file that is unreadable or out of date is renamed, to make way for a new backup.
+    """
     if (found := contents(path)) is None:
         path.rename(path.with_suffix(".damaged"))
         return False
@@ -56,7 +60,7 @@ def _is_done(store: Store, path: Path) -> bool:
         )
     with store.connect() as db:
         last = db.state("backed_up_at") or ""
-        # Not of the store as it now is: the clock was ahead, or there has been a restore since.
+        # The store has no record of this backup: the clock was ahead, or it has been restored.
         if last < found.created_at:
             path.rename(path.with_suffix(".replaced"))
             return False
@@ -83,7 +87,7 @@ def _dailies(folder: Path) -> dict[date, Path]:
 
 
 def _last_copies(dailies: dict[date, Path], names: set[str]) -> set[date]:
-    """The days of the latest good copies of these files."""
+    """Return the dates of the backups that have the latest good copy of each named file."""
     latest: dict[str, date] = {}
     for day in sorted(dailies) if names else ():
         if found := contents(dailies[day]):
@@ -92,17 +96,25 @@ def _last_copies(dailies: dict[date, Path], names: set[str]) -> set[date]:
 
 
 def _expired(days: Collection[date], today: date, keep: int) -> list[date]:
-    """Those over the count, misdated ones first; and one more at most, if it is old enough."""
+    """Return the dates of the backups to delete.
+
+    These are the backups beyond the newest `keep`, counting any dated in the future as the oldest.
+    At most one more is added for being at least `keep` days old.
+    """
     ordered = sorted(days, key=lambda day: (day < today, day))
     surplus, rest = ordered[:-keep], [day for day in ordered[-keep:] if day < today]
     gaps = ((later - earlier).days for earlier, later in pairwise([*rest, today]))
-    # A gap longer than backups are kept may be a jump of the clock, so it ages nothing.
+    # A gap of more than `keep` days may be a clock jump, so it does not count towards age.
     age = sum(gap for gap in gaps if gap <= keep)
     return surplus + rest[:1] * (age >= keep)
 
 
 def _spare_a_lost_stores(store: Store, folder: Path) -> None:
-    """A lost main file comes back empty, and its backups must not push out those with the data."""
+    """Rename the existing backups and raise, if this store has never been backed up.
+
+    A lost main database is recreated empty. Its backups must not cause the earlier ones, which
+    still have the data, to be pruned.
+    """
     with store.connect() as db:
         if db.state("backed_up_at"):
             return

@@ -1,4 +1,4 @@
-"""Backing up on request, to the folder that the settings name and to no other."""
+"""The operations for backups. They write only to the backup folder named in the settings."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ class BackupStatus(Result):
     backed_up_at: str | None
     daily: bool
     keep_days: int
-    #: False while backups go to the home's own folder, and so to the store's disk.
+    #: Whether backup_folder is set. If not, backups are in the home, on the same disk as the store.
     has_own_folder: bool
     #: Why the last daily backup failed, if it did.
     error: str | None
@@ -24,13 +24,13 @@ class BackupStatus(Result):
 class BackupMade(Result):
     name: str
     bytes: int
-    #: The damaged files that are not in it.
+    #: The damaged files that were left out.
     left_out: list[str]
 
 
 @operation("backups.status", effect=READ, audience=Audience.OWNER)
 def status(ctx: Context, args: Input) -> BackupStatus:
-    """Say when the last backup was taken, and whether the daily ones are working."""
+    """Show when the last backup was taken, and whether daily backups are working."""
     settings = ctx.store.settings
     return {
         "backed_up_at": ctx.db.state("backed_up_at"),
@@ -43,7 +43,7 @@ def status(ctx: Context, args: Input) -> BackupStatus:
 
 @operation("backups.create", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def create(ctx: Context, args: Input) -> BackupMade:
-    """Write a checked backup beside the daily ones. It stays until you delete it."""
+    """Write a verified backup in the folder for daily backups. It is never pruned."""
     store = ctx.store
     folder = store.home / Path(store.settings.backup_folder or "backups").expanduser()
     if not store.settings.backup_folder:

@@ -1,4 +1,4 @@
-"""Putting a backup in a home's place, and keeping what was there."""
+"""Restoring a backup into a home, and keeping the files that it replaces."""
 
 import shutil
 import sqlite3
@@ -24,20 +24,20 @@ _SKEW_HOURS = 1
 
 class Restored(TypedDict):
     path: str
-    #: When the backup was taken. A plain folder of databases does not say.
+    #: When the backup was taken, or None for a plain folder of databases.
     created_at: str | None
-    #: Where the files that it replaced are.
+    #: The folder to which the replaced files were moved.
     replaced: str | None
     #: The files that the backup lacks, as they were damaged or lost when it was taken.
     left_out: list[str]
-    #: Backups in the folder that were not chosen, as their dates are still to come.
+    #: Backups in the folder that were skipped because they are dated in the future.
     passed_over: list[str]
 
 
 def restore(home: Path, path: Path, *, only: str | None = None) -> Restored:
-    """Restore a backup, the newest in a folder of them, or a folder of a home's own files.
+    """Restore a backup file, the newest backup in a folder, or a folder of database files.
 
-    With `only`, the name of a scratch file, the rest of the home stays as it is.
+    If `only` names a scratch database, the rest of the home is left unchanged.
     """
     if only is not None:
         if not (only.startswith("scratch/") and STATE.fullmatch(only)):
@@ -80,6 +80,7 @@ def restore(home: Path, path: Path, *, only: str | None = None) -> Restored:
 
 
 def _choose(path: Path, only: str | None) -> tuple[Path, list[str]]:
+    """Return the backup to restore, and any that were skipped for being dated in the future."""
     if path.is_file() or (path / (only or MAIN)).is_file():
         return path, []
     dated = {
@@ -92,14 +93,14 @@ def _choose(path: Path, only: str | None) -> tuple[Path, list[str]]:
             f"There is no backup{f' of {only}' if only else ''} at {path}.", hint="Check the path."
         )
     latest = shift(format_utc(system_clock()), hours=_SKEW_HOURS)
-    # If every date is still to come, it is this machine's clock that is wrong.
+    # If every backup is dated in the future, assume that this machine's clock is wrong.
     believable = [file for file, at in dated.items() if at <= latest] or list(dated)
     chosen = max(believable, key=lambda file: (dated[file], file))
     return chosen, [str(file) for file, at in dated.items() if at > dated[chosen]]
 
 
 def _is_open(path: Path) -> bool:
-    """Whether another program has a database open. Any that has holds a shared lock on it."""
+    """Return whether another connection has the database open, and so holds a shared lock."""
     try:
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as connection:
             connection.execute("pragma locking_mode = exclusive")
@@ -110,6 +111,7 @@ def _is_open(path: Path) -> bool:
 
 
 def _stage(path: Path, staging: Path, only: str | None) -> str | None:
+    """Copy the backup's files into `staging`, check them, and return when it was taken."""
     taken_at = None
     if path.is_file():
         taken_at = unpack(path, staging)
@@ -130,7 +132,7 @@ def _stage(path: Path, staging: Path, only: str | None) -> str | None:
                 f"{path} does not hold {only}.", hint="Try an earlier backup, or their folder."
             )
         return taken_at
-    # This refuses a newer version's file, or another program's, while nothing has moved.
+    # Opening the file rejects one from a newer release or another program, before anything moves.
     with closing(Pool(staging / MAIN, bundled("migrations"))) as pool, pool.borrow() as db:
         db.set_state("backed_up_at", taken_at or db.state("backed_up_at"))
     return taken_at
@@ -142,6 +144,7 @@ def _emptiness(path: Path) -> str | None:
 
 
 def _swap_one(home: Path, staging: Path, name: str) -> str | None:
+    """Move one staged scratch database into the home. Return the folder of replaced files."""
     flush(staging / name)
     old = [
         path for end in ("-wal", "-shm", "-journal", "") if (path := home / f"{name}{end}").exists()
@@ -166,10 +169,11 @@ def _folder_for_replaced(home: Path) -> str:
 
 
 def _swap(home: Path, staging: Path, left_out: list[str]) -> str | None:
+    """Move every staged file into the home. Return the folder of replaced files."""
     incoming = [*databases(staging), *[SETTINGS] * (staging / SETTINGS).exists()]
     for name in incoming:
         flush(staging / name)
-    # A log that was left behind would be applied to the restored file, and ruin it.
+    # Move the WAL and journal files too. Applied to the restored file, they would corrupt it.
     old = [
         path
         for pattern in ("agentmem.db*", "auth.db*", "datasette.db*", ".*.db-litestream", "scratch")

@@ -1,4 +1,4 @@
-"""Reading every database of a home as it stood at one moment, while writers carry on."""
+"""Reading a consistent snapshot of every database in a home, while writes continue."""
 
 import re
 import shutil
@@ -24,12 +24,12 @@ _LOCK_SECONDS = 10
 class Snapshot(NamedTuple):
     #: An open read transaction on each database, by its name within the home.
     opened: dict[str, Database]
-    #: What is wrong with each dispensable one that cannot be read.
+    #: The error for each dispensable database that could not be read.
     left_out: dict[str, str]
 
 
 def databases(home: Path) -> list[str]:
-    """The databases that a home has, the main one first."""
+    """Return the names of a home's databases, the main one first."""
     found = [
         str(path.relative_to(home)) for path in (*home.glob("*.db"), *home.glob("scratch/*.db"))
     ]
@@ -37,23 +37,24 @@ def databases(home: Path) -> list[str]:
 
 
 def require_store(home: Path) -> None:
-    """So that a wrong home gives an error, and not a copy of nothing."""
+    """Raise if `home` has no store, so that a mistyped path does not produce an empty copy."""
     if not (home / MAIN).exists():
         raise StorageError(f"There is no store in {home}.", hint="Check --home and $AGENTMEM_HOME.")
 
 
 def is_dispensable(name: str) -> bool:
-    """Whether the rest of a home is of use without this database."""
+    """Return whether the rest of a home is still usable without this database."""
     return name not in (MAIN, "auth.db")
 
 
 @contextmanager
 def snapshot(store: Store) -> Iterator[Snapshot]:
+    """Open a read transaction on every database at the same moment."""
     taken = Snapshot({}, {})
     with ExitStack() as readers:
         with store.connect() as db, ExitStack() as pause:
-            # No proposal is decided while this is held, so the files agree about each. Without
-            # it, reading the main file first still keeps any from being applied twice.
+            # Holding the write lock stops proposals being decided, so the files are consistent.
+            # If it times out, opening the main file first still stops one being applied twice.
             with suppress(sqlite3.OperationalError):
                 pause.enter_context(db.writing(wait_seconds=_LOCK_SECONDS))
             for name in databases(store.home):
@@ -74,7 +75,7 @@ def left_out_error(done: str, left_out: dict[str, str]) -> StorageError:
 
 
 def check_room(source: Database, path: Path) -> None:
-    """Stop before a copy fills the disk, as the live store may be on it too."""
+    """Raise if copying `source` could fill the disk, which the live store may also be using."""
     size = source.value("pragma page_count") * source.value("pragma page_size")
     needed, free = size * 3 // 2, shutil.disk_usage(path.parent).free
     if free < needed:
@@ -107,13 +108,13 @@ def copy_settings(home: Path, folder: Path) -> None:
 
 
 def damage(path: Path) -> str | None:
-    """What is wrong with a database that nothing else has open, if anything is."""
+    """Return a description of any damage to a database. Nothing else may have it open."""
     with closing(_alone(path)) as connection:
         return damage_in(Database(connection))
 
 
 def _alone(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None)
-    # This needs no shared memory, which network drives do not have.
+    # Exclusive mode avoids WAL's shared memory, which network drives do not support.
     connection.execute("pragma locking_mode = exclusive")
     return connection

@@ -1,1 +1,1 @@
-"""Checking a home, and rebuilding what is derived."""
+"""Checking a home for problems, and rebuilding its derived data."""

@@ -1,4 +1,4 @@
-"""`agentmem doctor`. It works on a copy, so that nobody waits while it compares and rebuilds."""
+"""The checks of `agentmem doctor`. They run on a copy, so that they do not block writers."""
 
 import hashlib
 import sqlite3
@@ -21,11 +21,11 @@ from ...core.text.times import age, format_utc, shift
 from ..backup.snapshot import MAIN, SETTINGS, check_room, copy, damage, databases
 from .rebuilding import derived_tables, lost_tables, rebuild, restore_objects, wrong_objects
 
-#: A backup, or upkeep, that is older than this is worth a warning.
+#: Doctor warns if the last backup or upkeep run is older than this.
 STALE_DAYS = 2
 
 _BACKPORTS = ((3, 44, 6), (3, 50, 7))
-_REPAIR = "`agentmem doctor --repair` puts that right."
+_REPAIR = "Run `agentmem doctor --repair` to fix this."
 
 
 class CheckResult(TypedDict):
@@ -35,6 +35,7 @@ class CheckResult(TypedDict):
 
 
 def examine(gate: Gate) -> list[CheckResult]:
+    """Run every check, and return the results."""
     store, registry = gate.store, gate.registry
     inventory.take(store.home, databases(store.home))
     lost = list(inventory.losses(store.home).values())
@@ -54,13 +55,14 @@ def examine(gate: Gate) -> list[CheckResult]:
         found = [_result("integrity", [f"Could not be checked. {why}"], "", remedy)]
     exposed = _exposed(store.home)
     access = _result("permissions", [f"{p} is not private" for p in exposed], "private", _REPAIR)
-    # Editors often save it so, and a private home still hides it.
+    # Editors often save config.toml as readable by all. In a private home, that is only a warning.
     if exposed == [store.config_path] and not store.home.stat().st_mode & 0o077:
         access["status"] = "warning"
     return [*found, files, access, *habits, check_sqlite(sqlite3.sqlite_version_info)]
 
 
 def check_sqlite(version: tuple[int, int, int]) -> CheckResult:
+    """Warn if this version of SQLite has the WAL-reset bug."""
     name = ".".join(map(str, version))
     if version >= (3, 51, 3) or any(version[:2] == v[:2] and version >= v for v in _BACKPORTS):
         return {"check": "SQLite", "status": "ok", "detail": name}
@@ -73,12 +75,13 @@ def check_sqlite(version: tuple[int, int, int]) -> CheckResult:
 
 
 def accept_loss(store: Store) -> None:
+    """Stop reporting the databases that have been deleted or emptied."""
     for name in inventory.losses(store.home):
         inventory.forget(store.home, name)
 
 
 def repair(gate: Gate) -> None:
-    """Rebuild what is derived, and close the files to others. No row of the owner's is changed."""
+    """Rebuild the derived data and make the files private. The owner's rows are not changed."""
     store, registry = gate.store, gate.registry
     for path in _exposed(store.home):
         path.chmod(stat.S_IMODE(path.stat().st_mode) & 0o700)
@@ -116,12 +119,13 @@ def _result(check: str, problems: list[str], fine: str, remedy: str) -> CheckRes
 
 
 def _damage(path: Path, copied: Path) -> str | None:
+    """Copy a database to `copied`, and return a description of any damage."""
     try:
         with reading(path) as db:
             check_room(db, path)
             copy(db, copied)
     except AgentMemError as error:
-        # A copy that could not be made says nothing of the original, and is no reason to restore.
+        # Failing to write the copy does not mean that the original is damaged.
         if not is_damage(error.__cause__):
             raise
         return error.message
@@ -129,6 +133,7 @@ def _damage(path: Path, copied: Path) -> str | None:
 
 
 def _contents(db: Database, registry: Registry, now: str) -> Iterator[CheckResult]:
+    """Check a copy's foreign keys and schema, and compare its derived data with a rebuild."""
     orphans = db.column(
         """
         select count(*) || ' in ' || "table" || ' refer to missing ' || parent
@@ -147,7 +152,7 @@ def _contents(db: Database, registry: Registry, now: str) -> Iterator[CheckResul
             db.run(f"insert into {table} ({table}) values ('integrity-check')")
         except sqlite3.DatabaseError:
             broken.add(table)
-    # Rows that were edited from outside and wait for Python are in order.
+    # Rows edited by another program may be waiting for a refresh. That is not a fault.
     if not broken:
         registry.refresh(db)
     derived = derived_tables(registry)
@@ -168,9 +173,10 @@ def _digest(db: Database, sql: str) -> bytes:
 
 
 def _exposed(home: Path) -> list[Path]:
+    """Return the home's files and folders that other users can access."""
     ours = [f"{name}{end}" for name in databases(home) for end in ("", "-wal", "-shm")]
     paths = [home / name for name in (*ours, SETTINGS, "scratch", "backups")]
-    # A folder that holds other things may be open, so long as our files in it are not.
+    # The home itself must be private only if it contains nothing but our files.
     if {path.name for path in home.iterdir() if path.name[0] != "."} <= {
         *(path.name for path in paths),
         *("locks", "models", "server.log"),
@@ -180,6 +186,8 @@ def _exposed(home: Path) -> list[Path]:
 
 
 def _habits(db: Database, now: str) -> Iterator[CheckResult]:
+    """Check that backups, upkeep jobs and alerts are running, and when each agent last wrote."""
+
     def recent(check: str, at: str | None, remedy: str) -> CheckResult:
         if at and at > shift(now, hours=1):
             detail = f"Dated {age(at, now)} from now, so the clock is or was wrong. {remedy}"

@@ -1,4 +1,4 @@
-"""Making again everything that follows from the rows: triggers, indexes, search and summaries."""
+"""Rebuilding triggers, indexes, full-text indexes and summaries from the stored rows."""
 
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +11,7 @@ from ...core.storage.migrations import expected_schema, migrate, read_schema
 
 
 def wrong_objects(db: Database) -> dict[str, str]:
-    """The type of each of our objects that is missing or has been changed."""
+    """Return the type of each schema object that is missing or changed, by its name."""
     found = read_schema(db)
     # SQLite rewrites a table's text when it is dumped or altered, so only its presence counts.
     return {
@@ -26,14 +26,14 @@ def derived_tables(registry: Registry) -> list[Derived]:
 
 
 def lost_tables(db: Database, registry: Registry) -> list[str]:
-    """The missing tables whose rows cannot be worked out again."""
+    """Return the missing tables whose rows cannot be rebuilt."""
     wrong = wrong_objects(db).items()
     return [name for name, kind in wrong if kind == "table" and not _is_derived(registry, name)]
 
 
 def restore_objects(db: Database, registry: Registry) -> None:
-    """Put back our triggers, indexes and views, and the tables that hold only what is derived."""
-    # In order of creation, and asking each time: dropping a view drops its triggers too.
+    """Recreate missing or changed triggers, indexes and views, and missing derived tables."""
+    # Work in order of creation, and recheck each time: dropping a view drops its triggers too.
     wrong = wrong_objects(db)
     for name, (kind, sql) in expected_schema().items():
         if name in wrong and (kind != "table" or _is_derived(registry, name)):
@@ -43,11 +43,11 @@ def restore_objects(db: Database, registry: Registry) -> None:
 
 
 def rebuild(db: Database, registry: Registry, now: str) -> None:
-    """Call this inside a write transaction."""
+    """Rebuild every full-text index and derived table. Call this inside a write transaction."""
     with closing(Database.open(None)) as new:
         migrate(new, Path(), bundled("migrations"))
         for table in registry.search_tables:
-            # What FTS5 keeps for a new search table, and cannot even drop one without.
+            # FTS5 cannot drop a table whose shadow tables lack these rows, so copy in fresh ones.
             for part in (f"{table}_config", f"{table}_data"):
                 rows = new.connection.execute(f"select * from {part}").fetchall()
                 db.connection.executemany(f"insert or replace into {part} values (?, ?)", rows)

@@ -1,1 +1,1 @@
-"""The settings that the owner can change without a terminal."""
+"""The settings that the owner can change from the Settings page."""

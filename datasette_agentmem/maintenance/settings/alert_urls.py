@@ -1,8 +1,10 @@
-"""Which apprise URLs can be added without a terminal.
+"""Deciding which apprise URLs can be added from the Settings page.
 
-Some of apprise's services run a program or use the server's desktop, and some parameters, such as
-`template` and `pgpprv`, name a file to read. Each release adds more, so these are allow lists.
-No message here quotes a URL.
+Some apprise services run a program or use the server's desktop. Some parameters, such as `template`
+and `pgpprv`, name a file to read. Each release adds more, so services and parameters are checked
+against allow lists.
+
+URLs contain secrets, so the error messages here never quote one.
 """
 
 import re
@@ -10,7 +12,7 @@ from urllib.parse import unquote
 
 from ...core.errors import InvalidInput
 
-#: How the URLs of each service start. All of these only send over the network.
+#: A pattern for the start of each allowed service's URLs. These services only use the network.
 SERVICES = {
     "ntfy": r"ntfys?://|https://ntfy\.sh/",
     "Telegram": "tgram://",
@@ -37,7 +39,7 @@ _PARAMETERS = frozenset(
     "silent preview topic thread channel group level tags xtags image format overflow method "
     "verify".split()
 )
-#: A webhook's own header or field.
+#: A parameter that adds a custom header or field to a webhook.
 _CUSTOM = re.compile(r"[+:][\w-]+")
 _IN_THE_FILE = "Others can be put in config.toml, on the server."
 
@@ -50,7 +52,7 @@ def service_of(url: str) -> str | None:
 def check_url(url: str) -> None:
     import apprise
 
-    # Apprise would read a second URL out of the same text.
+    # Apprise accepts several URLs in one string, and a second one would escape these checks.
     if url.count("://") != 1 or not url.isprintable() or " " in url:
         raise InvalidInput(
             "That is not one alert address.",
@@ -59,14 +61,14 @@ def check_url(url: str) -> None:
     if (service := service_of(url)) is None:
         raise InvalidInput(
             "That kind of address cannot be added here.",
-            hint=f"These can: {', '.join(SERVICES)}. {_IN_THE_FILE}",
+            hint=f"The allowed services are: {', '.join(SERVICES)}. {_IN_THE_FILE}",
         )
     for pair in filter(None, re.split("[?&;]", url.partition("?")[2])):
         name = unquote(pair.partition("=")[0]).lower()
         if name not in _PARAMETERS and not (service == "Webhook" and _CUSTOM.fullmatch(name)):
             raise InvalidInput(
                 "That address has an option, after its “?”, that cannot be set here.",
-                hint=f"These can: {', '.join(sorted(_PARAMETERS))}. {_IN_THE_FILE}",
+                hint=f"The allowed options are: {', '.join(sorted(_PARAMETERS))}. {_IN_THE_FILE}",
             )
     if not apprise.Apprise().add(url):
         raise InvalidInput(

@@ -1,4 +1,4 @@
-"""Changing values in config.toml, and leaving its comments and layout as they are."""
+"""Changing values in config.toml while preserving its comments and layout."""
 
 import codecs
 import re
@@ -16,7 +16,7 @@ from ...core.storage.settings import TEMPLATE, read_settings
 
 
 class Draft:
-    """The text of a valid settings file."""
+    """The text of a valid settings file that is being edited."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -25,7 +25,7 @@ class Draft:
         document = self._with_a_line_for(name)
         items = document.get(name)
         if isinstance(items, Array) and isinstance(value, list):
-            # Item by item, as each may have a line and a comment of its own.
+            # Edit the array item by item, to keep any comment beside each item.
             for index in reversed(range(len(items))):
                 if items[index] not in value:
                     del items[index]
@@ -35,7 +35,7 @@ class Draft:
         self.text = document.as_string()
 
     def unset(self, name: str) -> None:
-        """Turn a setting of one line into a comment, which keeps any remark beside it."""
+        """Comment out a setting, which keeps any comment beside it. Delete it if that fails."""
         document = tomlkit.parse(self.text)
         if name in document:
             del document[name]
@@ -47,7 +47,10 @@ class Draft:
             self.text = document.as_string()
 
     def _with_a_line_for(self, name: str) -> tomlkit.TOMLDocument:
-        """A new setting goes under the comment that shows it, unless that is inside a table."""
+        """Parse the text, first adding a placeholder for `name` under its commented example.
+
+        No placeholder is added if the setting exists, or if the example is inside a TOML table.
+        """
         document = tomlkit.parse(self.text)
         example = re.search(rf"^#[ \t]*{name}[ \t]*=.*\n", self.text, re.MULTILINE)
         if example and name not in document:
@@ -60,7 +63,7 @@ class Draft:
 
 @contextmanager
 def editing(path: Path) -> Iterator[Draft]:
-    """Replace the file whole, if the result is valid and nobody else has saved it meanwhile."""
+    """Yield a draft, and save it atomically if it is valid and the file has not changed since."""
     before = _content(path)
     read_settings(path, before)
     draft = Draft(before.decode("utf-8-sig").replace("\r\n", "\n"))
@@ -71,7 +74,7 @@ def editing(path: Path) -> Iterator[Draft]:
     text = draft.text.replace("\n", "\r\n") if b"\r\n" in before else draft.text
     after = text.encode("utf-8-sig" if before.startswith(codecs.BOM_UTF8) else "utf-8")
     read_settings(path, after)
-    # The file may be a link into the owner's dotfiles.
+    # Resolve the path, because it may be a symlink into the owner's dotfiles.
     with atomic_write(path.resolve()) as new:
         new.write_bytes(after)
         if _content(path) != before:

@@ -1,8 +1,8 @@
-"""Reading and changing the settings. None that names a command or a path can be changed here.
+"""The operations that read and change settings. Commands and paths cannot be changed here.
 
-The writes run under the store's write lock, so two never overlap. They are declared `secret`, which
-keeps their arguments out of the idempotency table, and keeps them out of batches: no rollback could
-take a change to the file back.
+The writes run under the store's write lock, so they never overlap. They are declared `secret`,
+which keeps their arguments out of the idempotency table. It also keeps them out of batches, because
+a rollback could not undo a change to the file.
 """
 
 import re
@@ -29,7 +29,7 @@ Hour = Annotated[int, Field(ge=0, le=23), NotBoolean]
 
 @cache
 def zone_names() -> dict[str, str]:
-    """By their lower case."""
+    """Return every IANA time zone name, keyed by its lower-case form."""
     return {name.lower(): name for name in sorted(available_timezones() - {"localtime"})}
 
 
@@ -61,11 +61,13 @@ class ChangeSettings(Input):
     timezone: Annotated[Line, AfterValidator(_zone)] | None = Field(
         None, description="An IANA name, such as Europe/Lisbon."
     )
-    owner_emails: Addresses | None = Field(None, description="All of your own addresses.")
+    owner_emails: Addresses | None = Field(None, description="All of your own email addresses.")
     digest_hour: Hour | Literal["off"] | None = Field(
         None, description="The hour of the morning digest, from 0 to 23, or `off`."
     )
-    semantic_search: bool | None = Field(None, description="Whether to use the sentence model.")
+    semantic_search: bool | None = Field(
+        None, description="Whether search uses the optional embedding model."
+    )
 
 
 class NewAlertAddress(Input):
@@ -75,8 +77,8 @@ class NewAlertAddress(Input):
 
 
 class OneAlertAddress(Input):
-    number: Id = Field(description="Its place in the list, from 1.")
-    revision: Line = Field(description="The `revision` of the settings that listed it.")
+    number: Id = Field(description="The address's `number` in settings.get, starting at 1.")
+    revision: Line = Field(description="The `revision` from the same reply of settings.get.")
 
 
 class AlertAddress(TypedDict):
@@ -87,17 +89,17 @@ class AlertAddress(TypedDict):
 class OwnersSettings(Result):
     timezone: str
     owner_emails: list[str]
-    #: The URLs themselves are secrets, and are never given.
+    #: The URLs themselves contain secrets, and are never returned.
     alerts: list[AlertAddress]
     digest_hour: int | None
     semantic_search: bool
     semantic: Status
-    #: It changes whenever the file does.
+    #: Changes whenever config.toml changes.
     revision: str
 
 
 class SettingsChanged(Result):
-    #: The names of the settings that now have another value.
+    #: The names of the settings whose values changed.
     changed: list[str]
 
 
@@ -127,7 +129,7 @@ def get(ctx: Context, args: Input) -> OwnersSettings:
 
 @operation("settings.update", effect=WRITE, audience=Audience.OWNER, secret=True)
 def update(ctx: Context, args: ChangeSettings) -> SettingsChanged:
-    """Change settings in config.toml, keeping its comments. Those that are left out stay."""
+    """Change settings in config.toml, keeping its comments. Omitted settings are unchanged."""
     from .editing import editing
 
     wanted, changed = args.model_dump(exclude_none=True), []
@@ -154,7 +156,7 @@ def _check(ctx: Context, args: NewAlertAddress) -> None:
 
 @operation("settings.add_alert", effect=WRITE, audience=Audience.OWNER, secret=True, prepare=_check)
 def add_alert(ctx: Context, args: NewAlertAddress) -> SettingsChanged:
-    """Add an address for alerts. One that could run a program or read a file is refused."""
+    """Add an apprise URL for alerts. A URL that could run a program or read a file is refused."""
     from .editing import editing
 
     with editing(ctx.store.config_path) as draft:
@@ -166,7 +168,7 @@ def add_alert(ctx: Context, args: NewAlertAddress) -> SettingsChanged:
 
 @operation("settings.remove_alert", effect=WRITE, audience=Audience.OWNER, secret=True)
 def remove_alert(ctx: Context, args: OneAlertAddress) -> SettingsChanged:
-    """Stop sending alerts to an address, and take it out of config.toml."""
+    """Stop sending alerts to an address, and remove it from config.toml."""
     from .editing import editing
 
     with editing(ctx.store.config_path) as draft:

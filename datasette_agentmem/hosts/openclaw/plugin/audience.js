@@ -1,6 +1,6 @@
-// Whether a turn is for the owner's eyes alone, and so may be given their memory.
+// Decides whether only the owner can see a turn. Only such turns are given their memory.
 
-// The parts of a session's key that mean other people, outside text or another agent.
+// Session keys that indicate a group chat, untrusted input from a webhook, or another agent.
 const SHARED = /(^|:)(group|channel|hook|subagent|acp)(:|$)|@g\.us|:guild-/;
 const WITH_ONE_PERSON = /^(?:([^:]+):(?:[^:]+:)?)?(?:direct|dm):([^:]+)/;
 
@@ -18,7 +18,7 @@ export function isScheduled(sessionKey) {
   return kindOf(sessionKey).startsWith("cron:");
 }
 
-// Where no owner is named, a channel that admits just one person belongs to that person.
+// If no owner is configured and the channel admits only one person, that person is the owner.
 function isOwner(config, channel, person) {
   const named = config?.commands?.ownerAllowFrom ?? [];
   const { allowFrom = [], accounts = {} } = config?.channels?.[channel] ?? {};

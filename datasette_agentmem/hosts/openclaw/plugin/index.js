@@ -14,14 +14,14 @@ const PREFIX = "agentmem_";
 const ALWAYS_SHOWN = ["recall", "remember"];
 const HOOK_MS = 9_000;
 const TOOL_MS = 60_000;
-// A change to the system prompt costs the provider's cache, so a briefing is kept for a while.
+// Changing the system prompt invalidates the provider's prompt cache, so a briefing is reused.
 const BRIEFING_MS = 30 * 60_000;
 const GUIDE =
   `Your long-term memory is agentmem. Search it with ${PREFIX}recall, and keep lasting facts with ` +
   `${PREFIX}remember. The other tools of its skill also start with ${PREFIX}. ` +
   "This conversation is stored there for you.";
 
-// Resolves to what the command printed. It fails if that is nothing, or takes too long.
+// Resolves to the command's output. Rejects if it prints nothing and fails or times out.
 function run(args, input, timeout, signal) {
   // A variable that OpenClaw was started with must not choose another store.
   const { AGENTMEM_URL, AGENTMEM_HOME, ...inherited } = process.env;
@@ -52,7 +52,7 @@ function asTool({ name, description, inputSchema }) {
   };
 }
 
-// The lines of a context that the briefing does not have, under its heading.
+// Removes the lines that the briefing already has. Returns undefined if no item is left.
 function withoutRepeats(context, briefing) {
   const told = new Set(briefing.split("\n").filter((line) => line.startsWith("- ")));
   const lines = context.split("\n").filter((line) => !told.has(line));
@@ -119,8 +119,8 @@ function register(api) {
     }
     // A schedule may deliver its answer anywhere. OpenClaw keeps MEMORY.md from it too.
     if (isScheduled(sessionKey)) return;
-    // No session is named. OpenClaw drops a turn's context after that turn, and keeps a session's
-    // id after /new, so what a session was once told, or said, may be news to the model again.
+    // Do not pass a session id, which would suppress repeats. OpenClaw drops a turn's context after
+    // that turn, and reuses the id after /new, so the model may need the same lines again.
     const asked = { cwd: ctx.workspaceDir, prompt: event.currentUserMessage ?? event.prompt };
     const [briefing, context] = await Promise.all([
       briefingFor(ctx, !event.messages?.length),
@@ -134,7 +134,7 @@ function register(api) {
 
   api.on("agent_end", (event, ctx) => send("stop", ctx));
   api.on("session_end", (event, ctx) => send("session-end", ctx));
-  // So that the commands which the agent runs in its shell are the agent's, not the owner's.
+  // These variables make `agentmem` commands in the agent's shell run as the agent, not the owner.
   api.on("resolve_exec_env", () => env);
 }
 

@@ -136,7 +136,7 @@ class AgentMem:
         retry, pass an `idempotency_key`: a repeat with the same key returns the first reply instead
         of running again.
         """
-        return self._transport.send(operation, self._bound(operation, args), idempotency_key)
+        return self._transport.send(operation, self._with_project(operation, args), idempotency_key)
 
     async def acall(
         self, operation: str, /, *, idempotency_key: str | None = None, **args: Any
@@ -195,7 +195,7 @@ class AgentMem:
         Each call is `{"operation": ..., "args": {...}}`. If one fails, none takes effect. If one
         needs approval, the whole batch becomes a single proposal.
         """
-        return self._typed("batch", locals())
+        return self._call_from_locals("batch", locals())
 
     def remember(
         self,
@@ -230,7 +230,7 @@ class AgentMem:
         `importance` is 1 to 10, or "low", "medium" or "high". `confidence` is 0 to 1. A `pinned`
         memory does not decay, and a `private` one is hidden from other agents.
         """
-        return self._typed("memory.remember", locals())
+        return self._call_from_locals("memory.remember", locals())
 
     def add_messages(
         self,
@@ -246,7 +246,7 @@ class AgentMem:
         message with a `source` (its own id) or an `occurred_at` is stored only once, however often
         it is sent.
         """
-        return self._typed("memory.add_messages", locals())
+        return self._call_from_locals("memory.add_messages", locals())
 
     def recall(
         self,
@@ -271,7 +271,7 @@ class AgentMem:
         `as_of` searches what was true at an earlier time. `include_history` adds memories that have
         been superseded or have expired.
         """
-        return self._typed("memory.recall", locals())
+        return self._call_from_locals("memory.recall", locals())
 
     def brief(
         self,
@@ -287,7 +287,7 @@ class AgentMem:
         conversation's id as `session` so that `context()` does not repeat the briefing. `max_chars`
         defaults to 8,000.
         """
-        return self._typed("memory.brief", locals())
+        return self._call_from_locals("memory.brief", locals())
 
     def context(
         self,
@@ -302,7 +302,7 @@ class AgentMem:
         The text is empty if nothing is relevant, which is common. With `session`, it leaves out
         what that conversation has already said or been given. `max_chars` defaults to 1,500.
         """
-        return self._typed("memory.context", locals())
+        return self._call_from_locals("memory.context", locals())
 
     def forget(self, id: int, *, reason: str | None = None) -> Forgotten | Pending:
         """Delete a memory permanently, with its history.
@@ -310,7 +310,7 @@ class AgentMem:
         By default an agent needs the owner's approval for this, and the owner is shown `reason`. To
         record that a fact is no longer true, use `remember(supersedes=...)` instead.
         """
-        return self._typed("memory.forget", locals())
+        return self._call_from_locals("memory.forget", locals())
 
     def forget_session(
         self, session: str, *, agent: str | None = None, reason: str | None = None
@@ -320,14 +320,14 @@ class AgentMem:
         By default an agent needs the owner's approval for this. `agent` says whose conversation it
         is, if several agents have used the same session id.
         """
-        return self._typed("memory.forget_session", locals())
+        return self._call_from_locals("memory.forget_session", locals())
 
     def forget_project(self, project: str, *, reason: str | None = None) -> ForgottenMany | Pending:
         """Delete a project's memories and conversations permanently.
 
         By default an agent needs the owner's approval for this.
         """
-        return self._typed("memory.forget_project", locals())
+        return self._call_from_locals("memory.forget_project", locals())
 
     def add_contact(
         self,
@@ -354,7 +354,7 @@ class AgentMem:
         `relationship_strength` is from 1 (distant) to 10 (close). The contact is listed as cold
         after `keep_in_touch_days` without an interaction.
         """
-        return self._typed("crm.add_contact", locals())
+        return self._call_from_locals("crm.add_contact", locals())
 
     def log_interaction(
         self,
@@ -371,7 +371,7 @@ class AgentMem:
         `contact` is an id, an email address, or a name that only one contact has. `type` defaults
         to "message", and `occurred_at` to now.
         """
-        return self._typed("crm.log_interaction", locals())
+        return self._call_from_locals("crm.log_interaction", locals())
 
     def crm_query(
         self,
@@ -396,7 +396,7 @@ class AgentMem:
         - "search": contacts that match `search_term`
         - "tag_filter": contacts that match `tags` and `location`
         """
-        return self._typed("crm.query", locals())
+        return self._call_from_locals("crm.query", locals())
 
     def add_task(
         self,
@@ -423,7 +423,7 @@ class AgentMem:
         "every 2 weeks", or an RRULE. `depends_on` lists the ids of tasks that must be done first.
         If any task already has `dedupe_key`, even a finished one, nothing is added.
         """
-        return self._typed("tasks.add", locals())
+        return self._call_from_locals("tasks.add", locals())
 
     def claim_task(
         self,
@@ -441,11 +441,11 @@ class AgentMem:
         other worker can claim the task until the lease expires, after `lease_seconds` (300 by
         default). `type`, `skill`, `project` and `id` limit which task is chosen.
         """
-        return self._typed("tasks.claim", locals())
+        return self._call_from_locals("tasks.claim", locals())
 
     def renew_task(self, id: int, lease: str, *, lease_seconds: float | None = None) -> Renewed:
         """Extend the lease on a claimed task to `lease_seconds` from now (300 by default)."""
-        return self._typed("tasks.renew", locals())
+        return self._call_from_locals("tasks.renew", locals())
 
     def complete_task(
         self,
@@ -459,7 +459,7 @@ class AgentMem:
 
         `lease` comes from `claim_task()`. Leave it out if nobody has claimed the task.
         """
-        return self._typed("tasks.complete", locals())
+        return self._call_from_locals("tasks.complete", locals())
 
     def fail_task(
         self, id: int, lease: str, error: str | None = None, *, retry: bool | None = None
@@ -468,7 +468,7 @@ class AgentMem:
 
         The task is retried later if it has attempts left, unless `retry` is False.
         """
-        return self._typed("tasks.fail", locals())
+        return self._call_from_locals("tasks.fail", locals())
 
     def heartbeat(self, *, limit: int | None = None, days: int | None = None) -> Heartbeat:
         """Return what to do next: reminders, tasks, decisions on proposals, health and budgets.
@@ -476,13 +476,13 @@ class AgentMem:
         `limit` is the most rows in each section (10 by default). `days` is how far back to look for
         decisions on this agent's proposals (3 by default).
         """
-        return self._typed("heartbeat", locals())
+        return self._call_from_locals("heartbeat", locals())
 
     def agenda(
         self, *, days: int | None = None, project: str | None = None, limit: int | None = None
     ) -> Agenda:
         """Return reminders, due tasks, birthdays and meetings for the next `days` (default 7)."""
-        return self._typed("agenda", locals())
+        return self._call_from_locals("agenda", locals())
 
     def log_cost(
         self,
@@ -511,15 +511,15 @@ class AgentMem:
         written to a cache, unless `input_includes_cache` is False. Without `cost_usd`, the cost is
         calculated from the model's price. A `call_id` that is logged again is not counted twice.
         """
-        return self._typed("costs.log", locals())
+        return self._call_from_locals("costs.log", locals())
 
     def budget(self, planned_usd: float | None = None) -> Standing:
         """Return the state of each budget, and in `allowed` whether `planned_usd` fits in them."""
-        return self._typed("costs.budget", locals())
+        return self._call_from_locals("costs.budget", locals())
 
     def daily_costs(self, days: int | None = None) -> DailyCosts:
         """Return spending by day and session type for the last `days` (default 30)."""
-        return self._typed("costs.daily", locals())
+        return self._call_from_locals("costs.daily", locals())
 
     def scratch_query(
         self,
@@ -536,7 +536,7 @@ class AgentMem:
         Without `limit`, a result of more than 1,000 rows is an error. Pass a waiting proposal's id
         as `draft` to query the database as if that proposal had been applied.
         """
-        return self._typed("scratch.query", locals())
+        return self._call_from_locals("scratch.query", locals())
 
     def scratch_write(
         self,
@@ -552,7 +552,7 @@ class AgentMem:
         owner approves, and then they run in one transaction. Pass a waiting proposal's id as
         `extends` to add the statements to that proposal.
         """
-        return self._typed("scratch.write", locals())
+        return self._call_from_locals("scratch.write", locals())
 
     def wait(self, id: str, *, timeout_seconds: float | None = None) -> Proposal:
         """Wait for the owner to decide a proposal, and return the proposal.
@@ -560,7 +560,7 @@ class AgentMem:
         Check its `state`, which is "applied" if the write was approved and has run. If
         `timeout_seconds` (30 by default) pass first, the state is still "pending".
         """
-        return self._typed("approvals.wait", locals())
+        return self._call_from_locals("approvals.wait", locals())
 
     @overload
     def requires_approval(self, title: Function, /) -> Function: ...
@@ -593,23 +593,23 @@ class AgentMem:
     def _call_with(self, operation: str, args: dict[str, Any]) -> dict[str, Any]:
         return self.call(operation, **args)
 
-    def _bound(self, operation: Any, args: Any) -> Any:
+    def _with_project(self, operation: Any, args: Any) -> Any:
         """Add the client's project to the arguments. Malformed ones are left for the gate."""
         if not (self._project and isinstance(operation, str) and isinstance(args, Mapping)):
             return args
         if operation == "batch" and isinstance(calls := args.get("calls"), list | tuple):
-            return {**args, "calls": [self._bound_call(call) for call in calls]}
+            return {**args, "calls": [self._call_with_project(call) for call in calls]}
         if operation not in IN_PROJECT:
             return args
         project = self._project if args.get("project") is None else args["project"]
         return {**args, "project": project or None}
 
-    def _bound_call(self, call: Any) -> Any:
+    def _call_with_project(self, call: Any) -> Any:
         if not isinstance(call, Mapping):
             return call
-        return {**call, "args": self._bound(call.get("operation"), call.get("args") or {})}
+        return {**call, "args": self._with_project(call.get("operation"), call.get("args") or {})}
 
-    def _typed(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
+    def _call_from_locals(self, operation: str, parameters: dict[str, Any]) -> Reply:  # type: ignore[type-var]
         """Call an operation with a method's `locals()`, whose names match its arguments."""
         given = {name: value for name, value in parameters.items() if value is not None}
         del given["self"]

@@ -57,7 +57,7 @@ def list_(session: Session) -> None:
     help="The protocol to use for an http(s) URL. Default: ask the server what it offers.",
 )
 @as_owner
-def add(session: Session, url: str, **how: Any) -> None:
+def add(session: Session, url: str, **options: Any) -> None:
     """Add an IMAP, CalDAV or CardDAV account, or a calendar feed.
 
     \b
@@ -74,9 +74,9 @@ def add(session: Session, url: str, **how: Any) -> None:
     from ..transfer.accounts.addresses import read_address
     from ..transfer.accounts.logins import Login
 
-    address = read_address(_ask("URL") if url == "-" else url)
-    user, password = how["user"] or address.user, address.password
-    sources = {name: how[name] for name in _SECRET_OPTIONS if how[name]}
+    address = read_address(_prompt_secret("URL") if url == "-" else url)
+    user, password = options["user"] or address.user, address.password
+    sources = {name: options[name] for name in _SECRET_OPTIONS if options[name]}
     if len(sources) + bool(password) > 1:
         raise click.UsageError(
             "Give only one of: a password in the URL, --password-variable, --password-command "
@@ -85,11 +85,13 @@ def add(session: Session, url: str, **how: Any) -> None:
     if password and url != "-":
         click.echo("Your shell's history may now contain the password in that URL.", err=True)
     if user and not (password or sources):
-        password = _ask("Password")
-    login = Login(address.url, user, password, own_emails=list(how["me"]), **sources)
+        password = _prompt_secret("Password")
+    login = Login(address.url, user, password, own_emails=list(options["me"]), **sources)
     gate = open_gate(session.home)
     with closing(gate.store):
-        account = add_account(gate, login, kind=how["kind"] or address.kind, name=how["name"])
+        account = add_account(
+            gate, login, kind=options["kind"] or address.kind, name=options["name"]
+        )
     session.show({"ok": True, **account}, _show_added)
 
 
@@ -128,7 +130,7 @@ def sync(session: Session, names: tuple[str, ...]) -> None:
     conclude(session, {"rows": rows}, _show_synced, error if failed else None)
 
 
-def _ask(what: str) -> str:
+def _prompt_secret(what: str) -> str:
     """Prompt for a secret without echoing it. Outside a terminal, read a line from stdin."""
     if sys.stdin.isatty():
         return str(click.prompt(what, hide_input=True, err=True))

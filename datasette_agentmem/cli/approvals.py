@@ -232,12 +232,12 @@ def _literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _show_show(reply: Reply) -> None:
+def _show_in_full(reply: Reply) -> None:
     show_proposal(reply, full=True)
 
 
 passthrough(approvals, "list", "approvals.list", _show_list, owner=True)
-passthrough(approvals, "show ID", "approvals.get", _show_show, owner=True)
+passthrough(approvals, "show ID", "approvals.get", _show_in_full, owner=True)
 passthrough(approvals, "rows ID", "approvals.rows", _show_rows, owner=True)
 passthrough(
     approvals,

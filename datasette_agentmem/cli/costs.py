@@ -35,17 +35,17 @@ def price(session: Session, /, **args: Any) -> None:
     Example:
       agentmem costs price 'ollama/*' 0 0
     """
-    _to_the_end(session, session.client.call("costs.set_price", **args), "Price set.")
+    _finish_pricing(session, session.client.call("costs.set_price", **args), "Price set.")
 
 
 @input_command(costs, "unprice MODEL", "costs.remove_price")
 @as_owner
 def unprice(session: Session, /, **args: Any) -> None:
     """Remove a price that you set, so that the built-in price list applies again."""
-    _to_the_end(session, session.client.call("costs.remove_price", **args), "Price removed.")
+    _finish_pricing(session, session.client.call("costs.remove_price", **args), "Price removed.")
 
 
-def _to_the_end(session: Session, reply: Reply, done: str) -> None:
+def _finish_pricing(session: Session, reply: Reply, done: str) -> None:
     """Price the remaining batches of earlier calls, then print the totals."""
     while reply["truncated"]:
         more = session.client.call("costs.price_unpriced")

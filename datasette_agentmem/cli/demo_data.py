@@ -75,20 +75,20 @@ _USAGE = [("claude-sonnet-4-5", "main", 6, 0.7), ("gpt-4o-mini", "cron", 4, 0)]
 
 
 def fill(home: Path) -> None:
-    chance = random.Random(7)
+    rng = random.Random(7)
     with AgentMem(home, "main") as agent:
-        agent.batch([*_contacts(chance), *_facts()])
+        agent.batch([*_contacts(rng), *_facts()])
         _remember_more(agent)
-    _fill_work(home, chance)
-    _tend_contacts(home)
+    _fill_work(home, rng)
+    _add_contact_events(home)
     # Learnt long ago and never confirmed, so that it is due for a re-check.
     with AgentMem(home, "main", clock=lambda: datetime.now(UTC) - timedelta(days=200)) as earlier:
         earlier.remember("The guest wifi network is called Larder", category="infrastructure")
     with AgentMem(home, "main") as agent:
-        _propose(home, agent, chance)
+        _propose(home, agent, rng)
 
 
-def _tend_contacts(home: Path) -> None:
+def _add_contact_events(home: Path) -> None:
     """Add this week's birthdays and meetings, a merge that can be undone, and a past import."""
     with AgentMem(home, owner=True) as owner:
         today = datetime.fromisoformat(owner.call("agenda", days=1, limit=1)["today"])
@@ -167,10 +167,10 @@ def _remember_more(agent: AgentMem) -> None:
     )
 
 
-def _propose(home: Path, agent: AgentMem, chance: random.Random) -> None:
+def _propose(home: Path, agent: AgentMem, rng: random.Random) -> None:
     """Add one approved write, and several proposals that wait in the inbox."""
     leads = [
-        {"name": f"{place} {trade}", "city": chance.choice(_CITIES), "score": chance.randint(5, 99)}
+        {"name": f"{place} {trade}", "city": rng.choice(_CITIES), "score": rng.randint(5, 99)}
         for place in ("Alder", "Harbour", "Juniper", "Kestrel", "Meadow", "Orchard", "Rook", "Wren")
         for trade in ("Bakery", "Books", "Cycles", "Dental", "Studio")
     ]
@@ -205,16 +205,16 @@ def _call(operation: str, **args: Any) -> dict[str, Any]:
     return {"operation": operation, "args": args}
 
 
-def _contacts(chance: random.Random) -> list[dict[str, Any]]:
+def _contacts(rng: random.Random) -> list[dict[str, Any]]:
     calls = []
     for number, (name, company, place, strength, tags, silence) in enumerate(_PEOPLE, 1):
         email = f"{fold(name.split()[0])}@example.com"
         details = {"company": company, "location": place, "relationship_strength": strength}
         calls.append(_call("crm.add_contact", name=name, emails=[email], tags=tags, **details))
-        for days in () if silence is None else range(silence, 365, chance.randint(30, 90)):
-            kind, subject, summary = chance.choice(_EXCHANGES)
+        for days in () if silence is None else range(silence, 365, rng.randint(30, 90)):
+            kind, subject, summary = rng.choice(_EXCHANGES)
             logged = {"type": kind, "subject": subject, "summary": summary}
-            when = f"{days * 24 + chance.randint(0, 8)} hours ago"
+            when = f"{days * 24 + rng.randint(0, 8)} hours ago"
             calls.append(_call("crm.log_interaction", contact=number, occurred_at=when, **logged))
     lunch = {"type": "meeting", "subject": "Lunch", "occurred_at": "in 6 days at 12:30"}
     return [*calls, _call("crm.log_interaction", contact=1, **lunch)]
@@ -227,7 +227,7 @@ def _facts() -> list[dict[str, Any]]:
     ]
 
 
-def _fill_work(home: Path, chance: random.Random) -> None:
+def _fill_work(home: Path, rng: random.Random) -> None:
     with AgentMem(home, "main") as agent, AgentMem(home, owner=True) as owner:
         done = _tasks(agent)
         for title, channel, topic, status, days in _CONTENT:
@@ -236,7 +236,7 @@ def _fill_work(home: Path, chance: random.Random) -> None:
         agent.call("content.add_topics", topics=["invoicing", "VAT returns", "hiring a bookkeeper"])
         agent.call("health.record", name="disk", detail="212 GB free", every_seconds=3600)
         agent.call("health.record", name="mail", status="warning", detail="IMAP is slow")
-        agent.batch([{"operation": "costs.log", "args": call} for call in _calls(chance)])
+        agent.batch([{"operation": "costs.log", "args": call} for call in _calls(rng)])
         agent.log_cost("claude-sonnet-4-5", input_tokens=52_000, output_tokens=4100, task_id=done)
         agent.log_cost("ollama/qwen3:8b", input_tokens=9000, output_tokens=700, session_type="cron")
         owner.call("costs.set_budget", period="day", limit_usd=0.5)
@@ -269,17 +269,17 @@ def _tasks(agent: AgentMem) -> int:
     return done
 
 
-def _calls(chance: random.Random) -> list[dict[str, object]]:
+def _calls(rng: random.Random) -> list[dict[str, object]]:
     return [
         {
             "model": model,
             "session_type": session_type,
-            "input_tokens": (read := chance.randint(4_000, 60_000)),
+            "input_tokens": (read := rng.randint(4_000, 60_000)),
             "cached_tokens": int(read * cached),
-            "output_tokens": chance.randint(200, 3_000),
-            "occurred_at": f"{day * 1440 + chance.randint(0, 600)} minutes ago",
+            "output_tokens": rng.randint(200, 3_000),
+            "occurred_at": f"{day * 1440 + rng.randint(0, 600)} minutes ago",
         }
         for day in range(30)
         for model, session_type, most, cached in _USAGE
-        for _ in range(chance.randint(1, most))
+        for _ in range(rng.randint(1, most))
     ]

@@ -41,7 +41,7 @@ def connect(session: Session, host: str, write: bool) -> None:
 
     Choose `generic` for any other program that supports MCP.
     """
-    from ..hosts.configuration import pieces
+    from ..hosts.configuration import manual_steps
 
     if write and host == "generic":
         raise click.UsageError(
@@ -67,7 +67,7 @@ def connect(session: Session, host: str, write: bool) -> None:
         elif host != "generic":
             say("Or add --write, which also gives the model its memory before every prompt.")
 
-    rows = installer(host).install(target) if write else pieces(host, target)
+    rows = installer(host).install(target) if write else manual_steps(host, target)
     if write and not target.url:
         # Any call registers the agent, which lets `agentmem doctor` report that it never writes.
         with suppress(AgentMemError), AgentMem(target.home, target.agent) as client:
@@ -139,7 +139,7 @@ def _run_hook(session: Session, event: str | None) -> None:
         elif event in ("stop", "session-end"):
             given = _hook_input()
             path, is_ended = Path(given["transcript_path"]), event == "session-end"
-            spool.queue(target, spool.Note(path, is_ended, given.get("since")))
+            spool.queue(target, spool.Entry(path, is_ended, given.get("since")))
             spool.send_later(target)
         elif event == "send":
             from ..hosts.sending import send_waiting

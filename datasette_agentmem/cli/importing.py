@@ -109,9 +109,9 @@ def import_(
                 dry_run=dry_run,
                 progress=lambda share: bar.update(task, completed=share),
             )
-            error = _shortfall(rows)
+            error = _incomplete_error(rows)
         except (AgentMemError, OSError) as stopped:
-            error = stopped if isinstance(stopped, AgentMemError) else _unread(stopped)
+            error = stopped if isinstance(stopped, AgentMemError) else _interrupted_error(stopped)
             if not (rows := _reports_since(gate, before)):
                 raise error from None
 
@@ -128,7 +128,7 @@ def import_(
     conclude(session, {"dry_run": dry_run, "rows": rows}, show, error)
 
 
-def _shortfall(reports: list[Reply]) -> InvalidInput | None:
+def _incomplete_error(reports: list[Reply]) -> InvalidInput | None:
     """Return an error if any records were skipped because they could not be read or stored.
 
     Records that are skipped on purpose, such as duplicates, are not an error.
@@ -145,7 +145,7 @@ def _shortfall(reports: list[Reply]) -> InvalidInput | None:
     return InvalidInput(message, hint=hint) if failed else None
 
 
-def _unread(error: OSError) -> InvalidInput:
+def _interrupted_error(error: OSError) -> InvalidInput:
     return InvalidInput(
         f"The import was cut short: {error}.", hint="Run the same command again to resume."
     )

@@ -107,7 +107,7 @@ def update(session: Session, id: int, fields: tuple[str, ...], owner: bool) -> N
     if owner:
         session.become_owner()
     changes = {name: value for name, _, value in (field.partition("=") for field in fields)}
-    session.run("memory.update", _show_whole, **changes | {"id": id})
+    session.run("memory.update", _show_in_full, **changes | {"id": id})
 
 
 @memory.command()
@@ -184,7 +184,7 @@ def _show_memories(reply: Reply) -> None:
     more(reply)
 
 
-def _show_whole(reply: Reply) -> None:
+def _show_in_full(reply: Reply) -> None:
     say(reply["text"], bold=True)
     for name, value in (reply | reply["details"]).items():
         if value and name not in ("ok", "text", "details", "history"):
@@ -305,7 +305,7 @@ passthrough(
     aliases="--alias",
     **_ADDING,
 )
-passthrough(memory, "show ID", "memory.get", _show_whole)
+passthrough(memory, "show ID", "memory.get", _show_in_full)
 passthrough(memory, "forget-session SESSION", "memory.forget_session", "Forgotten: {forgotten}.")
 passthrough(memory, "forget-project PROJECT", "memory.forget_project", "Forgotten: {forgotten}.")
 passthrough(memory, "confirm ID", "memory.confirm", "Confidence: {confidence}.")
@@ -326,7 +326,7 @@ passthrough(
     memory,
     "merge ID OTHER_ID",
     "memory.merge",
-    _show_whole,
+    _show_in_full,
     help="Merge two memories that say the same thing.\n\n"
     "The other memory's wording is kept as history. By default this needs the owner's approval.",
     id={"metavar": "KEEP_ID"},

@@ -85,7 +85,7 @@ def _show_requests(reply: Reply) -> None:
         say(f"About {reply['tokens']:,} tokens in {requests}. Nothing was sent.")
     else:
         say("Nothing new has happened, so a cycle would send nothing.")
-    _show_rest(reply)
+    _show_warnings(reply)
 
 
 def _show_cycle(reply: Reply) -> None:
@@ -99,10 +99,10 @@ def _show_cycle(reply: Reply) -> None:
             else f"Dropped because {row['outcome']}"
         )
         say(f"  {verdict}: {text}")
-    _show_rest(reply)
+    _show_warnings(reply)
 
 
-def _show_rest(reply: Reply) -> None:
+def _show_warnings(reply: Reply) -> None:
     for warning in reply["warnings"]:
         say(warning, fg="yellow")
     if reply.get("truncated"):

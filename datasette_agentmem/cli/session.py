@@ -146,7 +146,7 @@ def with_options(*options: Callable[[Command], Command]) -> Callable[[Command], 
     return lambda command: functools.reduce(lambda done, add: add(done), options[::-1], command)
 
 
-def _acting(function: Command, *, owner: bool) -> Command:
+def _with_session(function: Command, *, owner: bool) -> Command:
     @functools.wraps(function)
     def command(**params: Any) -> None:
         session = Session(click.get_current_context(), owner=owner)
@@ -166,12 +166,12 @@ def _acting(function: Command, *, owner: bool) -> Command:
 
 def as_agent(function: Command) -> Command:
     """Decorate a command that runs as an agent. Its first argument is a `Session`."""
-    return _acting(function, owner=False)
+    return _with_session(function, owner=False)
 
 
 def as_owner(function: Command) -> Command:
     """Decorate a command that only the owner can run. Its first argument is a `Session`."""
-    return _acting(function, owner=True)
+    return _with_session(function, owner=True)
 
 
 def _show_pending(reply: Reply) -> None:

@@ -11,7 +11,7 @@ from . import cli
 from .output import say, table
 from .session import EXIT_FAILED, Reply, Session, as_owner
 
-_WHY_NOT = {
+_SEMANTIC_HINTS = {
     "not installed": "Install the extra: run `pip install '.[semantic]'` in a clone.",
     "off": "Turn it on in Settings, or see semantic_model and semantic_search in config.toml.",
 }
@@ -41,7 +41,7 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
     gate = open_gate(session.home)
     with closing(gate.store):
         rows = upkeep.tick(gate, force=force)
-    _conclude(session, all(row["ok"] for row in rows), rows, show)
+    _show_and_exit(session, all(row["ok"] for row in rows), rows, show)
 
 
 @cli.command()
@@ -74,7 +74,7 @@ def doctor(session: Session, repair: bool, accept_loss: bool) -> None:
             checks.repair(gate)
         rows = checks.examine(gate)
     ok = all(row["status"] != "error" for row in rows)
-    _conclude(session, ok, rows, lambda r: table(r, ["check", "status", "detail"], empty=""))
+    _show_and_exit(session, ok, rows, lambda r: table(r, ["check", "status", "detail"], empty=""))
 
 
 @cli.group()
@@ -95,10 +95,10 @@ def test(session: Session) -> None:
 
     with closing(Store(session.home)) as store:
         rows = send_test(store)
-    _conclude(session, all(row["ok"] for row in rows), rows, show)
+    _show_and_exit(session, all(row["ok"] for row in rows), rows, show)
 
 
-def _conclude(session: Session, ok: bool, rows: object, show: Callable[[Reply], None]) -> None:
+def _show_and_exit(session: Session, ok: bool, rows: object, show: Callable[[Reply], None]) -> None:
     session.show({"ok": ok, "rows": rows}, show)
     if not ok:
         raise click.exceptions.Exit(EXIT_FAILED)
@@ -116,7 +116,7 @@ def embed(session: Session) -> None:
         steps = embed_all(gate)
         first = next(steps)
         if (status := first["semantic"]) != "on":
-            raise Unavailable(f"Semantic search is {status}.", hint=_WHY_NOT.get(status, ""))
+            raise Unavailable(f"Semantic search is {status}.", hint=_SEMANTIC_HINTS.get(status, ""))
         done = first["embedded"]
         with click.progressbar(
             length=done + first["remaining"], label="Embedding", show_pos=True, file=sys.stderr

@@ -18,8 +18,8 @@ _VARIABLES = {"AGENTMEM_AGENT", "AGENTMEM_HOME", "AGENTMEM_URL"}
 def install(target: Target) -> list[Written]:
     settings, state, skill_file = _paths()
     wanted = {
-        settings: _changed(settings, partial(_add_settings, target)),
-        state: _changed(state, partial(_add_server, target)),
+        settings: _edited_text(settings, partial(_add_settings, target)),
+        state: _edited_text(state, partial(_add_server, target)),
         skill_file: skill(),
     }
     return [write(path, text) for path, text in wanted.items()]
@@ -31,14 +31,14 @@ def connected() -> dict[str, str]:
     def note(state: Any) -> None:
         found.update(state.get("mcpServers", {}).get(NAME, {}).get("env", {}))
 
-    _changed(_paths()[1], note)
+    _edited_text(_paths()[1], note)
     return found
 
 
 def uninstall() -> list[Written]:
     settings, state, skill_file = _paths()
     changes = {settings: _remove_settings, state: _remove_server}
-    wanted = {path: _changed(path, change) for path, change in changes.items() if path.exists()}
+    wanted = {path: _edited_text(path, change) for path, change in changes.items() if path.exists()}
     return [*(write(path, text) for path, text in wanted.items()), remove(skill_file)]
 
 
@@ -101,7 +101,7 @@ def _prune(parent: Any, key: str) -> None:
         del parent[key]
 
 
-def _changed(path: Path, change: Callable[[Any], None]) -> str:
+def _edited_text(path: Path, change: Callable[[Any], None]) -> str:
     """Return the text of a JSON file after `change` has modified its data. Nothing is written."""
     fix = "Correct the file and run this again, or make the change by hand."
     with reading("Claude Code", path, AttributeError, fix=fix):

@@ -70,7 +70,7 @@ def target_of(
     return Target(name, find_home(home), url.rstrip("/") if url else None)
 
 
-class Piece(TypedDict):
+class Step(TypedDict):
     #: An instruction that says what to do with `text`.
     step: str
     text: str
@@ -86,7 +86,7 @@ def skill() -> str:
     return Path(__file__).with_name("SKILL.md").read_text(encoding="utf-8")
 
 
-def pieces(host: str, target: Target) -> list[Piece]:
+def manual_steps(host: str, target: Target) -> list[Step]:
     """Return the steps for connecting `host` by hand."""
     server = target.server
     command = [server["command"], *server["args"]]

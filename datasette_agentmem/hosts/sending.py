@@ -18,7 +18,7 @@ from ..formats.lenient_json import parse
 from ..formats.reader import File
 from ..formats.records import Ended, Options, Record, Turn, Usage, unwatched
 from ..formats.transcripts import claude, hermes, openclaw
-from .spool import Note
+from .spool import Entry
 
 #: The host may still be writing its last lines when it calls the hook.
 SETTLE_SECONDS = 1
@@ -38,43 +38,45 @@ def send_waiting(client: AgentMem, spool: Path) -> Iterator[str]:
             if not free:
                 return
             time.sleep(SETTLE_SECONDS)
-            waiting: dict[Path, dict[Path, Note]] = {}
+            waiting: dict[Path, dict[Path, Entry]] = {}
             for path in sorted(spool.glob("*.todo")):
-                note = Note.read(path)
-                waiting.setdefault(note.transcript, {})[path] = note
+                entry = Entry.read(path)
+                waiting.setdefault(entry.transcript, {})[path] = entry
             for transcript, paths in waiting.items():
-                notes = paths.values()
-                since = max(filter(None, (note.since for note in notes)), default=None)
-                note = Note(transcript, any(note.is_ended for note in notes), since)
+                entries = paths.values()
+                since = max(filter(None, (entry.since for entry in entries)), default=None)
+                entry = Entry(transcript, any(entry.is_ended for entry in entries), since)
                 subagents = sorted(transcript.with_suffix("").glob("subagents/**/*.jsonl"))
                 for path in filter(Path.is_file, [transcript, *subagents]):
-                    yield from _send_new(client, spool, note._replace(transcript=path))
+                    yield from _send_new(client, spool, entry._replace(transcript=path))
                 for path in paths:
                     path.unlink()
 
 
-def _send_new(client: AgentMem, spool: Path, note: Note) -> Iterator[str]:
+def _send_new(client: AgentMem, spool: Path, entry: Entry) -> Iterator[str]:
     """Send the records after a transcript's bookmark, and then advance the bookmark."""
-    name = hashlib.sha256(os.fsencode(note.transcript)).hexdigest()[:16]
+    name = hashlib.sha256(os.fsencode(entry.transcript)).hexdigest()[:16]
     bookmark = spool / f"{name}.bookmark"
-    kept = parse(bookmark.read_bytes()) if bookmark.exists() else None
-    kept = kept or {"state": {}, "since": None, "open": {}}
-    kept["since"] = note.since or kept["since"]
+    saved = parse(bookmark.read_bytes()) if bookmark.exists() else None
+    saved = saved or {"state": {}, "since": None, "open": {}}
+    saved["since"] = entry.since or saved["since"]
     try:
-        file = File(note.transcript, Options(state=kept["state"]))
+        file = File(entry.transcript, Options(state=saved["state"]))
         source = next(filter(None, (reader.recognise(file) for reader in _READERS)), None)
         if source is None:
             return
-        yield from _send(client, _wanted(source.read(unwatched), kept, is_ended=note.is_ended))
+        yield from _send(client, _wanted(source.read(unwatched), saved, is_ended=entry.is_ended))
     except (PermissionError, InvalidInput) as error:
         # Report it and move on. Left in the spool, it would block every later transcript.
-        yield f"{note.transcript} cannot be read: {error}"
+        yield f"{entry.transcript} cannot be read: {error}"
         return
     with atomic_write(bookmark) as draft:
-        draft.write_text(json.dumps(kept | {"state": source.state}), encoding="ascii")
+        draft.write_text(json.dumps(saved | {"state": source.state}), encoding="ascii")
 
 
-def _wanted(records: Iterable[Record], kept: dict[str, Any], *, is_ended: bool) -> Iterator[Record]:
+def _wanted(
+    records: Iterable[Record], saved: dict[str, Any], *, is_ended: bool
+) -> Iterator[Record]:
     """Yield the records dated on or after `since`, and `Ended` only if the session has ended.
 
     This makes a conversation be summarised once, at its end, instead of after every turn.
@@ -82,29 +84,29 @@ def _wanted(records: Iterable[Record], kept: dict[str, Any], *, is_ended: bool) 
     for record in records:
         if isinstance(record, Ended):
             continue
-        if (getattr(record, "occurred_at", None) or "~") >= (kept["since"] or ""):
+        if (getattr(record, "occurred_at", None) or "~") >= (saved["since"] or ""):
             if isinstance(record, Turn):
-                kept["open"][record.session] = None
+                saved["open"][record.session] = None
             yield record
     if is_ended:
-        yield from (Ended(session=session) for session in kept["open"])
-        kept["open"] = {}
+        yield from (Ended(session=session) for session in saved["open"])
+        saved["open"] = {}
 
 
 def _send(client: AgentMem, records: Iterable[Record]) -> Iterator[str]:
     for chunk in _chunks(records):
         turns = [record for record in chunk if isinstance(record, Turn)]
         # Redact here as well as on the server, so that no secret crosses the network.
-        said = [
+        memory_calls = [
             _call("memory.add_messages", **about, messages=[redact(t.message()) for t in group])
             for about, group in groupby(turns, Turn.conversation)
         ]
-        said += [
+        memory_calls += [
             _call("memory.summarise_session", session=r.session) for r in chunk if type(r) is Ended
         ]
         # Costs go in their own batch: strict mode exempts them, and they need a different scope.
-        spent = [_call("costs.log", **r.arguments()) for r in chunk if isinstance(r, Usage)]
-        for calls in (said, spent):
+        cost_calls = [_call("costs.log", **r.arguments()) for r in chunk if isinstance(r, Usage)]
+        for calls in (memory_calls, cost_calls):
             yield from _batch(client, calls)
 
 

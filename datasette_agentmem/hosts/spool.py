@@ -11,7 +11,7 @@ from typing import NamedTuple
 from .configuration import Target
 
 
-class Note(NamedTuple):
+class Entry(NamedTuple):
     """A request to send one transcript."""
 
     transcript: Path
@@ -21,7 +21,7 @@ class Note(NamedTuple):
     since: str | None = None
 
     @classmethod
-    def read(cls, path: Path) -> "Note":
+    def read(cls, path: Path) -> "Entry":
         transcript, *rest = path.read_bytes().split(b"\0")
         return cls(Path(os.fsdecode(transcript)), *(json.loads(rest[0]) if rest else ()))
 
@@ -34,10 +34,10 @@ def folder_of(target: Target) -> Path:
     return folder
 
 
-def queue(target: Target, note: Note) -> None:
+def queue(target: Target, entry: Entry) -> None:
     draft = folder_of(target) / f"{os.urandom(8).hex()}.draft"
-    transcript = os.fsencode(note.transcript.expanduser().absolute())
-    draft.write_bytes(b"\0".join([transcript, json.dumps(note[1:]).encode()]))
+    transcript = os.fsencode(entry.transcript.expanduser().absolute())
+    draft.write_bytes(b"\0".join([transcript, json.dumps(entry[1:]).encode()]))
     draft.rename(draft.with_suffix(".todo"))
 
 

@@ -70,11 +70,11 @@ def about_files(ctx: Context) -> Alert:
     )
 
 
-def queue_news(ctx: Context) -> None:
+def queue_new_alerts(ctx: Context) -> None:
     """Queue a message for each subject's alert conditions that have not been announced yet."""
-    _readdress(ctx)
+    _redirect_undelivered(ctx)
     for alert in (alert for one in ctx.registry.subjects.values() for alert in one.alerts(ctx)):
-        if keys := _unannounced(ctx, alert.topic, alert.holding):
+        if keys := _mark_announced(ctx, alert.topic, alert.holding):
             queue(ctx, alert.title(len(keys)), _body(ctx.store, alert, keys))
 
 
@@ -92,7 +92,7 @@ def queue(ctx: Context, title: str, body: str) -> None:
     )
 
 
-def _unannounced(ctx: Context, topic: str, holding: Collection[str]) -> list[str]:
+def _mark_announced(ctx: Context, topic: str, holding: Collection[str]) -> list[str]:
     """Return the keys in `holding` that have not been announced, and mark them as announced.
 
     A key that is no longer in `holding` is forgotten, so it is announced again if it returns.
@@ -120,10 +120,10 @@ def _body(store: Store, alert: Alert, keys: list[str]) -> str:
     return "\n".join([*lines[:_MAX_LINES], *more, store.url(alert.path)])
 
 
-def _readdress(ctx: Context) -> None:
+def _redirect_undelivered(ctx: Context) -> None:
     """Copy undelivered messages for URLs that were removed to any URLs that were just added."""
     current = list(_destinations(ctx.store))
-    new = _unannounced(ctx, "destinations", current)
+    new = _mark_announced(ctx, "destinations", current)
     ctx.db.run(
         """
         insert into _outbox (destination, title, body, created_at, next_attempt_at)
@@ -169,15 +169,15 @@ def deliver(gate: Gate) -> tuple[int, list[Delivery]]:
         is_recent = now < shift(alert["created_at"], days=KEEP_TRYING_DAYS)
         is_wanted = url and (is_recent or alert["attempts"] < KEEP_TRYING_TIMES)
         # A wait longer than the maximum backoff means that the clock was set back, so ignore it.
-        is_resting = now < alert["next_attempt_at"] <= shift(now, seconds=LONGEST_RETRY_SECONDS)
+        is_backing_off = now < alert["next_attempt_at"] <= shift(now, seconds=LONGEST_RETRY_SECONDS)
         # Do not wait again for a destination that has already failed in this run.
-        if is_wanted and (is_resting or url in failures):
+        if is_wanted and (is_backing_off or url in failures):
             continue
         if url and is_wanted:
             delivery = _send(gate.store, url, alert["title"], alert["body"])
             if not delivery["ok"]:
                 failures[url] = delivery
-                _put_off(gate, alert["id"], alert["attempts"])
+                _schedule_retry(gate, alert["id"], alert["attempts"])
                 continue
             sent += 1
         with gate.owners_transaction() as ctx:
@@ -198,7 +198,7 @@ def send_test(store: Store) -> list[Delivery]:
     return [_send(store, url, "A test from agentmem", body) for url in urls]
 
 
-def _put_off(gate: Gate, alert_id: int, attempts: int) -> None:
+def _schedule_retry(gate: Gate, alert_id: int, attempts: int) -> None:
     wait = min(FIRST_RETRY_SECONDS * 2 ** min(attempts, 20), LONGEST_RETRY_SECONDS)
     with gate.owners_transaction() as ctx:
         ctx.db.run(
@@ -232,11 +232,11 @@ def _send(store: Store, url: str, title: str, body: str) -> Delivery:
         ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))
         problem = "It could not be sent."
         with suppress(IndexError):
-            problem = _without(url, log.getvalue().splitlines()[0])[:200]
+            problem = _mask_url(url, log.getvalue().splitlines()[0])[:200]
     return {"destination": name, "ok": ok, "problem": None if ok else problem}
 
 
-def _without(url: str, text: str) -> str:
+def _mask_url(url: str, text: str) -> str:
     """Mask every part of `url` in an error message.
 
     Services quote the topic or token that failed, and agents can read a job's error.

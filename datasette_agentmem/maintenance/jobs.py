@@ -82,7 +82,7 @@ def _backup(gate: Gate) -> str:
 def _alerts(gate: Gate) -> str:
     if gate.store.settings.notify_urls:
         with gate.owners_transaction() as ctx:
-            alerts.queue_news(ctx)
+            alerts.queue_new_alerts(ctx)
     sent, failures = alerts.deliver(gate)
     if failures:
         raise Unavailable(

@@ -15,15 +15,15 @@ from . import alerts
 logger = logging.getLogger(__name__)
 
 
-class Ran(TypedDict):
+class JobResult(TypedDict):
     job: str
     ok: bool
     result: str
 
 
-def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) -> list[Ran]:
+def tick(gate: Gate, jobs: Sequence[Job] | None = None, *, force: bool = False) -> list[JobResult]:
     """Run the jobs that are due, and return their results. A failure does not stop the others."""
-    results: list[Ran] = []
+    results: list[JobResult] = []
     for job in gate.registry.jobs if jobs is None else jobs:
         if gate.store.closed.is_set():
             break

@@ -27,7 +27,7 @@ _WAITING = (
     "so, give them the url, and do not send it again. heartbeat shows the decision."
 )
 #: Extra advice for a pending reply, for operations where the model can do more than wait.
-_MEANWHILE = {
+_PENDING_ADVICE = {
     "scratch.write": " To go on with this job, pass this proposal_id as extends to scratch_write, "
     "and as draft to scratch_query. Give the url once, when the job is done.",
     "approvals.request": " look_up approvals.wait with this id, and act only if it is applied.",
@@ -94,7 +94,7 @@ def _run(call: Call, name: str, arguments: Arguments) -> tuple[str, Reply]:
         hint = _usable_hint(call, error.hint) if error.code in _MISTAKES else error.hint
         return "", {"ok": False, "error": error.message, "code": error.code, "hint": hint}
     if reply.get("pending") is True:
-        reply["message"] = _WAITING + _MEANWHILE.get(operation, "")
+        reply["message"] = _WAITING + _PENDING_ADVICE.get(operation, "")
     # Drop empty values to save tokens, except in scratch results, where a null is data.
     if isinstance(reply.get("rows"), list) and not operation.startswith("scratch."):
         reply["rows"] = [
@@ -118,7 +118,7 @@ def _resolve(call: Call, tool: Tool, args: Reply) -> tuple[str, Reply]:
     choice = str(args.pop(tool.choice, "")) if tool.choice else ""
     if tool.effects:
         if choice not in tool.operations:
-            _check_reach(call, tool, choice)
+            _check_operation(call, tool, choice)
         inner = _as_object("args", args.pop("args", None))
         return choice, args | inner
     if choice not in tool.operations:
@@ -132,7 +132,7 @@ def _resolve(call: Call, tool: Tool, args: Reply) -> tuple[str, Reply]:
     return tool.operations[choice], args
 
 
-def _check_reach(call: Call, tool: Tool, operation: str) -> None:
+def _check_operation(call: Call, tool: Tool, operation: str) -> None:
     """Raise unless `look_up` or `record` may call this operation for this agent."""
     listed = call("help", {})
     if operation in listed["owner_only"]:
@@ -188,14 +188,16 @@ def _fit(reply: Reply, write: Callable[[Reply], str]) -> Reply:
         if rows:
             # Drop the cursor, because following it would skip the rows that are omitted here.
             cut.pop("next", None)
-            cut["rows"] = _fitting(cut, [_shortened(row, min(chars, 2000)) for row in rows], write)
+            cut["rows"] = _rows_that_fit(
+                cut, [_shortened(row, min(chars, 2000)) for row in rows], write
+            )
             cut["omitted"] = reply.get("omitted", 0) + len(rows) - len(cut["rows"])
         if len(write(cut)) <= MAX_REPLY_CHARS and bool(rows) == bool(cut.get("rows")):
             return cut
     return {"ok": reply["ok"], "id": reply.get("id"), "truncated": True, "note": note}
 
 
-def _fitting(reply: Reply, rows: list[Any], write: Callable[[Reply], str]) -> list[Any]:
+def _rows_that_fit(reply: Reply, rows: list[Any], write: Callable[[Reply], str]) -> list[Any]:
     """Return as many leading rows as fit, leaving room for the count of omitted rows."""
     counts, room = range(1, len(rows) + 1), MAX_REPLY_CHARS - 31
     return rows[: bisect_right(counts, room, key=lambda n: len(write(reply | {"rows": rows[:n]})))]

@@ -29,7 +29,9 @@ class Tool:
     always_load: bool = False
 
 
-def _passing_on(name: str, description: str, signatures: dict[str, str], *effects: str) -> Tool:
+def _forwarding_tool(
+    name: str, description: str, signatures: dict[str, str], *effects: str
+) -> Tool:
     """Define a tool that takes an operation's name, and forwards `args` to that operation."""
     operations = {operation: operation for operation in signatures}
     destructive = "destructive" in effects
@@ -175,7 +177,7 @@ TOOLS = (
         {"": "approvals.request"},
         {"title": "", "details": "To whom, how much, the exact words."},
     ),
-    _passing_on(
+    _forwarding_tool(
         "look_up",
         "Read anything else. help gives any operation's args, record's too, or lists them all:",
         {
@@ -194,7 +196,7 @@ TOOLS = (
         },
         "read",
     ),
-    _passing_on(
+    _forwarding_tool(
         "record",
         "Write anything else. look_up's help gives the args. Some wait for the owner:",
         {

@@ -26,7 +26,7 @@ def install(target: Target) -> list[Written]:
     plugin, skill_file = _places(folder)
     with _reading(path):
         settings, earlier = Settings(path), _connection(plugin)
-        _refuse_if_unwanted(settings, plugin)
+        _check_can_install(settings, plugin)
         _turn_on(settings)
         # Parse the edited text, to check that it is still valid.
         settings.get()
@@ -111,7 +111,7 @@ def _reading(path: Path) -> AbstractContextManager[None]:
     return reading("OpenClaw", path, RecursionError)
 
 
-def _refuse_if_unwanted(settings: Settings, plugin: Path) -> None:
+def _check_can_install(settings: Settings, plugin: Path) -> None:
     if "1" in (os.environ.get("OPENCLAW_CONFIG_READONLY"), os.environ.get("OPENCLAW_NIX_MODE")):
         problem, fix = "OpenClaw's settings are marked read-only", "Leave out --write."
     elif settings.get("plugins", "enabled") is False:

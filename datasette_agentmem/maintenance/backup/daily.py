@@ -29,7 +29,7 @@ def back_up_daily(store: Store) -> Backup | None:
     path = folder / today.strftime(_DAILY)
     for parent in (store.home, folder):
         sweep(parent)
-    _spare_a_lost_stores(store, folder)
+    _protect_backups_of_lost_store(store, folder)
     if path.exists() and _is_done(store, path):
         return None
     # Never create a custom backup_folder: it may be on a drive that is not mounted.
@@ -53,7 +53,7 @@ def _is_done(store: Store, path: Path) -> bool:
     if (found := contents(path)) is None:
         path.rename(path.with_suffix(".damaged"))
         return False
-    if _is_anothers(store, found):
+    if _is_from_another_home(store, found):
         raise Conflict(
             f"{path} is the backup of another home, so this one has none today.",
             hint="Give each home a backup_folder of its own.",
@@ -109,7 +109,7 @@ def _expired(days: Collection[date], today: date, keep: int) -> list[date]:
     return surplus + rest[:1] * (age >= keep)
 
 
-def _spare_a_lost_stores(store: Store, folder: Path) -> None:
+def _protect_backups_of_lost_store(store: Store, folder: Path) -> None:
     """Rename the existing backups and raise, if this store has never been backed up.
 
     A lost main database is recreated empty. Its backups must not cause the earlier ones, which
@@ -118,7 +118,9 @@ def _spare_a_lost_stores(store: Store, folder: Path) -> None:
     with store.connect() as db:
         if db.state("backed_up_at"):
             return
-    earlier = [p for p in _dailies(folder).values() if not _is_anothers(store, contents(p))]
+    earlier = [
+        p for p in _dailies(folder).values() if not _is_from_another_home(store, contents(p))
+    ]
     for path in earlier:
         set_aside(path)
     if earlier:
@@ -128,5 +130,5 @@ def _spare_a_lost_stores(store: Store, folder: Path) -> None:
         )
 
 
-def _is_anothers(store: Store, found: Contents | None) -> bool:
+def _is_from_another_home(store: Store, found: Contents | None) -> bool:
     return found is not None and found.home not in (None, str(store.home.resolve()))

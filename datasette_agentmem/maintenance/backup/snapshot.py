@@ -89,7 +89,7 @@ def check_room(source: Database, path: Path) -> None:
 def copy(source: Database, target: Path) -> None:
     target.parent.mkdir(mode=0o700, exist_ok=True)
     create_private(target)
-    with translate_errors(target), closing(_alone(target)) as connection:
+    with translate_errors(target), closing(_connect_exclusive(target)) as connection:
         connection.execute("pragma journal_mode = off")
         source.connection.backup(connection)
 
@@ -109,11 +109,11 @@ def copy_settings(home: Path, folder: Path) -> None:
 
 def damage(path: Path) -> str | None:
     """Return a description of any damage to a database. Nothing else may have it open."""
-    with closing(_alone(path)) as connection:
+    with closing(_connect_exclusive(path)) as connection:
         return damage_in(Database(connection))
 
 
-def _alone(path: Path) -> sqlite3.Connection:
+def _connect_exclusive(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None)
     # Exclusive mode avoids WAL's shared memory, which network drives do not support.
     connection.execute("pragma locking_mode = exclusive")

@@ -43,12 +43,12 @@ def examine(gate: Gate) -> list[CheckResult]:
     try:
         with store.connect() as db:
             _require_tables(db, registry)
-            habits = list(_habits(db, format_utc(store.now())))
+            habits = list(_check_activity(db, format_utc(store.now())))
     except (AgentMemError, sqlite3.Error) as error:
         return [_result("opening", [str(error)], "", ""), *[files] * bool(lost)]
     try:
         with workspace(store.home) as folder:
-            found = _on_a_copy(store, registry, folder)
+            found = _check_copies(store, registry, folder)
     except (AgentMemError, OSError, sqlite3.OperationalError) as error:
         why = error.message if isinstance(error, AgentMemError) else str(error)
         remedy = "Check the free disk space, and run it again."
@@ -97,8 +97,10 @@ def _require_tables(db: Database, registry: Registry) -> None:
         raise StorageError(f"These tables are missing: {', '.join(lost)}.", hint=RESTORE_HINT)
 
 
-def _on_a_copy(store: Store, registry: Registry, folder: Path) -> list[CheckResult]:
-    damaged = {name: _damage(store.home / name, folder / name) for name in databases(store.home)}
+def _check_copies(store: Store, registry: Registry, folder: Path) -> list[CheckResult]:
+    damaged = {
+        name: _copy_and_check(store.home / name, folder / name) for name in databases(store.home)
+    }
     problems = [f"{name}: {problem}" for name, problem in damaged.items() if problem]
     hints = [restore_hint(Path(name)) for name, problem in damaged.items() if problem]
     remedy = RESTORE_HINT if RESTORE_HINT in hints else " ".join(hints[:5])
@@ -107,7 +109,7 @@ def _on_a_copy(store: Store, registry: Registry, folder: Path) -> list[CheckResu
         with closing(Database.open(folder / MAIN)) as db:
             db.run("pragma synchronous = off")
             with db.writing():
-                found += _contents(db, registry, format_utc(store.now()))
+                found += _check_contents(db, registry, format_utc(store.now()))
     return found
 
 
@@ -118,7 +120,7 @@ def _result(check: str, problems: list[str], fine: str, remedy: str) -> CheckRes
     return {"check": check, "status": "error", "detail": f"{listed.rstrip('.')}. {remedy}".strip()}
 
 
-def _damage(path: Path, copied: Path) -> str | None:
+def _copy_and_check(path: Path, copied: Path) -> str | None:
     """Copy a database to `copied`, and return a description of any damage."""
     try:
         with reading(path) as db:
@@ -132,7 +134,7 @@ def _damage(path: Path, copied: Path) -> str | None:
     return damage(copied)
 
 
-def _contents(db: Database, registry: Registry, now: str) -> Iterator[CheckResult]:
+def _check_contents(db: Database, registry: Registry, now: str) -> Iterator[CheckResult]:
     """Check a copy's foreign keys and schema, and compare its derived data with a rebuild."""
     orphans = db.column(
         """
@@ -185,7 +187,7 @@ def _exposed(home: Path) -> list[Path]:
     return [path for path in paths if path.exists() and path.stat().st_mode & 0o077]
 
 
-def _habits(db: Database, now: str) -> Iterator[CheckResult]:
+def _check_activity(db: Database, now: str) -> Iterator[CheckResult]:
     """Check that backups, upkeep jobs and alerts are running, and when each agent last wrote."""
 
     def recent(check: str, at: str | None, remedy: str) -> CheckResult:

@@ -8,8 +8,8 @@ import inspect
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from .core.errors import AgentMemError, Conflict, NotApproved, Paused, Unavailable
@@ -34,9 +34,13 @@ def gated(
 
     @functools.wraps(function)
     def run(*args: Any, **kwargs: Any) -> Any:
-        with new_request(args, kwargs).withdrawn_on_error() as request:
+        request = new_request(args, kwargs)
+        try:
             while not request.poll():
                 pass
+        except BaseException:
+            request.withdraw()
+            raise
         return function(*args, **kwargs)
 
     @functools.wraps(function)
@@ -94,14 +98,6 @@ class _Request:
         if self._id:
             with suppress(AgentMemError):
                 self._call("approvals.withdraw", id=self._id)
-
-    @contextmanager
-    def withdrawn_on_error(self) -> Iterator[_Request]:
-        try:
-            yield self
-        except BaseException:
-            self.withdraw()
-            raise
 
     def _wait(self, seconds: float) -> dict[str, Any] | None:
         try:

@@ -1,7 +1,6 @@
 """The owner's commands for adding and syncing mail, calendar and address book accounts."""
 
 import sys
-from contextlib import closing
 from typing import Any
 
 import click
@@ -10,10 +9,10 @@ from ..core.errors import Unavailable
 from ..core.text.quoting import count
 from . import cli
 from .output import one_line, say, table
-from .partial import conclude
 from .session import Reply, Session, as_owner
 
 _SECRET_OPTIONS = ("password_variable", "password_command", "token_command")
+_NO_ACCOUNTS = "No accounts yet. Add one with `agentmem accounts add URL`."
 
 
 @cli.group(invoke_without_command=True)
@@ -69,7 +68,6 @@ def add(session: Session, url: str, **options: Any) -> None:
     If the URL is itself a secret, give - to be prompted for it. You are prompted for the password
     unless an option says where to get it. To change an account's password, add the account again.
     """
-    from ..app import open_gate
     from ..transfer.accounts.adding import add_account
     from ..transfer.accounts.addresses import read_address
     from ..transfer.accounts.logins import Login
@@ -87,8 +85,7 @@ def add(session: Session, url: str, **options: Any) -> None:
     if user and not (password or sources):
         password = _prompt_secret("Password")
     login = Login(address.url, user, password, own_emails=list(options["me"]), **sources)
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         account = add_account(
             gate, login, kind=options["kind"] or address.kind, name=options["name"]
         )
@@ -117,17 +114,15 @@ def sync(session: Session, names: tuple[str, ...]) -> None:
 
     Name one or more accounts to sync only those. Upkeep syncs every account every 15 minutes.
     """
-    from ..app import open_gate
     from ..transfer.accounts.sync import sync_accounts
 
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         rows = sync_accounts(gate, names)
     failed = [f"{row['name']}: {row['error']}" for row in rows if row["error"]]
     error = Unavailable(
         f"{count(len(failed), 'account')} could not be synced.", hint="\n".join(failed)
     )
-    conclude(session, {"rows": rows}, _show_synced, error if failed else None)
+    session.show_partial({"rows": rows}, _show_synced, error if failed else None)
 
 
 def _prompt_secret(what: str) -> str:
@@ -151,14 +146,14 @@ def _show_accounts(reply: Reply) -> None:
         row["state"] = "failing" if row["error"] else "stale" if row["stale"] else "ok"
         row["synced_at"] = row["synced_at"] or "never"
     columns = ["id", "name", "kind", "state", "synced_at:last synced (UTC)"]
-    table(reply, columns, empty="No accounts yet. Add one with `agentmem accounts add URL`.")
+    table(reply, columns, empty=_NO_ACCOUNTS)
     for row in (row for row in reply["rows"] if row["error"]):
         say(one_line(f"{row['name']}: {row['error']}"), fg="yellow")
 
 
 def _show_synced(reply: Reply) -> None:
     if not reply["rows"]:
-        say("No accounts yet. Add one with `agentmem accounts add URL`.")
+        say(_NO_ACCOUNTS)
     for row in reply["rows"]:
         if row["busy"]:
             said = "another process is syncing it"

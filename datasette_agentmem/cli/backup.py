@@ -7,7 +7,6 @@ import click
 
 from . import cli
 from .output import say
-from .partial import conclude
 from .session import Reply, Session, as_owner
 
 _path = click.argument("path", type=click.Path(path_type=Path))
@@ -46,8 +45,8 @@ def _report_copy(session: Session, made: Reply, done: str) -> None:
                 f"The previous file has data that this one lacks, so it was kept as {made['kept']}."
             )
 
-    conclude(
-        session, made, show, left_out_error(done, made["left_out"]) if made["left_out"] else None
+    session.show_partial(
+        made, show, left_out_error(done, made["left_out"]) if made["left_out"] else None
     )
 
 
@@ -92,14 +91,12 @@ def export(session: Session, path: Path) -> None:
     The export contains everything except tokens and settings. To save those too, use `agentmem
     backup`.
     """
-    from ..app import open_gate
     from ..core.storage.store import find_home
     from ..maintenance.backup.snapshot import require_store
     from ..transfer.portable.exporting import export
 
     require_store(find_home(session.home))
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         made = export(gate, path)
     done = f"Exported {sum(made['records'].values()):,} records to {made['path']}"
     _report_copy(session, dict(made), done)

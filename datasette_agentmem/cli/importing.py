@@ -1,7 +1,6 @@
 """The owner's commands for importing files, and for listing and undoing imports."""
 
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,6 @@ import click
 from ..core.errors import AgentMemError, InvalidInput
 from . import cli
 from .output import one_line, say, table
-from .partial import conclude
 from .passthrough import passthrough
 from .session import Reply, Session, as_owner
 
@@ -83,7 +81,6 @@ def import_(
     from rich.console import Console
     from rich.progress import Progress
 
-    from ..app import open_gate
     from ..formats.records import Options
     from ..transfer.importing.run import import_files
 
@@ -93,11 +90,10 @@ def import_(
     options = Options(
         mapping=mapping, date_order=how["dates"], encoding=how["encoding"], table=how["table"]
     )
-    gate = open_gate(session.home)
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
     task = bar.add_task("Importing", total=1)
     error: AgentMemError | None
-    with closing(gate.store), bar:
+    with session.open_gate() as gate, bar:
         before = gate.call("owner", "imports.list", {})["rows"]
         try:
             rows: list[Any] = import_files(
@@ -125,7 +121,7 @@ def import_(
             else f"To undo this: agentmem imports undo {ids}"
         )
 
-    conclude(session, {"dry_run": dry_run, "rows": rows}, show, error)
+    session.show_partial({"dry_run": dry_run, "rows": rows}, show, error)
 
 
 def _incomplete_error(reports: list[Reply]) -> InvalidInput | None:

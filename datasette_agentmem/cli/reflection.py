@@ -1,11 +1,11 @@
 """The owner's commands for reflection."""
 
-from contextlib import closing
 from typing import Any
 
 import click
 
 from ..core.errors import Unavailable
+from ..core.text.quoting import count
 from . import cli
 from .output import one_line, say, table
 from .passthrough import given, input_command, passthrough
@@ -23,12 +23,10 @@ def reflect(session: Session, dry_run: bool) -> None:
     This runs one reflection cycle, with the model configured in config.toml. A memory is kept only
     if it quotes the message or other source that it came from.
     """
-    from ..app import open_gate
     from ..core.storage import locks
     from ..reflection import running
 
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         if dry_run:
             session.show({"ok": True, **running.rehearse(gate)}, _show_requests)
             return
@@ -80,8 +78,8 @@ def _show_requests(reply: Reply) -> None:
         for message in request:
             say(f"Request {number}, {message['role']}:", bold=True)
             say(f"{message['content']}\n")
-    if count := len(reply["requests"]):
-        requests = f"{count} request{'s' * (count != 1)}"
+    if reply["requests"]:
+        requests = count(len(reply["requests"]), "request")
         say(f"About {reply['tokens']:,} tokens in {requests}. Nothing was sent.")
     else:
         say("Nothing new has happened, so a cycle would send nothing.")

@@ -4,8 +4,9 @@ import functools
 import json
 import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,6 +14,9 @@ from ..client import AgentMem
 from ..core.errors import AgentMemError
 from ..transports import agent_variable, refuse_agents
 from .output import printable, say
+
+if TYPE_CHECKING:
+    from ..core.gate.gate import Gate
 
 EXIT_FAILED, EXIT_WAITING = 1, 3
 
@@ -56,6 +60,15 @@ class Session:
         self.url = None if self.owner else url
         return self._context.with_resource(client)
 
+    @contextmanager
+    def open_gate(self) -> Iterator["Gate"]:
+        """Open the local store directly, for an owner's command that is not one operation."""
+        from ..app import open_gate
+
+        gate = open_gate(self.home)
+        with closing(gate.store):
+            yield gate
+
     @property
     def at_terminal(self) -> bool:
         """Whether the owner is at a terminal, and so can be prompted."""
@@ -89,6 +102,19 @@ class Session:
         # Say how each time was interpreted. Use stderr, as a script may be reading stdout.
         for name, at in times.items() if isinstance(times, dict) else ():
             click.echo(printable(f"Read {name} as {at}."), err=True)
+
+    def show_partial(
+        self, reply: Reply, show: Callable[[Reply], None], error: AgentMemError | None
+    ) -> None:
+        """Print what was done, then fail if there is an `error`. JSON has both in one object."""
+        if error is None:
+            self.show({"ok": True, **reply}, show)
+        elif self.json:
+            print_json(error.body() | reply)
+            raise click.exceptions.Exit(EXIT_FAILED)
+        else:
+            show(reply)
+            raise error
 
     def exit_for(self, states: list[str]) -> None:
         """Exit with the code for these proposal states, unless they are all `applied`."""

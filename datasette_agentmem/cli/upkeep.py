@@ -29,7 +29,6 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
     `agentmem serve` runs these jobs automatically. If you do not run the server, run this from
     cron. It exits with code 1 if a job fails.
     """
-    from ..app import open_gate
     from ..maintenance import upkeep
 
     def show(reply: Reply) -> None:
@@ -38,8 +37,7 @@ def tick(session: Session, force: bool, quiet: bool) -> None:
             marked = [row | {"status": "ok" if row["ok"] else "FAILED"} for row in rows]
             table({"rows": marked}, ["job", "status", "result"], empty="")
 
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         rows = upkeep.tick(gate, force=force)
     _show_and_exit(session, all(row["ok"] for row in rows), rows, show)
 
@@ -63,11 +61,9 @@ def doctor(session: Session, repair: bool, accept_loss: bool) -> None:
     It works on a temporary copy, so agents can keep writing. It exits with code 1 if it finds an
     error. An old backup or a failing upkeep job is only a warning.
     """
-    from ..app import open_gate
     from ..maintenance.doctor import checks
 
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         if accept_loss:
             checks.accept_loss(gate.store)
         if repair:
@@ -108,11 +104,9 @@ def _show_and_exit(session: Session, ok: bool, rows: object, show: Callable[[Rep
 @as_owner
 def embed(session: Session) -> None:
     """Set up semantic search: download the model if needed, and embed every memory."""
-    from ..app import open_gate
     from ..memory.semantic.embedding import embed_all
 
-    gate = open_gate(session.home)
-    with closing(gate.store):
+    with session.open_gate() as gate:
         steps = embed_all(gate)
         first = next(steps)
         if (status := first["semantic"]) != "on":

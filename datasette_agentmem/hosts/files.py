@@ -35,13 +35,17 @@ def reading(
         ) from error
 
 
+def unchanged(path: Path) -> Written:
+    return {"path": str(path), "changed": False, "backup": None}
+
+
 def write(path: Path, text: str) -> Written:
     """Replace a file's text atomically, after making a numbered backup, unless it is unchanged."""
     # Follow symlinks, because people often keep these files in a dotfiles repository.
     real, backup = path.resolve(), None
     if real.exists():
         if real.read_text(encoding="utf-8-sig", errors="replace") == text:
-            return {"path": str(path), "changed": False, "backup": None}
+            return unchanged(path)
         names = (path.with_name(f"{path.name}.agentmem-{number}.bak") for number in count(1))
         backup = str(shutil.copy2(real, next(name for name in names if not name.exists())))
     real.parent.mkdir(parents=True, exist_ok=True)

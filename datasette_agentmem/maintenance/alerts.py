@@ -218,9 +218,9 @@ def _destinations(store: Store) -> dict[str, str]:
 def _send(store: Store, url: str, title: str, body: str) -> Delivery:
     import apprise
 
-    scheme = re.match(r"(\w{1,20})://|", url)
+    scheme = re.match(r"(\w{1,20})://", url)
     number = store.settings.notify_urls.index(url) + 1 if url in store.settings.notify_urls else 0
-    name = f"notify_urls {number} ({(scheme and scheme[1]) or 'no service'})"
+    name = f"notify_urls {number} ({scheme[1] if scheme else 'no service'})"
     service = apprise.Apprise()
     if not service.add(url):
         return {

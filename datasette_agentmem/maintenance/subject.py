@@ -3,11 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..core.operations.context import Context
-from ..core.operations.subject import (
-    Alert,
-    Job,
-    Subject,
-)
+from ..core.operations.subject import Alert, Job, Subject
 from ..core.storage.schema import Role
 
 

@@ -13,7 +13,7 @@ import yaml
 from ...core.text.times import format_utc, system_clock
 from ...mcp.schemas import describe_tools
 from ..configuration import NAME, Target, program, skill
-from ..files import Written, reading, remove, write
+from ..files import Written, reading, remove, unchanged, write
 from .yaml_editing import rewritten
 
 _PLUGIN = Path("plugins", NAME)
@@ -80,8 +80,7 @@ def uninstall() -> list[Written]:
         config = yaml.safe_load(old) or {}
         before = saved.get("before") or _connected(config, {})[1]
         text = rewritten(old, _disconnected(config, before))
-    unchanged: Written = {"path": str(path), "changed": False, "backup": None}
-    rows = [unchanged if text == old else write(path, text)]
+    rows = [unchanged(path) if text == old else write(path, text)]
     shutil.rmtree(home / _PLUGIN / "__pycache__", ignore_errors=True)
     ours = (_SKILL, _PLUGIN / "plugin.yaml", _PLUGIN / "__init__.py", _SETTINGS)
     return [*rows, *(remove(home / path) for path in ours)]

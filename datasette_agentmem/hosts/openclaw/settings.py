@@ -9,7 +9,7 @@ from typing import Any, NotRequired, TypedDict
 
 import json5
 
-from ..files import Written, write
+from ..files import Written, unchanged, write
 from . import json5_edits
 
 EMPTY = "{\n}\n"
@@ -119,8 +119,7 @@ class Settings:
 
     def save(self) -> list[Written]:
         changed = [path for path, text in self._edited.items() if text != self._read[path]]
-        same: Written = {"path": str(self.path), "changed": False, "backup": None}
-        return [write(path, self._edited[path]) for path in changed] or [same]
+        return [write(path, self._edited[path]) for path in changed] or [unchanged(self.path)]
 
     def _follow(self, keys: Sequence[str]) -> tuple[Path, list[str], int, Any]:
         """Follow `keys` through any included files, as far as they exist.

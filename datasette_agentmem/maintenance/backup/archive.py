@@ -49,6 +49,15 @@ class Contents(NamedTuple):
     lost: list[str]
 
 
+def backup_folder(store: Store) -> Path:
+    """Return the folder for backups, creating it only if it is the default one."""
+    # A custom folder that is missing may be on a drive that is not mounted.
+    if custom := store.settings.backup_folder:
+        return store.home / Path(custom).expanduser()
+    (folder := store.home / "backups").mkdir(mode=0o700, exist_ok=True)
+    return folder
+
+
 def back_up(store: Store, path: Path) -> Backup:
     """Write and verify a backup at `path`, or under a dated name in `path` if it is a folder."""
     now = format_utc(store.now())

@@ -12,7 +12,7 @@ from ...core.storage.files import set_aside, sweep
 from ...core.storage.integrity import unreadable
 from ...core.storage.store import Store
 from ...core.text.times import format_utc
-from .archive import Backup, Contents, back_up, contents
+from .archive import Backup, Contents, back_up, backup_folder, contents
 from .snapshot import MAIN, left_out_error
 
 _DAILY = "daily-%Y-%m-%d.zip"
@@ -24,7 +24,7 @@ def back_up_daily(store: Store) -> Backup | None:
     Old backups are deleted only after the new one is verified. If a damaged file had to be left
     out, this finishes the backup and the pruning, and then raises `StorageError`.
     """
-    folder = store.home / (Path(store.settings.backup_folder or "backups").expanduser())
+    folder = backup_folder(store)
     today = store.now().astimezone(store.zone).date()
     path = folder / today.strftime(_DAILY)
     for parent in (store.home, folder):
@@ -32,9 +32,6 @@ def back_up_daily(store: Store) -> Backup | None:
     _protect_backups_of_lost_store(store, folder)
     if path.exists() and _is_done(store, path):
         return None
-    # Never create a custom backup_folder: it may be on a drive that is not mounted.
-    if not store.settings.backup_folder:
-        folder.mkdir(mode=0o700, exist_ok=True)
     made = back_up(store, path)
     dailies = _dailies(folder)
     needed = _last_copies(dailies, {*made["left_out"], *inventory.losses(store.home)})

@@ -8,7 +8,7 @@ from ...core.operations.context import Context
 from ...core.operations.inputs import Input
 from ...core.operations.operation import READ, WRITE, Audience, operation
 from ...core.operations.results import Result
-from .archive import back_up
+from .archive import back_up, backup_folder
 
 
 class BackupStatus(Result):
@@ -44,15 +44,12 @@ def status(ctx: Context, args: Input) -> BackupStatus:
 @operation("backups.create", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def create(ctx: Context, args: Input) -> BackupMade:
     """Write a verified backup in the folder for daily backups. It is never pruned."""
-    store = ctx.store
-    folder = store.home / Path(store.settings.backup_folder or "backups").expanduser()
-    if not store.settings.backup_folder:
-        folder.mkdir(mode=0o700, exist_ok=True)
+    folder = backup_folder(ctx.store)
     if not folder.is_dir():
         raise StorageError(
             f"The backup folder {folder} is not there.", hint="Check that its drive is connected."
         )
-    made = back_up(store, folder)
+    made = back_up(ctx.store, folder)
     with ctx.db.writing():
         audit.record(ctx, "backups.create")
     return {

@@ -6,6 +6,7 @@ from itertools import groupby
 import click
 
 from ..core.text.quoting import quote
+from ..summaries.people import others_in
 from . import cli
 from .output import more, say, table
 from .passthrough import passthrough
@@ -53,7 +54,7 @@ def _show_heartbeat(reply: Reply) -> None:
 
 
 def _describe_coming(row: Reply) -> str:
-    names = ", ".join(one["name"] for one in row["people"] if one["name"] not in row["title"])
+    names = others_in(row)
     label = f"{row['type']} {row['id']}" if row["type"] in _TASK_TYPES else row["type"]
     details = "; ".join(filter(None, [label, names and f"with {names}", row["note"]]))
     return f"{quote(row['title'])} ({quote(details)[1:-1]})"

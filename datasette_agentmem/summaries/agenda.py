@@ -22,6 +22,7 @@ from ..core.storage.zones import local_time, utc_time
 from ..core.text.quoting import quote
 from ..core.text.times import local_day
 from .parts import permitted
+from .people import others_in
 
 USUAL_DAYS, MAX_DAYS = 7, 366
 #: Of reminders, and of due tasks, from before today. The latest are kept.
@@ -110,12 +111,6 @@ def when(ctx: Context, item: AgendaItem) -> str:
     today = local_day(ctx.now, ctx.zone)
     near = {str(today): "today", str(today + timedelta(1)): "tomorrow"}
     return f"{near.get(day) or f'{date.fromisoformat(day):%a} {day}'} {clock}".strip()
-
-
-def others_in(item: AgendaItem) -> str:
-    """The people whom the title does not already name."""
-    names = [one["name"] for one in item["people"] if one["name"] not in item["title"]]
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def prompt_line(ctx: Context, item: AgendaItem) -> PromptLine:

@@ -11,7 +11,8 @@ from ..core.operations.results import Result
 from ..core.operations.subject import DigestSection
 from ..core.text.quoting import visible
 from ..maintenance import alerts
-from .agenda import AgendaItem, items, others_in
+from .agenda import AgendaItem, items
+from .people import others_in
 
 if TYPE_CHECKING:
     from ..core.gate.gate import Gate

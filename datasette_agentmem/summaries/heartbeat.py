@@ -17,6 +17,7 @@ from ..core.operations.results import Result
 from ..core.operations.subject import HeartbeatPart
 from . import agenda
 from .parts import permitted
+from .people import others_in
 
 #: The agenda's section is counted only this far.
 MOST_COUNTED = 100
@@ -79,7 +80,7 @@ def _coming(ctx: Context) -> list[HeartbeatItem]:
             "priority": None,
             "skill": None,
             "note": "; ".join(
-                filter(None, [agenda.when(ctx, item), agenda.others_in(item), item["note"]])
+                filter(None, [agenda.when(ctx, item), others_in(item), item["note"]])
             ),
             "at": item["at"],
         }

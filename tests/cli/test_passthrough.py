@@ -168,6 +168,7 @@ def test_remote_command_imports_no_model(server, token, sql):
     assert sql("select text, pinned, confidence from memories") == [("remote fact", 1, 0.5)]
     assert "pydantic" not in modules_loaded("--url", server.url, "recent", "-n", 1, env=env)
     env["AGENTMEM_URL"] = server.url
+    assert "pydantic" not in modules_loaded("agenda", env=env)
     assert "pydantic" not in modules_loaded("tasks", "list", env=env)
     assert run("agentmem", "recent", "-n", "many", env=env).returncode == 2
     assert "The most rows" in run("agentmem", "recent", "-h", env=env).stdout

@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+from .groups import Group
 from .session import shared_options
 
 #: The top-level commands that each module adds to `cli` when it is imported.
@@ -27,13 +28,34 @@ MODULES = {
     "tasks": ["tasks"],
     "upkeep": ["tick", "doctor", "notify", "embed"],
 }
+#: The headings of `agentmem --help`, and the modules whose commands are listed under each.
+SECTIONS = {
+    "Memory": ["memory", "reflection"],
+    "Contacts, tasks and other records": [
+        "crm",
+        "tasks",
+        "heartbeat",
+        "content",
+        "costs",
+        "scratch",
+    ],
+    "Running the server and connecting agents": ["server", "hosts", "mcp", "call"],
+    "Approvals and access": ["approvals", "owner"],
+    "Imports, backups and upkeep": ["importing", "accounts", "backup", "upkeep"],
+}
 
 
-class LazyGroup(click.Group):
+class LazyGroup(Group):
     """Imports only the module of the command that is run, to keep start-up short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(name for names in MODULES.values() for name in names)
+
+    def sections(self, ctx: click.Context) -> dict[str, list[str]]:
+        return {
+            heading: [name for module in modules for name in MODULES[module]]
+            for heading, modules in SECTIONS.items()
+        }
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # For an unknown name, load every module so that click can suggest a similar command.

@@ -104,6 +104,21 @@ class InputCommand(click.Command):
         read = from_snapshot if ctx.meta.get("agentmem.snapshot") else from_model
         return [*self._params(read), *super().get_params(ctx)]
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Describe the positional arguments before the options, from their fields."""
+        fields = from_model(self.operation)
+        rows = [
+            (param.make_metavar(ctx), field.description)
+            for param in self.get_params(ctx)
+            if isinstance(param, click.Argument)
+            and (field := fields.get(str(param.name)))
+            and field.description
+        ]
+        if rows:
+            with formatter.section("Arguments"):
+                formatter.write_dl(rows)
+        super().format_options(ctx, formatter)
+
     def _build(self, fields: dict[str, Field]) -> Iterator[click.Parameter]:
         if unknown := self.overrides.keys() - fields.keys():
             raise TypeError(f"{self.operation} has no {', '.join(sorted(unknown))}")

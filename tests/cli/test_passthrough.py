@@ -78,6 +78,23 @@ def test_help_comes_from_the_model(plant):
     assert "--sown-at TIME" in shown
 
 
+def test_help_describes_the_positional_arguments_that_have_a_description(plant):
+    shown = " ".join(plant("--help", "NAME [WATER_DAYS]").stdout.split())
+    assert "Arguments: [WATER_DAYS] How often it needs water. Options:" in shown
+    assert "Arguments:" not in plant("--help").stdout
+
+
+@pytest.mark.parametrize("path", ["", "memory", "costs budget"])
+def test_a_groups_help_lists_every_command_with_its_whole_summary(path):
+    group, context = cli, click.Context(cli)
+    for name in path.split():
+        group = group.get_command(context, name)
+    shown = CliRunner().invoke(cli, [*path.split(), "--help"], terminal_width=50).stdout
+    for name in group.list_commands(context):
+        summary = group.get_command(context, name).get_short_help_str(1000)
+        assert "".join([name, *summary.split()]) in "".join(shown.split())
+
+
 def test_wrong_type_is_a_usage_error(plant):
     assert plant("fern --water-days often").exit_code == 2
 

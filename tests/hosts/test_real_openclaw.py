@@ -27,7 +27,7 @@ class Telegram(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), BotApi)
-        self.updates, self.sent = [], []
+        self.updates, self.sent, self.arrival = [], [], threading.Condition()
 
     def say(self, text, sender=OWNER, chat=None):
         """Waits for the agent's answer."""
@@ -35,8 +35,17 @@ class Telegram(ThreadingHTTPServer):
         message = {"message_id": number, "date": int(time.time()), "text": text}
         message["from"] = {"id": sender, "is_bot": False, "first_name": f"Person {sender}"}
         message["chat"] = {"id": chat or sender, "type": "supergroup" if chat else "private"}
-        self.updates.append({"update_id": number, "message": message})
+        with self.arrival:
+            self.updates.append({"update_id": number, "message": message})
+            self.arrival.notify_all()
         return eventually(lambda: self.sent[answered:], 180)[0]
+
+    def long_poll(self, offset, seconds):
+        """As Telegram does, this answers as soon as there is an update, or with none in time."""
+        with self.arrival:
+            return self.arrival.wait_for(
+                lambda: [one for one in self.updates if one["update_id"] >= offset], seconds
+            )
 
 
 class BotApi(BaseHTTPRequestHandler):
@@ -46,8 +55,7 @@ class BotApi(BaseHTTPRequestHandler):
         if method == "getMe":
             result = {"id": 1, "is_bot": True, "first_name": "Claw", "username": "claw_bot"}
         elif method == "getUpdates":
-            time.sleep(0.1)
-            result = [u for u in self.server.updates if u["update_id"] >= asked.get("offset", 0)]
+            result = self.server.long_poll(asked.get("offset", 0), seconds=1)
         elif method == "sendMessage":
             self.server.sent.append(asked["text"])
             result = {"message_id": 900 + len(self.server.sent), "chat": {"id": asked["chat_id"]}}

@@ -6,6 +6,7 @@ from support import column, run
 
 from datasette_agentmem.cli.demo_data import fill
 from datasette_agentmem.maintenance.doctor.checks import check_sqlite, examine, repair
+from datasette_agentmem.transfer.accounts import logins
 
 
 def errors(gate):
@@ -61,6 +62,18 @@ def test_permissions_are_repaired_but_the_owners_rows_are_not(home, gate, sql):
     assert errors(gate) == ["foreign keys", "permissions"]
     repair(gate)
     assert errors(gate) == ["foreign keys"]
+
+
+def test_an_open_home_and_open_account_passwords_are_reported_and_repaired(home, gate, agent):
+    agent.remember("Sam likes tea")
+    agent.brief(session="chat")
+    (passwords := home / logins.FILE_NAME).write_text("{}")
+    passwords.chmod(0o644)
+    home.chmod(0o755)
+    (found,) = [row["detail"] for row in examine(gate) if row["check"] == "permissions"]
+    assert found.startswith(f"{passwords} is not private; {home} is not private.")
+    repair(gate)
+    assert [path.stat().st_mode & 0o777 for path in (passwords, home)] == [0o600, 0o700]
 
 
 @pytest.mark.parametrize("start", [0, 40_000])

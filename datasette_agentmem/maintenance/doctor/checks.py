@@ -24,6 +24,9 @@ from .rebuilding import derived_tables, lost_tables, rebuild, restore_objects, w
 #: Doctor warns if the last backup or upkeep run is older than this.
 STALE_DAYS = 2
 
+#: What a home can contain besides its databases: entries with private data, and all the others.
+_PRIVATE = (SETTINGS, "accounts.json", "scratch", "backups", "drafts", "sessions", "uploads")
+_NOT_PRIVATE = ("locks", "models", "server.log")
 _BACKPORTS = ((3, 44, 6), (3, 50, 7))
 _REPAIR = "Run `agentmem doctor --repair` to fix this."
 
@@ -177,12 +180,10 @@ def _digest(db: Database, sql: str) -> bytes:
 def _exposed(home: Path) -> list[Path]:
     """Return the home's files and folders that other users can access."""
     ours = [f"{name}{end}" for name in databases(home) for end in ("", "-wal", "-shm")]
-    paths = [home / name for name in (*ours, SETTINGS, "scratch", "backups")]
+    paths = [home / name for name in (*ours, *_PRIVATE)]
     # The home itself must be private only if it contains nothing but our files.
-    if {path.name for path in home.iterdir() if path.name[0] != "."} <= {
-        *(path.name for path in paths),
-        *("locks", "models", "server.log"),
-    }:
+    present = {path.name for path in home.iterdir() if not path.name.startswith(".")}
+    if present <= {*ours, *_PRIVATE, *_NOT_PRIVATE}:
         paths.append(home)
     return [path for path in paths if path.exists() and path.stat().st_mode & 0o077]
 

@@ -226,7 +226,7 @@ def _send(store: Store, url: str, title: str, body: str) -> Delivery:
         return {
             "destination": name,
             "ok": False,
-            "problem": "Apprise does not recognise this URL. Check it in config.toml.",
+            "problem": "This is not a URL that apprise recognises. Check it in config.toml.",
         }
     with apprise.LogCapture(level=logging.WARNING, fmt="%(message)s") as log:
         ok = bool(service.notify(title=title, body=body, body_format=apprise.NotifyFormat.TEXT))

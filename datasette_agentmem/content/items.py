@@ -40,24 +40,34 @@ _FIELDS = ("title", "channel", "topic", "external_id", "script_path", "media_pat
 
 
 class OneItem(Input):
-    id: Id
+    id: Id = Field(description="The item's id.")
 
 
 class ItemDetails(Input):
-    channel: Name = Field("main", description="Where it goes out.")
-    topic: Line | None = None
-    status: GivenStatus = Field("planned", description="It may skip stages.")
-    occurred_at: Time = Field(None, description="When it reached that status. The default is now.")
-    external_id: Annotated[Line | None, VERBATIM] = Field(
-        None, description="Its id where it is published, such as a YouTube id. No two share one."
+    channel: Name = Field("main", description="The channel on which the item is published.")
+    topic: Line | None = Field(
+        None, description="The topic that the item covers. content.uncovered matches on it."
     )
-    script_path: FilePath | None = None
-    media_paths: Many[FilePath] = Field([], max_length=100)
-    notes: Text | None = None
+    status: GivenStatus = Field(
+        "planned", description="The item's stage in the pipeline. Stages can be skipped."
+    )
+    occurred_at: Time = Field(
+        None, description="When the item reached that status. The default is now."
+    )
+    external_id: Annotated[Line | None, VERBATIM] = Field(
+        None,
+        description="The item's id on the site where it is published, such as a YouTube id. It "
+        "must be unique.",
+    )
+    script_path: FilePath | None = Field(None, description="The path of the item's script.")
+    media_paths: Many[FilePath] = Field(
+        [], max_length=100, description="The paths of the item's media files."
+    )
+    notes: Text | None = Field(None, description="Free-form notes.")
 
 
 class _Titled(Input):
-    title: Title
+    title: Title = Field(description="The item's title.")
 
 
 class AddItem(ItemDetails, _Titled):
@@ -65,7 +75,7 @@ class AddItem(ItemDetails, _Titled):
 
 
 class UpdateItem(Reasoned, ItemDetails, OneItem):
-    title: Title | None = None
+    title: Title | None = Field(None, description="A new title.")
 
 
 class DeleteItem(Reasoned, OneItem):
@@ -73,9 +83,9 @@ class DeleteItem(Reasoned, OneItem):
 
 
 class ListItems(Page):
-    channel: Name | None = None
-    status: GivenStatus | None = None
-    external_id: Line | None = None
+    channel: Name | None = Field(None, description="Only items on this channel.")
+    status: GivenStatus | None = Field(None, description="Only items with this status.")
+    external_id: Line | None = Field(None, description="Only the item with this external id.")
 
 
 class ContentItem(Result):
@@ -89,12 +99,12 @@ class ContentItem(Result):
     media_paths: list[str]
     notes: str | None
     planned_at: str
-    #: Null for a stage that it has not reached, or skipped.
+    #: A stage's time is null if the item skipped that stage or has not reached it.
     scripted_at: str | None
     rendered_at: str | None
     uploaded_at: str | None
     agent: str
-    #: Only from content.get: its latest 50 earlier values, newest first.
+    #: The latest 50 earlier values, newest first. Only content.get returns this.
     history: NotRequired[list[Revision]]
 
 
@@ -105,7 +115,7 @@ class Items(Result):
 
 @operation("content.add", effect=WRITE)
 def add(ctx: Context, args: AddItem) -> ContentItem:
-    """Add a video, post or other piece to the pipeline."""
+    """Add a video, post or other item to the content pipeline."""
     item_id = ctx.db.value(
         "insert into content_items (title, channel, agent, planned_at) "
         "values (:title, :channel, :agent, :at) returning id",
@@ -119,10 +129,11 @@ def add(ctx: Context, args: AddItem) -> ContentItem:
 
 @operation("content.update", effect=WRITE)
 def update(ctx: Context, args: UpdateItem) -> ContentItem:
-    """Move an item to another status, or change the fields that are given. '' clears one.
+    """Change an item's status or other fields.
 
-    The earlier values are kept. Moving it back, replacing its external id, or changing what the
-    owner wrote waits for the owner.
+    Only the fields that you pass change, and an empty string clears a field. The earlier values are
+    kept as history. Moving an item back a stage, replacing its external id or changing what the
+    owner wrote needs the owner's approval.
     """
     return _change(ctx, _load(ctx, args.id), args)
 
@@ -157,7 +168,7 @@ def list_items(ctx: Context, args: ListItems) -> Items:
 
 @operation("content.delete", effect=DESTRUCTIVE)
 def delete(ctx: Context, args: DeleteItem) -> Saved:
-    """Remove an item for good. Its files are left alone."""
+    """Delete an item permanently. Its script and media files are not touched."""
     _load(ctx, args.id)
     ctx.db.run("delete from content_items where id = :id", id=args.id)
     ctx.wrote("content_items", args.id)
@@ -165,6 +176,7 @@ def delete(ctx: Context, args: DeleteItem) -> Saved:
 
 
 def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
+    """Apply the fields that the caller passed, and return the updated item."""
     changes = {
         name: getattr(args, name) or None for name in _FIELDS if name in args.model_fields_set
     }
@@ -183,11 +195,12 @@ def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
 
 
 def _move(ctx: Context, item: ContentItem, args: ItemDetails) -> dict[str, str | None]:
+    """Return the changes to the status and stage times. Moving back clears the later times."""
     status = args.status if "status" in args.model_fields_set else item["status"]
     if args.occurred_at and args.occurred_at > ctx.now:
         raise InvalidInput(
             f"An item cannot have been {status} at {args.occurred_at}, which is in the future.",
-            hint="Record each status when it is reached. A task can hold a due date.",
+            hint="Record each status once it is reached. For a planned date, add a task.",
         )
     if status == item["status"]:
         return {f"{status}_at": args.occurred_at} if args.occurred_at else {}
@@ -203,7 +216,7 @@ def _check_external_id(ctx: Context, item: ContentItem, external_id: str | None)
     if other := ctx.db.value(sql, external_id=external_id, id=item["id"]):
         raise Conflict(
             f"Item {other} already has the external id {external_id!r}.",
-            hint="If it is the same piece, change that one with content.update.",
+            hint="If it is the same piece, change that item with content.update.",
         )
     if item["external_id"] not in (None, external_id):
         ctx.destroys(f"Item {item['id']} would lose its external id.")
@@ -212,7 +225,7 @@ def _check_external_id(ctx: Context, item: ContentItem, external_id: str | None)
 def _load(ctx: Context, item_id: int) -> ContentItem:
     row = ctx.db.one(f"select {_COLUMNS} from content_items where id = :id", id=item_id)
     if row is None:
-        raise NotFound(f"There is no content item {item_id}.", hint="content.list shows them.")
+        raise NotFound(f"There is no content item {item_id}.", hint="content.list shows the ids.")
     return _decoded(row)
 
 

@@ -4,10 +4,10 @@ queries:
     description: Uploads per channel in a month, such as 2026-03, March or last month.
   content_stuck:
     title: Stuck content
-    description: Unfinished items that have not moved for some days.
+    description: Unfinished items that have been at the same status for some days.
   uncovered_topics:
     title: Topics not covered yet
-    description: Topics on which nothing has been uploaded, to one channel or to any.
+    description: Topics that no uploaded item covers, on one channel or on any.
 filters:
   content_published:
     month: {blank: this month}

@@ -1,4 +1,4 @@
-"""What went out, what is stuck, and which topics are still to cover."""
+"""Reports on published and stalled content, and the list of topics to cover."""
 
 import json
 from pathlib import Path
@@ -32,7 +32,7 @@ _FOLDER = Path(__file__).parent / "reports"
 PUBLISHED = Report(
     _FOLDER / "content_published.sql",
     (month_named,),
-    # Any day will do to tell whether the words name a month.
+    # This only checks that the text names a month, so the reference date is arbitrary.
     forms={"month": (lambda text: month_named(text, "2000-01-15"), MONTH_EXAMPLES)},
 )
 STUCK = Report(_FOLDER / "content_stuck.sql", numbers=("days", "limit"))
@@ -41,37 +41,41 @@ REPORTS = (PUBLISHED, STUCK, UNCOVERED)
 
 
 class Month(Input):
-    month: PastMonth = Field(None, description="Such as 2026-03 or March. Default: this one.")
+    month: PastMonth = Field(
+        None, description="The month, such as 2026-03 or March. The default is this month."
+    )
 
 
 class Stuck(Input):
-    days: Days = Field(7, description="How long without moving counts as stuck.")
-    channel: Name | None = None
+    days: Days = Field(7, description="An item is stuck after this many days at the same status.")
+    channel: Name | None = Field(None, description="Only items on this channel.")
     limit: Limit = 50
 
 
 class Uncovered(Input):
-    channel: Name | None = Field(None, description="Count only what went out on this channel.")
+    channel: Name | None = Field(None, description="Count only the uploads to this channel.")
     topics: Many[Title] = Field(
-        [], max_length=MAX_ROWS, description="Check these, in place of the stored topics."
+        [], max_length=MAX_ROWS, description="Topics to check instead of the stored list."
     )
     limit: Limit = 100
 
 
 class AddTopics(Input):
-    topics: Many[Title] = Field(min_length=1, max_length=MAX_ROWS)
-    channel: Name | None = Field(None, description="Where they are wanted. Default: anywhere.")
+    topics: Many[Title] = Field(min_length=1, max_length=MAX_ROWS, description="The topics to add.")
+    channel: Name | None = Field(
+        None, description="The channel that should cover the topics. The default is any channel."
+    )
 
 
 class RemoveTopic(Reasoned):
-    topic: Title
+    topic: Title = Field(description="The topic to remove.")
 
 
 class ChannelMonth(TypedDict):
     month: str
     channel: str
     uploaded: int
-    #: Items not uploaded yet, as of now.
+    #: The channel's items that are not uploaded yet, whichever month was asked for.
     in_progress: int
 
 
@@ -97,7 +101,7 @@ class StuckItems(Result):
 class Topic(TypedDict):
     topic: str
     channel: str | None
-    #: How far the furthest item on it has come.
+    #: The status of the most advanced item on this topic.
     progress: Literal["not started", Status]
 
 
@@ -112,20 +116,20 @@ class Counted(Result):
 
 @operation("content.published", effect=READ)
 def published(ctx: Context, args: Month) -> Published:
-    """Count what went out on each channel in one of the owner's months."""
+    """Count the items uploaded to each channel in one month, in the owner's time zone."""
     return capped(PUBLISHED.rows(ctx, month=args.month), MAX_ROWS)
 
 
 @operation("content.stuck", effect=READ)
 def stuck(ctx: Context, args: Stuck) -> StuckItems:
-    """List unfinished items that have not moved for some days, the longest first."""
+    """List unfinished items whose status has not changed for some days, longest wait first."""
     rows = STUCK.rows(ctx, days=args.days, channel=args.channel, limit=args.limit + 1)
     return capped(rows, args.limit)
 
 
 @operation("content.uncovered", effect=READ)
 def uncovered(ctx: Context, args: Uncovered) -> Topics:
-    """List the topics on which nothing has been uploaded, those not even started first."""
+    """List the topics that no uploaded item covers. Topics that are not started come first."""
     candidates = json.dumps(args.topics) if args.topics else None
     rows = UNCOVERED.rows(ctx, channel=args.channel, candidates=candidates, limit=args.limit + 1)
     return capped(rows, args.limit)
@@ -133,7 +137,7 @@ def uncovered(ctx: Context, args: Uncovered) -> Topics:
 
 @operation("content.add_topics", effect=WRITE)
 def add_topics(ctx: Context, args: AddTopics) -> Counted:
-    """Note topics that should be covered. It answers with how many were new."""
+    """Add topics to the list of topics to cover, and return how many were new."""
     added = ctx.db.column(
         """
         insert into content_topics (topic, channel) select value, :channel from json_each(:topics)
@@ -148,7 +152,7 @@ def add_topics(ctx: Context, args: AddTopics) -> Counted:
 
 @operation("content.remove_topic", effect=DESTRUCTIVE)
 def remove_topic(ctx: Context, args: RemoveTopic) -> Counted:
-    """Take a topic off the list, for every channel."""
+    """Remove a topic from the list of topics to cover, for every channel."""
     ctx.db.define(fold)
     sql = "delete from content_topics where fold(topic) = fold(:topic) returning id"
     ids = ctx.db.column(sql, topic=args.topic)

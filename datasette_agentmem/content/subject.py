@@ -1,4 +1,4 @@
-"""The content pipeline, in the export, recall and the journal."""
+"""Declares the content pipeline's tables, operations, export, search and journal section."""
 
 from collections.abc import Iterable, Iterator
 

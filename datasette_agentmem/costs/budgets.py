@@ -1,4 +1,8 @@
-"""Daily and monthly budgets. They inform: a call that has been made is always logged."""
+"""Daily and monthly budgets.
+
+Budgets are advisory. An agent checks them before it spends, and a call that goes over a budget is
+still logged.
+"""
 
 from pathlib import Path
 from typing import Literal
@@ -28,27 +32,27 @@ Status = Literal["ok", "warning", "exceeded"]
 
 
 class Planned(Input):
-    planned_usd: Dollars = Field(default=0, description="What you are about to spend.")
+    planned_usd: Dollars = Field(default=0, description="How many dollars you are about to spend.")
 
 
 class OneBudget(Input):
-    period: Period
-    agent: Name = Field("*", description="An agent's name, or * for all of them together.")
+    period: Period = Field(description="Whether the budget is for each day or each month.")
+    agent: Name = Field("*", description="An agent's name, or * for the total of all agents.")
 
 
 class SetBudget(OneBudget):
-    limit_usd: Dollars
+    limit_usd: Dollars = Field(description="The limit for each period, in dollars.")
 
 
 class Budget(TypedDict):
     period: Period
     agent: str
-    #: warning from 80% of the limit, and exceeded from 100%.
+    #: `warning` from 80% of the limit, and `exceeded` from 100%.
     status: Status
     limit_usd: float
     spent_usd: float
     remaining_usd: float
-    #: Calls in this period that are not counted in spent_usd.
+    #: Calls in this period that have no price, and so are not counted in spent_usd.
     unpriced_calls: int
     resets_on: str
 
@@ -61,16 +65,16 @@ class BudgetLimit(Result):
 class Standing(Result):
     #: Whether planned_usd fits within every budget.
     allowed: bool
-    #: The worst of the budgets'.
+    #: The worst status of any budget.
     status: Status
-    #: The least that any of them has left, or null when there are none.
+    #: The smallest amount left in any budget, or null if there are no budgets.
     remaining_usd: float | None
     rows: list[Budget]
 
 
 @operation("costs.budget", effect=READ)
 def budget(ctx: Context, args: Planned) -> Standing:
-    """Ask, before you spend, how the budgets that apply to you stand."""
+    """Check the budgets that apply to you, and whether a planned amount fits within them."""
     return _standing(ctx, args.planned_usd)
 
 
@@ -118,6 +122,8 @@ def remove_budget(ctx: Context, args: OneBudget) -> Standing:
 
 
 def used_up(ctx: Context) -> Alert:
+    """Return the alert for the budgets that have been exceeded."""
+
     def line(row: Budget) -> str:
         whose = "All agents" if row["agent"] == "*" else row["agent"]
         when = "today" if row["period"] == "day" else "this month"
@@ -134,4 +140,5 @@ def used_up(ctx: Context) -> Alert:
 
 
 def spent_budgets(ctx: Context) -> set[tuple[str, str]]:
+    """Return the period and agent of each exceeded budget."""
     return {(r["period"], r["agent"]) for r in BUDGET_STATUS.rows(ctx) if r["status"] == "exceeded"}

@@ -33,54 +33,64 @@ Tokens = Annotated[int, Field(ge=0, le=10**9), NotBoolean]
 
 
 class LogCall(Input):
-    model: Name = Field(description="As its provider names it, or provider/model.")
+    model: Name = Field(description="The model's name as its provider gives it, or provider/model.")
     input_tokens: Tokens = Field(
-        0, description="All of the input, INCLUDING tokens read from or written to a cache."
+        0, description="All input tokens, INCLUDING those read from or written to a cache."
     )
-    output_tokens: Tokens = Field(0, description="All of the output, including reasoning.")
+    output_tokens: Tokens = Field(0, description="All output tokens, including reasoning.")
     cached_tokens: Tokens = Field(0, description="How many input tokens were read from a cache.")
-    cache_write_tokens: Tokens = Field(0, description="How many were written to a cache.")
+    cache_write_tokens: Tokens = Field(
+        0, description="How many input tokens were written to a cache."
+    )
     cache_write_1h_tokens: Tokens = Field(
-        0, description="How many of those written are kept for an hour, at a higher price."
+        0,
+        description="How many of the cache_write_tokens are cached for an hour, at a higher price.",
     )
     input_includes_cache: bool = Field(
-        True, description="False if your input_tokens leaves the cache out, as Anthropic's does."
+        True,
+        description="Pass false if input_tokens excludes the cache's tokens, as Anthropic's does.",
     )
     session_type: Annotated[Name, AfterValidator(str.lower)] = Field(
-        "main", description="main, cron, subagent, or any other word."
+        "main", description="A label to group costs by, such as main, cron or subagent."
     )
     cost_usd: Dollars | None = Field(
-        None, description="What the call cost. Without it, it is worked out from the tokens."
+        None,
+        description="What the call cost, in dollars. By default it is calculated from the tokens.",
     )
     occurred_at: Time = Field(None, description="When the call was made. The default is now.")
     call_id: Annotated[Line | None, VERBATIM] = Field(
-        None, description="The provider's id for the call. Logging it again does not count twice."
+        None,
+        description="The provider's id for the call. A call that is logged twice with the same id "
+        "and model is counted once.",
     )
-    task_id: Id | None = Field(None, description="The task that it was for.")
+    task_id: Id | None = Field(None, description="The id of the task that the call was made for.")
     usage: Object | None = Field(
         None,
-        description="In place of the counts: the response's own usage object, from OpenAI, "
-        "Anthropic, Gemini or OpenRouter.",
+        description="The usage object from an OpenAI, Anthropic, Gemini or OpenRouter response. "
+        "Pass it instead of the token counts.",
     )
-    web_searches: Tokens = Field(0, description="How many searches the provider ran for it.")
+    web_searches: Tokens = Field(
+        0, description="How many web searches the provider ran for the call."
+    )
     _calls: list["LogCall"] = PrivateAttr(default_factory=list)
 
     def needs_prices(self) -> bool:
+        """Return whether the cost, or the cache savings, must be calculated from a price."""
         cache = self.cached_tokens or self.cache_write_tokens or self.cache_write_1h_tokens
         used = self.input_tokens or self.output_tokens or self.web_searches
         return bool(cache or (self.cost_usd is None and used))
 
 
 class LoggedCall(Saved):
-    #: updated: the same call_id came again with more tokens, or with what it cost.
+    #: `updated` means that a known call_id was logged again with higher counts or with its cost.
     outcome: Literal["created", "updated", "duplicate"]
-    #: Null when the call is unpriced. Where `usage` covers several calls, their sum.
+    #: Null if the call has no price. If `usage` covers several calls, this is their total.
     cost_usd: float | None
     warnings: list[str]
 
 
 def _prepare(ctx: Context, args: LogCall) -> None:
-    """The first look at genai-prices takes a third of a second."""
+    """Load the price list before the write lock is taken, because the first look-up is slow."""
     args._calls = [] if args.usage is None else _calls_of(ctx, args, args.usage)
     for call in args._calls or [args]:
         if call.needs_prices():
@@ -88,7 +98,10 @@ def _prepare(ctx: Context, args: LogCall) -> None:
 
 
 def _calls_of(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCall]:
-    """A usage object may cover several calls, such as an advisor's, each with its own price."""
+    """Split a usage object into the calls that it covers.
+
+    One response can include calls to other models, such as an advisor. Each is priced separately.
+    """
     if counts := [name for name in USAGE if name != "web_searches" and getattr(args, name)]:
         raise InvalidInput(
             f"costs.log takes usage or {counts[0]}, not both.", hint=f"Leave {counts[0]} out."
@@ -98,7 +111,7 @@ def _calls_of(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCal
     if args.cost_usd is not None:
         first["cost_usd"] = args.cost_usd
     shared = {name: getattr(args, name) for name in ("session_type", "occurred_at", "task_id")}
-    # A cost that is reported is for all of them.
+    # A reported cost covers all of the calls, so it goes on the first and the others cost 0.
     shared["cost_usd"] = None if first["cost_usd"] is None else 0
     calls = []
     for number, call in enumerate([first, *others]):
@@ -110,7 +123,7 @@ def _calls_of(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCal
 
 @operation("costs.log", effect=WRITE, routine=True, prepare=_prepare)
 def log(ctx: Context, args: LogCall) -> LoggedCall:
-    """Record one model call. If `cost_usd` is not given, it is priced here, offline."""
+    """Record one model call. Without `cost_usd`, the cost is calculated from offline prices."""
     if args.task_id and not ctx.db.value("select 1 from tasks where id = :id", id=args.task_id):
         raise NotFound(f"There is no task {args.task_id}.", hint="Leave task_id out.")
     logged = [_log_one(ctx, call) for call in args._calls or [args]]
@@ -125,6 +138,7 @@ def log(ctx: Context, args: LogCall) -> LoggedCall:
 
 
 def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
+    """Insert one call, or update the stored call that has the same call_id and model."""
     call, warnings = _read(ctx, args)
     found = price(ctx.db, call) if args.needs_prices() else Price()
     if args.cost_usd is not None:
@@ -132,7 +146,7 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     if (found.cost_nanos or 0) > nanos(MAX_DOLLARS):
         raise InvalidInput(
             f"Those tokens of {args.model} would cost more than ${MAX_DOLLARS:,}.",
-            hint="Check the counts: they are for one call.",
+            hint="Check the token counts. They should be for a single call.",
         )
     call |= found._asdict()
     earlier = call["call_id"] and ctx.db.one(
@@ -166,6 +180,7 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
 
 
 def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
+    """Return the call's column values, and warnings about counts or times that look wrong."""
     call = {name: getattr(args, name) for name in (*USAGE, "model", "session_type", "task_id")}
     call["cache_write_tokens"] = max(args.cache_write_tokens, args.cache_write_1h_tokens)
     call["web_searches"] = args.web_searches or None
@@ -188,7 +203,11 @@ def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
 
 
 def _correct(ctx: Context, earlier: dict[str, Any], changes: dict[str, Any]) -> None:
-    """An estimate may be corrected downwards, but not so as to reopen a budget that is spent."""
+    """Update a stored call.
+
+    An agent can lower an estimated cost. It needs approval to lower a cost that was reported, or to
+    bring an exceeded budget back under its limit.
+    """
     is_lower = changes.get("cost_nanos", math.inf) < (earlier["cost_nanos"] or 0)
     spent = spent_budgets(ctx) if is_lower and not ctx.caller.is_owner else None
     ctx.db.update("api_calls", earlier["id"], **changes)
@@ -199,7 +218,7 @@ def _correct(ctx: Context, earlier: dict[str, Any], changes: dict[str, Any]) -> 
 
 
 def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[str, ...]:
-    """The columns in which a repeat knows better than the call that is stored."""
+    """Return the columns in which a repeated call has better information than the stored one."""
     if earlier["agent"] != ctx.caller.name and not ctx.caller.is_owner:
         return ()
     tokens = call["input_tokens"] + call["output_tokens"]
@@ -209,9 +228,9 @@ def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[
     if priced and tokens == earlier["tokens"] and earlier["cost_nanos"] is None:
         return (*USAGE, *Price._fields)
     if tokens == earlier["tokens"] and (call["web_searches"] or 0) > earlier["web_searches"]:
-        # A cost that was reported already has them in it.
+        # A reported cost already includes the searches, so only an estimate is recalculated.
         is_estimate = priced and earlier["priced_by"] != "caller"
         return (*USAGE, *Price._fields) if is_estimate else ("web_searches",)
-    # Some providers tell the true cost afterwards, with no counts.
+    # Some providers report the actual cost later, without token counts.
     told = call["priced_by"] == "caller" and earlier["priced_by"] != "caller"
     return ("cost_nanos", "priced_by") if told and tokens in (0, earlier["tokens"]) else ()

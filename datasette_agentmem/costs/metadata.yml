@@ -9,7 +9,7 @@ queries:
     description: Spending and cache savings, by model, day, month, agent, session type or task.
   budget_status:
     title: Budgets
-    description: How each budget stands. Set one with `agentmem costs budget set`.
+    description: Spending against each budget. Set one with `agentmem costs budget set`.
 filters:
   daily_costs:
     days: {label: Days back, blank: 30}
@@ -26,7 +26,7 @@ tables:
       cost_nanos: Stored as billionths of a dollar, and shown as dollars.
       input_tokens: Includes the tokens read from and written to the cache.
       web_searches: Searches that the provider ran, and charges for.
-      saved_nanos: What the cache saved.
+      saved_nanos: What prompt caching saved on this call.
   model_prices:
     description: >-
       Your own prices for a million tokens, stored as billionths of a dollar. Set them with

@@ -1,4 +1,4 @@
-"""Money comes and goes as dollars, and is kept as whole billionths of one."""
+"""Converting money. The API uses dollars, and the database stores nanodollars as integers."""
 
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Annotated
@@ -14,11 +14,15 @@ Dollars = Annotated[float, Field(ge=0, le=MAX_DOLLARS), NotBoolean]
 
 
 def nanos(amount: float | Decimal) -> int:
+    """Convert dollars to whole nanodollars."""
     return round(amount * NANOS_PER_DOLLAR)
 
 
 def dollars(amount: float, places: int = 2) -> str:
-    """Halves round up. Only what is free looks free, so a tiny amount gets more places."""
+    """Format an amount as dollars, rounding halves up.
+
+    An amount that would round to zero gets more decimal places, so that it does not look free.
+    """
     size = Decimal(str(round(abs(amount), 12)))
     with localcontext(rounding=ROUND_HALF_UP):
         while size and not f"{size:.{places}f}".strip("0."):

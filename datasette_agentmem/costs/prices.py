@@ -20,7 +20,7 @@ _IN_DOLLARS = ", ".join(f"{kind}_nanos / 1e9 as {kind}_usd" for kind in _KINDS)
 
 
 class OneModel(Input):
-    model: Name = Field(description="A model's name as it is logged. * stands for anything.")
+    model: Name = Field(description="A model's name as it is logged. Use * as a wildcard.")
 
 
 class Unpriced(Input):
@@ -35,19 +35,27 @@ class ModelsInUse(Input):
 
 class ChangePrice(OneModel):
     mistaken: bool = Field(
-        False, description="The old price was a mistake: redo the calls that were priced from it."
+        False,
+        description="Treat the old price as a mistake, and reprice the calls that were priced "
+        "with it.",
     )
 
 
 class SetPrice(ChangePrice):
     input_usd: Dollars = Field(description="Dollars for a million input tokens.")
     output_usd: Dollars = Field(description="Dollars for a million output tokens.")
-    cached_usd: Dollars | None = Field(None, description="For those read from a cache.")
-    cache_write_usd: Dollars | None = Field(None, description="For those written to a cache.")
+    cached_usd: Dollars | None = Field(
+        None,
+        description="Dollars for a million tokens read from a cache. The default is input_usd.",
+    )
+    cache_write_usd: Dollars | None = Field(
+        None,
+        description="Dollars for a million tokens written to a cache. The default is input_usd.",
+    )
     reprice: bool = Field(
         False,
-        description="Also redo the calls that were priced from the list or an earlier price. "
-        "A cost that the caller gave always stands.",
+        description="Also reprice the calls that were priced from the built-in list or an earlier "
+        "price. A cost that the caller reported never changes.",
     )
 
 
@@ -62,12 +70,12 @@ class OwnPrice(TypedDict):
 class Prices(Result):
     rows: list[OwnPrice]
     truncated: bool
-    #: True while a repricing has calls left to do.
+    #: True while there are calls waiting to be repriced.
     repricing: bool
 
 
 class OnePrice(Result):
-    #: Null if the owner has set none under just this name.
+    #: Null if the owner has set no price under exactly this name or pattern.
     price: OwnPrice | None
 
 
@@ -75,7 +83,7 @@ class ModelRates(TypedDict):
     model: str
     calls: int
     unpriced_calls: int
-    #: Where the price of its next call comes from. Null if it has none.
+    #: Where the model's current price comes from. Null if it has no price.
     priced_by: Literal["owner", "list"] | None
     #: The name or pattern of the owner's price.
     pattern: str | None
@@ -91,7 +99,7 @@ class RatesInUse(Result):
 
 
 def _load_prices(ctx: Context, args: Input) -> None:
-    """Before the write lock is taken, as the list is slow to load."""
+    """Look up list prices before the write lock is taken, because the list is slow to load."""
     models = repricing.unpriced_models(ctx)
     patterns = ctx.db.column("select pattern from _repricings")
     patterns += [args.model] if isinstance(args, ChangePrice) and args.mistaken else []
@@ -104,7 +112,7 @@ def _load_prices(ctx: Context, args: Input) -> None:
 
 @operation("costs.set_price", effect=WRITE, audience=Audience.OWNER, prepare=_load_prices)
 def set_price(ctx: Context, args: SetPrice) -> Priced:
-    """Set a model's price, in place of the list's, and price its unpriced calls."""
+    """Set a model's price, overriding the built-in list, and price its unpriced calls."""
     old = _stored(ctx, args.model)
     dollars = {kind: getattr(args, f"{kind}_usd") for kind in _KINDS}
     ctx.db.run(
@@ -125,7 +133,10 @@ def set_price(ctx: Context, args: SetPrice) -> Priced:
 
 @operation("costs.remove_price", effect=WRITE, audience=Audience.OWNER, prepare=_load_prices)
 def remove_price(ctx: Context, args: ChangePrice) -> Priced:
-    """Go back to the list's price for a model. Priced calls stay as they are, unless `mistaken`."""
+    """Remove your price for a model, so that the built-in list applies again.
+
+    Calls that are already priced keep their cost, unless you pass `mistaken`.
+    """
     if not (old := _stored(ctx, args.model)):
         raise NotFound(
             f"You have set no price for {args.model!r}.", hint="`agentmem costs prices` lists them."
@@ -155,7 +166,7 @@ def get_price(ctx: Context, args: OneModel) -> OnePrice:
 
 @operation("costs.list_models", effect=READ, audience=Audience.OWNER)
 def list_models(ctx: Context, args: ModelsInUse) -> RatesInUse:
-    """List the models that have been called, the latest first, each with its price today."""
+    """List the models that have been called, most recent first, with their current prices."""
     rows = ctx.db.rows(
         """
         select model, sum(calls) as calls, sum(unpriced_calls) as unpriced_calls from _cost_days
@@ -174,7 +185,7 @@ def list_models(ctx: Context, args: ModelsInUse) -> RatesInUse:
     prepare=_load_prices,
 )
 def price_unpriced(ctx: Context, args: Unpriced) -> Priced:
-    """Price the unpriced calls whose model has since gained a price, and go on with repricing."""
+    """Price the unpriced calls whose model now has a price, and continue any repricing."""
     return repricing.take_turn(ctx, args.limit)
 
 
@@ -184,6 +195,7 @@ def _stored(ctx: Context, model: str) -> Any:
 
 
 def _rates(ctx: Context, model: str) -> dict[str, Any]:
+    """Return a model's current prices for a million tokens, and where they come from."""
     names = [f"{kind}_usd" for kind in _KINDS]
     if own := owners_rates(ctx.db, model):
         stored = (own[f"{kind}_nanos"] for kind in _KINDS)
@@ -192,7 +204,7 @@ def _rates(ctx: Context, model: str) -> dict[str, Any]:
     elif listed := find_listed(model):
         today = listed.get_prices(ctx.moment)
         kinds = ("input", "output", "cache_read", "cache_write")
-        # Where a long prompt costs more, this is the price of a short one.
+        # For tiered prices, where long prompts cost more, show the base tier.
         bases = (getattr(r := getattr(today, f"{kind}_mtok"), "base", r) for kind in kinds)
         rates = [None if rate is None else float(rate) for rate in bases]
         source = {"priced_by": "list", "pattern": None}

@@ -1,4 +1,4 @@
-"""Working out what a call cost: from the owner's prices, or else from genai-prices' list."""
+"""Calculating a call's cost from the owner's prices, or else from the genai-prices list."""
 
 import re
 from contextlib import suppress
@@ -18,8 +18,9 @@ USAGE = (
     *("cache_write_tokens", "cache_write_1h_tokens", "web_searches"),
 )
 
-# The list knows some of these by the name of a hosted model, whose price they do not have. They
-# name the program that runs them, or have Ollama's tag, or a file's format or quantisation.
+# Matches models that run locally. The list would match some of them to a hosted model of the same
+# name, whose price does not apply. They are recognised by the program that runs them, an Ollama
+# tag, a file format or a quantisation.
 _LOCAL = re.compile(
     r"^(ollama\w*|lm.?studio|llama.?cpp|vllm|mlx|local)[/:]|:(latest|[\d.x]+b)\b"
     r"|^[^/]*\b(gguf|mlx|awq|gptq|i?q\d_\w+|\dbit|b?fp?16)\b"
@@ -36,18 +37,18 @@ class Price(NamedTuple):
 
 
 def price(db: Database, call: dict[str, Any]) -> Price:
-    """The price of a call, given its model, occurred_at and `USAGE`."""
+    """Return the price of a call that has `model`, `occurred_at` and the `USAGE` counts."""
     if rates := owners_rates(db, call["model"]):
         return at_rates(call, rates)
     if listed := find_listed(call["model"]):
-        # The list refuses counts that do not add up, as those edited by hand may not.
+        # genai-prices rejects inconsistent counts, which a row edited by hand can have.
         with suppress(ValueError):
             return _at_list_price(call, listed)
     return Price()
 
 
 def owners_rates(db: Database, model: str) -> Any:
-    """The owner's row for a model: its very name, or else the longest pattern that fits."""
+    """Return the owner's price for a model: an exact match, or else the longest pattern."""
     rows = db.rows(
         """
         select model, input_nanos, output_nanos, cached_nanos, cache_write_nanos from model_prices
@@ -59,12 +60,13 @@ def owners_rates(db: Database, model: str) -> Any:
 
 
 def fits(model: str, pattern: str) -> bool:
+    """Match a model's name against a pattern, ignoring case. Only * is a wildcard."""
     return fnmatchcase(model.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
 
 
 @lru_cache(maxsize=1000)
 def find_listed(model: str) -> "ModelInfo | None":
-    """genai-prices' entry for a model, if a call can be priced from it."""
+    """Return the genai-prices entry for a model, or None if it has no usable price there."""
     name = model.lower().removeprefix("models/")
     if _LOCAL.search(name) and not _FREE.search(name):
         return None
@@ -84,13 +86,14 @@ def find_listed(model: str) -> "ModelInfo | None":
     for provider, reference in readings:
         with suppress(LookupError):
             found = genai_prices.calc_price(genai_prices.Usage(), reference, provider_id=provider)
-            # The list matches by how a name starts, but name:tag is Ollama's copy of a model.
+            # The list matches by prefix, but name:tag is Ollama's local copy of a model.
             is_tagged = not rest and _TAGGED.fullmatch(reference) and ":" not in found.model.id
             return None if is_tagged or _charges_otherwise(found.model_price) else found.model
     return None
 
 
 def at_rates(call: dict[str, Any], rates: dict[str, Any]) -> Price:
+    """Return a call's price at the rates in a row of `model_prices`."""
     plain = call["input_tokens"] * rates["input_nanos"]
     plain += call["output_tokens"] * rates["output_nanos"]
     saved = sum(
@@ -107,7 +110,8 @@ def _at_list_price(call: dict[str, Any], model: "ModelInfo") -> Price:
     listed = model.get_prices(datetime.fromisoformat(call["occurred_at"]))
 
     def cost(**tokens: int) -> int:
-        # Most of the list's time goes on things that are not logged, such as audio and images.
+        # Pass only the prices that are needed. Otherwise genai-prices spends most of its time on
+        # units that are not logged, such as audio and images.
         names = [
             name.replace("_tokens", "_mtok") if name.endswith("_tokens") else f"{name}_kcount"
             for name in ("requests", *tokens)
@@ -128,6 +132,6 @@ def _at_list_price(call: dict[str, Any], model: "ModelInfo") -> Price:
 
 
 def _charges_otherwise(prices: "ModelPrice") -> bool:
-    """Whether a model is paid for by the minute, say, so that its tokens would come to $0."""
+    """Return whether a model is billed by another unit, such as minutes, and not by tokens."""
     by_token = prices.input_mtok or prices.output_mtok or prices.requests_kcount
     return not by_token and any(vars(prices).values())

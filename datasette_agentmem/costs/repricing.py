@@ -1,7 +1,7 @@
-"""Pricing calls after they were logged, a few thousand to a transaction.
+"""Pricing calls after they were logged, in batches of a few thousand to a transaction.
 
-A repricing keeps its place in `_repricings`, and each call keeps its old cost until it has the new
-one. So totals and budgets never miss a call, and work that is interrupted can be carried on.
+A repricing stores its progress in `_repricings`, and each call keeps its old cost until the new one
+is written. Totals and budgets therefore never miss a call, and interrupted work can resume.
 """
 
 import json
@@ -12,11 +12,11 @@ from ..core.operations.context import Context
 from ..core.operations.results import Result
 from .pricing import USAGE, at_rates, find_listed, fits, owners_rates, price
 
-#: So that other writers never wait long.
+#: The most calls in one transaction, so that other writers never wait long for the lock.
 CALLS_AT_ONCE = 5000
-#: Shorter still, for correcting a mistake and for the pages.
+#: A smaller batch, used when correcting a mistaken price and by the web pages.
 SHORT_TURN = 1000
-#: How many calls one transaction looks through for those of a model.
+#: The most call ids that one transaction scans for the calls of a model.
 IDS_AT_ONCE = 100_000
 
 _CALL = f"id, model, occurred_at, cost_nanos, saved_nanos, priced_by, {', '.join(USAGE)}"
@@ -24,16 +24,20 @@ _CALL = f"id, model, occurred_at, cost_nanos, saved_nanos, priced_by, {', '.join
 
 class Priced(Result):
     priced: int
-    #: How many of those had no cost before.
+    #: How many of the priced calls had no cost before.
     newly_priced: int
-    #: How many of those already had a cost, and now have a different one.
+    #: How many of the priced calls had a different cost before.
     changed: int
-    #: True when there are more to price, which costs.price_unpriced or upkeep does.
+    #: True if more calls remain. costs.price_unpriced or upkeep prices them.
     truncated: bool
 
 
 def start(ctx: Context, pattern: str, mistaken: dict[str, Any] | None) -> None:
-    """Queue the calls of these models: all that we priced, or those priced from `mistaken`."""
+    """Queue the calls of the models that match `pattern` for repricing.
+
+    If `mistaken` gives the old rates, only the calls priced at those rates are repriced. Otherwise
+    every call is, except those whose cost the caller reported.
+    """
     ctx.db.insert(
         "_repricings",
         pattern=pattern,
@@ -51,9 +55,9 @@ def unpriced_models(ctx: Context) -> list[str]:
 
 
 def take_turn(ctx: Context, most: int = CALLS_AT_ONCE) -> Priced:
-    """Go on with the oldest repricing, and price unpriced calls in what is left of the turn."""
+    """Price up to `most` calls: first those of the oldest repricing, then unpriced calls."""
     redone = _next_to_redo(ctx, most)
-    # A cost that we worked out wrongly is no value of anyone's, to be kept as a revision.
+    # The old cost was calculated, not entered by anyone, so it is not kept as a revision.
     with reverting(ctx.db):
         priced, changed = len(redone), sum(_set_cost(ctx, call) for call in redone)
     for model in unpriced_models(ctx):
@@ -79,6 +83,7 @@ def take_turn(ctx: Context, most: int = CALLS_AT_ONCE) -> Priced:
 
 
 def _next_to_redo(ctx: Context, most: int) -> list[Any]:
+    """Return the next batch of calls in the oldest repricing, and advance its cursor."""
     if not (job := ctx.db.one("select * from _repricings order by id limit 1")):
         return []
     models = ctx.db.column("select distinct model from _cost_days")
@@ -101,13 +106,13 @@ def _next_to_redo(ctx: Context, most: int) -> list[Any]:
     ctx.db.run("delete from _repricings where after_id >= last_id")
     if job["mistaken"] is None:
         return calls
-    # A call that has any other cost was priced from a price before that one, or from another row.
+    # A call with a different cost was priced from an even earlier price, or from another pattern.
     rates = json.loads(job["mistaken"])
     return [call for call in calls if at_rates(call, rates).cost_nanos == call["cost_nanos"]]
 
 
 def _set_cost(ctx: Context, call: dict[str, Any]) -> bool:
-    """Give a call the cost that it would get if it were logged now. Say if that is another."""
+    """Give a call the cost that it would get if logged now. Return whether the cost changed."""
     found = price(ctx.db, call)._asdict()
     if any(call[name] != value for name, value in found.items()):
         ctx.db.update("api_calls", call["id"], **found)

@@ -1,4 +1,4 @@
-"""What the cost log owns, and what it adds to each thing that spans subjects."""
+"""Declares the cost log's tables, operations, export, summary sections, alerts and jobs."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
@@ -66,7 +66,7 @@ class Costs(Subject):
         yield Derived("_cost_days", "select * from _cost_days")
 
     def rebuild(self, db: Database, now: str) -> None:
-        # The trigger on this value counts the days' costs afresh.
+        # Writing the time zone fires the trigger that recalculates `_cost_days`.
         db.set_state("timezone", db.state("timezone"))
 
     def journal(self) -> Iterator[JournalSection]:

@@ -1,4 +1,4 @@
-"""What was spent, by the owner's local days."""
+"""Spending reports. Days are calendar days in the owner's time zone."""
 
 from datetime import timedelta
 from pathlib import Path
@@ -30,18 +30,25 @@ COSTS_BY = Report(
 
 class Daily(Input):
     days: Annotated[int, Field(ge=1, le=36_500), NotBoolean] = Field(
-        30, description="How many of the owner's days, ending with today."
+        30, description="How many days to cover, ending with today in the owner's time zone."
     )
     limit: Limit = MAX_ROWS
 
 
 class Breakdown(Daily):
-    by: Grouping = Field("model", description="By task, only calls that name a task are counted.")
+    by: Grouping = Field(
+        "model",
+        description="What to group by. Grouping by task counts only the calls that have a task_id.",
+    )
 
 
 class Split(Input):
-    by: Literal["model", "session_type", "agent"] = "model"
-    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = 30
+    by: Literal["model", "session_type", "agent"] = Field(
+        "model", description="What to split each day's total by."
+    )
+    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = Field(
+        30, description="How many days to cover, ending with today."
+    )
 
 
 class Point(TypedDict):
@@ -59,7 +66,7 @@ class Series(Result):
 
 
 class Totals(TypedDict):
-    #: In dollars. It leaves out the unpriced calls.
+    #: In dollars. Unpriced calls are not included.
     total_cost: float
     calls: int
     unpriced_calls: int
@@ -91,14 +98,17 @@ class GroupedCosts(Result):
 
 @operation("costs.daily", effect=READ)
 def daily(ctx: Context, args: Daily) -> DailyCosts:
-    """Total the spending for each of the owner's local days and each session type, newest first."""
+    """Total the spending for each day and session type, newest first."""
     rows = DAILY_COSTS.rows(ctx, days=args.days, limit=args.limit + 1)
     return capped(rows, args.limit)
 
 
 @operation("costs.report", effect=READ)
 def report(ctx: Context, args: Breakdown) -> GroupedCosts:
-    """Total the spending by model, agent, session type or task, dearest first; or by date."""
+    """Total the spending by model, agent, session type, task, day or month.
+
+    Days and months are listed newest first. Other groups are listed most expensive first.
+    """
     hide = None if may_call(ctx, "tasks.list") else "titles"
     rows = COSTS_BY.rows(ctx, by=args.by, days=args.days, limit=args.limit + 1, hide=hide)
     return capped(rows, args.limit)

@@ -10,7 +10,7 @@ from ..formats.lenient_json import part
 
 MAX_CALLS = 1000
 
-#: Our name for each count, and genai-prices'.
+#: Maps each of our column names to the name that genai-prices uses.
 _COUNTS = {
     "input_tokens": "input_tokens",
     "output_tokens": "output_tokens",
@@ -21,12 +21,12 @@ _COUNTS = {
 }
 _HINT = (
     "Pass the response's `usage` from OpenAI, Anthropic or OpenRouter, or Gemini's "
-    "`usage_metadata`. For any other, give input_tokens and output_tokens."
+    "`usage_metadata`. For other providers, pass input_tokens and output_tokens."
 )
 
 
 def calls_in(usage: dict[str, Any]) -> list[dict[str, Any]]:
-    """The arguments of `costs.log` for each call that a usage object covers."""
+    """Return the arguments of `costs.log` for each call that a usage object covers."""
     try:
         usage = _without_nulls(usage)
         first, *others = _requests(usage) or [usage, *billed_apart(usage)]
@@ -40,7 +40,10 @@ def calls_in(usage: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _requests(usage: dict[str, Any]) -> list[dict[str, Any]]:
-    """The requests in a run of the OpenAI Agents SDK. Their sum might be priced as one long one."""
+    """Return the individual requests in an OpenAI Agents SDK run.
+
+    Pricing their sum instead could wrongly apply the higher rate for one long prompt.
+    """
     entries = usage.get("request_usage_entries")
     if not isinstance(entries, list) or len(entries) != usage.get("requests"):
         return []
@@ -51,7 +54,7 @@ def _counts(usage: dict[str, Any]) -> dict[str, Any]:
     found = _extract(usage)
     counts = {ours: getattr(found, theirs) for ours, theirs in _COUNTS.items()}
     if "prompt_tokens" in usage:
-        # Gemini and xAI, when they speak as OpenAI does, count thinking only in the total.
+        # The OpenAI-compatible APIs of Gemini and xAI count reasoning tokens only in the total.
         unnamed = usage.get("total_tokens", 0) - counts["input_tokens"]
         counts["output_tokens"] = max(counts["output_tokens"], unnamed)
         # LiteLLM reports writes to Anthropic's cache under Anthropic's name.
@@ -62,7 +65,10 @@ def _counts(usage: dict[str, Any]) -> dict[str, Any]:
 
 
 def _extract(usage: dict[str, Any]) -> Any:
-    """The shape says how to read it. The model's name does not, as gateways translate."""
+    """Read the token counts, detecting the format from the object's keys.
+
+    The model's name does not identify the format, because gateways translate between formats.
+    """
     from genai_prices import Usage
     from genai_prices.data_snapshot import get_snapshot
 
@@ -71,19 +77,19 @@ def _extract(usage: dict[str, Any]) -> Any:
         return found.extract_usage(response, api_flavor=flavor)[1]
 
     if "prompt_tokens" in usage:
-        # An embedding has no completion.
+        # An embedding's usage has no completion_tokens.
         return read("openai", "chat", {"usage": {"completion_tokens": 0} | usage})
     if "input_tokens_details" in usage:
         return read("openai", "responses", {"usage": usage})
     if "input_token_details" in usage:
-        # LangChain's and the Realtime API's.
+        # This is the format of LangChain and of OpenAI's Realtime API.
         details = part(usage, "input_token_details")
         usage = usage | {
             "cache_read_tokens": details.get("cache_read", details.get("cached_tokens")),
             "cache_write_tokens": details.get("cache_creation"),
         }
     if "cache_read_tokens" in usage:
-        # pydantic-ai counts as genai-prices does.
+        # pydantic-ai uses the same names as genai-prices.
         return Usage(**{name: usage.get(name) for name in _COUNTS.values()})
     if "input_tokens" in usage:
         return read("anthropic", "default", {"usage": usage})
@@ -94,7 +100,11 @@ def _extract(usage: dict[str, Any]) -> Any:
 
 
 def _cost(usage: dict[str, Any]) -> Any:
-    """With the user's own key, OpenRouter's `cost` is only its fee, and the provider bills too."""
+    """Return the cost that the usage object reports, if any.
+
+    With the user's own provider key (BYOK), OpenRouter's `cost` is only its fee, so the provider's
+    charge is added.
+    """
     cost = usage.get("cost")
     if isinstance(cost, dict):
         return cost.get("total_cost")
@@ -105,7 +115,7 @@ def _cost(usage: dict[str, Any]) -> Any:
 
 
 def _without_nulls(value: Any) -> Any:
-    """An SDK's dump has a null for each thing that the provider left out."""
+    """Remove nulls recursively. SDKs dump a null for each field that the provider omitted."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -1,1 +1,1 @@
-"""Named health checks, which agents report and which can go silent."""
+"""Named health checks. Agents report them, and a check that is overdue shows as silent."""

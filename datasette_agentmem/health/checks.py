@@ -1,4 +1,4 @@
-"""Recording health checks, and reading them with silence worked out."""
+"""Recording and listing health checks. Whether a check is silent is calculated when read."""
 
 import re
 from pathlib import Path
@@ -32,18 +32,24 @@ _OTHER_WORDS = {
 
 class RecordCheck(Input):
     name: Name = Field(description="What was checked, such as disk or mail.")
-    status: Annotated[Status, synonyms(_OTHER_WORDS)] = "ok"
-    detail: Line | None = None
+    status: Annotated[Status, synonyms(_OTHER_WORDS)] = Field(
+        "ok", description="The result of the check."
+    )
+    detail: Line | None = Field(
+        None, description="A one-line explanation or reading, such as 12 GB free."
+    )
     every_seconds: Annotated[int, Field(ge=1, le=366 * 86400), NotBoolean] | None = Field(
         None,
-        description="How often you check; it is remembered, and is a day at first. "
-        "After twice this long with no report, the check shows as silent.",
+        description="How often you run this check. The value is remembered, and starts as one "
+        "day. After twice this long without a report, the check shows as silent.",
     )
 
 
 class Remove(Reasoned):
-    name: Name
-    agent: Name | None = Field(None, description="Whose check it is. The default is your own.")
+    name: Name = Field(description="The check's name.")
+    agent: Name | None = Field(
+        None, description="The agent that reports the check. The default is you."
+    )
 
 
 class Named(Result):
@@ -56,7 +62,7 @@ class Check(TypedDict):
     detail: str | None
     agent: str
     checked_at: str
-    #: When its reports last changed status.
+    #: When the reported status last changed.
     changed_at: str
     every_seconds: int
 
@@ -68,7 +74,7 @@ class Checks(Result):
 
 @operation("health.record", effect=WRITE, routine=True)
 def record(ctx: Context, args: RecordCheck) -> Named:
-    """Report the result of a named check. It takes the place of your last report of that name."""
+    """Report the result of a named health check, replacing your last report of that check."""
     before = _gist(ctx, args.name)
     ctx.db.run(
         """
@@ -92,14 +98,14 @@ def record(ctx: Context, args: RecordCheck) -> Named:
             f"An agent can have {MAX_CHECKS} health checks.",
             hint="Use the same name each time, and put what varies in `detail`.",
         )
-    # Checks report every few minutes, and would fill the audit trail with rows that say nothing.
+    # Checks report every few minutes, so only a real change is written to the audit trail.
     if _gist(ctx, args.name) != before:
         ctx.wrote("health_checks", args.name)
     return {"name": args.name}
 
 
 def _gist(ctx: Context, name: str) -> tuple[str, int, str] | None:
-    """What a check says, apart from the readings in its detail, such as the space that is free."""
+    """Return a check's state with the numbers in its detail masked, such as free disk space."""
     row = ctx.db.one(
         "select status, every_seconds, detail from health_checks "
         "where agent = :agent and name = :name",
@@ -113,14 +119,14 @@ def _gist(ctx: Context, name: str) -> tuple[str, int, str] | None:
 
 @operation("health.list", effect=READ)
 def list_checks(ctx: Context, args: Input) -> Checks:
-    """List every agent's checks, with the failing and the silent first."""
+    """List every agent's health checks, with failing and silent checks first."""
     rows = SYSTEM_HEALTH.rows(ctx)
     return capped(rows, MAX_ROWS)
 
 
 @operation("health.remove", effect=DESTRUCTIVE)
 def remove(ctx: Context, args: Remove) -> Named:
-    """Stop expecting a check."""
+    """Remove a health check, so that it is no longer expected to report."""
     agent = args.agent or ctx.caller.name
     sql = "delete from health_checks where agent = :agent and name = :name"
     if not ctx.db.run(sql, agent=agent, name=args.name):

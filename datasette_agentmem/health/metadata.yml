@@ -1,9 +1,9 @@
 queries:
   system_health:
     title: System health
-    description: Each check's last report. One that has missed two turns is silent.
+    description: Each check's last report. A check is silent after two intervals without a report.
 tables:
   health_checks:
-    description: The last report of each check. The query System health also shows silence.
+    description: The last report of each check. The System health query also shows silent checks.
 links:
   system_health: {agent: /-/agentmem/agents}

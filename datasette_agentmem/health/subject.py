@@ -1,4 +1,4 @@
-"""Health checks, in the export and the heartbeat."""
+"""Declares the health checks' table, operations, export, and heartbeat and digest sections."""
 
 from collections.abc import Iterable, Iterator
 

@@ -23,11 +23,12 @@ from .scopes import checked, exactly, ignored
 AgentName = Annotated[Name, AfterValidator(agent_name), Field(description="The agent's name.")]
 
 _SCOPES_HELP = (
-    "Each is SUBJECT:read or SUBJECT:write, such as crm:read. Write includes read, "
+    "Each scope is SUBJECT:read or SUBJECT:write, such as crm:read. Write includes read, "
     "and * stands for every subject."
 )
 
-#: On the proposals that revoking rejects. Reflection tells them from the owner's verdicts by it.
+#: The note on proposals that are rejected because their agent's token was revoked. Reflection uses
+#: it to tell them apart from proposals that the owner rejected.
 REVOKED_NOTE = "The agent's token was revoked."
 
 
@@ -37,15 +38,15 @@ class OneAgent(Input):
 
 class AddAgent(OneAgent):
     scopes: Words[Name] = Field(default=ALL_SCOPES, description=_SCOPES_HELP)
-    only_new: bool = Field(False, description="Fail if there is already an agent of this name.")
+    only_new: bool = Field(False, description="Fail if an agent with this name already exists.")
 
 
 class SetScopes(OneAgent):
     scopes: Words[Name] = Field(description=_SCOPES_HELP)
     exact: bool = Field(
         False,
-        description="A subject that is named gets just its own scope, even where * gives more. "
-        "SUBJECT:none gives it nothing.",
+        description="Give each named subject exactly the scope that you list for it, even if * "
+        "grants more. SUBJECT:none then removes all access to that subject.",
     )
 
 
@@ -55,14 +56,14 @@ class _Scoped(Result):
 
 
 class Scopes(_Scoped):
-    #: In sentences, what the agent may now do that it could not before, and the reverse.
+    #: Sentences that describe the rights that the agent gained or lost.
     changes: list[str]
-    #: In sentences, where something else decides instead of what was set.
+    #: Sentences that describe where a rule or another scope overrides what was set.
     warnings: list[str]
 
 
 class Token(_Scoped):
-    #: Shown this once: only its hash is kept.
+    #: The token is shown only once, because only its hash is stored.
     token: str
 
 
@@ -70,11 +71,11 @@ class Agent(TypedDict):
     name: str
     scopes: list[str]
     created_at: str
-    #: Null when the agent has no token, and so can work only on the local files.
+    #: Null if the agent has no token. It can then use the local files, but not HTTP.
     token_created_at: str | None
     #: Null unless the owner has paused it.
     paused_at: str | None
-    #: Revoking the token rejects these.
+    #: How many of its proposals are pending. Revoking the token rejects them.
     waiting_proposals: int
 
 
@@ -90,7 +91,7 @@ class Revoked(Result):
 
 @operation("agents.add", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def add(ctx: Context, args: AddAgent) -> Token:
-    """Create an agent and its token. An agent that has only worked locally gets its first token."""
+    """Create an agent and its token. If the agent exists without a token, this gives it one."""
     scopes = checked(ctx, args.scopes)
     with ExitStack() as last, ctx.db.writing():
         if not create_agent(ctx.db, args.name, scopes, ctx.now):
@@ -117,7 +118,11 @@ def rotate(ctx: Context, args: OneAgent) -> Token:
 
 
 def _issue_token(ctx: Context, audited_as: str, name: str, last: ExitStack) -> Token:
-    """The token commits as `last` closes, after the main file, so any failure keeps the old one."""
+    """Issue a new token for an agent.
+
+    The token is committed when `last` closes, which is after the main database commits. If anything
+    fails before then, the old token still works.
+    """
     scopes = sorted(require_agent(ctx.db, name).scopes)
     token = last.enter_context(ctx.store.credentials.issuing_token(name))
     audit.record(ctx, audited_as, details={"agents": [name]})
@@ -126,9 +131,9 @@ def _issue_token(ctx: Context, audited_as: str, name: str, last: ExitStack) -> T
 
 @operation("agents.revoke", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def revoke(ctx: Context, args: OneAgent) -> Revoked:
-    """Stop an agent's token working, and reject its waiting proposals. What it wrote stays."""
+    """Revoke an agent's token, and reject its pending proposals. The data that it wrote is kept."""
     require_agent(ctx.db, args.name)
-    # First, as it needs no lock that the agent could be holding.
+    # Revoke the token first, because that needs no lock that the agent could be holding.
     ctx.store.credentials.revoke_token(args.name)
     try:
         with translate_errors(ctx.store.path), ctx.db.writing():
@@ -156,7 +161,7 @@ def _reject_waiting(ctx: Context, name: str) -> int:
 
 @operation("agents.set_scopes", effect=WRITE, audience=Audience.OWNER)
 def set_scopes(ctx: Context, args: SetScopes) -> Scopes:
-    """Replace an agent's scopes. They apply to its next call and to its waiting proposals."""
+    """Replace an agent's scopes. The new scopes also apply to its pending proposals."""
     require_agent(ctx.db, args.name)
     scopes = exactly(ctx, args.scopes) if args.exact else checked(ctx, args.scopes)
     before = rights.verdicts(ctx, [args.name])

@@ -1,4 +1,4 @@
-"""Following and deciding proposals. Agents see their own; only the owner decides."""
+"""Listing, awaiting and deciding proposals. Agents see their own, and only the owner decides."""
 
 import json
 import time
@@ -29,26 +29,30 @@ class OneProposal(Input):
 
 class Approve(OneProposal):
     revision: Id | None = Field(
-        None, description="The revision you looked at. If there is a newer one, nothing is applied."
+        None,
+        description="The revision that you reviewed. If the proposal has a newer revision, "
+        "nothing is applied.",
     )
 
 
 class Reject(OneProposal):
-    reason: Line | None = Field(None, description="Why not, for the agent to read.")
+    reason: Line | None = Field(
+        None, description="Why you rejected the proposal. The agent can read this."
+    )
 
 
 class Wait(OneProposal):
     timeout_seconds: Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS), NotBoolean] = Field(
-        30, description="How long to wait before answering that it is still pending."
+        30, description="How long to wait for a decision before returning the pending proposal."
     )
 
 
 class ListRows(OneProposal):
     step: Annotated[int, Field(ge=0), NotBoolean] = Field(
-        0, description="Which of the effect's steps, counted from 0."
+        0, description="The index of a step in the proposal's effect, starting from 0."
     )
     offset: Annotated[int, Field(ge=0), NotBoolean] = Field(
-        0, description="How many of its rows to skip."
+        0, description="How many of the step's rows to skip."
     )
 
 
@@ -63,9 +67,13 @@ class StepRows(Result):
 
 class ListProposals(Page):
     state: Literal[State, "decided", "all"] = Field(
-        "pending", description="Pending proposals come oldest first, any others newest first."
+        "pending",
+        description="Only proposals in this state. Pending proposals are listed oldest first, and "
+        "all others newest first.",
     )
-    agent: Name | None = Field(None, description="Only this agent's. An agent sees only its own.")
+    agent: Name | None = Field(
+        None, description="Only this agent's proposals. An agent only ever sees its own."
+    )
 
 
 class ListedProposal(TypedDict):
@@ -88,7 +96,7 @@ class ListedProposal(TypedDict):
 class Proposals(Result):
     rows: list[ListedProposal]
     next: str | None
-    #: How many are waiting in all, and since when.
+    #: The number of pending proposals on all pages, and when the oldest was made.
     pending_count: int
     oldest_pending_at: str | None
 
@@ -99,7 +107,7 @@ class Recovered(Result):
 
 @operation("approvals.list", effect=READ, scoped=False)
 def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
-    """List proposals: by default, those still waiting for the owner."""
+    """List proposals. By default, this lists those that are waiting for the owner's approval."""
     visible = "(:is_owner or agent = :caller) and (:agent is null or agent = :agent)"
     who = {"is_owner": ctx.caller.is_owner, "caller": ctx.caller.name, "agent": args.agent}
     waiting = "state = 'pending' and expires_at > :now"
@@ -153,7 +161,7 @@ def get(ctx: Context, args: OneProposal) -> Proposal:
 
 @operation("approvals.rows", effect=READ, audience=Audience.OWNER, standalone=True, slow=True)
 def list_rows(ctx: Context, args: ListRows) -> StepRows:
-    """Page through all the rows of one step of a waiting proposal, beyond its sample."""
+    """Page through all the rows that one step of a pending proposal would change."""
     proposal = proposals.load(ctx, args.id)
     if proposal["state"] != "pending":
         raise Conflict(
@@ -172,7 +180,7 @@ def list_rows(ctx: Context, args: ListRows) -> StepRows:
     if (preview := approval.sample(ctx, proposal, window)) is None:
         raise Conflict(
             "The rows have changed since this proposal was previewed.",
-            hint="Open it again to see the effect that it has now.",
+            hint="Open the proposal again to see its current effect.",
         )
     proposals.drop_names(preview.effect)
     rows = preview.effect["steps"][args.step]["sample"]
@@ -187,7 +195,7 @@ def list_rows(ctx: Context, args: ListRows) -> StepRows:
 
 @operation("approvals.wait", effect=READ, scoped=False, standalone=True, slow=True)
 def wait(ctx: Context, args: Wait) -> Proposal:
-    """Wait for the owner to decide a proposal. If time runs out, its state is still `pending`."""
+    """Wait for the owner to decide a proposal. After a timeout, its state is still `pending`."""
     deadline = time.monotonic() + args.timeout_seconds
     while (proposal := approval.finish(ctx, args.id))["state"] in ("pending", "approved"):
         left = deadline - time.monotonic()
@@ -199,7 +207,7 @@ def wait(ctx: Context, args: Wait) -> Proposal:
 
 
 def still_waiting(ctx: Context) -> set[str]:
-    """The ids of the caller's undecided proposals, for a server that waits without a thread."""
+    """Return the ids of the caller's pending proposals. The server polls this without a thread."""
     return set(
         ctx.db.column(
             """
@@ -215,29 +223,33 @@ def still_waiting(ctx: Context) -> set[str]:
 
 @operation("approvals.withdraw", effect=WRITE, scoped=False, standalone=True, slow=True)
 def withdraw(ctx: Context, args: OneProposal) -> Proposal:
-    """Take back a proposal of yours that is still waiting."""
+    """Withdraw one of your own pending proposals."""
     return _close(ctx, args.id, "withdrawn", None)
 
 
 @operation("approvals.approve", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def approve(ctx: Context, args: Approve) -> Proposal:
-    """Apply a proposal, once however often this is called.
+    """Approve a proposal and apply it. Calling this again does not apply it twice.
 
-    Check `state` in the reply. If the rows have changed since the preview, nothing is applied
-    and it is `pending` again, with its new effect. If it can no longer run, it is `failed`.
+    Check `state` in the reply. If the rows have changed since the preview, nothing is applied, and
+    the proposal is `pending` again with an updated effect. If the write can no longer run, the
+    proposal is `failed`.
     """
     return approval.approve(ctx, args.id, args.revision)
 
 
 @operation("approvals.reject", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def reject(ctx: Context, args: Reject) -> Proposal:
-    """Refuse a proposal, with a reason for the agent if you like."""
+    """Reject a proposal, optionally with a reason for the agent."""
     return _close(ctx, args.id, "rejected", args.reason or None)
 
 
 @operation("approvals.recover", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def recover(ctx: Context, args: Input) -> Recovered:
-    """Finish any approval or undo that a crash cut short. A server's start and upkeep do it too."""
+    """Finish any approval or undo that was interrupted by a crash.
+
+    This also runs automatically when a server starts and during upkeep.
+    """
     cut_short = ctx.db.column(
         """
         select id from proposals where state = 'approved'
@@ -247,7 +259,7 @@ def recover(ctx: Context, args: Input) -> Recovered:
     )
     recovered = 0
     for proposal_id in cut_short:
-        # One whose scratch file is damaged stays approved until that file is restored.
+        # If its scratch file is damaged, the proposal stays approved until the file is restored.
         with suppress(StorageError):
             undoing.settle(ctx, approval.finish(ctx, proposal_id))
             recovered += 1
@@ -255,6 +267,7 @@ def recover(ctx: Context, args: Input) -> Recovered:
 
 
 def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Proposal:
+    """Reject or withdraw a pending proposal. Repeating the same decision changes nothing."""
     with ctx.db.writing():
         proposal = proposals.load(ctx, proposal_id)
         if proposal["state"] == "pending":
@@ -262,6 +275,6 @@ def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Pr
         elif proposal["state"] != state:
             raise Conflict(
                 f"Proposal {proposal_id} cannot be {state}. {proposal['message']}",
-                hint="Only a proposal that is still waiting can be.",
+                hint=f"Only a pending proposal can be {state}.",
             )
         return proposals.load(ctx, proposal_id)

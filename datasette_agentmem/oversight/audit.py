@@ -11,12 +11,12 @@ from ..core.operations.inputs import Name, Page
 from ..core.operations.operation import READ, Audience, operation
 from ..core.operations.results import Result
 
-#: An actor who has been idle is listed while one of this many latest events is theirs.
+#: `activity` also lists an idle actor if they have an event among this many latest events.
 EVENTS = 2000
 
 
 class ListEvents(Page):
-    actor: Name | None = Field(None, description="Only this agent's events, or `owner`.")
+    actor: Name | None = Field(None, description="Only events by this agent, or by `owner`.")
     proposal_id: Name | None = Field(None, description="Only this proposal's events.")
 
 
@@ -37,7 +37,7 @@ class Events(Result):
 
 @operation("audit.list", effect=READ, audience=Audience.OWNER)
 def list_events(ctx: Context, args: ListEvents) -> Events:
-    """List who wrote, proposed and decided what, newest first."""
+    """List the audit trail of writes, proposals and decisions, newest first."""
     rows = ctx.db.rows(
         f"""
         select id, occurred_at, actor, operation, event, proposal_id, details from audit_log
@@ -57,13 +57,13 @@ def list_events(ctx: Context, args: ListEvents) -> Events:
 
 
 def activity(ctx: Context, *, since: str) -> list[Any]:
-    """Each recent actor's last event, and how many writes they have made since a time."""
+    """Return each recent actor's last event, and their number of writes after `since`."""
     return ctx.db.rows(
         """
         select actor, occurred_at as last_at, operation as last_operation, writes from (
           select max(id) as id, sum(occurred_at > :since and case event
             when 'done' then operation not in ('batch', 'agents.add', 'approvals.request')
-            -- A write to another file has no event of its own here.
+            -- An approved scratch write has no 'done' event, so its 'applied' event counts.
             when 'applied' then not exists (
               select 1 from audit_log where proposal_id = recent.proposal_id and event = 'done'
             )

@@ -1,8 +1,11 @@
-"""Storing rules, and making an enforced one hold without changing how the gate ranks them.
+"""Storing policy rules, including enforced rules.
 
-A narrower rule for every agent outranks an agent's own. So while the agent's rule is enforced, it
-is copied to each such pattern. The copies are made afresh after every change to the policy: they
-follow rules that are added later, and go when the rule that they serve goes.
+The gate picks the rule with the narrowest operation pattern. So "allow crm.add_contact for every
+agent" would outrank "deny crm.* for main". An enforced rule must win in that case, so it is copied
+to each narrower pattern that would outrank it, and the gate's ranking needs no special case.
+
+The copies are rebuilt after every change to the policy. They therefore cover rules that are added
+later, and are removed along with the enforced rule.
 """
 
 import json
@@ -19,20 +22,22 @@ _STRICTNESS = {"allow": 0, "ask": 1, "deny": 2}
 
 
 def covered(ctx: Context, pattern: str) -> list[AnyOperation]:
-    """The governed operations that a rule's pattern names."""
+    """Return the operations that a rule's pattern matches, of those that the policy governs."""
     return [
         op for op in ctx.registry if op.is_governed and pattern in (op.name, f"{op.subject}.*", "*")
     ]
 
 
 class Enforcement:
+    """Adds and removes rules, and keeps the copies of enforced rules up to date."""
+
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         enforced, copies = json.loads(ctx.db.state(_STATE) or "[[], []]")
-        # A rule that has been edited by hand is an ordinary one from then on.
+        # A rule that was edited directly in the table stops being enforced.
         stored = self.rules()
         self.enforced = {Rule(*rule) for rule in enforced} & stored
-        #: Each with the pattern of the enforced rule that it serves.
+        #: Maps each copy to the pattern of the enforced rule that it was copied from.
         self.copies: dict[Rule, str] = {
             Rule(*rule): pattern for rule, pattern in copies if Rule(*rule) in stored
         }
@@ -42,6 +47,7 @@ class Enforcement:
         return {Rule(**row) for row in rows}
 
     def add(self, rule: Rule, *, enforce: bool | None) -> None:
+        """Add or replace a rule. If `enforce` is None, a rule that was enforced stays enforced."""
         was_enforced = any(one[:2] == rule[:2] for one in self.enforced)
         self._drop_copies()
         self._delete(rule.agent, rule.operation)
@@ -58,7 +64,7 @@ class Enforcement:
         self._make_copies()
 
     def _remove_exceptions(self, rule: Rule) -> None:
-        """Remove the looser rules that outrank this one, and apply only where it does."""
+        """Remove looser rules that outrank `rule`, unless they cover agents that it does not."""
         for agent in ["*", *names(self._ctx)] if rule.agent == "*" else [rule.agent]:
             for _, ranked in self._rankings(agent, rule):
                 for other in ranked[: ranked.index(rule)]:
@@ -68,11 +74,13 @@ class Enforcement:
     def _make_copies(self) -> None:
         for rule in sorted(one for one in self.enforced if one.agent != "*"):
             for op, ranked in self._rankings(rule.agent, rule):
-                # The agent's own narrower rule, added since, is an exception that the owner meant.
+                # A narrower rule that the owner later added for this agent is a deliberate
+                # exception.
                 own = next(r for r in ranked if r.agent == rule.agent and r not in self.copies)
                 if own == rule and ranked[0].agent == "*" and _is_looser(ranked[0], rule):
                     copy = rule._replace(operation=ranked[0].operation)
-                    # The agent's own "ask" may have that pattern, and does not apply to a read.
+                    # The agent may already have an "ask" rule with that pattern, which does not
+                    # apply to reads. In that case, copy the rule to the operation's own name.
                     if any(one[:2] == copy[:2] for one in self.rules()):
                         copy = rule._replace(operation=op.name)
                     self._insert(copy)
@@ -80,7 +88,7 @@ class Enforcement:
         self._save()
 
     def _rankings(self, agent: str, rule: Rule) -> Iterator[tuple[AnyOperation, list[Rule]]]:
-        """For each operation that a rule applies to, all the rules that do, as they then stand."""
+        """Yield each operation that `rule` applies to, with its matching rules in rank order."""
         theirs = as_agent(self._ctx, Caller(agent))
         for op in covered(self._ctx, rule.operation):
             if rule in (ranked := matching_rules(theirs, op.name, writes=op.effect is not READ)):

@@ -15,7 +15,11 @@ from ..core.operations.results import Result
 
 
 class Help(Input):
-    operation: Name | None = Field(None, description="Without it, all are listed in brief.")
+    operation: Name | None = Field(
+        None,
+        description="The operation to describe in full. By default, every operation is listed "
+        "with a summary.",
+    )
 
 
 class DescribedOperation(TypedDict):
@@ -23,22 +27,23 @@ class DescribedOperation(TypedDict):
     #: read, write or destructive.
     effect: str
     description: str
-    #: Each has name, type, default and description. Given when one operation is asked for.
+    #: Each argument's name, type, default and description. Present only if `operation` was passed.
     arguments: NotRequired[list[dict[str, str]]]
 
 
 class DescribedOperations(Result):
     rows: list[DescribedOperation]
-    #: In the list of all: those that you may not call, and those that no agent may.
+    #: The operations that you may not call, and those that only the owner may call. Both lists are
+    #: empty if `operation` was passed.
     refused: list[str]
     owner_only: list[str]
-    #: The owner's, in which a time with no offset is read.
+    #: The owner's time zone. A time without an offset is interpreted in this zone.
     timezone: str
 
 
 @operation("help", effect=READ, scoped=False)
 def describe(ctx: Context, args: Help) -> DescribedOperations:
-    """List the operations that you may call, or get the arguments of one."""
+    """List the operations that you may call, or describe one operation and its arguments."""
     rows, refused, owner_only = [], [], []
     if args.operation:
         authorise(ctx, wanted := ctx.registry.get(args.operation))

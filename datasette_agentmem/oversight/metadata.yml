@@ -2,17 +2,17 @@ tables:
   agents:
     description: The agents, and the subjects each may read or write. Tokens are kept elsewhere.
   policies:
-    description: Your rules for what an agent may do at once, must ask for, or may not do.
+    description: Your rules for which operations are allowed, need approval or are denied.
   proposals:
-    description: Writes that asked for your approval, and what became of them.
+    description: Writes that needed your approval, and their outcomes.
     label_column: id
     sort_desc: number
     facets: [state, agent]
     column_types: {effect: json, args: json}
   audit_log:
     description: >-
-      Every write through an operation: who, what, when and which ids. It can only be added
-      to. Repairs made in Datasette or a SQLite shell are not listed.
+      Every write through an operation: who, what, when and which ids. The log is
+      append-only. Repairs made in Datasette or a SQLite shell are not listed.
     sort_desc: id
     facets: [actor, operation, event]
   revisions:

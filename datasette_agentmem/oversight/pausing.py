@@ -1,4 +1,4 @@
-"""The owner's switch that stops an agent, whatever its scopes and the policy say."""
+"""Pausing and resuming an agent. A pause overrides its scopes and the policy."""
 
 from ..core.gate.agents import require_agent
 from ..core.operations.context import Context

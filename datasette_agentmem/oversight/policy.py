@@ -1,4 +1,4 @@
-"""The owner's rules for what each agent may do without asking."""
+"""The policy: the owner's rules for which operations are allowed, need approval or are denied."""
 
 from typing import Literal, NotRequired
 
@@ -21,18 +21,20 @@ from .rights_changes import changes, outranked
 class SetRule(Input):
     operation: Name = Field(description="An operation's name, SUBJECT.* or *.")
     decision: Literal["allow", "ask", "deny", "default"] = Field(
-        description="`default` removes the rule."
+        description="`ask` makes the operation need approval, and `default` removes the rule."
     )
     agent: Name = Field("*", description="An agent's name, or * for every agent.")
     enforce: bool | None = Field(
         None,
-        description="Make an ask or a deny hold against looser rules that would outrank it. "
-        "By default a rule that was enforced stays so.",
+        description="Make an `ask` or `deny` rule win over looser rules that would normally "
+        "outrank it. By default, a rule that was enforced stays enforced.",
     )
 
 
 class SetStrict(Input):
-    strict: bool = Field(description="Whether every write asks, bar routine ones like cost logs.")
+    strict: bool = Field(
+        description="Whether every write needs approval, except routine writes such as cost logs."
+    )
 
 
 class Rule(TypedDict):
@@ -40,7 +42,8 @@ class Rule(TypedDict):
     operation: str
     decision: Decision
     enforced: NotRequired[Literal[True]]
-    #: The pattern of the agent's enforced rule that this one was added for, and goes with.
+    #: Set on a copy of an enforced rule: the pattern of the original. It is removed with the
+    #: original.
     added_for: NotRequired[str]
 
 
@@ -51,9 +54,9 @@ class Policy(Result):
 
 
 class ChangedPolicy(Policy):
-    #: In sentences, what agents may now do that they could not before, and the reverse.
+    #: Sentences that describe the rights that agents gained or lost.
     changes: list[str]
-    #: In sentences, where something else decides instead of what was set.
+    #: Sentences that describe where another rule, a scope or strict mode overrides this rule.
     warnings: list[str]
 
 
@@ -80,9 +83,10 @@ def _policy(ctx: Context) -> Policy:
 
 @operation("policy.set", effect=WRITE, audience=Audience.OWNER)
 def set_rule(ctx: Context, args: SetRule) -> ChangedPolicy:
-    """Allow an operation, make it ask, or deny it, for one agent or all.
+    """Allow an operation, make it need approval, or deny it, for one agent or for all.
 
-    The narrowest operation pattern wins, and then a named agent wins over *.
+    If several rules match, the one with the narrowest operation pattern wins. Between rules with
+    the same pattern, one that names the agent wins over one for *.
     """
     agent = args.agent if args.agent == "*" else agent_name(args.agent)
     names = rights.names(ctx) if agent == "*" else [agent]
@@ -113,7 +117,7 @@ def set_rule(ctx: Context, args: SetRule) -> ChangedPolicy:
 
 @operation("policy.set_strict", effect=WRITE, audience=Audience.OWNER)
 def set_strict(ctx: Context, args: SetStrict) -> Policy:
-    """Turn strict mode on or off. While it is on, even writes that a rule allows must ask."""
+    """Turn strict mode on or off. While it is on, even writes that a rule allows need approval."""
     value = "on" if args.strict else "off"
     ctx.db.set_state("strict", value)
     ctx.wrote("policies", f"strict {value}")
@@ -121,6 +125,7 @@ def set_strict(ctx: Context, args: SetStrict) -> Policy:
 
 
 def _check(ctx: Context, pattern: str, decision: str) -> None:
+    """Reject a rule that could have no effect."""
     governed, matched = covered(ctx, "*"), covered(ctx, pattern)
     if not matched:
         raise InvalidInput(
@@ -131,7 +136,7 @@ def _check(ctx: Context, pattern: str, decision: str) -> None:
     writes = [op for op in matched if op.effect is not READ]
     if decision == "ask" and not writes:
         raise InvalidInput(
-            f"{pattern} only reads, and reads never wait.", hint="Use allow or deny."
+            f"{pattern} only reads, and reads never need approval.", hint="Use allow or deny."
         )
     if decision == "allow" and writes and all(op.external_database for op in writes):
         raise InvalidInput(

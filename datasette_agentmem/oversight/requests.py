@@ -12,10 +12,14 @@ from ..core.operations.results import Result
 class Request(Input):
     title: Line = Field(min_length=1, description="The action in one line.")
     details: Text | None = Field(
-        None, description="All that the owner needs to decide: to whom, how much, the exact words."
+        None,
+        description="Everything that the owner needs in order to decide, such as the recipient, "
+        "the amount and the exact wording.",
     )
     call_id: Name | None = Field(
-        None, description="Makes this a request of its own, though an identical one is waiting."
+        None,
+        description="Your own id for this request. Identical pending requests are treated as one, "
+        "unless their call_id differs.",
     )
 
 
@@ -31,9 +35,9 @@ def _as_described(args: Request) -> Outcome:
 
 @operation("approvals.request", effect=WRITE, scoped=False, describe=_as_described)
 def request(ctx: Context, args: Request) -> Result:
-    """Ask the owner before an action of your own, such as sending a mail or paying a bill.
+    """Ask the owner to approve an action that you will take yourself, such as sending an email.
 
-    Follow it with approvals.wait, and act only if the state is `applied`.
+    Then call approvals.wait, and take the action only if the state is `applied`.
     """
     ctx.ask()
     return {}

@@ -1,4 +1,4 @@
-"""`agents.rights`: what each agent may really do, and what decides it. The gate works it out."""
+"""`agents.rights`: each agent's effective permissions, as the gate evaluates them."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -16,31 +16,34 @@ from ..core.operations.operation import READ, Audience, operation
 from ..core.operations.registry import AnyOperation
 from ..core.operations.results import Result, capped
 
-#: By agent, and then by operation.
+#: Maps an agent's name, and then an operation's name, to the gate's verdict.
 Verdicts = dict[str, dict[str, Verdict]]
 Use = Literal["read", "write"]
 
 
 class Whose(Input):
-    name: Name | None = Field(None, description="An agent's name. By default, every agent.")
+    name: Name | None = Field(
+        None, description="An agent's name. By default, every agent is listed."
+    )
 
 
 class Right(TypedDict):
     subject: str
     use: Use
-    #: A write that is allowed by default still asks when it would overwrite something.
+    #: A write that is allowed by default still needs approval if it would overwrite something.
     decision: Decision
     cause: Cause
     #: The cause in words, naming the rule or the scope.
     because: str
     operations: list[str]
-    #: False for the one that covers the most of this subject's reads, or of its writes.
+    #: False for the entry that covers most of this subject's reads or writes, and true for the
+    #: others.
     is_exception: bool
 
 
 class AgentsRights(TypedDict):
     name: str
-    #: While it is paused, every call is refused. The rights are those that it has once resumed.
+    #: A paused agent's calls are all refused. `rights` shows what applies once it is resumed.
     paused: bool
     rights: list[Right]
 
@@ -70,11 +73,12 @@ def names(ctx: Context) -> list[str]:
 
 
 def as_agent(ctx: Context, caller: Caller) -> Context:
-    """A context in which the policy is read afresh, as it applies to an agent's own calls."""
+    """Return a context that evaluates the policy afresh, as it applies to an agent's own calls."""
     return replace(ctx, caller=caller, is_delegated=False)
 
 
 def verdicts(ctx: Context, agents: list[str]) -> Verdicts:
+    """Return the gate's verdict on every governed operation, for each of these agents."""
     governed = [op for op in ctx.registry if op.is_governed]
     callers = filter(None, (find_caller(ctx.db, name) for name in agents))
     return {
@@ -104,6 +108,7 @@ def _because(op: AnyOperation, verdict: Verdict) -> str:
 
 
 def _grouped(ctx: Context, found: dict[str, Verdict]) -> list[Right]:
+    """Group one agent's verdicts by subject, by read or write, and by cause."""
     groups: dict[tuple[str, Use], dict[Verdict, list[AnyOperation]]] = defaultdict(dict)
     for name, verdict in found.items():
         op = ctx.registry.get(name)
@@ -119,7 +124,8 @@ def _grouped(ctx: Context, found: dict[str, Verdict]) -> list[Right]:
             "is_exception": place > 0,
         }
         for (subject, use), group in sorted(groups.items())
-        # Of two that are as large, the looser leads, so that no heading understates a right.
+        # In a tie the more permissive group comes first, so that the heading never understates a
+        # right.
         for place, (verdict, ops) in enumerate(
             sorted(group.items(), key=lambda item: (-len(item[1]), item[0].decision))
         )

@@ -1,4 +1,4 @@
-"""Telling the owner, in sentences, what a change of rules or scopes did and did not do."""
+"""Describing to the owner, in sentences, the effect of a change to rules or scopes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -10,12 +10,13 @@ from ..core.text.quoting import count
 from .enforcement import covered
 from .rights import Verdicts, rule_text, use_of
 
-#: An agent, an operation's name, and a sentence about them with {agents} and {operations} in it.
+#: An agent's name, an operation's name, and a template with {agents} and {operations} in it.
 _Finding = tuple[str, str, str]
 _MAX_NAMES = 3
 
 
 def changes(ctx: Context, before: Verdicts, after: Verdicts) -> list[str]:
+    """Describe each right that differs between `before` and `after`."""
     found = (
         (agent, op.name, f"{{agents}}: now {now} {{operations}}.")
         for agent in after
@@ -26,7 +27,10 @@ def changes(ctx: Context, before: Verdicts, after: Verdicts) -> list[str]:
 
 
 def outranked(ctx: Context, after: Verdicts, pattern: str, wanted: Decision | None) -> list[str]:
-    """Where a rule did not get its way; for one that was removed, the rules that decide now."""
+    """Describe where a new rule's decision, `wanted`, is overridden.
+
+    If the rule was removed, `wanted` is None, and this describes the rules that still apply.
+    """
 
     def found() -> Iterator[tuple[Decision, _Finding]]:
         for op in covered(ctx, pattern):
@@ -45,7 +49,7 @@ def outranked(ctx: Context, after: Verdicts, pattern: str, wanted: Decision | No
 
 
 def held_back(ctx: Context, before: Verdicts, after: Verdicts) -> list[str]:
-    """Where a new scope gave nothing, because a rule denies it."""
+    """Describe where a new scope has no effect because a rule denies the operation."""
     found = (
         (agent, name, _still(verdict))
         for agent, verdicts in after.items()
@@ -71,7 +75,7 @@ def _still(verdict: Verdict) -> str:
 
 
 def _sentences(ctx: Context, findings: Iterable[_Finding]) -> list[str]:
-    """One for each wording and set of operations, naming all the agents that it is true of."""
+    """Return one sentence for each template and set of operations, naming all of its agents."""
     operations: dict[tuple[str, str], set[str]] = defaultdict(set)
     for agent, name, wording in findings:
         operations[wording, agent].add(name)
@@ -85,7 +89,7 @@ def _sentences(ctx: Context, findings: Iterable[_Finding]) -> list[str]:
 
 
 def _named(ctx: Context, names: set[str]) -> str:
-    """The shortest true name for some operations, such as "crm writes"."""
+    """Return a short, exact description of a set of operations, such as "crm writes"."""
     governed = covered(ctx, "*")
     subjects = dict.fromkeys(op.subject for op in governed)
     groups = {"everything": governed}

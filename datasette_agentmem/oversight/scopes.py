@@ -1,4 +1,8 @@
-"""Checking scopes, and turning "everything, but only read this" into scopes, which only add."""
+"""Validating scopes, and converting between scopes and a level of access for each subject.
+
+Scopes only ever add rights. A choice such as "write everything, but only read crm" therefore has to
+be expanded into one scope for each subject.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,11 +10,12 @@ from collections.abc import Iterable
 from ..core.errors import InvalidInput, did_you_mean
 from ..core.operations.context import Caller, Context
 
-#: From least to most.
+#: In order of increasing access.
 LEVELS = ("none", "read", "write")
 
 
 def checked(ctx: Context, scopes: list[str], levels: Iterable[str] = LEVELS[1:]) -> list[str]:
+    """Return the scopes sorted and deduplicated. Raise InvalidInput for an unknown scope."""
     known = [f"{subject}:{level}" for subject in _all(ctx) for level in levels]
     for scope in scopes:
         if scope not in known:
@@ -22,7 +27,7 @@ def checked(ctx: Context, scopes: list[str], levels: Iterable[str] = LEVELS[1:])
 
 
 def exactly(ctx: Context, choices: list[str]) -> list[str]:
-    """The scopes that give each named subject its own level, and the others that of `*`."""
+    """Return the scopes that give each named subject its level, and other subjects that of `*`."""
     chosen: dict[str, str] = {}
     for choice in checked(ctx, choices, LEVELS):
         subject, _, level = choice.partition(":")
@@ -31,7 +36,7 @@ def exactly(ctx: Context, choices: list[str]) -> list[str]:
 
 
 def as_choices(scopes: list[str], subjects: list[str]) -> dict[str, str]:
-    """The level for `*` and the fewest exceptions to it that `exactly` turns into these scopes."""
+    """Return a level for `*` and the fewest exceptions to it. This is the inverse of `exactly`."""
     caller = Caller("", frozenset(scopes))
     levels = {
         name: "write" if caller.may(name, write=True) else "read" if caller.may(name) else "none"
@@ -44,7 +49,7 @@ def as_choices(scopes: list[str], subjects: list[str]) -> dict[str, str]:
 
 
 def ignored(scopes: list[str]) -> list[str]:
-    """A warning for the scopes that look like limits and are not."""
+    """Warn about read scopes that look like restrictions, but are overridden by `*:write`."""
     reads = [one for one in scopes if one.endswith(":read") and one != "*:read"]
     if not reads or "*:write" not in scopes:
         return []
@@ -52,6 +57,7 @@ def ignored(scopes: list[str]) -> list[str]:
 
 
 def _scopes(levels: dict[str, str]) -> list[str]:
+    """Return the shortest list of scopes that grants exactly these levels."""
     least = min(levels.values(), key=LEVELS.index)
     above = {name: level for name, level in levels.items() if level != least}
     return sorted(

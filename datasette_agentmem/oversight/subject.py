@@ -1,4 +1,4 @@
-"""The owner's side of the gate. It declares the tables that it shares with `core`."""
+"""Declares the owner's controls, and the tables that they share with `core`."""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta

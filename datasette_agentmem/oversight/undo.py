@@ -1,4 +1,4 @@
-"""The owner's undo of an applied proposal, and erasing the copies that it needs."""
+"""Undoing an applied proposal, and erasing the copies of rows that are kept for undo."""
 
 from pydantic import Field
 
@@ -13,22 +13,26 @@ from .approvals import OneProposal
 
 
 class Undo(OneProposal):
-    dry_run: bool = Field(False, description="Only show what undoing would do.")
+    dry_run: bool = Field(
+        False, description="Show what the undo would change, without changing anything."
+    )
 
 
 class UndoneProposal(Result):
     id: str
     message: str
-    #: What undoing changes.
+    #: The changes that the undo makes.
     effect: Outcome
-    #: How many rows are left as they are, and the first thousand of them.
+    #: How many rows could not be restored. `kept` lists the first thousand.
     kept_count: int
     kept: list[KeptRow]
     undone_at: str | None
 
 
 class EraseCopies(Input):
-    id: Name | None = Field(None, description="Only this proposal's. The default is every one's.")
+    id: Name | None = Field(
+        None, description="Erase only this proposal's copies. By default, all copies are erased."
+    )
 
 
 class ErasedCopies(Result):
@@ -38,10 +42,11 @@ class ErasedCopies(Result):
 
 @operation("approvals.undo", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def undo(ctx: Context, args: Undo) -> UndoneProposal:
-    """Take back an applied proposal, with its cascades. Repeating this is harmless.
+    """Undo an applied proposal, including its cascades. It is safe to call this again.
 
-    A row that has changed since is left as it is, and listed in `kept`. Once it is out of the way,
-    call this again. A proposal that changed the schema is undone whole or not at all.
+    A row that has changed since the approval is left alone, and is listed in `kept`. Resolve the
+    conflict and call this again to restore that row too. A proposal that changed the schema is
+    undone completely or not at all.
     """
     effect, left = undoing.undo(ctx, approval.finish(ctx, args.id), dry_run=args.dry_run)
     effect["summary"] = summarise(effect["steps"], named=True)
@@ -61,14 +66,14 @@ def undo(ctx: Context, args: Undo) -> UndoneProposal:
     "approvals.erase_copies", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True
 )
 def erase_copies(ctx: Context, args: EraseCopies) -> ErasedCopies:
-    """Erase the copies of rows that are kept for undo. Those proposals can then not be undone."""
+    """Erase the copies of rows that are kept for undo. The proposals can no longer be undone."""
     if args.id:
         undoing.settle(ctx, approval.finish(ctx, args.id))
     return {"erased": erase(ctx, [one for one in copies.held(ctx) if args.id in (None, one)])}
 
 
 def erase(ctx: Context, proposal_ids: list[str]) -> int:
-    """Erase copies, and the bytes that they leave in search indexes and the write-ahead log."""
+    """Erase these proposals' copies, and their traces in search indexes and the write-ahead log."""
     if not proposal_ids:
         return 0
     with ctx.db.writing():

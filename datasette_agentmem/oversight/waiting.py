@@ -1,4 +1,4 @@
-"""Saying what is waiting for the owner: in an agent's briefing, and in alerts."""
+"""Reporting pending proposals in the briefing, the alerts and the digest."""
 
 import json
 from collections.abc import Iterator
@@ -9,10 +9,13 @@ from ..core.operations.subject import Alert, DigestSection
 from ..core.text.quoting import count, quote
 from ..core.text.times import age, shift
 
-RESTLESS_WITHDRAWALS, SETTLE_MINUTES = 2, 20
+#: Alerts about an agent's proposals are delayed if it withdrew this many in the last hour.
+RESTLESS_WITHDRAWALS = 2
+SETTLE_MINUTES = 20
 
 
 def owners_title(effect: str, kept: str | None = None) -> str:
+    """Return a proposal's summary as the owner sees it, from its effect as JSON."""
     return owners_summary(json.loads(effect), kept)
 
 
@@ -38,13 +41,16 @@ def briefing_lines(ctx: Context) -> Iterator[str]:
 
 
 def alerts(ctx: Context) -> Iterator[Alert]:
-    """These pass through other people's servers, so they say nothing of what a proposal does."""
+    """Yield the alerts for proposals that are pending or about to expire.
+
+    Alerts pass through third-party servers, so they never say what a proposal does.
+    """
     waiting = ctx.db.rows(
         """
         select id, created_at, expires_at, julianday(expires_at) - julianday(:now)
           <= min(1, (julianday(expires_at) - julianday(created_at)) / 4) as is_ending
         from proposals where state = 'pending' and expires_at > :now
-          -- An agent that keeps taking its proposals back is heard only once one has stood a while.
+          -- If an agent keeps withdrawing proposals, alert only for those that stay pending.
           and (created_at <= :settled or agent not in (
             select agent from proposals where state = 'withdrawn' and decided_at > :hour_ago
             group by agent having count(*) >= :restless
@@ -72,7 +78,7 @@ def alerts(ctx: Context) -> Iterator[Alert]:
 
 
 def digest(ctx: Context) -> Iterator[DigestSection]:
-    """As discreet as the alerts."""
+    """Yield counts of pending and failed proposals. Like alerts, they reveal no contents."""
     waiting = ctx.db.one(
         "select count(*) as number, min(created_at) as oldest from proposals "
         "where state = 'pending' and expires_at > :now",

@@ -1,4 +1,4 @@
-"""What one cycle may spend: the cap on each reply, the owner's budgets, and a limit on waste."""
+"""Limits on a cycle's spending: the reply cap, the owner's budgets, and wasted output."""
 
 from typing import Any
 
@@ -8,13 +8,17 @@ from ..costs.money import NANOS_PER_DOLLAR
 from ..costs.pricing import USAGE, price
 from .failures import Stopped
 
-#: Enough for an answer. Small servers and low balances refuse a larger cap, even if it is unused.
+#: The initial cap on a reply's tokens. Small servers and accounts with a low balance refuse a
+#: larger cap, even if it would not be used.
 REPLY_TOKENS = 2000
-#: How much output a cycle may pay for and not use, besides one reply of the longest kind.
+#: How many output tokens a cycle may waste on unusable replies, on top of one reply at the highest
+#: cap.
 SPARE_TOKENS = 8000
 
 
 class Allowance:
+    """Chooses `max_tokens` for each request in a cycle, and logs what the cycle spends."""
+
     def __init__(self, gate: Gate, agent: str) -> None:
         self._gate, self._agent = gate, agent
         self._cap, self._highest = REPLY_TOKENS, gate.store.settings.reflection_max_reply_tokens
@@ -22,24 +26,24 @@ class Allowance:
         self._last_problem = ""
 
     def next_cap(self, input_tokens: int) -> int:
-        """The cap for a request, such that no limit is broken if the model uses all of it."""
+        """Return a reply cap that breaks no limit even if fully used, or raise Stopped."""
         cap = min(self._cap, self._left_to_waste)
         if cap < REPLY_TOKENS:
             raise Stopped(self._last_problem)
         while not self._is_in_budget(input_tokens, cap):
             cap //= 2
-            # Once the model is known to think, the first cap would only be wasted again.
+            # The cap was raised for a reasoning model, so the initial cap would be wasted again.
             if cap <= REPLY_TOKENS:
                 raise Stopped("the budget does not allow another call")
         return cap
 
     def raise_cap(self) -> bool:
-        """Make room for thinking in the rest of the cycle. False if there is no more to give."""
+        """Raise the cap to make room for reasoning. Return False if it is at its highest."""
         before, self._cap = self._cap, self._highest
         return self._cap > before
 
     def lower_cap(self, refused: int) -> bool:
-        """Go below a cap that the server refused. False if it had not been raised."""
+        """Halve a cap that the server refused. Return False if it was already at its lowest."""
         if refused <= REPLY_TOKENS:
             return False
         self._cap = self._highest = max(REPLY_TOKENS, refused // 2)
@@ -50,6 +54,7 @@ class Allowance:
         self._gate.call(self._agent, "costs.log", call | usage)
 
     def waste(self, output_tokens: int, problem: str) -> None:
+        """Count output tokens that were paid for but gave no usable answer."""
         self._left_to_waste -= output_tokens
         self._last_problem = problem
 

@@ -10,15 +10,17 @@ from .gathering import PROMPT, Bundle, Known
 from .sources import Evidence
 from .tokens import Messages, estimate_tokens, request_tokens
 
-#: However long the context is: the answer to a longer request would not fit in a reply.
+#: This applies even with a longer context, because the answer to more would not fit in a reply.
 MAX_REQUEST_TOKENS = 6000
-#: Of the room after the prompt. The rest is for known facts and earlier suggestions.
+#: The sources' share of the space after the prompt. Known facts and earlier suggestions get the
+#: remainder.
 _SOURCES_SHARE = 0.8
 
 Batch = list[Evidence]
 
 
 def split(bundle: Bundle, context_tokens: int) -> list[Batch]:
+    """Split a bundle's sources into batches that each fit in one request."""
     room = int((_limit(context_tokens) - request_tokens(bare_request([]))) * _SOURCES_SHARE)
     batches: list[Batch] = []
     left = 0
@@ -34,19 +36,20 @@ def split(bundle: Bundle, context_tokens: int) -> list[Batch]:
 def request_for(
     batch: Batch, known: list[Known], suggested: list[str], context_tokens: int
 ) -> Messages:
-    """A batch, with as many of the known facts and earlier suggestions as there is room for."""
+    """Build a batch's request, with as many known facts and earlier suggestions as fit."""
     room = _limit(context_tokens) - request_tokens(bare_request(batch))
     suggested = _fitting(suggested, room // 3)
     return _request(batch, _fitting(known, room - _tokens(suggested)), suggested)
 
 
 def bare_request(batch: Batch) -> Messages:
+    """Build a batch's request without known facts or earlier suggestions."""
     return _request(batch, [], [])
 
 
 def _request(batch: Batch, known: list[Known], suggested: list[str]) -> Messages:
     data = {"known": known, "suggested": suggested, "sources": batch}
-    # As JSON, so that no text can pose as another source, or as the prompt.
+    # The data is sent as JSON, so that no text can pose as another source or as the prompt.
     content = json.dumps(data, ensure_ascii=False).replace('}, {"id"', '},\n{"id"')
     return [{"role": "system", "content": PROMPT}, {"role": "user", "content": content}]
 
@@ -69,7 +72,7 @@ def _fitting(items: list[Any], room: int) -> list[Any]:
 
 
 def _parts(source: Evidence, room: int) -> Iterator[Evidence]:
-    """A source that is too long for a request is halved, after a sentence if one ends nearby."""
+    """Halve a source until each part fits in a request, preferring to cut after a sentence."""
     text = source["text"]
     if _tokens(source) <= room or len(text) < 100:
         yield source

@@ -23,10 +23,10 @@ class Commit:
 
 
 def recent_commits(store: Store) -> tuple[list[Commit], list[str]]:
-    """The commits on each repository's branches, oldest first; and what could not be read."""
+    """Return recent commits on all branches, oldest first, and a list of warnings."""
     commits, problems = {}, []
     since = shift(format_utc(store.now()), days=-RECENT_DAYS)
-    # Inside a git hook, these would point at the hook's repository.
+    # Inside a git hook, the GIT_ variables would point git at the hook's repository.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for setting in store.settings.repositories:
         path = store.home / Path(setting).expanduser()

@@ -1,4 +1,9 @@
-"""How far reflection has got, and the stretch that one bundle covers."""
+"""Tracking which messages and commits reflection has processed.
+
+Messages are divided into lanes: one for shared messages, and one for each agent's private messages.
+Each lane has a cursor, which is the id of its last processed message. Messages behind the cursor
+that still need processing are kept in a retry list, `_reflection_debts`.
+"""
 
 import json
 import re
@@ -11,17 +16,19 @@ from ..memory.messages import message_ids, turns
 from ..oversight.agents import REVOKED_NOTE
 from .commits import Commit
 
-#: A message is set aside for good after this many cycles have failed on it.
+#: A message is no longer retried after this many cycles have failed on it.
 MAX_FAILURES = 3
 
 
 @dataclass(frozen=True)
 class Span:
-    #: '' for the shared messages, or the name of the agent whose private ones these are.
+    """The messages and commits that one bundle covers. Its string form is the bundle's id."""
+
+    #: '' for shared messages, or an agent's name for that agent's private messages.
     lane: str
     after: int
     until: int
-    #: The last of the messages from behind the cursor that are being tried again.
+    #: The id of the last message from the retry list that the bundle includes.
     retried: int
     last_commit: str
 
@@ -40,7 +47,7 @@ class Span:
 
 
 def current(ctx: Context, lane: str) -> int:
-    """The last message that is done with. So are those of a cycle that the owner has rejected."""
+    """Return a lane's cursor. Messages in a cycle that the owner rejected count as processed."""
     rejected = _rejected(ctx, lane)
     return rejected[-1][0].until if rejected else _stored(ctx, lane)
 
@@ -57,7 +64,7 @@ def move_cursor(ctx: Context, lane: str, message_id: int) -> None:
 
 
 def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
-    """Write down what the rejected cycles imply, so that they have no say after this."""
+    """Store the effect of rejected cycles on the cursor, the retry list and the seen commits."""
     if not (rejected := _rejected(ctx, lane)):
         return
     before, owed = set(_debts(ctx, lane)), set(owed_messages(ctx, lane))
@@ -69,6 +76,7 @@ def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
 
 
 def ignore_rejections(ctx: Context, lane: str) -> None:
+    """Mark the cycles rejected so far as accounted for, so that `_rejected` skips them."""
     ctx.db.run(
         """
         insert into _reflection_cursors (lane, settled_proposal)
@@ -81,7 +89,7 @@ def ignore_rejections(ctx: Context, lane: str) -> None:
 
 
 def owe(ctx: Context, ids: list[int]) -> None:
-    """Have messages from behind the cursor read in a later cycle."""
+    """Add messages from behind the cursor to the retry list, with no failures counted."""
     ctx.db.run_many(
         "insert into _reflection_debts (message_id, failures) values (:id, 0) "
         "on conflict (message_id) do update set failures = 0",
@@ -90,6 +98,7 @@ def owe(ctx: Context, ids: list[int]) -> None:
 
 
 def settle(ctx: Context, ids: Iterable[int]) -> None:
+    """Remove messages from the retry list."""
     sql = "delete from _reflection_debts where message_id = :id"
     ctx.db.run_many(sql, [{"id": message_id} for message_id in ids])
 
@@ -102,6 +111,7 @@ def mark_seen(ctx: Context, commits: list[Commit]) -> None:
 
 
 def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
+    """Return the ids of a lane's messages to retry, allowing for rejected cycles."""
     owed = set(_debts(ctx, lane))
     for span, again in _rejected(ctx, lane):
         held = [n for n in owed if n <= span.retried]
@@ -111,6 +121,7 @@ def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
 
 
 def unseen(ctx: Context, commits: list[Commit]) -> list[Commit]:
+    """Return the commits that no cycle has processed, allowing for rejected cycles."""
     sql = "select 1 from _reflected_commits where sha = :sha"
     left = [commit for commit in commits if not ctx.db.value(sql, sha=commit.sha)]
     for span, again in _rejected(ctx, "") if left else ():
@@ -120,15 +131,16 @@ def unseen(ctx: Context, commits: list[Commit]) -> list[Commit]:
 
 
 def up_to(commits: list[Commit], sha: str) -> list[Commit]:
+    """Return the commits up to and including `sha`, or none if it is not among them."""
     shas = [commit.sha for commit in commits]
     return commits[: shas.index(sha) + 1] if sha in shas else []
 
 
 def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
-    """The cycles rejected since the cursor last moved, each with the sources it left for later.
+    """Return each cycle rejected since the cursor last moved, with the sources that it deferred.
 
-    Rejecting runs none of our code, so its effect is worked out here. Revoking a token also
-    rejects, but passes no judgement on the messages.
+    Rejecting a proposal does not call into reflection, so the effect is calculated here. Proposals
+    rejected by revoking a token are skipped, because the owner did not judge their contents.
     """
     position, found = _stored(ctx, lane), []
     for row in ctx.db.rows(
@@ -144,7 +156,7 @@ def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
         lane=lane,
         revoked=REVOKED_NOTE,
     ):
-        # Forgetting may have blanked it.
+        # The arguments may have been blanked when a memory was forgotten.
         if str(row["bundle"]).startswith(f"{lane}.{position}."):
             span, again = Span.read(row["bundle"]), (row["failed"], row["unread"])
             found.append((span, {name for names in again for name in json.loads(names or "[]")}))
@@ -157,7 +169,10 @@ def _debts(ctx: Context, lane: str) -> list[int]:
 
 
 def debts(ctx: Context, where: str, lane: str | None = None) -> list[int]:
-    """The messages still to get through, of one lane or all, that have not been forgotten."""
+    """Return the ids in the retry list that match `where`, for one lane or for all.
+
+    Messages that have been forgotten are left out.
+    """
     ids = ctx.db.column(f"select message_id from _reflection_debts where {where} order by 1")
     return [turn["id"] for turn in turns(ctx, ids) if lane in (None, turn["private_to"])]
 

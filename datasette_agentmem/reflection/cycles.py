@@ -1,4 +1,4 @@
-"""Past cycles: listing them, taking one back, and choosing where the next one starts."""
+"""Listing and undoing past cycles, and choosing where the next cycle starts."""
 
 import json
 
@@ -16,12 +16,18 @@ from . import cursor
 
 
 class OneCycle(Input):
-    id: Id
+    id: Id = Field(description="The cycle's id, from reflection.list.")
 
 
 class Restart(Input):
-    since: Time = Field(None, description="Go on from the first message at or after this time.")
-    retry: bool = Field(False, description="Try again the messages that were given up on.")
+    since: Time = Field(
+        None,
+        description="Skip shared messages older than this time, and read all newer ones, even if "
+        "they were read before.",
+    )
+    retry: bool = Field(
+        False, description="Retry the messages that were given up on after three failed cycles."
+    )
 
 
 class Cycle(TypedDict):
@@ -49,7 +55,7 @@ class Cycles(Result):
 
 @operation("reflection.list", effect=READ, audience=Audience.OWNER)
 def list_cycles(ctx: Context, args: Page) -> Cycles:
-    """List the cycles with their counts, newest first."""
+    """List past reflection cycles with their counts, newest first."""
     rows = ctx.db.rows(
         f"""
         select {", ".join(Cycle.__annotations__)} from reflections
@@ -65,7 +71,7 @@ def list_cycles(ctx: Context, args: Page) -> Cycles:
 
 @operation("reflection.undo", effect=DESTRUCTIVE, audience=Audience.OWNER)
 def undo(ctx: Context, args: OneCycle) -> Undone:
-    """Take back what a cycle added, reinforced and superseded. Rows changed since are kept."""
+    """Undo what a cycle added, reinforced and superseded. Rows that have changed since are kept."""
     cycle = ctx.db.one("select undone_at from reflections where id = :id", id=args.id)
     if cycle is None:
         raise NotFound(f"There is no cycle {args.id}.", hint="`agentmem reflections` lists them.")
@@ -80,7 +86,7 @@ def undo(ctx: Context, args: OneCycle) -> Undone:
 
 @operation("reflection.restart", effect=WRITE, audience=Audience.OWNER)
 def restart(ctx: Context, args: Restart) -> Result:
-    """Skip a backlog of shared messages or read some again, or retry those given up on."""
+    """Choose where reflection continues from, or retry the messages that it gave up on."""
     if args.since:
         _skip_to(ctx, args.since)
     if args.retry:
@@ -89,11 +95,15 @@ def restart(ctx: Context, args: Restart) -> Result:
 
 
 def _skip_to(ctx: Context, since: str) -> None:
-    """An import puts old messages after recent ones, so the cursor alone cannot part the two."""
+    """Make the next cycles read exactly the shared messages from `since` onwards.
+
+    An import can give old messages higher ids than recent ones. The cursor therefore moves past the
+    last old message, and the recent messages behind it go in the retry list.
+    """
     last_old, recent = shared_ids_around(ctx, since)
     cursor.settle_rejections(ctx, "", [])
     cursor.ignore_rejections(ctx, "")
     cursor.move_cursor(ctx, "", last_old)
-    # What has failed stays listed, unless the cursor will now come to it again.
+    # Failed messages stay in the retry list, unless they are now ahead of the cursor.
     cursor.settle(ctx, cursor.debts(ctx, f"failures = 0 or message_id > {last_old:d}", ""))
     cursor.owe(ctx, recent)

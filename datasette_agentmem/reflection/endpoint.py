@@ -1,4 +1,4 @@
-"""Asking an OpenAI-compatible server, which may be slow, busy, limited or plain wrong."""
+"""The client for an OpenAI-compatible chat endpoint, with retries and format fallbacks."""
 
 import os
 import re
@@ -50,7 +50,7 @@ _CANDIDATE = _object(
     error_type=_TEXT,
 )
 _SCHEMA = _object(candidates=_list(_CANDIDATE), suggestions=_list(_object(title=_TEXT, body=_TEXT)))
-#: From the strictest, which not every server has, down to none.
+#: Values of `response_format` to try, strictest first. If a server refuses both, none is sent.
 _FORMATS = [
     {
         "type": "json_schema",
@@ -74,7 +74,7 @@ class Endpoint:
         self._http.close()
 
     def ask(self, messages: Messages) -> dict[str, list[Any]]:
-        """The candidates and suggestions in the model's answer."""
+        """Send a request, and return the candidates and suggestions in the model's answer."""
         while True:
             reply, cap = self._complete(messages)
             usage = replies.usage_in(reply, request_tokens(messages))
@@ -88,6 +88,7 @@ class Endpoint:
                     raise
 
     def _answer(self, reply: Any, usage: Any, cap: int, sent: int) -> dict[str, list[Any]]:
+        """Parse a reply, or raise the kind of BatchFailed that says why it is unusable."""
         context = self._store.settings.reflection_context_tokens
         text, finish = replies.text_in(reply), replies.first_choice(reply).get("finish_reason")
         if _was_truncated(usage["input_tokens"], sent, context):
@@ -118,7 +119,7 @@ class Endpoint:
         raise TooLong("the reply was cut off")
 
     def _complete(self, messages: Messages) -> tuple[Any, int]:
-        """A chat completion, and the cap that it was asked for with."""
+        """Return a chat completion and the reply cap used, retrying where that can help."""
         failures, formats = 0, list(self._formats)
         while True:
             cap = self._allowance.next_cap(request_tokens(messages))
@@ -136,7 +137,7 @@ class Endpoint:
                 if part(reply, "usage"):
                     self._allowance.log(usage := replies.usage_in(reply, 0))
                     self._allowance.waste(usage["output_tokens"], self._describe(status, text))
-            # Its text is not passed on, as it quotes the message.
+            # The error's text is left out, because it can quote the message.
             if replies.is_moderation(status, text):
                 raise Flagged(f"the provider's moderation refused it ({status})")
             problem = self._describe(status, text)
@@ -153,7 +154,7 @@ class Endpoint:
             elif status in (400, 422):
                 raise BatchFailed(problem)
             elif status in (408, 409, 429) or status >= 500:
-                # The model may have gone on to the end, and be billed for it.
+                # After a timeout, the model may still have finished its reply and billed for it.
                 self._allowance.waste(cap if status == 408 else 0, problem)
                 failures += 1
                 self._back_off(failures, status, wait, problem)
@@ -170,7 +171,7 @@ class Endpoint:
             raise Stopped("the server is shutting down")
 
     def _post(self, body: dict[str, Any]) -> tuple[int, str, float | None]:
-        """The status, the text, and how long the server says to wait."""
+        """Return the response's status, text and Retry-After seconds. A timeout has status 408."""
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         deadline = time.monotonic() + self._store.settings.reflection_timeout_seconds
         url, data = f"{self._url}/chat/completions", b""
@@ -178,7 +179,8 @@ class Endpoint:
             with self._http.stream("POST", url, json=body, headers=headers) as response:
                 for piece in response.iter_bytes():
                     data += piece
-                    # A reply that trickles never times out by itself.
+                    # httpx's timeout is for each read, so a reply that trickles in would never hit
+                    # it.
                     if len(data) > MAX_REPLY_BYTES or time.monotonic() > deadline:
                         return 408, "it did not finish in time", None
         except (
@@ -202,12 +204,17 @@ class Endpoint:
 
 
 def _was_truncated(read: int, sent: int, context: int) -> bool:
-    """Ollama drops what does not fit. The only sign is a prompt as long as its context, or half."""
+    """Return whether the server seems to have silently truncated the prompt, as Ollama does.
+
+    The only sign is a prompt token count that equals the configured context length, or that is a
+    power of two and lower than the number sent.
+    """
     is_round = any(abs(read - 2**power) <= _SLACK_TOKENS for power in range(11, 18))
     return abs(read - context) <= _SLACK_TOKENS or (is_round and read < sent)
 
 
 def _seconds(retry_after: str, now: float) -> float | None:
+    """Parse a Retry-After header, which is a number of seconds or a date, into seconds."""
     if re.fullmatch(r"\d{1,9}(\.\d+)?", retry_after):
         return float(retry_after)
     with suppress(ValueError, OverflowError):

@@ -1,12 +1,12 @@
-"""The ways in which asking a model can fail. Each calls for a different next step."""
+"""The ways in which a request to the model can fail. Each is handled differently."""
 
 
 class BatchFailed(Exception):
-    """This batch could not be judged. Another, or a smaller one, might be."""
+    """This batch got no usable answer. A different or smaller batch might."""
 
 
 class TooLong(BatchFailed):
-    """The batch, or the answer to it, does not fit."""
+    """The request or its reply is too long for the model."""
 
 
 class Flagged(BatchFailed):
@@ -14,8 +14,8 @@ class Flagged(BatchFailed):
 
 
 class ThoughtTooLong(BatchFailed):
-    """The model spent its reply on thinking, as it would on half of the batch."""
+    """The model used its whole reply on reasoning. Halving the batch would not help."""
 
 
 class Stopped(Exception):
-    """Nothing more can be asked in this cycle."""
+    """No more requests can be made in this cycle."""

@@ -1,4 +1,4 @@
-"""`reflection.gather`: what has happened since the last cycle, within a budget."""
+"""`reflection.gather`: collecting the activity since the last cycle into a bundle."""
 
 import json
 from pathlib import Path
@@ -29,7 +29,9 @@ _MAX_LOOK_UPS = 40
 
 class Gather(Input):
     max_chars: Annotated[int, Field(ge=1000, le=500_000), NotBoolean] = Field(
-        12_000, description="About how much to take. What is left comes in the next bundle."
+        12_000,
+        description="The approximate size of the bundle. Anything that does not fit comes in the "
+        "next bundle.",
     )
 
 
@@ -39,23 +41,23 @@ class Known(TypedDict):
 
 
 class Bundle(Result):
-    #: Pass it to reflection.submit. Null when nothing new has happened.
+    #: The id to pass to reflection.submit. Null if nothing new has happened.
     bundle: str | None
     prompt: str
     sources: list[Evidence]
     known: list[Known]
     suggested: list[str]
-    #: True when more is waiting than fitted.
+    #: True if there is more activity than fitted in this bundle.
     truncated: bool
     warnings: list[str]
 
 
 @operation("reflection.gather", effect=READ, standalone=True, slow=True)
 def gather(ctx: Context, args: Gather) -> Bundle:
-    """Get what has happened since the last reflection, with a prompt for judging it.
+    """Get the activity since the last reflection, with a prompt for choosing what to remember.
 
-    Follow the prompt, then pass `bundle`, `candidates` and `suggestions` to reflection.submit,
-    even if both lists are empty.
+    Follow the prompt, then pass `bundle`, `candidates` and `suggestions` to reflection.submit, even
+    if both lists are empty.
     """
     return make_bundle(ctx, args.max_chars)
 
@@ -64,7 +66,8 @@ def make_bundle(ctx: Context, max_chars: int) -> Bundle:
     policy.authorise(ctx, ctx.registry.get("memory.recall"))
     commits, warnings = recent_commits(ctx.store)
     with ctx.db.reading():
-        # Shared and private messages never meet, so that nothing private ends in a shared memory.
+        # A bundle has shared or private messages, never both, so that nothing private can end up in
+        # a shared memory.
         for lane in ("", ctx.caller.name):
             new = cursor.unseen(ctx, commits) if not lane else []
             span, found, truncated = _take(ctx, lane, new, max_chars * 3 // 4)
@@ -89,7 +92,7 @@ def size(value: Any) -> int:
 def related_facts(
     ctx: Context, found: list[Evidence], room: int, *, private: bool = False
 ) -> list[Known]:
-    """What is already known on the same matters, so that a change can be seen as one."""
+    """Return stored facts related to the sources, so that the model can see what they supersede."""
     asked = [source["text"] for source in found if source["origin"] != "assistant"]
     if not asked:
         return []
@@ -100,7 +103,8 @@ def related_facts(
             " ".join(t[:300] for t in asked[n : n + step]) for n in range(0, len(asked), step)
         )
     ]
-    # A change seldom shares words with what it changes, so the weightiest facts are shown too.
+    # An update often shares no words with the fact it replaces, so add the most important facts
+    # too.
     weighty = weightiest_facts(ctx, 15)
     known: dict[int, Known] = {}
     ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
@@ -114,6 +118,10 @@ def related_facts(
 def _take(
     ctx: Context, lane: str, commits: list[Commit], room: int
 ) -> tuple[cursor.Span, list[Evidence], bool]:
+    """Fill `room` characters with commits, then messages to retry, then new messages.
+
+    Return the span covered, the sources, and whether anything was left out.
+    """
     after = cursor.current(ctx, lane)
     found: list[Evidence] = []
     last_commit, truncated, messages_room = "", False, room * 2 // 3

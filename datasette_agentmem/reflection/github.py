@@ -1,4 +1,4 @@
-"""Proposing suggestions as issues, and filing those that the owner has approved, once."""
+"""Proposing suggestions as GitHub issues, and filing each approved issue exactly once."""
 
 import os
 from typing import Any
@@ -12,11 +12,12 @@ from .running import AGENT
 from .suggestions import mark
 
 TOKEN_VARIABLE = "GITHUB_TOKEN"
-#: An attempt whose answer was lost may still land, so it is given this long to show up.
+#: A request whose response was lost may still create the issue, so wait this long before retrying.
 SETTLE_MINUTES = 5
 
 
 def propose_issues(gate: Gate) -> int:
+    """Ask for approval to file each open suggestion not yet proposed. Return how many."""
     with gate.store.connect() as db:
         waiting = db.rows(
             """
@@ -37,6 +38,7 @@ def propose_issues(gate: Gate) -> int:
 
 
 def file_issues(gate: Gate) -> int:
+    """File the approved issues that have no URL yet. Return how many."""
     with gate.store.connect() as db:
         approved = db.rows(
             "select * from github_issues "
@@ -78,7 +80,7 @@ def _file(gate: Gate, issue: Any) -> None:
     }
     url = f"{gate.store.settings.github_api_url.rstrip('/')}/repos/{issue['repository']}/issues"
     with httpx.Client(headers=headers, timeout=30, follow_redirects=True) as http:
-        # Always, and not only after a failure: a restored backup does not know what was filed.
+        # Always search first, because a restored backup does not know which issues were filed.
         if not (found := _find(http, url, issue)):
             note("attempted_at", format_utc(gate.store.now()))
             text = {"title": issue["title"], "body": issue["body"]}
@@ -87,6 +89,7 @@ def _file(gate: Gate, issue: Any) -> None:
 
 
 def _find(http: httpx.Client, url: str, issue: Any) -> str | None:
+    """Return the URL of the existing issue that has this suggestion's marker, if there is one."""
     since = shift(issue["approved_at"], days=-30)
     page = httpx.URL(url, params={"state": "all", "since": since, "per_page": "100"})
     origin = _origin(page)
@@ -97,7 +100,7 @@ def _find(http: httpx.Client, url: str, issue: Any) -> str | None:
                 return str(other["html_url"])
         if "next" not in response.links:
             return None
-        # The link may hold a cursor: GitHub refuses page numbers far into a long list.
+        # Follow the Link header, because GitHub refuses page numbers far into a long list.
         page = response.url.join(response.links["next"]["url"])
         if _origin(page) != origin:
             raise Unavailable(

@@ -1,4 +1,7 @@
-"""Judging a candidate by its source. This compares words, and does not understand them."""
+"""Checking that a candidate memory is supported by the source that it cites.
+
+The checks are heuristics that compare words. They do not understand meaning.
+"""
 
 import calendar
 import re
@@ -17,7 +20,8 @@ from .sources import Evidence, Origin
 Kind = Literal["fact", "insight", "procedure", "error"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-#: Which kinds each origin can vouch for. An assistant may only be passing on a memory or a tool.
+#: The kinds of memory that each origin can support. An assistant cannot support a fact, because it
+#: may only be repeating a memory or a tool's output.
 VOUCHES: dict[Origin, tuple[Kind, ...]] = {
     "person": KINDS,
     "commit": KINDS,
@@ -47,7 +51,7 @@ def _kind(given: Any) -> str:
 
 
 def _one_to_ten(given: Any) -> Any:
-    """A model's own scale, such as 0.8 or "high", is no reason to lose a candidate."""
+    """Ignore an importance on another scale, such as 0.8 or "high", and keep the candidate."""
     return given if re.fullmatch("[1-9]|10", str(given)) else None
 
 
@@ -55,7 +59,9 @@ class Candidate(Input):
     kind: Annotated[Kind, BeforeValidator(_kind)] = "fact"
     text: Title
     source: Name = Field(description="The id of a source in the bundle.")
-    quote: Annotated[str, Field(max_length=5000)] = Field(description="Copied exactly from it.")
+    quote: Annotated[str, Field(max_length=5000)] = Field(
+        description="An exact quotation from that source."
+    )
     supersedes: Ids = []
     subject: Line | None = None
     predicate: Line | None = None
@@ -67,7 +73,7 @@ class Candidate(Input):
 
 
 def objection(candidate: Candidate, source: Evidence) -> str | None:
-    """Why a source does not bear a candidate out, or None if it does."""
+    """Return the reason why a source does not support a candidate, or None if it does."""
     quote, text = _plain(candidate.quote).strip(" \"'.…"), _plain(source["text"])
     if not quote or quote not in text:
         return "its quote is not in its source"
@@ -95,7 +101,7 @@ def objection(candidate: Candidate, source: Evidence) -> str | None:
 
 
 def _misreading(claim: str, claimed: set[str], sentence: str) -> str | None:
-    """Why a sentence that has a claim's words does not assert it, or None if it does."""
+    """Return a reason if the sentence only asks, supposes or denies the claim. Otherwise None."""
     clause = max(_CLAUSES.split(sentence), key=lambda one: len(terms(one) & claimed))
     is_aside = clause != sentence or not re.match(r"(i|we|my|our)\b", clause)
     if sentence.endswith(("?", "？")) and not (_TELLING.match(clause) and is_aside):
@@ -113,13 +119,13 @@ def _misreading(claim: str, claimed: set[str], sentence: str) -> str | None:
 
 
 def terms(text: str) -> set[str]:
-    """A text's telling words, cut to where their forms agree."""
+    """Return a text's content words, stemmed and truncated so that inflected forms match."""
     telling = set(words(text)) - STOP_WORDS - _WHOEVER - _FILLER
     return {stem(min(forms(w)))[:6] for w in telling}
 
 
 def likeness(first: str, second: str) -> float:
-    """The share of the shorter text's terms that the other has too."""
+    """Return the fraction of the shorter text's terms that the other text also has."""
     one, other = terms(first), terms(second)
     return len(one & other) / max(1, min(len(one), len(other)))
 
@@ -130,7 +136,7 @@ def _plain(text: str) -> str:
 
 
 def _sentences(text: str, quote: str) -> list[str]:
-    """The whole sentences that a quote is taken from, which may say more than it does."""
+    """Return the whole sentences that a quote overlaps, whose context can change its meaning."""
     start = text.index(quote)
     return [
         found[0].strip()
@@ -144,14 +150,15 @@ def _numbers(text: str) -> set[int]:
 
 
 def _invents(candidate: Candidate, text: str, at: str) -> bool:
-    # "Since June 2026" may come from when it was said.
+    """Return whether a candidate has a name or a number that is not in its source."""
+    # A date such as "since June 2026" may come from the source's timestamp.
     there = {*words(text), calendar.month_name[int(at[5:7])].lower()}
     numbers = _numbers(text) | {n for n, word in enumerate(_NUMBER_WORDS) if word in there}
     for claim in (candidate.text, *candidate.steps, f"is {candidate.object or ''}"):
         dated = {int(at[:4]), *(map(int, at[5:10].split("-")) if at[:7] in claim else ())}
         if _numbers(claim) - numbers - dated:
             return True
-        # Whom it is about may be named where the source says "I" or "my".
+        # Skip first words and possessives, which may name the person who says "I" or "my".
         for name in re.findall(r"(?<=[^.!?] )([^\W\d_]+)(?!['’]s)\b", claim):
             if name[0].isupper() and not (
                 set(words(name)) <= there | _WHOEVER | STOP_WORDS or terms(name) <= terms(text)

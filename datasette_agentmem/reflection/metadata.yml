@@ -1,6 +1,6 @@
 tables:
   reflections:
-    description: Each cycle of reflection. `agentmem reflections undo ID` takes one back.
+    description: Each cycle of reflection. `agentmem reflections undo ID` undoes a cycle.
     sort_desc: id
     column_types: {reasons: json}
   suggestions:
@@ -8,5 +8,5 @@ tables:
     label_column: title
     sort_desc: id
   github_issues:
-    description: Suggestions that you approved for GitHub. One with no url is not filed yet.
+    description: Suggestions that you approved for GitHub. The url is empty until one is filed.
     label_column: title

@@ -1,4 +1,4 @@
-"""Reading a chat completion: its answer, its usage, and the error that may be in their place."""
+"""Parsing a chat completion for its answer, its token usage, or an error."""
 
 import json
 import re
@@ -28,7 +28,7 @@ def text_in(reply: Any) -> str:
 
 
 def error_in(reply: Any) -> tuple[int, str] | None:
-    """The status and text of an error that came after the server had already answered 200."""
+    """Return the status and text of an error inside the body of a 200 response, if any."""
     choice = first_choice(reply)
     error = (isinstance(reply, dict) and reply.get("error")) or choice.get("error")
     if not error and choice.get("finish_reason") != "error":
@@ -39,17 +39,21 @@ def error_in(reply: Any) -> tuple[int, str] | None:
 
 
 def is_moderation(status: int, text: str) -> bool:
-    """A 403 may also mean that the key lacks a permission, which no other batch would change."""
+    """Return whether an error is a moderation refusal.
+
+    The status is not enough, because a 403 can also mean that the API key lacks a permission.
+    """
     return status in (400, 403, 422, 451) and bool(_MODERATION.search(text))
 
 
 def without_thinking(text: str) -> str:
+    """Remove reasoning tags and their contents. Return '' if the reasoning never ends."""
     text = re.split(r"</(?:think|thinking|reasoning)>", text)[-1]
     return "" if re.search(r"<(think|thinking|reasoning)>", text) else text
 
 
 def read_answer(text: str) -> dict[str, list[Any]] | None:
-    """The last answer in a text, which may have reasoning before it and a fence around it."""
+    """Return the last JSON answer in a text, ignoring reasoning, prose and code fences."""
     text = without_thinking(text)
     decode, answer = json.JSONDecoder(strict=False, parse_constant=lambda _: None).raw_decode, None
     bare = re.fullmatch(r"\s*(?:```\w*)?\s*(\[.*\])\s*(?:```)?\s*", text, re.DOTALL)
@@ -64,7 +68,7 @@ def read_answer(text: str) -> dict[str, list[Any]] | None:
 
 
 def usage_in(reply: Any, estimated_input: int) -> dict[str, Any]:
-    """The arguments for `costs.log`. Counts that the server leaves out are estimated."""
+    """Return the arguments for `costs.log`. Counts that the server omits are estimated."""
     usage = part(reply, "usage")
     prompt, completion, total = (
         _count(usage.get(f"{name}_tokens")) for name in ("prompt", "completion", "total")
@@ -86,7 +90,10 @@ def _count(value: Any) -> int:
 
 
 def _cost(usage: dict[str, Any]) -> float | None:
-    """What OpenRouter charged. With the owner's own key that is only a fee on top of the bill."""
+    """Return the cost that OpenRouter reports, or None if it is missing or implausible.
+
+    With the owner's own provider key (BYOK), the provider's charge is added to OpenRouter's fee.
+    """
     amounts: list[Any] = [usage.get("cost")]
     if usage.get("is_byok"):
         amounts.append(part(usage, "cost_details").get("upstream_inference_cost"))

@@ -1,4 +1,4 @@
-"""`agentmem reflect`: one cycle, with a model at an endpoint doing the thinking."""
+"""`agentmem reflect`: running one cycle against the configured model endpoint."""
 
 from collections import deque
 from contextlib import closing
@@ -20,12 +20,12 @@ from .sources import SOURCE_CHARS
 from .submitting import MAX_CANDIDATES
 from .tokens import Messages, request_tokens
 
-#: The agent that it acts as. It is shown no private memory, so none leaves the machine.
+#: The agent that reflection runs as. It sees no private memories, so none leave the machine.
 AGENT = "reflection"
 BUNDLE_CHARS = 64_000
 BATCHES = 16
 MAX_REQUESTS = 40
-#: With this many failures and no success, the fault is the endpoint's and not a batch's.
+#: After this many failures and no success, assume that the endpoint is at fault, and stop.
 PATIENCE = 5
 
 
@@ -46,7 +46,7 @@ class _Findings:
 
 
 def rehearse(gate: Gate) -> dict[str, Any]:
-    """What a cycle would send, with nothing sent and nothing changed."""
+    """Return the requests that a cycle would send, without sending or changing anything."""
     bundle, batches = _gather(gate)
     requests = [_request(gate, bundle, batch) for batch in batches]
     return {
@@ -58,7 +58,7 @@ def rehearse(gate: Gate) -> dict[str, Any]:
 
 
 def reflect(gate: Gate) -> dict[str, Any]:
-    """The reply of the cycle's submission, if there was one, with `message` and `warnings`."""
+    """Run one cycle. Return `message`, `warnings`, and the reply of reflection.submit if it ran."""
     with gate.store.connect() as db:
         waiting = db.value(
             "select id from proposals where state = 'pending' and expires_at > :now "
@@ -73,15 +73,17 @@ def reflect(gate: Gate) -> dict[str, Any]:
         )
     if waiting:
         return {"message": f"The last cycle, {waiting}, is waiting for approval.", "warnings": []}
-    # Before anything is paid for: this is refused if the agent may not submit.
+    # Check that the agent may submit before paying for any model calls.
     if "reflection.submit" not in gate.call(AGENT, "whoami", {}, enrol=True)["operations"]:
-        raise InvalidInput(f"The agent {AGENT} may not submit.", hint="See its scopes and policy.")
+        raise InvalidInput(
+            f"The agent {AGENT} may not submit.", hint="Check its scopes and the policy."
+        )
     bundle, batches = _gather(gate)
     if bundle["bundle"] is None:
         return {"message": "Nothing new has happened.", "warnings": bundle["warnings"]}
     found = _think(gate, bundle, batches)
     news = {source["id"] for source in bundle["sources"] if source["origin"] != "system"}
-    # If something else got an answer, the endpoint works, and it is these that it will not take.
+    # If another source got an answer, the endpoint works and has refused only these sources.
     are_all_flagged = bool(found.judged) and news <= found.flagged
     if news and not (found.judged & news or are_all_flagged or _are_all_retries(bundle, found)):
         raise Unavailable(
@@ -105,7 +107,10 @@ def reflect(gate: Gate) -> dict[str, Any]:
 
 
 def _are_all_retries(bundle: Bundle, found: _Findings) -> bool:
-    """Messages that failed while others went through are counted as failing even when alone."""
+    """Return whether the bundle has no new messages, and a retried message failed again.
+
+    That failure is recorded against the message, even though nothing else got an answer.
+    """
     span = Span.read(str(bundle["bundle"]))
     return span.after == span.until and any(name.startswith("m") for name in found.failed)
 
@@ -115,7 +120,7 @@ def _as_agent(gate: Gate, db: Any) -> Context:
 
 
 def _gather(gate: Gate) -> tuple[Bundle, list[Batch]]:
-    """A bundle that leaves most of a cycle's requests for the batches that fail."""
+    """Return a bundle and its batches, small enough to leave most requests for retries."""
     chars = BUNDLE_CHARS
     while True:
         with gate.store.connect() as db:
@@ -134,7 +139,7 @@ def _request(gate: Gate, bundle: Bundle, batch: Batch) -> Messages:
 
 
 def _think(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
-    """Ask about each batch, halving one that fails until the fault is down to a single source."""
+    """Send each batch to the model, halving a failed batch until one source is isolated."""
     found, failures = _Findings(), 0
     queue = deque(_Attempt(batch) for batch in batches)
     with closing(Endpoint(gate.store, Allowance(gate, AGENT))) as endpoint:
@@ -168,7 +173,7 @@ def _think(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
         else:
             if queue:
                 found.problems.append(f"a cycle makes at most {MAX_REQUESTS} requests")
-    # A source that was sent in parts is judged only if all of them were.
+    # A source that was split counts as judged only if all of its parts were.
     found.judged -= found.failed.union(*(_ids(attempt.batch) for attempt in queue))
     return found
 

@@ -22,7 +22,7 @@ from ..memory.errors import OPEN_ERRORS
 from ..memory.messages import turns
 from .commits import Commit
 
-#: Of a longer text, the start and the end are shown.
+#: A longer text is cut to this length, keeping its start and its end.
 SOURCE_CHARS = 4000
 
 Origin = Literal["person", "assistant", "commit", "system"]
@@ -43,7 +43,7 @@ _MAX_OF_EACH = 5
 
 
 class Evidence(TypedDict):
-    #: Cite it by this.
+    #: The value to use as a candidate's `source`.
     id: str
     origin: Origin
     #: The speaker, or the repository.
@@ -53,7 +53,7 @@ class Evidence(TypedDict):
 
 
 def messages(ctx: Context, ids: list[int]) -> dict[int, Evidence]:
-    """Those of some messages that somebody said: not tool output, and not our own words."""
+    """Return these messages as sources, by id, without tool output or quoted briefings."""
     agents = set(agent_names(ctx.db))
     found: dict[int, Evidence] = {}
     for row in turns(ctx, ids):
@@ -83,6 +83,7 @@ def of_commit(commit: Commit) -> Evidence:
 
 
 def system_state(ctx: Context) -> list[Evidence]:
+    """Return sources that describe health, errors, failed tasks, spending and disk space."""
     return [
         {
             "id": name,
@@ -137,7 +138,8 @@ def _brief(text: Any) -> str:
     return " ".join(redact(text or "").split())[:200]
 
 
-#: Each part's id, the read that a caller must be allowed, and its lines.
+#: For each system source: its id, the operation that the caller must be allowed, and the function
+#: that yields its lines.
 _STATE = (
     ("health", "health.list", _health),
     ("errors", "memory.list", _errors),

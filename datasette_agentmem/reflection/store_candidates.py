@@ -17,7 +17,8 @@ from ..memory.tombstones import Tombstones
 from .guard import KINDS, Candidate, likeness, terms
 from .sources import Evidence
 
-#: Only what a person said is trusted. The rest is marked, and changes no other memory.
+#: The confidence of a new memory. Only a person's statements are trusted. Other memories are tagged
+#: `unconfirmed`, and cannot supersede or reinforce an existing memory.
 TRUSTED, UNCONFIRMED = 0.9, 0.5
 MAX_IMPORTANCE = 8
 
@@ -25,12 +26,13 @@ _CITED_AS = {"m": "message", "c": "commit"}
 
 
 class Dropped(Exception):
-    """A candidate is not to be kept, for this reason."""
+    """Raised to discard a candidate. The message is the reason."""
 
 
 def store_candidate(
     ctx: Context, candidate: Candidate, source: Evidence, *, private: bool
 ) -> dict[str, Any]:
+    """Store a candidate as a memory and return the operation's reply, or raise Dropped."""
     is_trusted, text = source["origin"] == "person", candidate.text
     if Tombstones(ctx, ctx.caller.name if private else None).has_text(text):
         raise Dropped("it was forgotten")
@@ -48,7 +50,8 @@ def store_candidate(
         "private": private,
     }
     if source["id"][0] == "m":
-        # A fact about a person holds everywhere, and must meet the one that it repeats or ends.
+        # Facts and insights get no project, so that they can match the memories that they repeat or
+        # supersede in any project.
         project = turns(ctx, [int(source["id"][1:])])[0]["project"]
         labels["project"] = project if candidate.kind in ("procedure", "error") else None
     if candidate.kind == "error":
@@ -68,14 +71,15 @@ def store_candidate(
             if old["kind"] == "fact" and old["private"] == private
         ][:3]
         triple = {name: getattr(candidate, name) for name in ("subject", "predicate", "object")}
-        # A triple can end another, so it must be about whom the judged text is about.
+        # A triple can supersede another, so its subject must appear in the checked text or be the
+        # speaker.
         is_its_own = terms(triple["subject"] or "") <= terms(f"{text} {source['by']}")
         labels |= triple if all(triple.values()) and is_its_own else {}
     return call(ctx, "memory.remember", text=text, **labels)
 
 
 def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None:
-    """A memory gains confidence only from a person who says most of it again."""
+    """Raise Dropped for a repeat, unless a person restated the memory, which reinforces it."""
     index.refresh(ctx.db)
     search = Search(ctx, Filters.model_construct(kinds=list(KINDS)), candidate.text)
     for known in search.memories(5)[0]:
@@ -91,7 +95,7 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None
 
 
 def _says_again(ctx: Context, known: Any, source: Evidence) -> bool:
-    """Whether a message has nearly all of a memory's words, and has not been counted before."""
+    """Return whether a message has most of a memory's words, and is not already cited by it."""
     # The first word is usually the name of whoever says "I".
     rest = terms(re.sub(r"^\S+ ", "", known["text"]))
     if len(rest - terms(f"{source['text']} {source['by']}")) * 3 > len(rest):

@@ -1,4 +1,4 @@
-"""Reflection's cycles, cursors and suggestions."""
+"""Declares reflection's tables, operations, export and upkeep jobs."""
 
 from collections.abc import Iterator
 from datetime import timedelta

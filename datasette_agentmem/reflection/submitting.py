@@ -1,4 +1,4 @@
-"""`reflection.submit`: one cycle's conclusions, guarded and stored in one transaction."""
+"""`reflection.submit`: checking one cycle's candidates and storing them in one transaction."""
 
 import json
 from collections import Counter
@@ -29,21 +29,32 @@ MAX_CANDIDATES = 500
 
 
 class Submit(Redacting):
-    bundle: Line = Field(description="As reflection.gather gave it.")
+    bundle: Line = Field(description="The `bundle` value that reflection.gather returned.")
     candidates: Many[Any] = Field(
         [],
         max_length=MAX_CANDIDATES,
-        description="Each has kind, text, source and quote; and may have supersedes, subject, "
-        "predicate, object, category, importance, steps or error_type.",
+        description="The memories to store. Each is an object with kind, text, source and quote. "
+        "It can also have supersedes, subject, predicate, object, category, "
+        "importance, steps or error_type.",
     )
-    suggestions: Many[Any] = Field([], max_length=100, description="Each has title and body.")
-    failed: Many[Name] = Field([], description="Sources that could not be judged. They come again.")
-    unread: Many[Name] = Field([], description="Sources that were not looked at. They come again.")
+    suggestions: Many[Any] = Field(
+        [],
+        max_length=100,
+        description="Suggested improvements. Each is an object with title and body.",
+    )
+    failed: Many[Name] = Field(
+        [],
+        description="The ids of sources that you could not judge. They return in a later bundle. "
+        "A message is given up on after three failures.",
+    )
+    unread: Many[Name] = Field(
+        [], description="The ids of sources that you did not read. They return in a later bundle."
+    )
     _commits: list[Commit] = PrivateAttr(default_factory=list)
 
 
 class Verdict(TypedDict):
-    #: Its place in `candidates`, from 0.
+    #: The candidate's index in `candidates`, starting from 0.
     candidate: int
     #: The memory that it became or reinforced, or null if it was dropped.
     id: int | None
@@ -66,9 +77,9 @@ def _read_commits(ctx: Context, args: Submit) -> None:
 
 @operation("reflection.submit", effect=WRITE, prepare=_read_commits)
 def submit(ctx: Context, args: Submit) -> Submitted:
-    """Store what you concluded from a bundle, and move on past it.
+    """Store the memories that you drew from a bundle, and mark the bundle as processed.
 
-    A candidate is kept only if its quote is in its source, and bears it out.
+    A candidate is kept only if its quote appears in its source and supports its text.
     """
     policy.authorise(ctx, ctx.registry.get("memory.recall"))
     span = Span.read(args.bundle)
@@ -93,7 +104,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
         rows = [_judge(ctx, n, one, by_id, span, seen) for n, one in enumerate(args.candidates)]
         reasons = Counter(row["outcome"] for row in rows if row["id"] is None)
         counts = {"kept": len(rows) - reasons.total(), "dropped": reasons.total()}
-        # Tasks are shared, so a private conversation gives none.
+        # Tasks are shared, so suggestions from a private conversation are discarded.
         tasks = [] if span.lane else suggestions.make_tasks(ctx, args.suggestions, cited)
         _write_episode(ctx, span, len(said), len(commits), counts)
     ctx.db.run(
@@ -121,7 +132,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
 
 
 def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[Commit]]:
-    """What the bundle held, so long as nobody has reflected on it since."""
+    """Return a bundle's message ids and commits. Raise Conflict if it was already processed."""
     new = message_ids(ctx, span.lane, after=span.after, until=span.until, most=MAX_MESSAGES + 1)
     owed = cursor.owed_messages(ctx, span.lane, until=span.retried)
     commits = cursor.up_to(cursor.unseen(ctx, args._commits), span.last_commit)
@@ -145,9 +156,10 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
 def _judge(
     ctx: Context, number: int, given: Any, by_id: dict[str, Evidence], span: Span, seen: set[str]
 ) -> Verdict:
+    """Validate, check and store one candidate, in a savepoint that is rolled back if it fails."""
     try:
         with ctx.db.savepoint():
-            # A model adds fields of its own, which are no reason to lose a sound candidate.
+            # Ignore any extra fields that the model invented, and keep the candidate.
             known = (
                 {k: v for k, v in given.items() if k in Candidate.model_fields}
                 if type(given) is dict
@@ -176,7 +188,7 @@ def _judge(
 def _write_episode(
     ctx: Context, span: Span, messages: int, commits: int, counts: dict[str, int]
 ) -> None:
-    """In our own words: a model's summary would be text that the guard never saw."""
+    """Record the cycle as an episode. It uses fixed wording, as a model's summary is unchecked."""
     read = [
         f"{n} {what}{'s' * (n != 1)}" for n, what in [(messages, "message"), (commits, "commit")]
     ]
@@ -187,6 +199,7 @@ def _write_episode(
 
 
 def _move_on(ctx: Context, span: Span, args: Submit, ids: list[int], commits: list[Commit]) -> None:
+    """Advance the cursor past the bundle, and put failed and unread messages in the retry list."""
     cursor.settle_rejections(ctx, span.lane, args._commits)
     again = dict.fromkeys(args.unread, 0) | dict.fromkeys(args.failed, 1)
     for message_id in ids:

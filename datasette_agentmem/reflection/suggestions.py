@@ -1,4 +1,4 @@
-"""Suggestions for improvement: each becomes a task, and with the owner's yes an issue."""
+"""Suggestions for improvement. Each becomes a task, and with approval a GitHub issue."""
 
 import os
 from contextlib import suppress
@@ -22,7 +22,7 @@ BODY_CHARS = 2000
 
 _PRIORITY = 8
 _ALIKE = 0.6
-#: Words that any advice has, and that the state of a healthy system has too.
+#: Words too common in advice and system reports to show that a suggestion is about the sources.
 _VAGUE = terms(
     "add better body call check day error fact get good help improve improvement improving issue "
     "keep last like make memory message model need new please problem set setup source suggest "
@@ -32,12 +32,15 @@ _VAGUE = terms(
 
 class FileIssue(Reasoned):
     key: Name = Field(description="The suggestion's key.")
-    repository: Line
-    title: Line
-    body: Text
+    repository: Line = Field(
+        description="The repository, which must match the github_repository setting."
+    )
+    title: Line = Field(description="The issue's title.")
+    body: Text = Field(description="The issue's body, including the suggestion's hidden marker.")
 
 
 def make_tasks(ctx: Context, given: list[Any], sources: list[Evidence]) -> list[int]:
+    """Create a task for each new suggestion that relates to the sources. Return the task ids."""
     earlier, tasks = ctx.db.column("select title from suggestions"), list[int]()
     texts = [source["text"] for source in sources] if given else []
     topics = {term for text in texts for term in terms(text)} - _VAGUE
@@ -71,13 +74,13 @@ def make_tasks(ctx: Context, given: list[Any], sources: list[Evidence]) -> list[
 
 
 def mark(key: str) -> str:
-    """GitHub has no idempotency key, so an issue is known again by this in its body."""
+    """Return the hidden marker that identifies a filed issue, as GitHub has no idempotency keys."""
     return f"<!-- agentmem {key} -->"
 
 
 @operation("reflection.file_issue", effect=WRITE, asks=True)
 def file_issue(ctx: Context, args: FileIssue) -> Result:
-    """Ask to publish a suggestion as a GitHub issue. It always waits, whatever the policy."""
+    """Propose filing a suggestion as a GitHub issue. An agent always needs approval for this."""
     if not ctx.db.value("select 1 from suggestions where key = :key", key=args.key):
         raise NotFound(
             f"There is no suggestion {args.key}.", hint="Its cycle may have been undone."
@@ -85,11 +88,11 @@ def file_issue(ctx: Context, args: FileIssue) -> Result:
     if args.repository != ctx.store.settings.github_repository or mark(args.key) not in args.body:
         raise InvalidInput(
             "That is not the configured repository, or the body lacks the suggestion's mark.",
-            hint="Upkeep proposes issues by itself.",
+            hint="You do not need to call this: upkeep proposes an issue for each suggestion.",
         )
     if not ctx.caller.is_owner:
         ctx.ask()
-    # As a warning, since that is never shortened, and is never approved in bulk.
+    # Show the text as a warning, because warnings are never shortened or approved in bulk.
     ctx.losses.append(f"Publishes this at {args.repository}:\n\n{args.title}\n\n{args.body}")
     if not ctx.db.run(
         """

@@ -1,4 +1,8 @@
-"""The gate's side of a draft's working copy: keeping it current, for reads and further steps."""
+"""Managing a draft's working copy from the main process.
+
+A draft is a pending scratch proposal that its agent reads or extends. Its working copy is the
+agent's database with the draft's statements applied. `working_copy.py` is the worker's half.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,11 +22,12 @@ from .workers import Watch, Worker, borrow
 from .working_copy import DRAFT_PATIENCE, WorkingCopy
 
 OPERATION = "scratch.write"
-#: For one call.
+#: The most statements in one call.
 MAX_STATEMENTS = 1000
-# Reading the changed rows takes longer than changing them, and a large table must be droppable.
+# A preview's time limit, as a multiple of `scratch_write_seconds`. Reading the changed rows takes
+# longer than changing them, and it must be possible to drop a large table.
 PREVIEW_PATIENCE = 6
-# Running a whole draft again, on a machine that may be busier than it was.
+# The same for replaying a whole draft, with a margin in case the machine is busier than before.
 REPLAY_PATIENCE = 2 * DRAFT_PATIENCE + PREVIEW_PATIENCE
 
 Given = Sequence[Mapping[str, Any]]
@@ -31,8 +36,8 @@ Given = Sequence[Mapping[str, Any]]
 def steps_of(
     given: Given, proposal_id: str, proposed_at: str, extensions: Sequence[Extension]
 ) -> list[DraftStep]:
-    """A proposal's statements, as the calls that brought them."""
-    # It may have been extended again since `given` was read.
+    """Group a proposal's statements into steps, one for each call that added some."""
+    # The draft may have been extended again since `given` was read.
     later = [one for one in extensions if one.start < len(given)]
     starts = [Extension(0, proposed_at, None), *later]
     ends = [*(one.start for one in later), len(given)]
@@ -61,7 +66,10 @@ def _step(given: Given, proposal_id: str, added: Extension) -> DraftStep:
 def reading(
     ctx: Context, proposal_id: str, agent: str | None
 ) -> Iterator[tuple[Context, ScratchFile]]:
-    """A database as it would be after a proposal. `agent` is whose the caller takes it to be."""
+    """Yield a context and a file for reading the database as it would be after a proposal.
+
+    If `agent` is given, it must be the proposal's author.
+    """
     watch, hint = Watch(ctx), "Leave out `draft` to read the database as it is."
     author = drafts.find(ctx, proposal_id, OPERATION, hint=hint).agent
     if agent not in (None, author) or author == OWNER_NAME:
@@ -70,7 +78,7 @@ def reading(
             hint="Leave out `agent`, and give the id of an agent's proposal.",
         )
     with _locked(ctx, author, watch):
-        # It may have been extended during the wait.
+        # Load the draft again, in case it was extended while we waited for the lock.
         draft = drafts.find(ctx, proposal_id, OPERATION, hint=hint)
         with _folder(ctx, draft) as file:
             with borrow(watch) as worker:
@@ -80,6 +88,7 @@ def reading(
 
 @contextmanager
 def extending(ctx: Context, given: Given) -> Iterator["_LockedCopy"]:
+    """Lock the caller's working copy, in order to add the statements in `given` to a draft."""
     watch = Watch(ctx)
     with _locked(ctx, ctx.caller.name, watch), ExitStack() as held:
         yield _LockedCopy(ctx, given, watch, held)
@@ -102,7 +111,8 @@ class _LockedCopy:
             return worker.call_held(WorkingCopy.preview, proposed), Extension(start, at, last_rowid)
 
     def commit(self, version: str) -> None:
-        # The step is in the proposal already. A copy that lacks it is made again when needed.
+        # The step is already stored in the proposal. If this fails, the copy is rebuilt when
+        # needed.
         with suppress(AgentMemError):
             self._worker.call_held(WorkingCopy.commit, version)
 
@@ -110,7 +120,7 @@ class _LockedCopy:
 @contextmanager
 def _locked(ctx: Context, agent: str, watch: Watch) -> Iterator[None]:
     with ExitStack() as stack:
-        # A decision that is made meanwhile cannot remove a copy that is in use.
+        # A decision cannot remove a working copy that is locked, so clean up after unlocking.
         stack.callback(working_copies.sweep, ctx.store, ctx.db)
         with watch.within(ctx.store.settings.scratch_write_seconds * PREVIEW_PATIENCE):
             try:
@@ -127,7 +137,7 @@ def _folder(ctx: Context, draft: Draft) -> Iterator[ScratchFile]:
     try:
         yield ScratchFile.of(ctx.store, draft.agent)._replace(copy=folder / "copy.sqlite")
     except StorageError as error:
-        # It may be what is damaged, or what has filled the disk.
+        # Remove the copy, because it may be the damaged file or the cause of a full disk.
         working_copies.remove(folder)
         if str(folder) in error.message:
             error.hint = "Check the free disk space, and try again. The draft itself is unharmed."
@@ -137,6 +147,7 @@ def _folder(ctx: Context, draft: Draft) -> Iterator[ScratchFile]:
 def _make_current(
     ctx: Context, draft: Draft, file: ScratchFile, worker: Worker, watch: Watch
 ) -> None:
+    """Rebuild the working copy if the draft or the real database has changed since it was made."""
     seconds = ctx.store.settings.scratch_write_seconds
     with watch.within(seconds * REPLAY_PATIENCE):
         if worker.call(working_copy.is_current, file, draft.version):
@@ -146,15 +157,15 @@ def _make_current(
         try:
             worker.call(working_copy.build, file, draft.version, steps, seconds)
         except (InvalidInput, Conflict) as error:
-            # If its own approval is what changed the database, that is the thing to say.
+            # If the database changed because this draft was approved, report that instead.
             drafts.find(ctx, draft.id, OPERATION, hint="Call again, without this proposal's id.")
             raise Conflict(
                 f"The database has changed, and proposal {draft.id} no longer runs. "
                 f"{error.message}",
-                hint="Take it back with approvals.withdraw, and propose the work afresh.",
+                hint="Withdraw it with approvals.withdraw, and make a new proposal.",
             ) from error
 
 
 def _within(ctx: Context, draft: Draft) -> Context:
-    """A context in which the draft's own tables do not count as waiting."""
+    """Return a context in which the draft's own tables are not reported as awaiting approval."""
     return ctx.proposing(draft.id, ctx.caller, draft.created_at)

@@ -12,14 +12,15 @@ from ..core.storage.database import Database, translate_errors
 if TYPE_CHECKING:
     from ..core.storage.store import Store
 
-#: Starts every name that is ours rather than the agent's.
+#: The prefix of internal names, which the agent cannot use.
 RESERVED = "_agentmem"
 #: Litestream adds tables of its own to any file that it replicates.
 NOT_THE_AGENTS = (RESERVED, "_litestream")
 RECEIPTS = f"{RESERVED}_receipts"
 
 MAX_VALUE_BYTES = 100_000
-# Noting a row takes more room than the row, and whatever was stored must be removable.
+# The length limit for internal SQL and for deletes. Logging a row takes more space than the row
+# itself, and it must be possible to delete any row that was stored.
 ROOMY_BYTES = 5 * MAX_VALUE_BYTES
 MAX_SQL_BYTES = 1_000_000
 
@@ -43,20 +44,23 @@ class ScratchFile(NamedTuple):
 
 
 def scratch_files(store: "Store") -> dict[str, Path]:
-    """The files that exist, by agent."""
+    """Return the path of each existing scratch database, by agent."""
     return {path.stem: path for path in sorted((store.home / "scratch").glob("*.db"))}
 
 
 def open_scratch(
     store: "Store", agent: str, *, create: bool = False
 ) -> AbstractContextManager[Database]:
-    """The agent's database, in this process. An agent's own SQL belongs in a worker."""
+    """Open an agent's database in this process. SQL written by an agent must run in a worker."""
     return open_file(ScratchFile.of(store, agent), create=create)
 
 
 @contextmanager
 def open_file(file: ScratchFile, *, create: bool = False) -> Iterator[Database]:
-    """Until the file is created, an empty temporary one stands in."""
+    """Open a scratch file with its limits set.
+
+    If the file does not exist and `create` is false, an empty temporary database is opened instead.
+    """
     path = file.path
     if create:
         path.parent.mkdir(mode=0o700, exist_ok=True)
@@ -81,6 +85,6 @@ def is_agents_own(name: str) -> bool:
 
 
 def own_objects(db: Database, *types: str) -> list[str]:
-    """The names of the agent's tables, views or indexes."""
+    """Return the names of the agent's schema objects of these types, such as "table"."""
     rows = db.rows("select type, name from sqlite_master order by name")
     return [row["name"] for row in rows if row["type"] in types and is_agents_own(row["name"])]

@@ -1,4 +1,4 @@
-"""The sprawl monitor: it reads the schemas and the audit trail, and records findings."""
+"""The sprawl monitor, which looks for duplicate, churning and abandoned scratch tables."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -30,11 +30,11 @@ Kind = Literal["similar_tables", "many_tables", "recreated_table", "abandoned_ta
 
 
 class ListFindings(Page):
-    dismissed: bool = Field(False, description="List the dismissed ones instead.")
+    dismissed: bool = Field(False, description="List dismissed findings instead of open ones.")
 
 
 class DismissFinding(Input):
-    id: Id
+    id: Id = Field(description="The finding's id, from findings.list.")
 
 
 class Finding(TypedDict):
@@ -53,9 +53,9 @@ class Findings(Result):
 
 class Scanned(Result):
     added: int
-    #: Findings that no longer hold, and were removed.
+    #: How many findings no longer apply, and were removed.
     resolved: int
-    #: By agent, why its scratch file could not be read. Its findings stay as they were.
+    #: The error for each agent whose database could not be read. Its findings are left unchanged.
     unreadable: dict[str, str]
 
 
@@ -97,7 +97,7 @@ def scan(ctx: Context, args: Input) -> Scanned:
 
 @operation("findings.list", effect=READ, audience=Audience.OWNER)
 def list_findings(ctx: Context, args: ListFindings) -> Findings:
-    """List what the last scan found."""
+    """List the signs of table sprawl that findings.scan has found."""
     rows = ctx.db.rows(
         """
         select id, agent, kind, message, created_at, dismissed_at from findings
@@ -114,7 +114,7 @@ def list_findings(ctx: Context, args: ListFindings) -> Findings:
 
 @operation("findings.dismiss", effect=WRITE, audience=Audience.OWNER)
 def dismiss(ctx: Context, args: DismissFinding) -> Saved:
-    """Dismiss a finding for good."""
+    """Dismiss a finding permanently."""
     if not ctx.db.run(
         "update findings set dismissed_at = coalesce(dismissed_at, :now) where id = :id",
         id=args.id,
@@ -126,7 +126,7 @@ def dismiss(ctx: Context, args: DismissFinding) -> Saved:
 
 
 def _inspect(ctx: Context, agent: str) -> Iterator[tuple[Kind, str, str]]:
-    """Each finding's kind, the topic by which it is known again, and its message."""
+    """Yield the kind, topic and message of each finding. The topic identifies it across scans."""
     with open_scratch(ctx.store, agent) as db, db.reading():
         shapes = read_shapes(db)
         empty = [s.name for s in shapes if not db.value(f"select 1 from {quoted(s.name)} limit 1")]

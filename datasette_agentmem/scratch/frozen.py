@@ -1,6 +1,6 @@
-"""Making a proposal's SQL repeatable, so that what is applied is what the owner was shown.
+"""Making a proposal's SQL deterministic, so that approval applies what the preview showed.
 
-For its statements, "now" is the moment it was proposed, and random values follow from its id.
+The current time is fixed at the moment of the proposal, and random values are seeded from its id.
 """
 
 import random
@@ -29,8 +29,9 @@ _READS_CLOCK = re.compile(
 
 @contextmanager
 def frozen(db: Database, *, seed: str, now: str) -> Iterator[None]:
+    """Override SQLite's time and random functions with ones that use `now` and `seed`."""
     define = db.connection.create_function
-    # Column defaults may call these, which SQLite permits only of a trusted schema.
+    # Column defaults can call these functions, which SQLite allows only for a trusted schema.
     db.run("pragma trusted_schema = on")
     chance = random.Random(seed)
     define("random", 0, lambda: chance.getrandbits(63) * chance.choice((1, -1)))
@@ -60,5 +61,5 @@ def frozen(db: Database, *, seed: str, now: str) -> Iterator[None]:
 
 
 def clock_readings(sql: str) -> int:
-    """How often some SQL asks a date function for the current time."""
+    """Count the calls in some SQL that ask a date function for the current time."""
     return len(_READS_CLOCK.findall(sql))

@@ -1,7 +1,7 @@
-"""Noting, as a write runs, what would take it back. This runs in a worker.
+"""Recording the inverse of a write as it runs, for a later undo. This runs in a worker.
 
-The inverse is a list of parts, to be undone last first. A part is either the net change to some
-rows between two changes of schema, or the statement that reverses one change of schema.
+The inverse is a list of parts, which are undone in reverse order. A part is either the net change
+to rows between two schema changes, or the statements that reverse one schema change.
 """
 
 import json
@@ -18,10 +18,10 @@ from ..core.text.jsonable import from_sqlite
 
 class RowChange(NamedTuple):
     table: str
-    #: The row as it was, and its rowid. Both are None for a row that was added.
+    #: The row before the write, and its rowid. Both are None for an inserted row.
     before: Row | None
     rowid: int | None
-    #: What finds the row as it was left, and its digest. Both are None for a deleted row.
+    #: The row's key and digest after the write. Both are None for a deleted row.
     key: Row | None
     after: str | None
 
@@ -29,7 +29,7 @@ class RowChange(NamedTuple):
 class SchemaChange(NamedTuple):
     name: str
     statements: list[str]
-    #: A condition on the table `name` that holds for the rows that the statements would harm.
+    #: An SQL condition that selects the rows of table `name` whose data the statements would lose.
     harmed: str | None = None
     #: For a table with AUTOINCREMENT, the last id that it gave out.
     sequence: int | None = None
@@ -37,7 +37,7 @@ class SchemaChange(NamedTuple):
 
 class Inverse:
     def __init__(self, db: Database, previewer: Previewer, *, copying: bool) -> None:
-        """Without `copying`, as in a preview, it only finds out whether there is an inverse."""
+        """If `copying` is false, as in a preview, only check whether the write can be undone."""
         self._db, self._previewer, self._copying = db, previewer, copying
         self._parts: list[dict[str, Any]] = []
         previewer.on_flush = self._note_rows
@@ -53,7 +53,7 @@ class Inverse:
             self._note(_added(table, values) for values in self._every_row(table))
 
     def dropped(self, name: str, sql: str) -> None:
-        """For an index or a view."""
+        """Record that an index or a view was dropped."""
         self._note_schema(SchemaChange(name, [sql]))
 
     def dropping_table(self, name: str) -> None:
@@ -117,7 +117,7 @@ def dump_parts(parts: list[dict[str, Any]]) -> str:
 def _net_changes(log: TableLog) -> Iterator[RowChange]:
     table, width = log.table, len(log.table.columns)
     added = [_added(table, values) for values in log.inserted()]
-    # REPLACE deletes a row and adds one with its key, which is one change to whoever undoes it.
+    # REPLACE deletes a row and inserts one with the same key. Undo treats that as one change.
     by_key = {repr(change.key): change for change in added}
     for values in log.deleted():
         twin = by_key.pop(repr(_key(table, values)), None)
@@ -144,6 +144,6 @@ def _named(table: Table, values: Sequence[Any]) -> Row:
 
 
 def _key(table: Table, values: Sequence[Any]) -> Row:
-    """The primary key, which outlasts a VACUUM. Failing that, the rowid that ends `values`."""
+    """Return a row's primary key, which survives VACUUM, or else the rowid that ends `values`."""
     key = {name: values[table.columns.index(name)] for name in table.primary_key}
     return key if key and None not in key.values() else {table.row_key[0]: values[-1]}

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Query(NamedTuple):
     sql: str
     params: Mapping[str, Any]
-    #: Rows past this are left out, whereas going past either of the next two is an error.
+    #: Rows past `limit` are left out. Exceeding `max_rows` or `max_bytes` is an error.
     limit: int | None
     max_rows: int
     max_bytes: int
@@ -46,7 +46,7 @@ def run_query(db: Database, query: Query, budget: Quota) -> "Rows":
 def _fetch(cursor: sqlite3.Cursor, limit: int | None, max_rows: int, max_bytes: int) -> "Rows":
     columns: list[str] = []
     for name, *_ in cursor.description or ():
-        # A join often gives two columns one name, and neither may be lost.
+        # A join can give two columns the same name, so number the later ones.
         unique, repeat = name, 1
         while unique in columns:
             repeat += 1
@@ -70,6 +70,6 @@ def _fetch(cursor: sqlite3.Cursor, limit: int | None, max_rows: int, max_bytes: 
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, bytes):
-        # As Datasette writes a blob.
+        # This is how Datasette represents a blob in JSON.
         return {"$base64": True, "encoded": base64.b64encode(value).decode()}
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -16,7 +16,7 @@ _SPARE_MB = 256
 
 
 class Quota:
-    """What one call may spend, over all of its statements."""
+    """The time and temporary disk space that one call may use, across all of its statements."""
 
     def __init__(
         self,
@@ -25,7 +25,7 @@ class Quota:
         file_mb: int,
         abort: Callable[[LimitExceeded], object] | None = None,
     ) -> None:
-        """`abort` is called, from another thread, if SQLite does not heed an interrupt."""
+        """`abort` is called from another thread if SQLite does not respond to an interrupt."""
         self._abort = abort
         self._seconds = seconds
         self._seconds_left = seconds
@@ -34,6 +34,7 @@ class Quota:
 
     @contextmanager
     def spending(self, connection: sqlite3.Connection) -> Iterator[None]:
+        """Charge the block's time to the quota, and interrupt the connection if it runs out."""
         if self._seconds_left <= 0:
             raise self.exceeded()
         finished, deadline = threading.Event(), time.monotonic() + self._seconds_left
@@ -49,7 +50,7 @@ class Quota:
             self._seconds_left = deadline - time.monotonic()
 
     def renew(self) -> None:
-        """Start the time afresh, for the next call in a draft."""
+        """Reset the time limit, for the next step of a draft."""
         self._seconds_left = self._seconds
 
     def exceeded(self) -> LimitExceeded:
@@ -60,7 +61,8 @@ class Quota:
     def _watch(
         self, connection: sqlite3.Connection, finished: threading.Event, deadline: float
     ) -> None:
-        # Sorts and subqueries spill into nameless files, which no limit of SQLite's covers.
+        # Sorts and subqueries spill into unlinked temporary files, which SQLite cannot limit, so
+        # watch the free disk space.
         most_free, patience = 0, _GRACE_SECONDS
         while not finished.wait(_CHECK_SECONDS):
             free = shutil.disk_usage(_temporary_folder()).free
@@ -87,7 +89,7 @@ def too_large() -> LimitExceeded:
 
 
 def _temporary_folder() -> str:
-    """Where SQLite puts temporary files: the first of these that it can write to."""
+    """Return the folder for SQLite's temporary files, searching in the order that SQLite does."""
     named = (os.environ.get(name, "") for name in ("SQLITE_TMPDIR", "TMPDIR"))
     folders = (*named, "/var/tmp", "/usr/tmp", "/tmp")
     return next((folder for folder in folders if os.access(folder, os.W_OK)), ".")

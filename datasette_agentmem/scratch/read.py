@@ -26,7 +26,7 @@ MAX_REPLY_BYTES = 4_000_000
 Sql = Annotated[str, StringConstraints(min_length=1, max_length=MAX_SQL_BYTES)]
 Params = Annotated[
     Object,
-    Field(description="A value for each :name in the SQL. Lists and objects arrive as JSON text."),
+    Field(description="A value for each :name in the SQL. Lists and objects are bound as JSON."),
 ]
 #: Some models send an empty string for every argument that they do not need.
 ProposalId = Annotated[Name | None, BeforeValidator(lambda value: None if value == "" else value)]
@@ -34,10 +34,13 @@ ProposalId = Annotated[Name | None, BeforeValidator(lambda value: None if value 
 
 class OfOneAgent(Input):
     agent: Name | None = Field(
-        None, description="For the owner only: whose database. The default is main."
+        None,
+        description="The agent whose database to use. Only the owner can choose, and the default "
+        "is main.",
     )
 
     def whose(self, ctx: Context) -> str:
+        """Return the agent whose database to use. Raise Forbidden if an agent names another."""
         if not ctx.caller.is_owner:
             if self.agent not in (None, ctx.caller.name):
                 raise Forbidden(
@@ -50,7 +53,8 @@ class OfOneAgent(Input):
 class ScratchInput(OfOneAgent):
     draft: ProposalId = Field(
         None,
-        description="Your waiting proposal's id, to read the database as it would be after it.",
+        description="The id of your pending proposal. The database is read as it would be after "
+        "that proposal is approved.",
     )
 
 
@@ -58,7 +62,9 @@ class ScratchQuery(ScratchInput):
     sql: Sql = Field(description="One SELECT in SQLite's dialect, with :name for each value.")
     params: Params = {}
     limit: Limit | None = Field(
-        None, description="Return just this many rows. Without it, more than 1,000 is an error."
+        None,
+        description="The most rows to return. Without a limit, a result of more than 1,000 rows "
+        "is an error.",
     )
 
 
@@ -101,7 +107,7 @@ class Schema(Result):
 
 @contextmanager
 def _reading(ctx: Context, args: ScratchInput) -> Iterator[tuple[Context, ScratchFile]]:
-    """The file to read, and a context in which a draft's own tables do not count as waiting."""
+    """Yield the context and the file to read: the real database, or a draft's working copy."""
     if args.draft is None:
         yield ctx, ScratchFile.of(ctx.store, args.whose(ctx))
         return
@@ -115,7 +121,7 @@ def query(ctx: Context, args: ScratchQuery) -> Rows:
     """Run read-only SQL on your own database. CTEs, window functions and JSON functions work."""
     statements = split_sql(args.sql)
     if len(statements) != 1:
-        raise InvalidInput("A query is exactly one statement.", hint="Send each on its own.")
+        raise InvalidInput("A query is exactly one statement.", hint="Send one in each call.")
     asked = Query(statements[0], args.params, args.limit, MAX_ROWS, MAX_REPLY_BYTES)
     seconds, watch = ctx.store.settings.scratch_query_seconds, Watch(ctx)
     with (
@@ -130,7 +136,7 @@ def query(ctx: Context, args: ScratchQuery) -> Rows:
 
 @operation("scratch.schema", effect=READ, standalone=True, slow=True)
 def schema(ctx: Context, args: ScratchInput) -> Schema:
-    """List your own tables with their columns and row counts, and those still to be approved."""
+    """List your own tables with their columns and row counts, and any pending schema changes."""
     tables: list[ScratchTable] = []
     with _reading(ctx, args) as (reader, file), open_file(file) as db, db.reading():
         for name in own_objects(db, "table", "view"):

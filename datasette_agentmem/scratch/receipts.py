@@ -1,4 +1,8 @@
-"""The receipts that a scratch file keeps of what was committed to it. This runs in a worker."""
+"""Receipts, which record in a scratch file the writes committed to it. This runs in a worker.
+
+A scratch file cannot commit atomically with the main database. After a crash, the receipt shows
+whether an approved write or an undo was already applied.
+"""
 
 from ..core.storage.database import Database
 from .files import RECEIPTS

@@ -1,7 +1,7 @@
-"""Carrying out a write's inverse, and sparing whatever has changed since. This runs in a worker.
+"""Undoing a write by applying its inverse. This runs in a worker.
 
-Foreign keys are off, so that no cascade can reach a row that is not the write's own. They are
-checked afterwards instead.
+Rows that have changed since the write are kept as they are. Foreign keys are turned off, so that no
+cascade can reach a row that the write did not touch, and are checked afterwards instead.
 """
 
 import json
@@ -38,7 +38,7 @@ _RESHAPED = "is in a table that has been altered or dropped since"
 
 
 class _Orphans(NamedTuple):
-    """Rows of `child` that refer, by these values, to a row of `parent` that is not there."""
+    """Rows of `child` whose foreign key, with these values, matches no row of `parent`."""
 
     child: str
     columns: tuple[str, ...]
@@ -64,13 +64,15 @@ class Undoing(Receipts):
         self._tables: dict[str, Table] = {}
 
     def undo(self, inverse: str) -> tuple[Preview, Reversal, str | None]:
+        """Apply an inverse. Return its effect, the rows kept, and the part still left to undo."""
         parts = json.loads(inverse)
         if all("rows" in part for part in parts):
             changes = [change for part in parts for change in _changes(part)]
             kept = self._undo_what_can_be(changes)
             left = dump_parts([{"rows": [changes[n] for n in sorted(kept)]}]) if kept else None
             return self._running.previewer.finish(), reversal(kept.values()), left
-        # Rows may have moved from one table to another, so half an undo could hide a later edit.
+        # A write with schema changes is undone completely or not at all. Rows may have moved
+        # between tables, so a partial undo could hide a later edit.
         self._db.run("savepoint whole")
         if not (obstacles := self._undo_all(parts)):
             return self._running.previewer.finish(), reversal([]), None
@@ -79,7 +81,10 @@ class Undoing(Receipts):
         return nothing, reversal(obstacles), inverse
 
     def _undo_what_can_be(self, changes: list[RowChange]) -> dict[int, KeptRow]:
-        """Keeping one row can keep others, so it is tried again until no more are kept."""
+        """Undo as many row changes as possible, and return the kept rows by change index.
+
+        Keeping one row can force others to be kept, so this retries until nothing more conflicts.
+        """
         names = {change.table.lower() for change in changes}
         self._watch(changes)
         current = [self._find(change) for change in changes]
@@ -96,7 +101,7 @@ class Undoing(Receipts):
             kept |= found
 
     def _undo_all(self, parts: list[dict[str, Any]]) -> list[KeptRow]:
-        """Stops at the first part that cannot be undone, and returns what is in its way."""
+        """Undo every part in reverse order. Stop at the first conflict, and return its rows."""
         orphans = self._orphans()
         for part in reversed(parts):
             self._tables = {}
@@ -147,6 +152,7 @@ class Undoing(Receipts):
         self._running.previewer.named_directly.update(present)
 
     def _changed_since(self, changes: list[RowChange], current: list[Row | None]) -> dict[int, str]:
+        """Return, by change index, why each row no longer matches what the write left."""
         found = {}
         for number, (change, row) in enumerate(zip(changes, current, strict=True)):
             if not (change.before or {}).keys() <= set(self._table(change.table).columns):
@@ -160,7 +166,7 @@ class Undoing(Receipts):
         return found
 
     def _put_back(self, changes: dict[int, RowChange], current: list[Row | None]) -> dict[int, str]:
-        """Returns the changes that a constraint refused."""
+        """Restore the rows, and return the changes that a constraint refused."""
         for number, change in changes.items():
             if change.before is None and current[number] is not None:
                 self._delete(change)
@@ -169,7 +175,7 @@ class Undoing(Receipts):
         for number in swapped:
             self._delete(changes[number])
         absent = {n: one for n, one in changes.items() if n in swapped or one.key is None}
-        # Those whose rowid is free go first, or a new rowid could take the place of one of them.
+        # Restore rows to their old rowids first, so that a newly assigned rowid cannot take one.
         absent = {n: one for n, one in absent.items() if not self._insert(one, same_rowid=True)}
         return {n: DISPLACED for n, one in absent.items() if not self._insert(one)}
 
@@ -185,7 +191,8 @@ class Undoing(Receipts):
 
     def _insert(self, change: RowChange, *, same_rowid: bool = False) -> bool:
         row, table = dict(change.before or {}), self._table(change.table)
-        # Of two values for the rowid SQLite takes the last, which is then the row's own id.
+        # If a primary key column aliases the rowid, SQLite uses the later value, which is that
+        # column's.
         if same_rowid and table.has_rowid and change.rowid is not None:
             row = {table.row_key[0]: change.rowid} | row
         names, marks = ", ".join(map(quoted, row)), ", ".join("?" * len(row))
@@ -233,6 +240,7 @@ class Undoing(Receipts):
         return {"table": change.table, "label": label, "why": why}
 
     def _orphans(self, involving: set[str] | None = None) -> set[_Orphans]:
+        """Find foreign key violations, in every table or only in keys that involve these tables."""
         found: set[_Orphans] = set()
         for child in map(self._table, own_objects(self._db, "table")):
             for name, keys in child.references():
@@ -267,7 +275,7 @@ class Undoing(Receipts):
 def _blamed(
     broken: set[_Orphans], changes: dict[int, RowChange], current: list[Row | None]
 ) -> dict[int, str]:
-    """The changes whose undoing left these rows with nothing to refer to."""
+    """Return the changes whose reversal caused these foreign key violations, with reasons."""
     wanted: dict[tuple[str, tuple[str, ...], str], set[tuple[Any, ...]]] = {}
     for one in broken:
         wanted.setdefault((one.child.lower(), one.columns, ORPHANED), set()).add(one.values)
@@ -281,7 +289,8 @@ def _blamed(
                 lowered = {name.lower(): value for name, value in (row or {}).items()}
                 if tuple(lowered.get(name.lower()) for name in columns) in values:
                     found[number] = why
-    # SQLite's idea of equal keys is wider than Python's.
+    # SQLite can match keys that Python finds unequal. If none matched, blame every change to those
+    # tables.
     return found or involved
 
 

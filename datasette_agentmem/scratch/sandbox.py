@@ -61,7 +61,11 @@ class Plan:
 
 class Sandbox:
     def __init__(self, db: Database, budget: Quota, *, trusted_prefix: str | None = None) -> None:
-        """It may write only if `trusted_prefix` names the temporary objects that record it."""
+        """Writes are allowed only if `trusted_prefix` is given.
+
+        It is the prefix of the change recorder's temporary triggers, whose own SQL is always
+        allowed.
+        """
         self._db = db
         self._budget = budget
         self._trusted_prefix = trusted_prefix
@@ -72,10 +76,11 @@ class Sandbox:
         )
 
     def plan(self, sql: str, params: Mapping[str, Any]) -> Plan:
-        """Compile a statement without running it, and refuse it if it is out of bounds."""
+        """Compile a statement without running it, and raise Forbidden if it is not allowed."""
         self._plan = Plan()
         with self.run(f"explain {sql}", params) as program:
-            # The authorizer is not told of columns read by USING, or of a whole-table copy.
+            # The authorizer does not see columns read by USING, or a whole-table copy, so also
+            # check the bytecode for access to the receipts table.
             for _, opcode, _, page, database, _, flags, _ in program:
                 opens = opcode in _OPENING_OPCODES and not int(flags) & _PAGE_IS_A_REGISTER
                 if opens and (page, database) == (self._receipts_page, 0):
@@ -85,7 +90,7 @@ class Sandbox:
 
     @contextmanager
     def run(self, sql: str, params: Mapping[str, Any]) -> Iterator[sqlite3.Cursor]:
-        """Run a statement. The rules and the deadline hold until its rows have been read."""
+        """Run a statement. The authorizer and the time limit apply until its rows are read."""
         connection = self._db.connection
         cursor = connection.cursor()
         if not re.match(r"(delete|drop)\b", sql, re.IGNORECASE):
@@ -101,7 +106,7 @@ class Sandbox:
 
     @contextmanager
     def timed(self) -> Iterator[None]:
-        """Count against the quota. SQL of ours needs this if it may compute a generated column."""
+        """Charge a block to the quota. Internal SQL needs this if it reads a generated column."""
         try:
             with self._budget.spending(self._db.connection):
                 yield
@@ -122,7 +127,7 @@ class Sandbox:
         return sqlite3.SQLITE_OK
 
     def _judge(self, action: int, first: str, second: str, database: str | None) -> str | None:
-        """Why an action is refused, or None. Whatever is not listed here is refused."""
+        """Return why an action is refused, or None to allow it. Unlisted actions are refused."""
         name, may_write = first.lower(), self._trusted_prefix is not None
         of_column = action in (sqlite3.SQLITE_READ, sqlite3.SQLITE_UPDATE)
         if any(n.startswith(NOT_THE_AGENTS) for n in (name, "" if of_column else second.lower())):
@@ -135,7 +140,7 @@ class Sandbox:
         if action == sqlite3.SQLITE_UPDATE and second == "ROWID":
             return "A rowid cannot be changed, as the change could not be shown."
         if action == sqlite3.SQLITE_FUNCTION and second.lower() in ("changes", "total_changes"):
-            # Recording the effect runs statements of its own, which would be counted.
+            # The change recorder runs statements of its own, which would distort the count.
             return f"{second}() is not allowed. Use INSERT ... ON CONFLICT to update or insert."
         if action == sqlite3.SQLITE_FUNCTION:
             return f"{second}() is not allowed." if second.lower() in _UNSAFE_FUNCTIONS else None
@@ -162,7 +167,7 @@ class Sandbox:
         return None
 
     def _explain(self, error: sqlite3.Error) -> AgentMemError | None:
-        """The agent's own mistake as an error for it; None if the fault is the file's."""
+        """Translate an error caused by the agent's SQL. Return None for a storage error."""
         if self._refusal:
             return _refused(self._refusal)
         match error_code(error):
@@ -185,7 +190,7 @@ class Sandbox:
 
 
 def split_sql(text: str) -> list[str]:
-    """The statements in some SQL, without the comments and empty statements between them."""
+    """Split SQL into statements, dropping the comments and empty statements between them."""
     statements: list[list[str]] = [[]]
     for token in _TOKEN.finditer(text):
         if token[0] == ";":
@@ -196,7 +201,7 @@ def split_sql(text: str) -> list[str]:
 
 
 def definitions(create_table: str) -> list[str]:
-    """Each column and constraint in a CREATE TABLE, as it is written there."""
+    """Return the text of each column and constraint definition in a CREATE TABLE."""
     parts, depth = [""], 0
     for token in _TOKEN.finditer(create_table):
         text = " " if token["comment"] else token[0]

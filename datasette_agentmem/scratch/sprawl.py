@@ -1,4 +1,4 @@
-"""Telling when two tables are probably the same thing twice."""
+"""Detecting when two tables probably store the same kind of data."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from ..core.storage.database import Database
 from ..core.text.folding import words
 from .files import own_objects
 
-# Words that say which copy a table is, and not what it holds.
+# Words that mark a version or copy of a table, and do not describe its contents.
 _QUALIFIERS = re.compile(
     r"list|data|table|tbl|info|record|new|old|tmp|temp|copy|backup|bak|archive|final|draft|test"
     r"|all|my|main|master|current|latest|raw|clean|full|tracker|tracking|[vq]|\d+|[a-z]{4,}ed"
@@ -49,12 +49,12 @@ def read_shapes(db: Database) -> list[TableShape]:
 
 
 def resemblance(first: TableShape, second: TableShape) -> str | None:
-    """How two tables are alike, in words, or None if they are not."""
+    """Describe how two tables are alike, or return None if they are not."""
     if first.name.lower() in second.parents or second.name.lower() in first.parents:
         return None
     ways = []
     one, other = sorted((_topic(first.name), _topic(second.name)), key=len)
-    # The last word says what a row is: sales_leads holds leads, and lead_notes does not.
+    # The last word names the rows: sales_leads contains leads, but lead_notes does not.
     if one and one[-1] == other[-1] and set(one) <= set(other):
         ways.append("a similar name")
     ours, theirs = _columns(first), _columns(second)

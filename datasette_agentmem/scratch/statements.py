@@ -42,7 +42,7 @@ class Statements:
         copying: bool = False,
         previewer: Previewer | None = None,
     ) -> None:
-        """With `copying`, it keeps what is needed to undo the statements."""
+        """If `copying` is true, keep the rows that are needed to undo the statements."""
         self.previewer = previewer or Previewer(db)
         self.inverse = Inverse(db, self.previewer, copying=copying)
         self._db = db
@@ -51,8 +51,9 @@ class Statements:
         self._written: set[str] = set()
 
     def run(self, sql: str, params: Mapping[str, Any]) -> int | None:
-        """Run one statement. Returns how many rows it matched, or None if it is not about rows."""
-        # IF EXISTS and IF NOT EXISTS can leave SQLite with nothing to ask the authorizer.
+        """Run one statement. Return how many rows it changed, or None for a schema change."""
+        # Go by the keyword, because with IF EXISTS or IF NOT EXISTS SQLite may never call the
+        # authorizer.
         if is_schema := re.match(r"(create|alter|drop)\b", sql, re.IGNORECASE):
             # The recorder's triggers would stand in the way of ALTER TABLE and DROP TABLE.
             self.previewer.flush()
@@ -73,7 +74,7 @@ class Statements:
         return int(self._db.value("select changes()"))
 
     def check(self) -> None:
-        """Find now what would otherwise fail only at the commit, or when somebody next reads."""
+        """Raise now for broken views and foreign keys, which would otherwise fail later."""
         for view in own_objects(self._db, "view") if self._schema_changed else ():
             try:
                 self._sandbox.plan(f"select * from {quoted(view)}", {})
@@ -90,7 +91,7 @@ class Statements:
         if self._schema_changed and involved <= set(map(str.lower, own_objects(self._db, "table"))):
             # A key to a column that is not unique would block every write to both tables.
             self._sandbox.plan(f"delete from {quoted(name)}", {})
-        # Only a commit would check a deferred key, and there is no way but to read the table.
+        # SQLite checks a deferred key only on commit, so a preview has to scan the table.
         deferred = re.search(r"\binitially\s+deferred\b", sql, re.IGNORECASE)
         unmet = "select 1 from pragma_foreign_key_check(:name) limit 1"
         if not (deferred and involved & self._written):
@@ -139,7 +140,7 @@ class Statements:
         follows_rename = len(self.previewer.steps) > steps
         for old, new in reworded:
             if follows_rename:
-                # No step of its own: the rename's step settles it, in the fingerprint too.
+                # The rename's step already implies this change, in the fingerprint too.
                 self.previewer.warn(f"A foreign key of {new.name} follows the new name.")
             else:
                 self._record_rewording(old, new)
@@ -160,7 +161,10 @@ class Statements:
             following["cascade"] = True
 
     def _record_dropped_column(self, sql: str, columns: dict[str, dict[str, str]]) -> bool:
-        """A column's values must be read before it goes, so the statement is tried and undone."""
+        """Record the values that DROP COLUMN would lose. Return whether a column is dropped.
+
+        The values must be read first, so the statement is run and rolled back to find the column.
+        """
         if not re.search(r"\bdrop\b", sql, re.IGNORECASE):
             return False
         with self._db.savepoint(keep=False):
@@ -198,7 +202,7 @@ class Statements:
             self.inverse.created(new.type, new.name)
 
     def _record_alteration(self, old: _Object, new: _Object, were: dict[str, str]) -> bool:
-        """Record a new name or a new column, and say whether there was one."""
+        """Record a rename or an added column. Return whether there was one."""
         columns = self._columns(new.name)
         added = [name for name in columns if name not in were]
         if old.name != new.name:
@@ -218,7 +222,7 @@ class Statements:
         return True
 
     def _record_rewording(self, old: _Object, new: _Object) -> None:
-        """Any other change to a table's SQL, such as to a constraint, is shown in its own words."""
+        """Record any other change to a table's definition, such as a constraint, by quoting it."""
         were, are = Counter(definitions(old.sql)), Counter(definitions(new.sql))
         lost, gained = ", ".join(were - are), ", ".join(are - were)
         if lost and gained:
@@ -251,7 +255,8 @@ class Statements:
                 f"{new.name} hides its rowid under every name.",
                 hint="Rename rowid, oid or _rowid_.",
             )
-        # SQLite would refuse this itself, but for our date functions that stand still.
+        # SQLite normally refuses this itself, but our replacement date functions are declared
+        # deterministic.
         in_defaults = sum(map(clock_readings, columns.values()))
         if new.type != "view" and clock_readings(new.sql) > in_defaults:
             raise InvalidInput(
@@ -260,14 +265,14 @@ class Statements:
             )
 
     def _objects(self) -> dict[int, _Object]:
-        """By their row in the schema table, which a rename keeps."""
+        """Return the schema objects by their rowid in sqlite_master, which survives a rename."""
         rows = self._db.rows(
             "select rowid, type, name, sql from sqlite_master where name not glob 'sqlite_*'"
         )
         return {row.pop("rowid"): _Object(**row) for row in rows}
 
     def _columns(self, table: str) -> dict[str, str]:
-        """A table's columns, each with a short description. Anything else has none."""
+        """Return a description of each column by name. A view or an index gives none."""
         rows = self._db.rows(
             """
             select info.name, trim(info.name || ' ' || lower(info.type))
@@ -281,7 +286,7 @@ class Statements:
 
 
 def _excerpt(sql: str, other: str = "") -> str:
-    """Some SQL in quotes. If it is long, it is cut around where it first differs from `other`."""
+    """Quote some SQL. Long SQL is cut to the part where it first differs from `other`."""
     sql, other = " ".join(sql.split()), " ".join(other.split())
     if (same := len(commonprefix([sql, other]))) > _EXCERPT_CHARS // 2:  # noqa: RUF071
         sql = f"{sql[:40]}…{sql[same - 40 :]}"

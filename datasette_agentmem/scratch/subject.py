@@ -1,4 +1,4 @@
-"""The scratch databases in the export, and the sprawl monitor's findings."""
+"""Declares the scratch operations, their export, and the sprawl monitor's table and job."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

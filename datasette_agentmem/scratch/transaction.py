@@ -29,7 +29,7 @@ class DraftStep(NamedTuple):
     statements: Sequence[Statement]
     seed: str
     now: str
-    #: What last_insert_rowid() gave before it when it was first run, if that is known.
+    #: The value of last_insert_rowid() just before this step first ran, if known.
     last_rowid: int | None
 
 
@@ -52,14 +52,14 @@ class Transaction(Receipts):
         previewer: Previewer | None = None,
     ) -> None:
         super().__init__(db)
-        #: How many statements have been run, and the numbers of the last that touched no row.
+        #: How many statements have run, and the numbers of the last 20 that changed no rows.
         self.count = 0
         self.idle: list[int] = []
         self._budget, self._is_approved = budget, is_approved
         self._use(previewer or Previewer(db))
 
     def run(self, steps: Sequence[DraftStep], window: Window | None = None) -> bool:
-        """Run a whole proposal, and say whether it created a table."""
+        """Run a whole proposal. Return whether it created a table."""
         if len(steps) > 1:
             self._use(Previewer(self._db, exact=True))
         self._previewer.window = window
@@ -86,7 +86,7 @@ class Transaction(Receipts):
                     self._running.check()
 
     def preview(self, proposed: Sequence[TableShape]) -> Preview:
-        """What has been run. `proposed` are the tables that other proposals would create."""
+        """Return the effect so far. `proposed` are the tables that other proposals would create."""
         for warning in self._sprawl(proposed):
             self._previewer.warn(warning)
         preview = self._previewer.finish()
@@ -108,9 +108,10 @@ class Transaction(Receipts):
         return {step["table"] for step in self._previewer.steps if step["action"] == "create"}
 
     def _sprawl(self, proposed: Sequence[TableShape]) -> Iterator[str]:
+        """Yield a warning for each new table that resembles an existing or proposed table."""
         if not (created := self.created()):
             return
-        # The schema as it would end up, so that rebuilding a table is not taken for copying it.
+        # Compare the final schema, so that rebuilding a table is not mistaken for duplicating it.
         shapes = read_shapes(self._db)
         others = [(shape, "the table") for shape in shapes if shape.name not in created]
         others += [(shape, "the proposed table") for shape in proposed]

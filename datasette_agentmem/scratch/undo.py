@@ -1,4 +1,4 @@
-"""The gate's side of taking back a write to a scratch file."""
+"""Undoing a scratch write from the main process. `reversal.py` is the worker's half."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,8 @@ from .files import ScratchFile
 from .reversal import Undoing, begin
 from .workers import Watch, Worker, borrow
 
-# Rows go back one at a time, which is slower than the statement that changed them.
+# An undo's time limit, as a multiple of `scratch_write_seconds`. Rows are restored one at a time,
+# which is slower than the statement that changed them.
 _PATIENCE = 18
 
 

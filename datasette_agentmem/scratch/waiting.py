@@ -14,7 +14,7 @@ _MISSING = re.compile(r"(?:no such (table|column):|has no column named) (?:\w+\.
 
 
 def waiting_steps(ctx: Context, agent: str) -> Iterator[tuple[str, Step]]:
-    """Each schema change that is waiting for the owner, with its proposal's id."""
+    """Yield each of an agent's pending schema changes, with its proposal's id."""
     for row in ctx.db.rows(
         """
         select proposals.id, step.value as step
@@ -38,7 +38,7 @@ def proposed_tables(ctx: Context, agent: str) -> list[TableShape]:
 
 @contextmanager
 def explaining_waits(ctx: Context, agent: str) -> Iterator[None]:
-    """Turn "no such table" into "not approved yet", where that is the reason."""
+    """Add an explanation to a missing table or column error if it is still awaiting approval."""
     try:
         yield
     except InvalidInput as error:

@@ -1,7 +1,7 @@
 """The process in which an agent's SQL runs. `workers.py` starts it and talks to it.
 
-It reads pickled requests from standard input and answers each on standard output. Whatever it
-imports delays the first query, so the modules that run here keep clear of pydantic.
+It reads pickled requests from standard input and answers each on standard output. Every import
+delays the first query, so the modules that run here must not import pydantic.
 """
 
 import os
@@ -46,15 +46,16 @@ def serve() -> None:
 
 
 def enter(opener: Callable[..., AbstractContextManager[Any]], *args: Any) -> None:
-    """Open something, such as a transaction, and keep it for the requests that follow."""
+    """Enter a context manager, such as a transaction, and keep it open for later requests."""
     _entered.append(_held.enter_context(opener(*args)))
 
 
 def on_entered(method: Callable[..., Any], *args: Any) -> Any:
+    """Call a method on the object that `enter` opened."""
     try:
         return method(_entered[-1], *args)
     except sqlite3.Error:
-        # As in a `with` block, what was opened closes, and may put the error in its own words.
+        # Exit the context manager with the error, as `with` would, so that it can translate it.
         with _held:
             raise
 
@@ -65,7 +66,7 @@ def leave() -> None:
 
 
 def abort(error: AgentMemError) -> NoReturn:
-    """Answer with an error and end at once, from any thread. Nothing uncommitted is kept."""
+    """Reply with an error and exit immediately, from any thread. Uncommitted changes are lost."""
     try:
         _send(Reply(error=error, is_last=True))
     finally:
@@ -81,7 +82,7 @@ def _answer(function: Callable[..., Any], args: tuple[Any, ...]) -> Reply:
         pass
     except Exception:  # noqa: BLE001 - a bug, which the parent reports as it would its own
         return Reply(error=RuntimeError(traceback.format_exc()))
-    # Outside the handler, whose traceback would keep hold of the memory.
+    # Abort outside the `except` block, whose traceback would keep the memory allocated.
     abort(
         LimitExceeded(
             f"The SQL was stopped at the memory limit of {MAX_SQLITE_MB} MiB.",
@@ -99,7 +100,7 @@ def _send(reply: Reply) -> None:
 def _limit_memory() -> None:
     # A thread's stack counts against the limit, and by default is as large as `ulimit -s`.
     threading.stack_size(2**20)
-    # Both are needed: macOS ignores the second, and some builds of SQLite the first.
+    # Both limits are needed: some builds of SQLite ignore the pragma, and macOS ignores the rlimit.
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(f"pragma hard_heap_limit = {MAX_SQLITE_MB * 2**20}")
     with suppress(ValueError, OSError):
@@ -107,7 +108,7 @@ def _limit_memory() -> None:
 
 
 def _follow(parent: int) -> None:
-    """End when the parent does. A busy worker reads no input, so it would not see that close."""
+    """Exit when the parent process does. A busy worker would not notice its input closing."""
     while os.getppid() == parent:
         time.sleep(_CHECK_SECONDS)
     os._exit(1)

@@ -1,7 +1,7 @@
-"""Lending out the processes in which agents' SQL runs.
+"""The pool of worker processes in which agents' SQL runs.
 
-SQLite cannot be interrupted inside a function call, nor between the calls that make up one row.
-A process can always be killed, and what it had not committed is then simply gone.
+SQLite cannot be interrupted inside a function call, or between the calls that make up one row. A
+process can always be killed, and its uncommitted changes are then rolled back.
 """
 
 import atexit
@@ -23,24 +23,26 @@ from ..core.operations.context import Context
 from . import worker
 from .quota import too_slow
 
-#: How many queries one caller can have running, and how many previews.
+#: The most queries that one caller can run at once. Previews have a separate limit of this size.
 MAX_AT_ONCE = 4
 
 _MAX_IDLE = 2
 _CHECK_SECONDS = 0.1
 _START_SECONDS = 60
-# Not multiprocessing, which would import the host's main module again, or fork its threads.
+# multiprocessing is not used, because it would import the host's main module again or fork its
+# threads.
 _PROGRAM = f"import sys; sys.path += sys.argv[1:]; from {worker.__name__} import serve; serve()"
 
 Value = TypeVar("Value")
 
-# Both by process id: a forked child must use neither its parent's workers nor its turns.
+# Both are keyed by process id, so that a forked child shares no workers or semaphores with its
+# parent.
 _idle: dict[int, list["_Process"]] = {}
 _turns: dict[tuple[Any, ...], threading.Semaphore] = {}
 
 
 class Worker:
-    """A process, lent for one operation. Functions, arguments and results must be picklable."""
+    """A process borrowed for one operation. Functions, arguments and results must be picklable."""
 
     def __init__(self, process: "_Process", check: Callable[[], None]) -> None:
         self._process, self._check = process, check
@@ -53,13 +55,13 @@ class Worker:
     def holding(
         self, opener: Callable[..., AbstractContextManager[Any]], *args: Any
     ) -> Iterator[None]:
-        """Keep what `opener(*args)` opens in the process, for `call_held` to work on."""
+        """Keep the context manager `opener(*args)` open in the process, for use by `call_held`."""
         self.call(worker.enter, opener, *args)
         try:
             yield
         finally:
             if self._process.is_ready():
-                # If this fails the process is gone, which has released everything too.
+                # If this fails, the process has exited, which releases everything anyway.
                 with suppress(AgentMemError):
                     self.call(worker.leave)
 
@@ -69,12 +71,12 @@ class Worker:
 
 
 class Watch:
-    """Decides when an operation must stop waiting: at its deadline, a shutdown or a revoke."""
+    """Stops an operation at its deadline, on shutdown, or when the caller's token is revoked."""
 
     def __init__(self, ctx: Context, *, revocable: bool = True) -> None:
         self._ctx = ctx
         self._token = self._current_token() if revocable else None
-        # A client can still be used after it has been closed.
+        # A client can be used after it is closed, so only a close during this operation stops it.
         self._was_open = not ctx.store.closed.is_set()
         self._seconds = self._deadline = math.inf
 
@@ -88,6 +90,7 @@ class Watch:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
+        """Leave the block's time out of the deadline."""
         started = time.monotonic()
         yield
         self._deadline += time.monotonic() - started
@@ -106,7 +109,7 @@ class Watch:
 
 @contextmanager
 def take_turn(ctx: Context, kind: str, watch: Watch) -> Iterator[None]:
-    """Wait until the caller has room for one more of this kind, so its memory is bounded."""
+    """Wait for one of the caller's slots for this kind of work, which bounds its memory use."""
     key = (os.getpid(), ctx.store.home, ctx.caller.name, kind)
     turns = _turns.setdefault(key, threading.Semaphore(MAX_AT_ONCE))
     while not turns.acquire(timeout=_CHECK_SECONDS):
@@ -123,6 +126,7 @@ def take_turn(ctx: Context, kind: str, watch: Watch) -> Iterator[None]:
 
 @contextmanager
 def borrow(watch: Watch) -> Iterator[Worker]:
+    """Yield an idle worker, or start a new one. It returns to the pool if it is still alive."""
     idle = _idle.setdefault(os.getpid(), [])
     with watch.paused():
         process = _take(idle)
@@ -153,7 +157,7 @@ class _Process:
     def __init__(self) -> None:
         paths = [Path(__file__).parents[2], *(Path(path).absolute() for path in sys.path if path)]
         try:
-            # In a session of its own, so that Ctrl+C is for the host to handle.
+            # Start a new session, so that Ctrl+C reaches only the host process.
             self._popen = subprocess.Popen(
                 [_python(), "-S", "-P", "-c", _PROGRAM, *paths],
                 stdin=subprocess.PIPE,
@@ -197,7 +201,7 @@ class _Process:
                 pipe.close()
 
     def _exchange(self, request: bytes, check: Callable[[], None]) -> worker.Reply:
-        """Send a request and wait for the reply. Whatever ends the wait ends the process too."""
+        """Send a request and wait for the reply. If the wait is interrupted, kill the process."""
         try:
             self._requests.write(request)
             self._requests.flush()
@@ -221,7 +225,7 @@ class _Process:
 
 
 def _python() -> str:
-    """In a host that embeds Python, such as uWSGI, `sys.executable` is the host."""
+    """Return the interpreter's path. In a host such as uWSGI, `sys.executable` is the host."""
     if Path(sys.executable or "").name.lower().startswith("python"):
         return sys.executable
     return f"{sys.exec_prefix}/bin/python{sys.version_info.major}.{sys.version_info.minor}"

@@ -1,8 +1,8 @@
-"""A draft's working copy: making it, and running one more step on it. This runs in a worker.
+"""Building a draft's working copy, and running further steps on it. This runs in a worker.
 
-It is two files: the agent's database as it would be, and the logs of how that differs from the
-real one. They cannot commit together, so each has a label, and the copy is used only if both
-labels are the one expected.
+A working copy is two files: the agent's database with the draft applied, and a log of how that
+differs from the real database. They cannot commit atomically, so each stores a label in its
+`user_version`. The copy is used only if both labels have the expected value.
 """
 
 import hashlib
@@ -23,14 +23,15 @@ from .sprawl import TableShape
 from .transaction import DraftStep, Transaction
 from .worker import abort
 
-#: How many times one write's time a draft's steps may take in all. An approval runs them again.
+#: The time limit for all of a draft's steps, as a multiple of `scratch_write_seconds`. It is
+#: limited because approval runs them all again.
 DRAFT_PATIENCE = 30
 
 _STATE = f"{LOGS}.{LOGS}_state"
 
 
 def is_current(file: ScratchFile, version: str) -> bool:
-    """Whether the copy is of this version of the draft, and of the real file as it is now."""
+    """Return whether the copy matches this version of the draft and the current real file."""
     if not (file.path.exists() and _logs(file).exists()):
         return False
     with suppress(StorageError), _open(file) as db:
@@ -40,7 +41,7 @@ def is_current(file: ScratchFile, version: str) -> bool:
 
 
 def build(file: ScratchFile, version: str, steps: Sequence[DraftStep], seconds: float) -> None:
-    """Copy the real file afresh, and run the draft's steps on that."""
+    """Make a new copy of the real file, and run the draft's steps on it."""
     for old in file.path.parent.iterdir():
         old.unlink()
     stamp = _copy(file)
@@ -60,7 +61,7 @@ def resume(file: ScratchFile, seconds: float) -> Iterator["WorkingCopy"]:
 
 
 class WorkingCopy:
-    """An open transaction on a copy, which goes on from where the last one ended."""
+    """An open transaction on a working copy, which resumes from the state saved by the last one."""
 
     def __init__(self, db: Database, file: ScratchFile, seconds: float) -> None:
         with _unlimited(db):
@@ -81,7 +82,10 @@ class WorkingCopy:
             self._save()
 
     def extend(self, step: DraftStep) -> tuple[int, bool]:
-        """Returns the last rowid inserted before it, and whether the draft creates a table."""
+        """Run one more step.
+
+        Return the prior last_insert_rowid(), and whether a table is created.
+        """
         if self._spent > self._most_seconds:
             raise LimitExceeded(
                 f"A draft's SQL may take {self._most_seconds:g} seconds in all.",
@@ -124,7 +128,7 @@ def _open(file: ScratchFile) -> Iterator[Database]:
 
 @contextmanager
 def _unlimited(db: Database) -> Iterator[None]:
-    """The saved samples can come to more than the limit on an agent's values."""
+    """Lift the length limit, because a saved preview can exceed the limit on agents' values."""
     limit = db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 2**30)
     try:
         yield
@@ -138,7 +142,7 @@ def _copy(file: ScratchFile) -> str:
     if (stamp := _stamp(file)) == "[]":
         return stamp
     with open_file(file._replace(copy=None)) as real:
-        # A commit reaches the file before readers can see it. The lock waits that moment out.
+        # A commit reaches the file before readers can see it. Taking the write lock waits for that.
         with real.writing():
             stamp = _stamp(file)
         with translate_errors(file.path), closing(sqlite3.connect(file.path)) as copy:
@@ -147,7 +151,10 @@ def _copy(file: ScratchFile) -> str:
 
 
 def _stamp(file: ScratchFile) -> str:
-    """It changes when the real file does. Merely opening that file makes an empty log beside it."""
+    """Return a fingerprint of the real file and its write-ahead log, which changes with any write.
+
+    Empty files are ignored, because just opening the database creates an empty log.
+    """
     real, found = file._replace(copy=None).path, []
     for path in (real, Path(f"{real}-wal")):
         with suppress(FileNotFoundError):

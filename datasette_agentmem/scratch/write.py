@@ -22,7 +22,8 @@ from .undo import lock_for_undo
 from .waiting import explaining_waits, proposed_tables
 from .workers import Watch, Worker, borrow, take_turn
 
-# What passed its preview must not fail at approval because the machine is busier.
+# Approval gets this many times the preview's time limit, so that a write that was previewed
+# successfully does not time out just because the machine is busier.
 _APPROVAL_PATIENCE = 3
 
 
@@ -39,26 +40,29 @@ def _bare_sql(value: Any) -> Any:
 class Write(Reasoned, OfOneAgent):
     statements: Annotated[Many[Annotated[Statement, BeforeValidator(_bare_sql)]], VERBATIM] = Field(
         min_length=1,
-        # A whole draft is read as one write when it is approved. One call has a lower limit.
+        # On approval, a whole draft is validated as one write. A single call has a lower limit.
         max_length=MAX_STATEMENTS,
-        description="They run in order, all or nothing.",
+        description="The SQL statements. They run in order, in one transaction.",
     )
     extends: ProposalId = Field(
         None,
-        # It says where the write goes, and is no part of what a proposal stores or is known by.
+        # This only selects the draft, so it is not stored in the proposal or included in its hash.
         exclude=True,
-        description="The id of your own waiting proposal, to add these statements to it.",
+        description="The id of your pending proposal. These statements are added to that proposal.",
     )
 
 
 class Applied(Result):
-    """Only for the owner's own write, or a retry after approval. An agent's write waits."""
+    """Returned for the owner's own write, or a retry after approval.
+
+    An agent's write is pending.
+    """
 
     summary: str
 
 
 class _LockedScratch:
-    """The gate's side of a `Transaction` that a worker holds open."""
+    """The main process's proxy for a `Transaction` that is open in a worker."""
 
     def __init__(
         self, ctx: Context, args: Write, worker: Worker, watch: Watch, seconds: float
@@ -82,13 +86,18 @@ class _LockedScratch:
         return self._worker.call_held(Transaction.inverse)
 
     def commit(self, proposal_id: str) -> None:
-        # No deadline: running out of time fails a proposal, and this one may have been applied.
+        # There is no deadline here. A timeout marks the proposal as failed, but the commit may have
+        # succeeded.
         self._worker.call_held(Transaction.commit, proposal_id, self._ctx.now)
 
 
 @contextmanager
 def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch]:
-    """`create` is true once the write is approved. It then waits for no turn and no revoke."""
+    """Open a write transaction in a worker.
+
+    `create` is true once the write is approved. It then skips the concurrency limit, and revoking
+    the caller's token does not stop it.
+    """
     seconds = ctx.store.settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
     file, watch = ScratchFile.of(ctx.store, args.whose(ctx)), Watch(ctx, revocable=not create)
     with ExitStack() as stack:
@@ -126,11 +135,11 @@ class _ScratchDatabase:
 def write(ctx: Context, args: Write) -> Applied:
     """Propose a change to your own database. Nothing changes until the owner approves it.
 
-    Call scratch.schema first, and reuse a table that fits rather than create a similar one.
-    Put related statements in one call, such as a CREATE TABLE and its INSERTs: they are one
-    approval. The SQL is tried at once, so mistakes come straight back to you.
+    Call scratch.schema first, and reuse a table that fits rather than create a similar one. Put
+    related statements, such as a CREATE TABLE and its INSERTs, in one call so that they need only
+    one approval. The SQL is tried immediately as a dry run, so you see any errors at once.
 
-    For a job of many steps, give the first reply's proposal_id as `extends` in each later write,
+    For a job of many steps, pass the first reply's proposal_id as `extends` in each later write,
     and as `draft` in scratch.query. The owner then approves the whole job once.
     """
     raise AssertionError("The gate runs this through its `external_database`, as a proposal")

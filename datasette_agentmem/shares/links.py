@@ -23,21 +23,25 @@ MAX_OFFSET = 10**12
 
 class Share(Input):
     query: Name = Field(description="A canned query's name, such as cold_contacts.")
-    params: Annotated[dict[str, Line], BeforeValidator(from_json_text)] = {}
-    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = Field(
-        7, description="Until it expires."
+    params: Annotated[dict[str, Line], BeforeValidator(from_json_text)] = Field(
+        {}, description="Values for the query's parameters. The link's holder cannot change them."
     )
-    note: Line | None = Field(None, description="Who it is for. Only you see this.")
+    days: Annotated[int, Field(ge=1, le=366), NotBoolean] = Field(
+        7, description="How many days until the link expires."
+    )
+    note: Line | None = Field(
+        None, description="A note to yourself, such as who the link is for. Only you see it."
+    )
 
 
 class OneShare(Input):
-    id: Id
+    id: Id = Field(description="The link's id, from shares.list.")
 
 
 class Open(Input):
-    key: Line = Field(description="The last part of the link.")
+    key: Line = Field(description="The last segment of the link's URL.")
     offset: Annotated[int, Field(ge=0, le=MAX_OFFSET), NotBoolean] = Field(
-        0, description="An earlier reply's next_offset."
+        0, description="The `next_offset` of the previous page."
     )
 
 
@@ -67,7 +71,7 @@ class Opened(Result):
 
 
 class Shared(NamedTuple):
-    """What a link allows."""
+    """The query and parameters that a link gives access to, and until when."""
 
     report: Report
     params: dict[str, str]
@@ -76,17 +80,17 @@ class Shared(NamedTuple):
 
 @operation("shares.add", effect=WRITE, audience=Audience.OWNER, secret=True)
 def add(ctx: Context, args: Share) -> Link:
-    """Make a link that shows its holder one canned query's live results, and nothing else."""
+    """Create a link that shows the live results of one canned query, and nothing else."""
     if (report := ctx.registry.reports.get(args.query)) is None:
         hint = (
             did_you_mean(args.query, ctx.registry.reports)
-            + f"They are: {', '.join(ctx.registry.reports)}."
+            + f"The queries are: {', '.join(ctx.registry.reports)}."
         )
         raise NotFound(f"There is no canned query {args.query!r}.", hint=hint)
     if unknown := args.params.keys() - set(report.parameters):
         raise InvalidInput(
             f"{args.query} has no parameter {min(unknown)[:100]!r}.",
-            hint=f"It has: {', '.join(report.parameters) or 'none'}.",
+            hint=f"Its parameters are: {', '.join(report.parameters) or 'none'}.",
         )
     row = ctx.db.one(
         """
@@ -117,7 +121,7 @@ def list_shares(ctx: Context, args: Input) -> Links:
 
 @operation("shares.revoke", effect=WRITE, audience=Audience.OWNER)
 def revoke(ctx: Context, args: OneShare) -> Saved:
-    """Stop a link working, at once."""
+    """Revoke a link. It stops working immediately."""
     sql = "update shares set revoked_at = coalesce(revoked_at, :now) where id = :id"
     if not ctx.db.run(sql, id=args.id, now=ctx.now):
         raise NotFound(f"There is no share {args.id}.", hint="`agentmem shares` lists them.")
@@ -127,7 +131,7 @@ def revoke(ctx: Context, args: OneShare) -> Saved:
 
 @operation("shares.open", effect=READ, audience=Audience.OWNER)
 def open_share(ctx: Context, args: Open) -> Opened:
-    """Show what a link shows. No private memory is ever in it."""
+    """Return the rows that a link shows. They never include private memories."""
     report, params, expires_at = allowed_by(ctx, args.key)
     page = report.page(ctx, params, args.offset, MAX_ROWS)
     columns = shared_columns(page.columns)
@@ -145,11 +149,12 @@ def open_share(ctx: Context, args: Open) -> Opened:
 
 
 def shared_columns(columns: list[str]) -> list[str]:
-    """`matched` counts rows that a link's limit leaves out."""
+    """Drop the `matched` column, which would reveal how many rows a link's limit leaves out."""
     return [name for name in columns if name != "matched"]
 
 
 def allowed_by(ctx: Context, key: str) -> Shared:
+    """Return what a link's key gives access to. Raise Forbidden if the key is not valid."""
     named = re.fullmatch(r"([0-9]{1,18})-[0-9a-f]{32}", key)
     row = named and ctx.db.one(
         "select * from shares where id = :id and revoked_at is null and expires_at > :now",
@@ -160,7 +165,7 @@ def allowed_by(ctx: Context, key: str) -> Shared:
         row and hmac.compare_digest(_key(ctx, row), key) and row["query"] in ctx.registry.reports
     ):
         raise Forbidden(
-            "This link has expired, has been revoked, or is not whole.", hint="Ask for a new one."
+            "This link has expired, has been revoked, or is incomplete.", hint="Ask for a new one."
         )
     report = ctx.registry.reports[row["query"]]
     return Shared(report, report.read(json.loads(row["params"])), row["expires_at"])
@@ -176,7 +181,11 @@ def is_loopback(url: str) -> bool:
 
 
 def _key(ctx: Context, row: Any) -> str:
-    """Signed over all that the link allows, so that editing its row only breaks it."""
+    """Return a link's key: its id and an HMAC.
+
+    The HMAC covers the query, parameters and expiry, so editing the row invalidates the link
+    instead of changing what it shows.
+    """
     allowed = json.dumps([row[name] for name in ("id", "salt", "query", "params", "expires_at")])
     secret = ctx.store.credentials.secret("sharing_key")
     return f"{row['id']}-{hmac.digest(secret.encode(), allowed.encode(), 'sha256').hex()[:32]}"

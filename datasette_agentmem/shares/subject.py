@@ -1,4 +1,4 @@
-"""Shared links. Like tokens, they are left out of the export."""
+"""Declares the table and operations of shared links. Like tokens, links are not exported."""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""What spans subjects for a reader: the briefing, heartbeat, journal and overview."""
+"""Summaries across subjects: the briefing, agenda, digest, heartbeat, journal and overview."""

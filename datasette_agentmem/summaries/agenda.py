@@ -1,4 +1,4 @@
-"""`agenda`: the coming days, from every subject that has something dated."""
+"""`agenda`: the dated items of the coming days, collected from every subject."""
 
 import json
 from collections.abc import Callable
@@ -25,7 +25,7 @@ from .parts import permitted
 from .people import others_in
 
 USUAL_DAYS, MAX_DAYS = 7, 366
-#: Of reminders, and of due tasks, from before today. The latest are kept.
+#: The most overdue reminders, and the most overdue tasks, from before today. The latest are shown.
 MAX_EARLIER = 20
 
 _NAMES = "(select group_concat(json_extract(value, '$.name'), ', ') from json_each(people))"
@@ -33,7 +33,8 @@ _NAMES = "(select group_concat(json_extract(value, '$.name'), ', ') from json_ea
 
 class ShowAgenda(Input):
     days: Annotated[int, Field(ge=1, le=MAX_DAYS), NotBoolean] = Field(
-        USUAL_DAYS, description="How many of the owner's days to cover. 1 is just today."
+        USUAL_DAYS,
+        description="How many days to cover, starting with today in the owner's time zone.",
     )
     project: Line | None = Field(None, description="Leave out the tasks of other projects.")
     limit: Limit = 200
@@ -46,18 +47,19 @@ class AgendaPerson(TypedDict):
 
 class AgendaItem(TypedDict):
     type: Literal["reminder", "task", "birthday", "meeting"]
-    #: In UTC. A birthday is at noon on the owner's clock.
+    #: In UTC. A birthday is at noon in the owner's time zone.
     at: str
-    #: On the owner's clock, as 2026-03-01 20:30, or just the date for a whole day.
+    #: In the owner's time zone, such as 2026-03-01 20:30. An all-day item has only the date.
     local: str
     title: str
-    #: The task's, the contact's whose birthday it is, or the meeting's first interaction's.
-    #: A calendar's event with no interaction has its id in `events`, made negative.
+    #: The id of the task, of the contact whose birthday it is, or of the meeting's first
+    #: interaction. For a calendar event with no interaction, it is the negative of the id in
+    #: `events`.
     id: int
     people: list[AgendaPerson]
     #: Such as "turns 40" or "repeats weekly".
     note: str | None
-    #: A reminder or a task whose time has passed.
+    #: True for a reminder or a task whose time has passed.
     overdue: bool
 
 
@@ -89,7 +91,7 @@ def items(
     project: str | None = None,
     with_overdue: bool = True,
 ) -> list[AgendaItem]:
-    """Only what the caller may read."""
+    """Return the agenda's items, from the subjects that the caller may read."""
     parts = _parts(ctx.registry)
     hidden = json.dumps([part.needs for part in parts if not may_read(ctx, part.needs)])
     rows = _report(parts, "people").rows(
@@ -106,7 +108,7 @@ def items(
 
 
 def when(ctx: Context, item: AgendaItem) -> str:
-    """Such as "today 09:00" or "Fri 2026-03-06"."""
+    """Format an item's time, such as "today 09:00" or "Fri 2026-03-06"."""
     day, _, clock = item["local"].partition(" ")
     today = local_day(ctx.now, ctx.zone)
     near = {str(today): "today", str(today + timedelta(1)): "tomorrow"}
@@ -134,7 +136,7 @@ def _report(parts: list[AgendaPart], people: str) -> Report:
 
 @cache
 def _assembled(parts: str, functions: tuple[Callable[..., Any], ...], people: str) -> Report:
-    """Kept, so that each heartbeat and briefing does not read the file again."""
+    """Build the report. It is cached so that the SQL file is not read again for every call."""
     return Report(
         Path(__file__).parent / "reports/agenda.sql",
         (local_time, utc_time, *functions),

@@ -20,17 +20,24 @@ _NOTHING = "There is nothing to report. memory.recall searches everything."
 
 
 class Brief(Input):
-    project: Line | None = Field(None, description="Leave out what belongs to other projects.")
-    query: str | None = Field(None, description="The task at hand: what bears on it comes first.")
-    max_chars: Annotated[int, Field(ge=1, le=200_000), NotBoolean] = 8000
+    project: Line | None = Field(
+        None, description="Leave out anything that belongs to another project."
+    )
+    query: str | None = Field(
+        None, description="What you are working on. Relevant memories are listed first."
+    )
+    max_chars: Annotated[int, Field(ge=1, le=200_000), NotBoolean] = Field(
+        8000, description="The maximum length of the briefing."
+    )
     session: Line | None = Field(
-        None, description="The conversation's id, so that memory.context does not repeat this."
+        None,
+        description="The conversation's id. memory.context then skips what this briefing included.",
     )
 
 
 class Briefing(Result):
     text: str
-    #: True when some of what it would have said did not fit.
+    #: True if some lines were left out to fit `max_chars`.
     truncated: bool
 
 
@@ -38,8 +45,8 @@ class Briefing(Result):
 def brief(ctx: Context, args: Brief) -> Briefing:
     """Get what you should know at the start of a conversation, most important first.
 
-    It has what is pinned, who the owner is, key facts, active projects, open tasks, recent
-    episodes, chronic errors and waiting approvals.
+    The briefing covers pinned memories, the owner's profile, key facts, active projects, the
+    agenda, open tasks, recent episodes, recurring errors and pending approvals.
     """
     request = BriefingRequest(args.project or None, args.query, args.max_chars)
     sections = [
@@ -52,7 +59,7 @@ def brief(ctx: Context, args: Brief) -> Briefing:
     taken = _fit(sections, args.max_chars) if sections else []
     given = [(s.title, s.lines[:count]) for s, count in zip(sections, taken, strict=True) if count]
     if args.session:
-        # A conversation is briefed when it starts, or has lost what it was told.
+        # A briefing means that the conversation is new or has lost its context, so start again.
         keys = (line.key for _, lines in given for line in lines)
         Told(ctx.store.home, ctx.caller.name, args.session).add(keys, afresh=True)
     parts = ["\n".join([f"\n## {title}", *(one.text for one in lines)]) for title, lines in given]
@@ -64,7 +71,10 @@ def brief(ctx: Context, args: Brief) -> Briefing:
 
 
 def _fit(sections: list[BriefingSection], budget: int) -> list[int]:
-    """How many of each section's lines there is room for."""
+    """Return how many lines of each section fit in `budget` characters.
+
+    Each section first gets its own share. Any space that is left goes to the sections in order.
+    """
     left = budget - len(HEADER)
     taken = [0] * len(sections)
 

@@ -1,4 +1,4 @@
-"""The morning digest: one message a day, put together from what the subjects have to say."""
+"""The morning digest: one message a day, built from each subject's digest sections."""
 
 import json
 from collections.abc import Iterator
@@ -51,6 +51,7 @@ def send_if_due(gate: "Gate") -> str:
 
 
 def _is_due(ctx: Context) -> bool:
+    """Return whether the digest's hour has passed and today's digest has not been handled."""
     hour, local = ctx.store.settings.digest_hour, ctx.moment.astimezone(ctx.zone)
     last = json.loads(ctx.db.state("digest") or "{}").get("day")
     return hour is not None and local.hour >= hour and last != str(local.date())

@@ -1,4 +1,4 @@
-"""`heartbeat`: what a waking agent should do next."""
+"""`heartbeat`: what an agent should do next, for an agent that wakes on a schedule."""
 
 import json
 from pathlib import Path
@@ -19,7 +19,7 @@ from . import agenda
 from .parts import permitted
 from .people import others_in
 
-#: The agenda's section is counted only this far.
+#: The total for the agenda section is capped at this number.
 MOST_COUNTED = 100
 
 
@@ -33,7 +33,7 @@ class Wake(Input):
 class HeartbeatItem(TypedDict):
     #: Such as reminders, overdue, doing, next, stuck, later, proposals, health, budgets or agenda.
     section: str
-    #: A task's or a proposal's.
+    #: The id of the task or proposal.
     id: int | str | None
     title: str
     status: str
@@ -46,7 +46,7 @@ class HeartbeatItem(TypedDict):
 
 class Heartbeat(Result):
     rows: list[HeartbeatItem]
-    #: How many there are in each section that has any.
+    #: The total number of items in each section that is not empty.
     totals: dict[str, int]
     truncated: bool
 
@@ -55,9 +55,9 @@ class Heartbeat(Result):
 def heartbeat(ctx: Context, args: Wake) -> Heartbeat:
     """Find out what to do next.
 
-    It lists reminders whose time has come, overdue tasks, those in hand, those ready in the order
-    of work, those that are stuck or not ready yet, what became of your proposals, health checks,
-    budgets and the coming week's agenda.
+    The reply lists due reminders, overdue tasks, tasks in progress, ready tasks in queue order, and
+    tasks that are stuck or not ready yet. It also has the outcomes of your proposals, health
+    checks, budgets and the coming week's agenda.
     """
     hidden = [part.needs for part in _parts(ctx.registry) if not may_call(ctx, part.needs)]
     report = ctx.registry.reports["heartbeat"]
@@ -70,7 +70,11 @@ def heartbeat(ctx: Context, args: Wake) -> Heartbeat:
 
 
 def _coming(ctx: Context) -> list[HeartbeatItem]:
-    """The canned query lacks this, or a link to it that was shared would show people too."""
+    """Return the agenda section.
+
+    It is not part of the canned query, because a shared link to that query would then reveal
+    contacts.
+    """
     return [
         {
             "section": "agenda",
@@ -89,7 +93,7 @@ def _coming(ctx: Context) -> list[HeartbeatItem]:
 
 
 def assemble(registry: Registry) -> Report:
-    """One query over every subject's part."""
+    """Build one query from every subject's part of the heartbeat."""
     parts = _parts(registry)
     return Report(
         Path(__file__).parent / "reports/heartbeat.sql",

@@ -1,4 +1,4 @@
-"""`journal`: one of the owner's days, as Markdown."""
+"""`journal`: a Markdown summary of one day in the owner's time zone."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,9 @@ MAX_LINES = 100
 
 
 class Day(Input):
-    date: Time = Field(None, description="Such as Friday or 2026-03-01. The default is today.")
+    date: Time = Field(
+        None, description="The day, such as Friday or 2026-03-01. The default is today."
+    )
 
 
 class Journal(Result):
@@ -49,7 +51,7 @@ def _lines(ctx: Context, rows: list[Any]) -> Iterator[str]:
     for row in rows[:MAX_LINES]:
         at = row["at"] and f"{datetime.fromisoformat(row['at']).astimezone(ctx.zone):%H:%M} "
         flat = visible(" ".join(row["text"].split()))
-        # So that stored text cannot become a link, a picture or HTML when this is rendered.
+        # Escape stored text, so that it cannot render as a link, an image or HTML.
         text = re.sub(r"[\\<\[]", r"\\\g<0>", flat[:500]) + "…" * (len(flat) > 500)
         yield f"- {at or ''}{text}"
     if rows[MAX_LINES:]:

@@ -1,4 +1,4 @@
-"""`overview`: the figures on the owner's front page that no subject has by itself."""
+"""`overview`: the figures on the owner's front page that span several subjects."""
 
 from typing_extensions import TypedDict
 
@@ -16,7 +16,7 @@ WEEKS = 12
 class Growth(TypedDict):
     kind: str
     total: int
-    #: How many date from each of the last twelve weeks, oldest first.
+    #: The number of memories from each of the last twelve weeks, oldest first.
     weeks: list[int]
 
 
@@ -24,7 +24,7 @@ class Activity(TypedDict):
     actor: str
     last_at: str
     last_operation: str
-    #: In the last seven days. Each write in a batch counts as one.
+    #: Writes in the last seven days. Each write in a batch counts as one.
     writes: int
 
 

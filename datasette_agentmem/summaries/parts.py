@@ -1,4 +1,4 @@
-"""Joining the subjects' parts of a report, so that a caller gets only those that it may read."""
+"""Combining the subjects' parts of a report, leaving out those that the caller may not read."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,7 @@ from ..core.operations.subject import AgendaPart, HeartbeatPart
 
 
 def permitted(parts: Iterable[AgendaPart | HeartbeatPart]) -> str:
-    """SQL for the rows of every part, except those whose operation is in the JSON list :hide."""
+    """Return SQL for the union of the parts, except those whose operation is listed in :hide."""
     return "\nunion all\n".join(
         f"select * from ({part.report.sql}) where not instr(:hide, '\"{part.needs}\"')"
         for part in parts

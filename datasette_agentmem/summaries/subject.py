@@ -1,4 +1,4 @@
-"""The summaries have no tables. Each is put together from what the subjects declare."""
+"""Declares the summaries. They have no tables, and are built from what other subjects declare."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Summaries(Subject):
         from .agenda import items, prompt_line
 
         found = items(ctx, limit=_MOST_COMING, project=request.project)
-        # The latest few of what is overdue, so that they do not crowd out what is still to come.
+        # Show only the latest overdue items, so that they do not crowd out upcoming ones.
         late = [item for item in found if item["overdue"]][-_MOST_OVERDUE:]
         lines = [prompt_line(ctx, item) for item in found if item in late or not item["overdue"]]
         yield BriefingSection(35, "Agenda", 0.1, lines)
@@ -47,5 +47,5 @@ class Summaries(Subject):
     def jobs(self) -> Iterator[Job]:
         from .digest import send_if_due
 
-        # Before the job that sends alerts.
+        # This runs before the job that sends alerts, so the digest goes out in the same tick.
         yield Job("digest", send_if_due, needs="notify_urls", position=65)

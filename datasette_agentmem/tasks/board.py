@@ -1,4 +1,8 @@
-"""Tasks as the owner's pages show them: in the heartbeat's sections, a page at a time."""
+"""Tasks for the owner's web pages, grouped into the heartbeat's sections and paginated.
+
+Most tasks are read from the index in `_task_line`. A few are "unsettled": their stored state may be
+out of date, or they have none. Their state is calculated, and they are merged in.
+"""
 
 import json
 import re
@@ -17,7 +21,7 @@ from .line import UNSETTLED_QUEUE
 from .rows import ACTIVE, ListedTask, OneTask, listed, load, schedule_of
 
 Section = Literal["reminders", "overdue", "doing", "next", "stuck", "later", "finished"]
-#: The heartbeat's, in its order.
+#: The sections that the heartbeat also has, in the same order.
 UNFINISHED: tuple[Section, ...] = get_args(Section)[:-1]
 MOST_RELATED = 100
 
@@ -27,18 +31,22 @@ _UNSETTLED = "(select value from json_each(:unsettled))"
 _FINISHED = "+status in ('done', 'cancelled')"
 _ENDED_AT = "coalesce(finished_at, due_at)"
 
-#: What a section is sorted by: a priority, a time and an id.
+#: A task's sort key within a section: its priority, a time and its id.
 Place = tuple[int, str, int]
 
 
 class ShowBoard(Page):
     sections: Many[Section] = Field(
-        list(UNFINISHED), max_length=7, description="Those to list. `next` needs just one."
+        list(UNFINISHED),
+        max_length=7,
+        description="The sections to list. To page with `next`, pass exactly one section.",
     )
-    ids: Many[Id] = Field([], max_length=MAX_ROWS, description="Tasks to give besides.")
+    ids: Many[Id] = Field(
+        [], max_length=MAX_ROWS, description="The ids of extra tasks to return, in `named`."
+    )
 
     def place(self) -> Place | None:
-        """Where the last page ended. The task that was there may have moved or gone."""
+        """Parse `next` into a sort key, which stays valid if that task moves or is deleted."""
         if not self.next:
             return None
         found = re.fullmatch(r"([0-9]{1,2})_([0-9TZ:-]{20}|)_([0-9]{1,18})", self.next)
@@ -57,27 +65,27 @@ class BoardSection(TypedDict):
 
 class TaskBoard(Result):
     sections: dict[str, BoardSection]
-    #: How many are in each section, listed or not. Finished tasks are not counted.
+    #: The total number of tasks in each section. Finished tasks are not counted.
     totals: dict[str, int]
-    #: Those of `ids` that exist.
+    #: The tasks in `ids` that exist.
     named: list[ListedTask]
 
 
 class RelatedTasks(Result):
     title: str
-    #: Its times in words, on the owner's clock.
+    #: The task's schedule in words, in the owner's time zone.
     when: str | None
-    #: The first 100 that it depends on, and that depend on it.
+    #: The first 100 tasks that this task depends on, and the first 100 that depend on it.
     depends_on: list[ListedTask]
     holds_up: list[ListedTask]
-    #: In its series.
+    #: The previous task and the latest task in this task's series.
     previous_id: int | None
     latest_id: int | None
 
 
 @operation("tasks.board", effect=READ, audience=Audience.OWNER)
 def board(ctx: Context, args: ShowBoard) -> TaskBoard:
-    """List tasks in the heartbeat's sections, or the finished ones with the latest first."""
+    """List tasks grouped into the heartbeat's sections, or finished tasks with the latest first."""
     after, most = args.place(), args.limit + 1
     queue = UNSETTLED_QUEUE.rows(ctx)
     unsettled = json.dumps([task["id"] for task in queue])
@@ -109,7 +117,7 @@ def board(ctx: Context, args: ShowBoard) -> TaskBoard:
 
 @operation("tasks.related", effect=READ, audience=Audience.OWNER)
 def related(ctx: Context, args: OneTask) -> RelatedTasks:
-    """Show what a task waits for, what waits for it, and its neighbours in its series."""
+    """Show a task's dependencies, the tasks that depend on it, and its place in a series."""
 
     def linked(wanted: str, given: str) -> list[ListedTask]:
         ids = f"select {wanted} from task_dependencies where {given} = :id limit :most"
@@ -126,6 +134,8 @@ def related(ctx: Context, args: OneTask) -> RelatedTasks:
 
 
 def _places_in(ctx: Context, section: Section, queue: list[Any]) -> list[Place]:
+    """Return the sort keys of the unsettled tasks in `queue` that belong to a section."""
+
     def is_in(task: Any) -> bool:
         if section == "reminders":
             return bool(task["state"] != "failed" and (task["remind_at"] or "~") <= ctx.now)
@@ -139,6 +149,7 @@ def _places_in(ctx: Context, section: Section, queue: list[Any]) -> list[Place]:
 def _settled(
     ctx: Context, section: Section, unsettled: str, after: Place | None, most: int
 ) -> list[Place]:
+    """Return the sort keys of a page of a section's tasks, leaving out the unsettled ones."""
     source = {"reminders": _REMINDING, "overdue": "_task_line where is_overdue"}
     priority, created_at, task_id = after or (0, "", 0)
     rows = ctx.db.rows(
@@ -160,6 +171,7 @@ def _settled(
 
 
 def _settled_totals(ctx: Context, unsettled: str) -> dict[str, int]:
+    """Return the number of tasks in each section, leaving out the unsettled ones."""
     rows = ctx.db.rows(
         f"""
         select state, total - (
@@ -178,7 +190,10 @@ def _settled_totals(ctx: Context, unsettled: str) -> dict[str, int]:
 
 
 def _finished(ctx: Context, after: Place | None, most: int) -> list[Place]:
-    """A task that was finished by hand may have no time, and those come last."""
+    """Return the sort keys of a page of finished tasks, latest first.
+
+    A task that was finished by editing its row may have no time. Such tasks come last.
+    """
     _, at, task_id = after or (0, "~", 0)
     rows = ctx.db.rows(
         f"""

@@ -35,16 +35,19 @@ from ..formats.note_changes import (
 )
 from ..formats.records import NoteFile, Record, Todo
 
-#: Higher than for memories: "Call the vet" is no rewording of "Call the bank".
+#: How similar two lines must be to count as an edit. This is higher than for memories, because
+#: "Call the vet" is not a rewording of "Call the bank".
 _LIKENESS = 0.7
 _UNFINISHED = ("open", "doing", "failed")
 
 
 class TodoChange(Change):
-    pass
+    """A to-do item that was added to, edited in or removed from a notes file."""
 
 
 def arrange(records: Iterable[Record], store: Store) -> Iterator[Record]:
+    """Replace the to-do records of each file with their changes since the last import."""
+
     def plan(notes: list[Record]) -> list[Record]:
         holders = "select * from task_lines where task_id = :id and removed_at is null"
         with store.connect() as db, db.reading():
@@ -68,6 +71,7 @@ def _read(todo: Record) -> Line | None:
 
 
 def _stored(db: Database, file: NoteFile) -> Iterator[Line]:
+    """Yield the lines that the file had at the last import."""
     for row in db.rows(
         """
         select line.*, json_extract(payload, '$.text') as text, title
@@ -77,7 +81,7 @@ def _stored(db: Database, file: NoteFile) -> Iterator[Line]:
         path=file.path,
         named=file.named,
     ):
-        # The payload keeps the file's words when the owner gives the task another title.
+        # The payload still has the file's wording if the owner has changed the task's title.
         text, title = str(row["text"] or ""), row["title"] or ""
         titles = {line_key(one): one for one in (title, *readings(text.partition("\n")[0]))}
         keys = [row["key"]] if row["key"] else list(titles)
@@ -90,14 +94,14 @@ def _columns(line: Line) -> dict[str, Any]:
 
 
 def import_change(ledger: Ledger, change: TodoChange) -> ImportOutcome:
-    """The plan was made with no lock, so the old item's row is read again."""
+    """Apply one change. It was planned without a lock, so the old line's row is read again."""
     db, line = ledger.ctx.db, change.new
     sql = "select * from task_lines where id = :id and removed_at is null"
     row = change.old and db.one(sql, id=change.old.item["id"])
     if line is None:
         return UPDATED if row and _remove(ledger, change, row) else UNCOUNTED
     is_rewritten = row and change.is_edit and line.item.status == "open"
-    # Next month's rent, written over this month's, is another task.
+    # An open item written over a finished one, such as next month's rent, is a new task.
     if is_rewritten and _task(ledger, row).get("status") not in _UNFINISHED:
         _remove(ledger, change, row)
         row = None
@@ -116,11 +120,12 @@ def import_change(ledger: Ledger, change: TodoChange) -> ImportOutcome:
 
 
 def _add(ledger: Ledger, line: Line) -> ImportOutcome:
+    """Link a new line to a task, creating the task unless an earlier import already did."""
     db, todo = ledger.ctx.db, line.item
     key = f"imported {digest((text_key(redact(todo.text)),)).hex()}"
     is_new = ledger.first_time("task", key)
     known = db.one("select id from tasks where dedupe_key = :key", key=key)
-    # The task that had these words may have been reworded since, and be another item's now.
+    # The task with this key may have been reworded since, and now belong to another line.
     is_taken = known and db.value(
         "select min(wording != :wording) from task_lines "
         "where task_id = :id and removed_at is null and key is not null",
@@ -140,6 +145,7 @@ def _add(ledger: Ledger, line: Line) -> ImportOutcome:
 
 
 def _carry_on(ledger: Ledger, change: TodoChange, line: Line, row: Any) -> ImportOutcome:
+    """Update the task of a known line to match the line's wording and checkbox."""
     ctx, todo, task = ledger.ctx, line.item, _task(ledger, row)
     ctx.db.update("task_lines", row["id"], **_columns(line), removed_at=None, ended_at=None)
     if not task:
@@ -149,10 +155,10 @@ def _carry_on(ledger: Ledger, change: TodoChange, line: Line, row: Any) -> Impor
         _reword(ledger, task, todo, is_retitled=change.is_edit)
     status, box = task["status"], todo.status
     is_ours = status == "cancelled" and row["ended_at"] == task["finished_at"]
-    # Written again long after it was cleared away, it is to be done again.
+    # A done item that reappears long after it was removed needs doing again.
     is_anew = status == "done" and (row["removed_at"] or "~") < format_utc(ctx.moment - GRACE)
     if box == "open":
-        # A series has gone on to its next task by itself.
+        # Do not reopen a repeating task whose series already has a next task.
         moves = (is_ours or is_anew or status == row["box"]) and not task["repeated_at"]
     else:
         moves = is_ours or (box != row["box"] and status in (*_UNFINISHED, row["box"]))
@@ -162,7 +168,7 @@ def _carry_on(ledger: Ledger, change: TodoChange, line: Line, row: Any) -> Impor
 
 
 def _reword(ledger: Ledger, task: Any, todo: Todo, *, is_retitled: bool) -> None:
-    """Each field is changed alone, so that one which the owner has set stays as it is."""
+    """Update the title and payload separately, skipping either if the owner has edited it."""
     fields, payload = _fields(todo), json.loads(task["payload"] or "{}")
     wanted = {"title": fields["title"]} if is_retitled else {}
     if isinstance(payload, dict):
@@ -173,7 +179,7 @@ def _reword(ledger: Ledger, task: Any, todo: Todo, *, is_retitled: bool) -> None
 
 
 def _remove(ledger: Ledger, change: TodoChange, row: Any) -> bool:
-    """Note that an item has left its file, and say whether that has cancelled its task."""
+    """Record that a line has left its file. Return whether that cancelled its task."""
     ctx, task = ledger.ctx, _task(ledger, row)
     cancels = task.get("status") in ("open", "failed") and not change.is_shared
     if cancels and any(one["agent"] == OWNER_NAME for one in history(ctx, "tasks", task["id"])):

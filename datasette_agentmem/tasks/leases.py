@@ -1,7 +1,7 @@
-"""Handing tasks to workers, and taking their reports.
+"""Claiming tasks with leases, and reporting on claimed tasks.
 
-A claim runs under the write lock, so it has one winner. A report must name a lease that is
-still live, so a worker that stalled cannot finish a task that has gone to another.
+A claim runs under the write lock, so only one worker gets each task. Every report must pass an
+unexpired lease, so a stalled worker cannot finish a task that another worker has since claimed.
 """
 
 import os
@@ -37,7 +37,11 @@ LONGEST_RETRY_SECONDS = 3600
 
 LeaseSeconds = Annotated[
     float,
-    Field(ge=0.001, le=7 * 86400, description="How long until the task goes back in the queue."),
+    Field(
+        ge=0.001,
+        le=7 * 86400,
+        description="How long until the lease expires and the task is requeued.",
+    ),
     NotBoolean,
 ]
 _HELD = "id = :id and status = 'doing' and lease = :lease and lease_expires_ms > :now_ms"
@@ -46,10 +50,10 @@ Reply = TypeVar("Reply", bound=Finished)
 
 class Claim(Input):
     lease_seconds: LeaseSeconds = 300
-    type: Line | None = Field(None, description="Only a task of this type.")
-    skill: Line | None = Field(None, description="Only a task that needs this skill.")
-    project: Line | None = Field(None, description="Only a task of this project.")
-    id: Id | None = Field(None, description="Only this task.")
+    type: Line | None = Field(None, description="Claim only a task of this type.")
+    skill: Line | None = Field(None, description="Claim only a task that needs this skill.")
+    project: Line | None = Field(None, description="Claim only a task in this project.")
+    id: Id | None = Field(None, description="Claim only the task with this id.")
 
 
 class Held(OneTask):
@@ -62,18 +66,22 @@ class Renew(Held):
 
 class Complete(OneTask):
     lease: Line | None = Field(
-        None, description="The lease returned by tasks.claim. Leave it out if nobody claimed it."
+        None,
+        description="The lease returned by tasks.claim. Leave it out if the task was never "
+        "claimed.",
     )
-    result: Json = Field(None, description="Any JSON: what came of it.")
+    result: Json = Field(None, description="The outcome of the task, as any JSON value.")
 
 
 class Fail(Held):
     error: Text | None = Field(None, description="What went wrong.")
-    retry: bool = Field(True, description="False if trying again cannot help.")
+    retry: bool = Field(
+        True, description="Pass false to fail the task permanently, with no more attempts."
+    )
 
 
 class Leased(Task):
-    #: Give it back with each report on this task.
+    #: Pass this to tasks.renew, tasks.complete, tasks.fail and tasks.release.
     lease: str
 
 
@@ -89,13 +97,13 @@ class Renewed(Result):
 
 
 class Failed(Finished):
-    #: When it will next be handed out, or null if it has failed for good.
+    #: When the task can next be claimed, or null if it has failed permanently.
     retry_at: str | None
 
 
 @operation("tasks.claim", effect=WRITE, routine=True)
 def claim(ctx: Context, args: Claim) -> Claimed:
-    """Take the next task that is ready. Nobody else gets it until your lease ends."""
+    """Claim the next task that is ready. No other worker gets it until your lease expires."""
     only = {name: value for name, value in args if value and name != "lease_seconds"}
     lease, moment = "l" + os.urandom(12).hex(), now_ms(ctx)
     wanted = "".join(f" and {name} = :{name}" for name in only)
@@ -136,7 +144,7 @@ def claim(ctx: Context, args: Claim) -> Claimed:
 
 @operation("tasks.renew", effect=WRITE, routine=True)
 def renew(ctx: Context, args: Renew) -> Renewed:
-    """Keep a task that you hold for `lease_seconds` more, counted from now."""
+    """Extend your lease on a task, so that it expires `lease_seconds` from now."""
     until = now_ms(ctx) + round(args.lease_seconds * 1000)
     _report(ctx, args.id, args.lease, "lease_expires_ms = :until", until=until)
     expires_at = ctx.db.value("select lease_expires_at from tasks where id = :id", id=args.id)
@@ -145,7 +153,7 @@ def renew(ctx: Context, args: Renew) -> Renewed:
 
 @operation("tasks.complete", effect=WRITE, routine=True)
 def complete(ctx: Context, args: Complete) -> Finished:
-    """Mark a task as done. If it repeats, this makes the next."""
+    """Mark a task as done. If the task repeats, this creates the next task in its series."""
     done = "status = 'done', finished_at = :now, result = :result, error = null"
     result = to_json(args.result)
     if args.lease:
@@ -161,7 +169,7 @@ def complete(ctx: Context, args: Complete) -> Finished:
 
 @operation("tasks.fail", effect=WRITE, routine=True)
 def fail(ctx: Context, args: Fail) -> Failed:
-    """Report that a task you hold went wrong. It is tried again later, if it has attempts left."""
+    """Report that a claimed task failed. It is retried after a delay if it has attempts left."""
     task = load(ctx, args.id)
     if not args.retry or task["attempts"] >= task["max_attempts"]:
         failed = "status = 'failed', finished_at = :now, error = :error"
@@ -176,13 +184,16 @@ def fail(ctx: Context, args: Fail) -> Failed:
 
 @operation("tasks.release", effect=WRITE, routine=True)
 def release(ctx: Context, args: Held) -> Moved:
-    """Hand back a task that you hold, without using up an attempt."""
+    """Return a claimed task to the queue, without using up an attempt."""
     _report(ctx, args.id, args.lease, "status = 'open', attempts = max(0, attempts - 1)")
     return {"id": args.id, "status": "open"}
 
 
 def record_lapses(ctx: Context) -> int:
-    """Store what reads already work out, for those who look at the table itself."""
+    """Reopen or fail the tasks whose leases have expired, and return how many there were.
+
+    Operations already calculate this when they read. Storing it is for people who browse the table.
+    """
     return ctx.db.run(
         f"""
         update tasks set status = iif(attempts < max_attempts, 'open', 'failed'),
@@ -195,12 +206,14 @@ def record_lapses(ctx: Context) -> int:
 
 
 def _with_next(ctx: Context, reply: Reply) -> Reply:
+    """Create the next task of a repeating series, if there is one, and add it to the reply."""
     if next_id := series.continue_after(ctx, reply["id"]):
         reply["next_task"] = {"id": next_id} | schedule_of(ctx, next_id)
     return reply
 
 
 def _report(ctx: Context, task_id: int, lease: str, changes: str, **values: Any) -> None:
+    """Apply `changes` to a task if the lease is still valid. Otherwise raise Conflict."""
     held = {"id": task_id, "lease": lease, "now_ms": now_ms(ctx), "now": ctx.now}
     if not ctx.db.run(f"update tasks set {changes} where {_HELD}", **held, **values):
         status = load(ctx, task_id)["status"]
@@ -214,7 +227,10 @@ def _report(ctx: Context, task_id: int, lease: str, changes: str, **values: Any)
 
 
 def _check_unclaimed(ctx: Context, task: Task) -> None:
-    """Ticking off a to-do needs no lease, but must not be a way round one."""
+    """Check that a task can be completed without a lease.
+
+    A simple to-do needs no lease, but an agent must not use this to bypass another worker's lease.
+    """
     if task["status"] in ("done", "cancelled"):
         raise Conflict(
             f"Task {task['id']} is already {task['status']}.", hint="tasks.retry reopens it."
@@ -223,7 +239,7 @@ def _check_unclaimed(ctx: Context, task: Task) -> None:
         return
     if task["attempts"]:
         raise Conflict(
-            f"Task {task['id']} has been claimed, so completing it takes a lease.",
+            f"Task {task['id']} has been claimed, so completing it needs a lease.",
             hint="Give your `lease`, or claim it by its `id` when it is next ready.",
         )
     if policy.is_strict(ctx):

@@ -1,6 +1,8 @@
-"""The order of work: which tasks are ready, which wait, and which are stuck.
+"""The queue's order: which tasks are ready, which are waiting and which are stuck.
 
-Triggers keep each task's place in `_task_line`. What depends on the time is settled here.
+Triggers keep a row in `_task_line` for each open or failed task. Its `is_deferred` and `is_overdue`
+flags depend on the current time, so they go out of date, and this module refreshes them. `hold` is
+2 for a task that has failed or is blocked by a failed or cancelled task.
 """
 
 import json
@@ -11,14 +13,15 @@ from ..core.operations.context import Context
 from ..core.operations.reports import Report
 from ..core.storage.database import Database
 
-#: The rows of `_task_line` whose times have passed since they were placed, or have not yet.
+#: Selects the rows of `_task_line` whose time-dependent flags are out of date.
 OUTDATED = """
   select id from _task_line where is_deferred = 1 and ready_at <= :now
   union all select id from _task_line where is_deferred = 0 and ready_at > :now
   union all select id from _task_line where is_overdue = 0 and due_at < :now
   union all select id from _task_line where is_overdue = 1 and due_at >= :now
 """
-#: The tasks whose last lease has ended, which upkeep has yet to mark as failed, and those behind.
+#: Selects the tasks whose final lease has expired but that upkeep has not yet marked as failed, and
+#: the tasks that depend on them. This is the body of a recursive CTE named `doomed`.
 DOOMED = """
   select id from tasks
   where status = 'doing' and lease_expires_at <= :now and attempts >= max_attempts
@@ -39,7 +42,7 @@ def _queue_of(line: str) -> Report:
 
 #: Every unfinished task: whether it is ready, and if not, why.
 TASK_QUEUE = _queue_of(_UNFINISHED)
-#: The same for the few whose place in `_task_line` may not be their place now, or who have none.
+#: The same report for the few tasks whose row in `_task_line` is missing or may be out of date.
 UNSETTLED_QUEUE = _queue_of(
     f"""
     select * from tasks where id in (
@@ -59,7 +62,7 @@ HEARTBEAT = Report(
 
 
 def settle(db: Database, now: str) -> None:
-    """Bring the places that depend on the time up to date."""
+    """Bring the time-dependent flags in `_task_line` up to date."""
     db.run(
         f"""
         update _task_line set is_deferred = coalesce(ready_at > :now, false),
@@ -71,7 +74,7 @@ def settle(db: Database, now: str) -> None:
 
 
 def stuck_among(ctx: Context, task_ids: Iterable[int]) -> set[int]:
-    """Those that wait, at any remove, for a task that has failed or been cancelled."""
+    """Return the ids that depend, directly or indirectly, on a failed or cancelled task."""
     if not (wanted := list(task_ids)):
         return set()
     return set(
@@ -88,6 +91,7 @@ def stuck_among(ctx: Context, task_ids: Iterable[int]) -> set[int]:
 
 
 def rebuild(db: Database, now: str) -> None:
+    """Rebuild `_task_line` and `_task_counts` from the tasks."""
     db.run("delete from _task_line")
     db.run("delete from _task_counts")
     db.run("insert into _task_counts (state) values ('overdue'), ('next'), ('stuck'), ('later')")

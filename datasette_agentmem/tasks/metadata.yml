@@ -1,7 +1,7 @@
 queries:
   task_queue:
     title: Task queue
-    description: Unfinished tasks in the order of work, and why any is not ready.
+    description: Unfinished tasks in queue order, with the reason for each that is not ready.
 tables:
   tasks:
     description: The agents' to-do list, and the workers' queue.
@@ -9,11 +9,11 @@ tables:
     sort_desc: id
     facets: [status, type, project]
     columns:
-      priority: From 1, which goes first, to 10.
+      priority: From 1 (most urgent) to 10.
       agent: Who added it.
       remind_at: When the owner is alerted. Workers do not get it before then.
       repeat: Words such as "every 2 weeks", or an RRULE.
-      series: The rule, and this task's own time in it. To change it, change repeat.
+      series: The recurrence rule and this task's occurrence. Edit repeat, not this column.
       previous_id: The task before this one in its series.
     column_types: {payload: json, result: json, series: json}
   actions:
@@ -21,15 +21,15 @@ tables:
     sort_desc: id
     facets: [status, skill]
   task_dependencies:
-    description: Which task waits for which.
+    description: The tasks that must be done before each task can start.
   task_contacts:
     description: The people whom each task concerns.
   task_lines:
-    description: Which file's line each imported task follows. It holds hashes, and no text.
+    description: The line of a notes file that each imported task follows. It stores hashes, not text.
     columns:
-      box: What the file last said of the task.
+      box: The status that the line's checkbox last showed.
       removed_at: When the line was found to have left the file.
-      ended_at: When that cancelled the task.
+      ended_at: When the task was cancelled because its line was removed.
 links:
   task_queue: &task {title: "/-/agentmem/tasks/{id}"}
   agenda.reminder: *task

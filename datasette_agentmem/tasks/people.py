@@ -1,4 +1,4 @@
-"""The contacts whom a task concerns. Only a caller who may read contacts sees or sets them."""
+"""The contacts linked to a task. Only a caller who may read contacts can see or set them."""
 
 import json
 from collections import defaultdict
@@ -31,7 +31,8 @@ def contact_id(ctx: Context, reference: str) -> int:
 
 
 def set_contacts(ctx: Context, task_id: int, references: Sequence[str]) -> None:
-    # Such a caller is shown an empty list, and may be sending back what it read.
+    """Replace a task's contacts."""
+    # A caller who may not read contacts sees an empty list, and may just be sending that back.
     if not references and not may_read(ctx, _READ):
         return
     wanted = {"task": task_id, "ids": json.dumps([contact_id(ctx, one) for one in references])}
@@ -52,6 +53,7 @@ def set_contacts(ctx: Context, task_id: int, references: Sequence[str]) -> None:
 
 
 def contacts_of(ctx: Context, task_ids: Iterable[int]) -> dict[int, list[TaskContact]]:
+    """Return each task's contacts by task id, or none if the caller may not read contacts."""
     found: dict[int, list[TaskContact]] = defaultdict(list)
     if (wanted := list(task_ids)) and may_read(ctx, _READ):
         for row in ctx.db.rows(

@@ -1,4 +1,4 @@
-"""Adding tasks, reading them, and changing the plan."""
+"""Adding, reading, updating, cancelling and deleting tasks."""
 
 import re
 import sqlite3
@@ -66,31 +66,42 @@ def _repeat(text: str | None) -> str | None:
 
 
 class TaskDetails(Input):
-    type: Line | None = Field(None, description="What kind of work it is. Workers claim by it.")
-    payload: Json = Field(None, description="Any JSON that the worker needs.")
-    priority: OneToTen = Field(5, description="From 1, which goes first, to 10.")
-    skill: Line | None = Field(None, description="The skill that it needs. Workers claim by it.")
-    project: Line | None = None
-    due_at: DueTime = Field(None, description="After this it shows as overdue.")
-    not_before_at: FutureTime = Field(None, description="It is not handed out before this.")
+    type: Line | None = Field(
+        None, description="The kind of work. Workers can claim tasks by type."
+    )
+    payload: Json = Field(None, description="Any JSON value that the worker needs to do the task.")
+    priority: OneToTen = Field(5, description="From 1 (most urgent) to 10.")
+    skill: Line | None = Field(
+        None, description="The skill that the task needs. Workers can claim tasks by skill."
+    )
+    project: Line | None = Field(None, description="The project that the task belongs to.")
+    due_at: DueTime = Field(
+        None, description="When the task is due. After this it shows as overdue."
+    )
+    not_before_at: FutureTime = Field(
+        None, description="The task cannot be claimed before this time."
+    )
     remind_at: ReminderTime = Field(
-        None, description="When to alert the owner. It is not handed out before this."
+        None, description="When to alert the owner. The task cannot be claimed before this time."
     )
     repeat: Annotated[Line | None, AfterValidator(_repeat)] = Field(
         None,
-        description="Such as daily, weekdays, every 2 weeks, monthly or an RRULE; never stops it. "
-        "The series follows the task's times as they are when this is given.",
+        description="How the task repeats, such as daily, weekdays, every 2 weeks, monthly or an "
+        "RRULE. Pass `never` to stop repeating. The series is based on the times that "
+        "the task has when you pass this.",
     )
-    contacts: People = Field([], description="The people it concerns: names, addresses or ids.")
+    contacts: People = Field(
+        [], description="The contacts that the task concerns, by name, address or id."
+    )
     depends_on: Words[Id] = Field([], description="The ids of tasks that must be done first.")
     max_attempts: Annotated[int, Field(ge=1, le=100), NotBoolean] = Field(
-        5, description="After this many failures or ended leases, it stays failed."
+        5, description="The task fails permanently after this many failures or expired leases."
     )
 
     @model_validator(mode="before")
     @classmethod
     def _start_on_the_rules_day(cls, data: Any, info: ValidationInfo) -> Any:
-        """A time of day alone, with "every Tuesday", means Tuesday and not today."""
+        """Put a bare time on the rule's first day: "9am" with "every Tuesday" is a Tuesday."""
         if not (isinstance(data, dict) and isinstance(data.get("repeat"), str)):
             return data
         given = {name: str(data[name]) for name in series.TIMES if data.get(name)}
@@ -110,12 +121,14 @@ class _Titled(Input):
 
 class AddTask(TaskDetails, _Titled):
     dedupe_key: Annotated[Line | None, VERBATIM] = Field(
-        None, description="If any task has this key, even a finished one, nothing is added."
+        None,
+        description="A key that prevents duplicates. If any task already has this key, even a "
+        "finished one, nothing is added.",
     )
 
 
 class UpdateTask(Reasoned, TaskDetails, OneTask):
-    title: Title | None = None
+    title: Title | None = Field(None, description="A new title.")
 
 
 class DeleteTask(Reasoned, OneTask):
@@ -125,16 +138,16 @@ class DeleteTask(Reasoned, OneTask):
 class ListTasks(Page):
     status: Annotated[Literal[Status, "active", "all"], synonyms(_OTHER_WORDS)] = Field(
         "active",
-        description="active is open and doing. Those come in the order of work, "
-        "and any others newest first.",
+        description="Only tasks with this status. `active` means open or doing. Open and doing "
+        "tasks are listed in queue order, and other lists are newest first.",
     )
-    type: Line | None = None
-    skill: Line | None = None
-    project: Line | None = None
-    contact: Person | None = Field(None, description="Only tasks that name this contact.")
+    type: Line | None = Field(None, description="Only tasks of this type.")
+    skill: Line | None = Field(None, description="Only tasks that need this skill.")
+    project: Line | None = Field(None, description="Only tasks in this project.")
+    contact: Person | None = Field(None, description="Only tasks that are linked to this contact.")
 
     def place(self) -> dict[str, Any]:
-        """Where in the line the last page ended. The task that was there may have moved or gone."""
+        """Parse `next` into a sort key, which stays valid if that task moves or is deleted."""
         if not self.next:
             return {}
         if not (found := re.fullmatch(r"([0-9]{1,2})_([0-9TZ:-]{20})_([0-9]{1,18})", self.next)):
@@ -147,7 +160,7 @@ class ListTasks(Page):
 
 class AddedTask(Moved, Schedule):
     outcome: Literal["created", "duplicate"]
-    #: For a reminder, if there is nowhere to send it.
+    #: Present if the task has a reminder but no notify_urls are set.
     warning: NotRequired[str]
 
 
@@ -208,7 +221,7 @@ def get(ctx: Context, args: OneTask) -> Task:
 
 @operation("tasks.list", effect=READ)
 def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
-    """List tasks: by default those still to be done, in the order of work."""
+    """List tasks. By default, this lists open and claimed tasks in queue order."""
     in_line = args.status in ("active", "open", "doing")
     if in_line:
         line, marker = "priority, created_at, id", args.place()
@@ -243,10 +256,12 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
 
 @operation("tasks.update", effect=WRITE)
 def update(ctx: Context, args: UpdateTask) -> Task:
-    """Change the fields that are given. '' clears one, and a list replaces the old one.
+    """Change a task's fields.
 
-    A new time moves only this task of a series, unless `repeat` is given again with it.
-    The earlier values are kept. Changing what the owner wrote waits for them.
+    Only the fields that you pass change. An empty string clears a field, and a list replaces the
+    old list. In a series, a new time moves only this task, unless you also pass `repeat`.
+
+    The earlier values are kept as history. Changing what the owner wrote needs their approval.
     """
     awaited = load(ctx, args.id)["depends_on"]
     if "repeat" in args.model_fields_set:
@@ -269,9 +284,9 @@ def update(ctx: Context, args: UpdateTask) -> Task:
 
 @operation("tasks.cancel", effect=WRITE)
 def cancel(ctx: Context, args: OneTask) -> Moved:
-    """Give up on a task, and on its series if it repeats. tasks.retry undoes this.
+    """Cancel a task, and end its series if it repeats. tasks.retry reopens it.
 
-    A worker that holds it has its report refused.
+    If a worker has claimed the task, that worker can no longer complete it.
     """
     status = load(ctx, args.id)["status"]
     if status == "done":
@@ -286,7 +301,7 @@ def cancel(ctx: Context, args: OneTask) -> Moved:
 
 @operation("tasks.retry", effect=WRITE)
 def retry(ctx: Context, args: OneTask) -> Moved:
-    """Put a task back in the queue at once, with all of its attempts."""
+    """Put a task back in the queue immediately, and reset its count of attempts."""
     task = load(ctx, args.id)
     if task["status"] == "doing" and not ctx.caller.is_owner:
         raise Conflict(
@@ -309,7 +324,7 @@ def retry(ctx: Context, args: OneTask) -> Moved:
 
 @operation("tasks.delete", effect=DESTRUCTIVE)
 def delete(ctx: Context, args: DeleteTask) -> Saved:
-    """Remove a task for good. Tasks that depended on it no longer wait for it."""
+    """Delete a task permanently. Tasks that depended on it no longer wait for it."""
     load(ctx, args.id)
     ctx.db.run("delete from tasks where id = :id", id=args.id)
     ctx.wrote("tasks", args.id)

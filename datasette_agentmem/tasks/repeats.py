@@ -1,6 +1,6 @@
-"""Reading how a task repeats, from everyday words or an RRULE, and finding its next time.
+"""Parsing recurrence rules, from plain English or an RRULE, and finding their occurrences.
 
-Everything here is in wall time, with no zone, so a series keeps its hour when the clocks change.
+All times here are naive local times, so a series keeps its hour across daylight saving changes.
 """
 
 import re
@@ -46,7 +46,7 @@ _PARTS_OF_DAY = r"(morning|afternoon|evening|night)"
 
 
 def read_rule(text: str) -> Rule:
-    """Raises ValueError, with what to write instead."""
+    """Parse a recurrence rule. Raise ValueError with a message that says what to write instead."""
     rule = _from_rrule(text) if "=" in text else _from_words(text.lower())
     _check(rule, text)
     return rule
@@ -57,15 +57,17 @@ def write_rule(rule: Rule) -> str:
 
 
 def clock_of(rule: Rule) -> time | None:
-    """The one time of day that a rule names, if it names one."""
+    """Return the rule's time of day, or None unless it has exactly one."""
     if not rule.get("BYHOUR", "").isdecimal() or rule["FREQ"] == "HOURLY":
         return None
     return time(int(rule["BYHOUR"]), int(rule.get("BYMINUTE", 0)), int(rule.get("BYSECOND", 0)))
 
 
 def anchored(rule: Rule, start: datetime, zone: tzinfo) -> Rule:
-    """The rule with all that it takes from its start spelled out, so that any of its later times
-    can stand as the start. A day that a month lacks becomes that month's last.
+    """Return the rule with the parts that it would inherit from `start` made explicit.
+
+    Any later occurrence can then be used as the start, and gives the same series. A day of the
+    month that a shorter month lacks becomes that month's last day.
     """
     rule = dict(rule)
     names_days = rule.keys() & {"BYDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS"}
@@ -79,7 +81,7 @@ def anchored(rule: Rule, start: datetime, zone: tzinfo) -> Rule:
     if "BYHOUR" in rule and rule["FREQ"] != "HOURLY":
         rule = {"BYMINUTE": "0", "BYSECOND": "0"} | rule
     if not _gives_times(rule, start):
-        raise ValueError("that never comes round; check its days and months")
+        raise ValueError("the rule matches no date; check its days and months")
     if (until := rule.get("UNTIL", "")).endswith("Z"):
         rule["UNTIL"] = datetime.fromisoformat(until).astimezone(zone).strftime(_STAMP)
     elif len(until) == len("20260301"):
@@ -91,6 +93,7 @@ def anchored(rule: Rule, start: datetime, zone: tzinfo) -> Rule:
 
 
 def times_after(rule: Rule, start: datetime, after: datetime) -> Iterator[datetime]:
+    """Return the occurrences of a rule that are later than `after`."""
     from dateutil.rrule import rrulestr
 
     times = takewhile(lambda one: one.year in YEARS, rrulestr(write_rule(rule), dtstart=start))
@@ -119,7 +122,8 @@ def _check(rule: Rule, text: str) -> None:
     is_dense = "," in rule.get("BYMINUTE", "") + rule.get("BYSECOND", "")
     if rule.get("FREQ") in ("MINUTELY", "SECONDLY") or is_dense:
         raise ValueError("a task repeats at most once an hour")
-    # Such a rule may never match, and dateutil would look until the year 9999.
+    # An hourly rule that both skips and filters may never match, and dateutil would search until
+    # the year 9999.
     skips = rule.get("INTERVAL", "1") != "1" or "BYSETPOS" in rule
     is_narrowed = any(name.startswith("BY") and name != "BYMINUTE" for name in rule)
     if rule.get("FREQ") == "HOURLY" and skips and is_narrowed:
@@ -148,14 +152,14 @@ def _from_words(text: str) -> Rule:
     if rule is None and (hour := re.search(r"\bat ([0-9:]+)$", text)):
         raise ValueError(f"'at {hour[1]}' is ambiguous; write {hour[1]}am or {hour[1]}pm")
     if rule is None or (clock and rule["FREQ"] == "HOURLY"):
-        raise ValueError(f"{text[:80]!r} is not a way of repeating that we know. {_EXAMPLES}")
+        raise ValueError(f"{text[:80]!r} is not a recognised repeat rule. {_EXAMPLES}")
     if clock:
         rule |= {"BYHOUR": str(clock.hour), "BYMINUTE": str(clock.minute), "BYSECOND": "0"}
     return rule
 
 
 def _without_clock(text: str) -> tuple[str, time | None]:
-    """The words before a time of day at the end, and that time."""
+    """Split a trailing time of day from the text. Return the other words and that time."""
     words = re.sub(rf"\b{_PARTS_OF_DAY}s\b", r"\1", text).split()
     for cut in range(1, len(words)):
         rest = " ".join(words[cut:])
@@ -166,6 +170,7 @@ def _without_clock(text: str) -> tuple[str, time | None]:
 
 
 def _days_rule(text: str) -> Rule | None:
+    """Parse words such as "every other Friday" into a rule. Return None if they are not one."""
     text = re.sub(r"\b(week|work|working|business) day", "weekday", text)
     text = re.sub(r"\bmon(day)? ?(-|to|through) ?fri(day)?\b", "weekday", text)
     unit, interval, weekdays, places = None, 1, list[str](), list[int]()
@@ -206,6 +211,7 @@ def _weekday(word: str) -> str | None:
 def _combined(
     unit: str | None, interval: int, weekdays: list[str], places: list[int]
 ) -> Rule | None:
+    """Build a rule from parsed words. `places` are ordinals, such as -1 for "last"."""
     if unit is None and weekdays and len(places) == 1 and places[0] > 1:
         raise ValueError(
             f"that can mean every {places[0]} weeks, or that weekday of each month; write "

@@ -1,10 +1,10 @@
-"""A task as callers see it, with the end of its lease worked out when it is read."""
+"""Loading tasks as callers see them. Lease expiry is calculated when a task is read."""
 
 import json
 from datetime import datetime
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, Field
 from typing_extensions import TypedDict
 
 from ..core.errors import NotFound
@@ -21,7 +21,7 @@ LEASE_ENDED = "The lease ended with no report."
 Status = Literal["open", "doing", "done", "failed", "cancelled"]
 
 ACTIVE = "status in ('open', 'doing')"
-#: A task that was set to 'doing' by hand has no lease, and so never lapses.
+#: Whether a task's lease has expired. A task set to 'doing' by hand has no lease to expire.
 LAPSED = "(status = 'doing' and coalesce(lease_expires_ms <= :now_ms, false))"
 STATUS = f"iif({LAPSED}, iif(attempts < max_attempts, 'open', 'failed'), status)"
 MAY_HAVE_FAILED = f"""id in (
@@ -50,7 +50,7 @@ Json = Annotated[Any, BeforeValidator(from_json_text), AfterValidator(_small), V
 
 
 class OneTask(Input):
-    id: Id
+    id: Id = Field(description="The task's id.")
 
 
 class ListedTask(TypedDict):
@@ -62,7 +62,7 @@ class ListedTask(TypedDict):
     skill: str | None
     project: str | None
     due_at: str | None
-    #: It is not handed out before this. A failed attempt moves it on.
+    #: The task cannot be claimed before this time. A failed attempt sets it to the retry time.
     not_before_at: str | None
     #: Why the last attempt failed.
     error: str | None
@@ -74,9 +74,9 @@ class ListedTask(TypedDict):
     claimed_by: str | None
     lease_expires_at: str | None
     finished_at: str | None
-    #: The tasks that it depends on and that are not done.
+    #: The ids of the task's dependencies that are not done.
     waiting_for: list[int]
-    #: Whether it waits, directly or through others, for a task that has failed or been cancelled.
+    #: Whether the task depends, directly or indirectly, on a failed or cancelled task.
     stuck: bool
     remind_at: str | None
     repeat: str | None
@@ -89,7 +89,7 @@ class Task(Result, ListedTask):
     result: Any
     dedupe_key: str | None
     depends_on: list[int]
-    #: Only from tasks.get: its latest 50 earlier values, newest first.
+    #: The latest 50 earlier values, newest first. Only tasks.get returns this.
     history: NotRequired[list[Revision]]
 
 
@@ -99,13 +99,13 @@ class Moved(Result):
 
 
 class Schedule(TypedDict, total=False):
-    """Those of a task's times that are set, as they were resolved."""
+    """The times that are set on a task, as they were resolved."""
 
     due_at: str
     remind_at: str
     not_before_at: str
     repeat: str
-    #: The same in words, on the owner's clock.
+    #: The schedule in words, in the owner's time zone.
     when: str
 
 
@@ -127,7 +127,7 @@ def to_json(value: Any) -> str | None:
 
 
 def listed(ctx: Context, where: str, more: str = "", /, **params: Any) -> list[Any]:
-    """The tasks that meet a condition, with any further columns in `more`."""
+    """Return the tasks that match the SQL condition `where`. `more` selects extra columns."""
     rows = ctx.db.rows(
         f"select {_COLUMNS}{more} from tasks where {where}", now_ms=now_ms(ctx), **params
     )
@@ -146,7 +146,7 @@ def load(ctx: Context, task_id: int) -> Task:
       select json_group_array(depends_on_id) from task_dependencies where task_id = tasks.id
     ) as depends_on"""
     if not (rows := listed(ctx, "id = :id", more, id=task_id)):
-        raise NotFound(f"There is no task {task_id}.", hint="tasks.list shows them.")
+        raise NotFound(f"There is no task {task_id}.", hint="tasks.list shows the ids.")
     for name in ("payload", "result", "depends_on"):
         rows[0][name] = rows[0][name] and json.loads(rows[0][name])
     task: Task = rows[0]
@@ -154,6 +154,7 @@ def load(ctx: Context, task_id: int) -> Task:
 
 
 def schedule_of(ctx: Context, task_id: int) -> Any:
+    """Return a task's `Schedule`."""
     sql = "select due_at, remind_at, not_before_at, repeat from tasks where id = :id"
     found = {name: value for name, value in ctx.db.one(sql, id=task_id).items() if value}
 
@@ -167,6 +168,6 @@ def schedule_of(ctx: Context, task_id: int) -> Any:
 
 
 def failed_titles(ctx: Context) -> dict[int, str]:
-    """Those whose last lease has lapsed are among them. Newest first."""
+    """Return failed tasks' titles by id, newest first. An expired final lease counts as failed."""
     sql = f"select id, title from tasks where {MAY_HAVE_FAILED} and {STATUS} = 'failed'"
     return {r["id"]: r["title"] for r in ctx.db.rows(f"{sql} order by id desc", now_ms=now_ms(ctx))}

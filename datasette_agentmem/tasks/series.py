@@ -1,4 +1,4 @@
-"""A repeating task's series: starting one, and making its next task when one is finished."""
+"""Repeating tasks: starting a series, and creating its next task when one is finished."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -13,7 +13,7 @@ from ..core.operations.context import Context
 from ..core.text.times import format_utc
 from .repeats import Rule, anchored, clock_of, read_rule, times_after
 
-#: A series follows the first of these that its task has, and the others keep their distance.
+#: The rule applies to the first of these that a task has. The others keep their offset from it.
 TIMES = ("due_at", "remind_at", "not_before_at")
 
 _END_OF_DAY = time(23, 59, 59)
@@ -21,20 +21,24 @@ _TO_REPEAT = "status in ('done', 'failed') and repeat is not null and repeated_a
 
 
 class Series(NamedTuple):
-    """One task's place in its series, in the owner's wall time."""
+    """One task's occurrence in its series, in the owner's local time."""
 
-    #: The words that the rule was read from, to notice when they are edited by hand.
+    #: The text that the rule was parsed from, kept to detect direct edits to `tasks.repeat`.
     repeat: str
     rule: Rule
     at: datetime
-    #: For each of the task's times, the seconds from `at`.
+    #: The offset of each of the task's times from `at`, in seconds.
     offsets: dict[str, int]
 
     def as_json(self) -> str:
         return json.dumps(self._asdict() | {"at": self.at.isoformat()})
 
     def times(self, ctx: Context) -> dict[str, str]:
-        """A task that has only a due time is kept from workers until its day, or its hour."""
+        """Return the task's times in UTC.
+
+        A task with only a due time also gets `not_before_at`, so that it cannot be claimed early.
+        That is the start of the due day, or the due time itself if the task repeats within a day.
+        """
         walls = {name: self.at + timedelta(seconds=s) for name, s in self.offsets.items()}
         if walls.keys() == {"due_at"}:
             is_often = self.rule["FREQ"] == "HOURLY" or "," in self.rule.get("BYHOUR", "")
@@ -49,7 +53,7 @@ class Series(NamedTuple):
 
 
 def start(ctx: Context, task_id: int) -> None:
-    """Begin a series at this task's times. One that has none is given the rule's first."""
+    """Start a series from this task's times. A task with no times gets the first occurrence."""
     task = _row(ctx, task_id)
     if task["repeat"] is None:
         ctx.db.update("tasks", task_id, series=None)
@@ -63,12 +67,15 @@ def start(ctx: Context, task_id: int) -> None:
 
 
 def continue_after(ctx: Context, task_id: int) -> int | None:
-    """Make the task that follows a finished one, unless it has been made. Returns its id."""
+    """Create the task that follows a finished one, and return its id.
+
+    Return None if the task does not repeat, has already been continued, or was the last.
+    """
     task = ctx.db.one(f"select * from tasks where id = :id and {_TO_REPEAT}", id=task_id)
     if task is None:
         return None
     series, now = _series_of(ctx, task), _wall(ctx, ctx.now)
-    # Work that is due by the end of a day, and is done late, has been done for today too.
+    # Completing an all-day task late also counts for today, so skip today's occurrence.
     if series.at.time() == _END_OF_DAY:
         now = datetime.combine(now, _END_OF_DAY)
     ctx.db.update("tasks", task_id, repeated_at=ctx.now)
@@ -100,7 +107,10 @@ def continue_after(ctx: Context, task_id: int) -> int | None:
 
 
 def continue_all(ctx: Context) -> list[InvalidInput]:
-    """For tasks that were finished by hand, or lost their last lease. Returns what went wrong."""
+    """Continue every series whose latest task has finished, and return any errors.
+
+    This covers tasks that were finished by editing the row, or whose final lease expired.
+    """
     problems = []
     for task_id in ctx.db.column(f"select id from tasks where {_TO_REPEAT}"):
         try:
@@ -111,7 +121,10 @@ def continue_all(ctx: Context) -> list[InvalidInput]:
 
 
 def latest_reminder(ctx: Context, task: Mapping[str, Any]) -> str:
-    """When a task last had its reminder. One that is left undone has it at each later turn too."""
+    """Return the time of a task's most recent reminder.
+
+    A repeating task that is left unfinished has a reminder at each later occurrence too.
+    """
     latest: str = task["remind_at"]
     with suppress(InvalidInput):
         if task["repeat"] and not task["repeated_at"]:
@@ -121,20 +134,20 @@ def latest_reminder(ctx: Context, task: Mapping[str, Any]) -> str:
 
 
 def next_reminder(stored: str | None, repeat: str | None, since: str, zone: str) -> str | None:
-    """For SQL: the first later turn of a task's reminder, from a time on."""
+    """Return a repeating task's first later reminder at or after `since`. SQL calls this."""
     series = _stored(stored, repeat)
     turns = series.later_reminders(ZoneInfo(zone)) if series else ()
     return next((at for at in turns if at >= since), None)
 
 
 def first_day(ctx: Context, repeat: str, clock: time) -> date:
-    """The day on which a series starts, if only its time of day is given."""
+    """Return the day on which a series starts, given only its time of day."""
     named = {"BYHOUR": str(clock.hour), "BYMINUTE": str(clock.minute)}
     return _first_time(ctx, read_rule(repeat) | named).date()
 
 
 def refuse_if_continued(ctx: Context, task_id: int) -> None:
-    """A series is changed through its latest task, and a change to an earlier one does nothing."""
+    """Raise Conflict if the series has a later task. Only its latest task can change a series."""
     if latest := latest_of(ctx, task_id):
         raise Conflict(
             f"Task {task_id} is finished, and its series goes on in task {latest}.",
@@ -143,7 +156,7 @@ def refuse_if_continued(ctx: Context, task_id: int) -> None:
 
 
 def latest_of(ctx: Context, task_id: int) -> int | None:
-    """The last task of a series, if it is later than this one."""
+    """Return the id of the latest task in this task's series, or None if it is this task."""
     latest: int | None = ctx.db.value(
         """
         with recursive later (id) as (
@@ -161,6 +174,7 @@ def _series_of(ctx: Context, task: Mapping[str, Any]) -> Series:
 
 
 def _stored(text: str | None, repeat: str | None) -> Series | None:
+    """Parse a stored series. Return None if it is missing or `repeat` has been edited since."""
     stored = json.loads(text or "{}")
     if stored.keys() == set(Series._fields) and stored["repeat"] == repeat:
         return Series(**stored | {"at": datetime.fromisoformat(stored["at"])})
@@ -168,8 +182,9 @@ def _stored(text: str | None, repeat: str | None) -> Series | None:
 
 
 def _begin(ctx: Context, task: Mapping[str, Any]) -> Series:
+    """Build a new series from a task's `repeat` and times."""
     walls = {name: _wall(ctx, task[name]) for name in TIMES if task[name]}
-    # That wait was set by a failure, and is no part of the plan.
+    # After an attempt, not_before_at is a retry delay, and is not part of the schedule.
     if task["attempts"] and len(walls) > 1:
         walls.pop("not_before_at", None)
     try:

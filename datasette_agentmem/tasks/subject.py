@@ -1,4 +1,4 @@
-"""What the task queue owns, and what it adds to each thing that spans subjects."""
+"""Declares the task queue's tables, operations, export, search, summary sections and jobs."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
@@ -29,7 +29,7 @@ from ..core.storage.schema import Role
 from ..core.storage.store import Store
 
 _INTERNAL = "actions _task_line _task_counts _place_task _hold_tasks"
-# Whether a time has passed is left out, as it need not be up to date.
+# The time-dependent flags are not compared, because they are allowed to be out of date.
 _LINE = (
     "select id, hold, priority, created_at, type, skill, project, ready_at, due_at from _task_line"
 )
@@ -57,7 +57,10 @@ _SEARCHED = """
 
 class _Tasks(RecordType):
     def add_parts(self, ledger: Ledger, row_id: int, data: Data) -> None:
-        """This home may have the one before it unfinished, which must not start a second series."""
+        """Mark the imported task's predecessor as continued.
+
+        The predecessor may be unfinished in this home. Finishing it must not start a second series.
+        """
         ledger.ctx.db.run(
             "update tasks set repeated_at = :now where repeated_at is null "
             "and id = (select previous_id from tasks where id = :id)",

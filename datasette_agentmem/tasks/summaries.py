@@ -1,4 +1,4 @@
-"""What the tasks add to the briefing, the alerts, the digest and a person's card."""
+"""The tasks' sections of the briefing, agenda, alerts and contact cards."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +22,10 @@ _IN_PROJECT = "(:project is null or coalesce(project = :project, true))"
 
 
 def briefing_lines(ctx: Context, request: BriefingRequest) -> list[PromptLine]:
-    """What can be worked on comes first, and the project's own tasks before those of none."""
+    """Return a line for each open task.
+
+    Tasks that are not waiting come first. The project's tasks come before tasks with no project.
+    """
     heads = " union all ".join(
         f"""select * from (
           select id from _task_line where state = '{state}' and {scope}
@@ -48,6 +51,7 @@ def briefing_lines(ctx: Context, request: BriefingRequest) -> list[PromptLine]:
 
 
 def _wait(ctx: Context, task: ListedTask) -> str:
+    """Describe what a task is waiting for, or return '' if it is not waiting."""
     if task["waiting_for"]:
         others = ", ".join(map(str, task["waiting_for"][:5]))
         return f"{'stuck, blocked by' if task['stuck'] else 'blocked, waiting for'} task {others}"
@@ -70,7 +74,7 @@ def alerts(ctx: Context) -> Iterator[Alert]:
     turns = ((task, latest_reminder(ctx, task)) for task in _reminding(ctx))
     yield Alert(
         "reminders",
-        # A turn from before a task was made has been announced for the one before it.
+        # An occurrence from before this task was created was announced for its predecessor.
         {f"{t['id']} {at}": t["title"] for t, at in turns if at > t["announced_until"]},
         lambda new: "Reminder" if new == 1 else count(new, "reminder"),
         "-/agentmem",
@@ -84,8 +88,10 @@ def alerts(ctx: Context) -> Iterator[Alert]:
 
 
 def _reminding(ctx: Context) -> list[Any]:
-    """A worker may claim and finish a task between its time and the next upkeep. The owner still
-    hears of it.
+    """Return the tasks whose reminder time has passed.
+
+    This includes tasks that a worker claimed and finished between the reminder time and the next
+    upkeep, so that the owner is still alerted.
     """
     columns = """
         id, title, due_at, remind_at, not_before_at, repeat, series, repeated_at, attempts,
@@ -107,7 +113,7 @@ def _reminding(ctx: Context) -> list[Any]:
 
 
 def promises(ctx: Context, contact_id: int) -> list[dict[str, Any]]:
-    """The unfinished tasks that name a contact, the soonest first."""
+    """Return the unfinished tasks that are linked to a contact, soonest first."""
     tasks = listed(
         ctx,
         """

@@ -68,7 +68,7 @@ REFUSED = {
     "BYDAY=MO": "not a valid RRULE",
     "FREQ=DAILY;BYHOUR=25": "not a valid RRULE",
     "FREQ=HOURLY;INTERVAL=24;BYHOUR=3": "name the hours",
-    "FREQ=YEARLY;BYMONTH=13": "never comes round",
+    "FREQ=YEARLY;BYMONTH=13": "the rule matches no date",
     "DTSTART=20260101;FREQ=DAILY": "give the rule alone",
 }
 

@@ -9,7 +9,7 @@ select 6, 'proposals', id,
     when state = 'pending' and expires_at <= :now then 'expired'
     else state
   end, null, null,
-  -- A canned query may be shared, and a note may quote anything.
+  -- Notes are hidden from the canned query, which can be shared, because they can quote anything.
   iif(:reader = 'owner' or (:reader = agent and state != 'failed'), note, null),
   coalesce(undone_at, decided_at, created_at), -number, null
 from proposals left join _undoable on proposal_id = id

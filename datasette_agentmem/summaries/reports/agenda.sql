@@ -3,7 +3,7 @@ with today as materialized (
     min(max(cast(coalesce(nullif(:days, ''), 7) as integer), 1), 366) as days
   from _state where key = 'timezone'
 ),
--- Each part gives at most `most` rows of the span, and `most_earlier` that are left from before it.
+-- Each part returns at most `most` rows within the span, and `most_earlier` overdue rows before it.
 span as materialized (
   select zone, day as first_day, days,
     iif(:overdue = '', utc_time(day, zone), :now) as starts_at,

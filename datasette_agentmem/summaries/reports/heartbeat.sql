@@ -1,6 +1,6 @@
 with most (n) as (select cast(coalesce(nullif(:limit, ''), 10) as integer)),
--- place orders the sections, and rank the rows of one. A part that gives only its first n rows
--- says in total how many there are.
+-- `place` orders the sections, and `rank` orders the rows within a section. A part that returns
+-- only its first n rows reports its full count in `total`.
 everything (place, section, id, title, status, priority, skill, note, at, rank, total) as (
 {parts}
 ),

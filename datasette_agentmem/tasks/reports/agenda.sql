@@ -1,4 +1,4 @@
--- A repeating reminder that is never ticked off goes on coming round.
+-- A repeating reminder keeps recurring even if its task is never completed.
 with coming_round as materialized (
   select id, next_reminder(series, repeat, starts_at, zone) as at
   from span cross join tasks indexed by tasks_by_reminder
@@ -21,7 +21,7 @@ dated (type, at, id) as (
       and (:project = '' or coalesce(project = :project, true))
     order by due_at, id limit (select most from span)
   )
-  -- What is left over from earlier days, once each.
+  -- Overdue items from earlier days. Each task is listed once.
   union all select * from (
     select 'reminder', remind_at, id from tasks indexed by tasks_by_reminder
     where status in ('open', 'doing') and remind_at < (select starts_at from span)

@@ -1,5 +1,5 @@
--- Only a few tasks are looked at: the first of each section, and those whose place in _task_line
--- may not be their place now. Each total is the stored one, corrected for those few.
+-- Only a few tasks are read: the first of each section, and those whose row in _task_line may be
+-- out of date. Each total is the stored count, corrected for those few tasks.
 with recursive doomed (id) as ({doomed}),
 unsettled (id) as materialized (
   select id from tasks where status = 'doing'

@@ -29,13 +29,14 @@ class Content(Subject):
         "content_topics": Role.CONTENT,
         "content_items_fts": Role.SEARCH,
     }
-    operations = {"content": ["items", "questions"]}
+    operations = {"content": ["items", "progress", "topics"]}
     read_by = "content.get"
 
     def reports(self) -> Iterable[Report]:
-        from .questions import REPORTS
+        from .progress import PUBLISHED, STUCK
+        from .topics import UNCOVERED
 
-        return REPORTS
+        return [PUBLISHED, STUCK, UNCOVERED]
 
     def record_types(self) -> Iterator[RecordType]:
 

@@ -13,8 +13,8 @@ from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from ..core.storage.database import Database, quoted
 from ..core.storage.schema import ROWID_NAMES, Table
 from ..core.text.quoting import count
+from .deterministic import clock_readings
 from .files import RESERVED, is_agents_own, own_objects
-from .frozen import clock_readings
 from .inverse import Inverse
 from .quota import Quota
 from .sandbox import Plan, Sandbox, definitions

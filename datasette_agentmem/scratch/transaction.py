@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from ..core.changes.preview import Preview, Previewer, Window
 from ..core.errors import AgentMemError
 from ..core.storage.database import Database
+from .deterministic import frozen
 from .files import ScratchFile, open_file
-from .frozen import frozen
 from .quota import Quota
 from .receipts import Receipts
 from .sprawl import TableShape, read_shapes, resemblance

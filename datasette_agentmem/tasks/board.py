@@ -17,7 +17,7 @@ from ..core.operations.inputs import MAX_ROWS, Id, Many, Page
 from ..core.operations.operation import READ, Audience, operation
 from ..core.operations.results import Result
 from . import series
-from .line import UNSETTLED_QUEUE
+from .queue import UNSETTLED_QUEUE
 from .rows import ACTIVE, ListedTask, OneTask, listed, load, schedule_of
 
 Section = Literal["reminders", "overdue", "doing", "next", "stuck", "later", "finished"]

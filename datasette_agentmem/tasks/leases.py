@@ -16,7 +16,7 @@ from ..core.operations.inputs import Id, Input, Line, NotBoolean, Text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
 from ..core.text.times import shift
-from . import line, series
+from . import queue, series
 from .rows import (
     AWAITED,
     LAPSED,
@@ -107,7 +107,7 @@ def claim(ctx: Context, args: Claim) -> Claimed:
     only = {name: value for name, value in args if value and name != "lease_seconds"}
     lease, moment = "l" + os.urandom(12).hex(), now_ms(ctx)
     wanted = "".join(f" and {name} = :{name}" for name in only)
-    line.settle(ctx.db, ctx.now)
+    queue.settle(ctx.db, ctx.now)
     task_id = ctx.db.value(
         f"""
         update tasks set status = 'doing', attempts = attempts + 1, claimed_by = :agent,

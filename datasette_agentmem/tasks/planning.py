@@ -29,7 +29,7 @@ from ..core.operations.results import Result, Saved
 from ..core.operations.revisions import history
 from ..core.text.times_of_day import time_of_day
 from . import series
-from .people import People, Person, contact_id, set_contacts
+from .contacts import People, Person, contact_id, set_contacts
 from .repeats import STOP_WORDS, read_rule
 from .rows import (
     ACTIVE,

@@ -12,8 +12,8 @@ from ..core.operations.context import Context
 from ..core.operations.inputs import VERBATIM, Id, Input, from_json_text
 from ..core.operations.results import Result
 from ..core.operations.revisions import Revision
-from .line import stuck_among
-from .people import TaskContact, contacts_of
+from .contacts import TaskContact, contacts_of
+from .queue import stuck_among
 
 MAX_JSON_CHARS = 200_000
 LEASE_ENDED = "The lease ended with no report."

@@ -82,7 +82,7 @@ class Tasks(Subject):
     read_by = "tasks.get"
 
     def reports(self) -> Iterable[Report]:
-        from .line import TASK_QUEUE
+        from .queue import TASK_QUEUE
 
         return [TASK_QUEUE]
 
@@ -142,7 +142,7 @@ class Tasks(Subject):
         yield Derived("_task_counts", _MISCOUNTS)
 
     def rebuild(self, db: Database, now: str) -> None:
-        from .line import rebuild
+        from .queue import rebuild
 
         rebuild(db, now)
         db.run("insert into tasks_fts (rowid, title, project) select id, title, project from tasks")
@@ -180,7 +180,7 @@ class Tasks(Subject):
         yield JournalSection(30, "Tasks", "tasks.list", finished)
 
     def heartbeat(self) -> Iterator[HeartbeatPart]:
-        from .line import HEARTBEAT
+        from .queue import HEARTBEAT
 
         yield HeartbeatPart("tasks.list", HEARTBEAT)
 
@@ -205,12 +205,12 @@ class Tasks(Subject):
 
 
 def _settle(gate: Gate) -> str:
-    from . import line, series
+    from . import queue, series
     from .leases import record_lapses
 
     with gate.owners_transaction() as ctx:
         ended, problems = record_lapses(ctx), series.continue_all(ctx)
-        line.settle(ctx.db, ctx.now)
+        queue.settle(ctx.db, ctx.now)
     if problems:
         raise problems[0]
     return f"{ended} ended"

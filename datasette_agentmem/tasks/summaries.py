@@ -10,7 +10,7 @@ from ..core.operations.subject import Alert, BriefingRequest, PromptLine
 from ..core.storage.zones import local_time
 from ..core.text.quoting import count, quote
 from ..core.text.times import local_day, shift
-from .line import OUTDATED
+from .queue import OUTDATED
 from .rows import ACTIVE, STATUS, ListedTask, failed_titles, listed
 from .series import latest_reminder, next_reminder
 

@@ -56,7 +56,7 @@ def figures():
         "Attempts to send an alert": [c("maintenance.alerts.KEEP_TRYING_TIMES")],
         "Tags on a memory or a contact": [c("core.text.tags.MAX_TAGS")],
         "Tags added or removed in one call, over all contacts": [c("crm.tags.MAX_TAGGINGS")],
-        "Time for a write and its preview together": [c("scratch.drafts.PREVIEW_PATIENCE")],
+        "Time for a write and its preview together": [c("scratch.drafts.PREVIEW_TIME_FACTOR")],
         "Memory for one statement": [
             c(f"scratch.worker.MAX_{part}_MB") for part in ("SQLITE", "PROCESS")
         ],
@@ -132,7 +132,10 @@ def figures():
         "An amount of money": [c("costs.money.MAX_DOLLARS")],
         "A count of tokens": [bound("costs.log", "input_tokens", "maximum")],
         "Time for a query": [defaults.scratch_query_seconds],
-        "Time for a write": [defaults.scratch_write_seconds, c("scratch.write._APPROVAL_PATIENCE")],
+        "Time for a write": [
+            defaults.scratch_write_seconds,
+            c("scratch.write._APPROVAL_TIME_FACTOR"),
+        ],
         "Size of the file": [defaults.scratch_max_mb],
         "Temporary disk space": [c("scratch.quota._SPARE_MB")],
         "A statement": [c("scratch.files.MAX_SQL_BYTES")],
@@ -141,7 +144,7 @@ def figures():
         "The agenda's `days`": [c("summaries.agenda.MAX_DAYS")],
         "Overdue reminders, or overdue tasks, in the agenda": [c("summaries.agenda.MAX_EARLIER")],
         "A draft": [c("core.gate.drafts.MAX_STATEMENTS"), c("core.gate.drafts.MAX_CHARS")],
-        "Total time for a draft's statements": [c("scratch.working_copy.DRAFT_PATIENCE")],
+        "Total time for a draft's statements": [c("scratch.working_copy.DRAFT_TIME_FACTOR")],
         "Drafts with a working copy, for each agent": [c("core.gate.working_copies.MAX_COPIES")],
         "A value or a row": [c("scratch.files.MAX_VALUE_BYTES")],
         "A query's result": [

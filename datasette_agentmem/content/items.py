@@ -124,7 +124,7 @@ def add(ctx: Context, args: AddItem) -> ContentItem:
         agent=ctx.caller.name,
         at=min(args.occurred_at or ctx.asked_at, ctx.asked_at),
     )
-    return _change(ctx, _load(ctx, item_id), args)
+    return _apply_changes(ctx, _load(ctx, item_id), args)
 
 
 @operation("content.update", effect=WRITE)
@@ -135,7 +135,7 @@ def update(ctx: Context, args: UpdateItem) -> ContentItem:
     kept as history. Moving an item back a stage, replacing its external id or changing what the
     owner wrote needs the owner's approval.
     """
-    return _change(ctx, _load(ctx, args.id), args)
+    return _apply_changes(ctx, _load(ctx, args.id), args)
 
 
 @operation("content.get", effect=READ)
@@ -175,7 +175,7 @@ def delete(ctx: Context, args: DeleteItem) -> Saved:
     return {"id": args.id}
 
 
-def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
+def _apply_changes(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
     """Apply the fields that the caller passed, and return the updated item."""
     changes = {
         name: getattr(args, name) or None for name in _FIELDS if name in args.model_fields_set
@@ -184,7 +184,7 @@ def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
         changes["media_paths"] = json.dumps([path for path in args.media_paths if path])
     if "external_id" in changes:
         _check_external_id(ctx, item, changes["external_id"])
-    changes |= _move(ctx, item, args)
+    changes |= _status_changes(ctx, item, args)
     if changes:
         assignments = ", ".join(f"{name} = :{name}" for name in changes)
         ctx.db.run(
@@ -194,7 +194,7 @@ def _change(ctx: Context, item: ContentItem, args: ItemDetails) -> ContentItem:
     return _load(ctx, item["id"])
 
 
-def _move(ctx: Context, item: ContentItem, args: ItemDetails) -> dict[str, str | None]:
+def _status_changes(ctx: Context, item: ContentItem, args: ItemDetails) -> dict[str, str | None]:
     """Return the changes to the status and stage times. Moving back clears the later times."""
     status = args.status if "status" in args.model_fields_set else item["status"]
     if args.occurred_at and args.occurred_at > ctx.now:

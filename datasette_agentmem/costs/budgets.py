@@ -75,10 +75,10 @@ class Standing(Result):
 @operation("costs.budget", effect=READ)
 def budget(ctx: Context, args: Planned) -> Standing:
     """Check the budgets that apply to you, and whether a planned amount fits within them."""
-    return _standing(ctx, args.planned_usd)
+    return _check_budgets(ctx, args.planned_usd)
 
 
-def _standing(ctx: Context, planned_usd: float = 0) -> Standing:
+def _check_budgets(ctx: Context, planned_usd: float = 0) -> Standing:
     rows = BUDGET_STATUS.rows(ctx)
     worst: Status = max(
         (row["status"] for row in rows), key=("ok", "warning", "exceeded").index, default="ok"
@@ -109,7 +109,7 @@ def set_budget(ctx: Context, args: SetBudget) -> Standing:
         limit=nanos(args.limit_usd),
     )
     ctx.wrote("budgets", f"{args.period}/{agent}")
-    return _standing(ctx)
+    return _check_budgets(ctx)
 
 
 @operation("costs.remove_budget", effect=WRITE, audience=Audience.OWNER)
@@ -118,10 +118,10 @@ def remove_budget(ctx: Context, args: OneBudget) -> Standing:
     sql = "delete from budgets where period = :period and agent = lower(:agent)"
     ctx.db.run(sql, period=args.period, agent=args.agent)
     ctx.wrote("budgets", f"{args.period}/{args.agent}")
-    return _standing(ctx)
+    return _check_budgets(ctx)
 
 
-def used_up(ctx: Context) -> Alert:
+def exceeded_alert(ctx: Context) -> Alert:
     """Return the alert for the budgets that have been exceeded."""
 
     def line(row: Budget) -> str:
@@ -139,6 +139,6 @@ def used_up(ctx: Context) -> Alert:
     )
 
 
-def spent_budgets(ctx: Context) -> set[tuple[str, str]]:
+def exceeded_budgets(ctx: Context) -> set[tuple[str, str]]:
     """Return the period and agent of each exceeded budget."""
     return {(r["period"], r["agent"]) for r in BUDGET_STATUS.rows(ctx) if r["status"] == "exceeded"}

@@ -22,7 +22,7 @@ from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Saved
 from ..core.text.times import shift
 from ..formats.iterations import inner_call_id
-from .budgets import spent_budgets
+from .budgets import exceeded_budgets
 from .money import MAX_DOLLARS, NANOS_PER_DOLLAR, Dollars, nanos
 from .pricing import USAGE, Price, find_listed, price
 from .usage import calls_in
@@ -91,13 +91,13 @@ class LoggedCall(Saved):
 
 def _prepare(ctx: Context, args: LogCall) -> None:
     """Load the price list before the write lock is taken, because the first look-up is slow."""
-    args._calls = [] if args.usage is None else _calls_of(ctx, args, args.usage)
+    args._calls = [] if args.usage is None else _split_usage(ctx, args, args.usage)
     for call in args._calls or [args]:
         if call.needs_prices():
             find_listed(call.model)
 
 
-def _calls_of(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCall]:
+def _split_usage(ctx: Context, args: LogCall, usage: dict[str, Any]) -> list[LogCall]:
     """Split a usage object into the calls that it covers.
 
     One response can include calls to other models, such as an advisor. Each is priced separately.
@@ -139,7 +139,7 @@ def log(ctx: Context, args: LogCall) -> LoggedCall:
 
 def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     """Insert one call, or update the stored call that has the same call_id and model."""
-    call, warnings = _read(ctx, args)
+    call, warnings = _column_values(ctx, args)
     found = price(ctx.db, call) if args.needs_prices() else Price()
     if args.cost_usd is not None:
         found = Price(nanos(args.cost_usd), found.saved_nanos, "caller")
@@ -160,8 +160,8 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     outcome: Literal["created", "updated", "duplicate"] = "duplicate"
     if not earlier:
         outcome, stored = "created", call | {"id": ctx.db.insert("api_calls", **call)}
-    elif news := _news(ctx, call, earlier):
-        changes = {name: call[name] for name in news}
+    elif improved := _improved_columns(ctx, call, earlier):
+        changes = {name: call[name] for name in improved}
         outcome, stored = "updated", earlier | changes
         _correct(ctx, earlier, changes)
     else:
@@ -179,7 +179,7 @@ def _log_one(ctx: Context, args: LogCall) -> LoggedCall:
     return {"id": stored["id"], "outcome": outcome, "cost_usd": cost, "warnings": warnings}
 
 
-def _read(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
+def _column_values(ctx: Context, args: LogCall) -> tuple[dict[str, Any], list[str]]:
     """Return the call's column values, and warnings about counts or times that look wrong."""
     call = {name: getattr(args, name) for name in (*USAGE, "model", "session_type", "task_id")}
     call["cache_write_tokens"] = max(args.cache_write_tokens, args.cache_write_1h_tokens)
@@ -209,15 +209,17 @@ def _correct(ctx: Context, earlier: dict[str, Any], changes: dict[str, Any]) -> 
     bring an exceeded budget back under its limit.
     """
     is_lower = changes.get("cost_nanos", math.inf) < (earlier["cost_nanos"] or 0)
-    spent = spent_budgets(ctx) if is_lower and not ctx.caller.is_owner else None
+    spent = exceeded_budgets(ctx) if is_lower and not ctx.caller.is_owner else None
     ctx.db.update("api_calls", earlier["id"], **changes)
-    if spent is not None and spent - spent_budgets(ctx):
+    if spent is not None and spent - exceeded_budgets(ctx):
         ctx.destroys("Lowers the cost of a call, which reopens a budget that is spent.")
     elif spent is not None and earlier["priced_by"] == "caller":
         ctx.destroys("Lowers the cost that was reported for a call.")
 
 
-def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[str, ...]:
+def _improved_columns(
+    ctx: Context, call: dict[str, Any], earlier: dict[str, Any]
+) -> tuple[str, ...]:
     """Return the columns in which a repeated call has better information than the stored one."""
     if earlier["agent"] != ctx.caller.name and not ctx.caller.is_owner:
         return ()
@@ -232,5 +234,5 @@ def _news(ctx: Context, call: dict[str, Any], earlier: dict[str, Any]) -> tuple[
         is_estimate = priced and earlier["priced_by"] != "caller"
         return (*USAGE, *Price._fields) if is_estimate else ("web_searches",)
     # Some providers report the actual cost later, without token counts.
-    told = call["priced_by"] == "caller" and earlier["priced_by"] != "caller"
-    return ("cost_nanos", "priced_by") if told and tokens in (0, earlier["tokens"]) else ()
+    is_reported = call["priced_by"] == "caller" and earlier["priced_by"] != "caller"
+    return ("cost_nanos", "priced_by") if is_reported and tokens in (0, earlier["tokens"]) else ()

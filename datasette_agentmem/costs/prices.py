@@ -12,7 +12,7 @@ from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.results import Result, capped
 from . import repricing
 from .money import Dollars, nanos
-from .pricing import find_listed, fits, owners_rates
+from .pricing import find_listed, matches_pattern, owners_rates
 from .repricing import CALLS_AT_ONCE, SHORT_TURN, Priced
 
 _KINDS = ("input", "output", "cached", "cache_write")
@@ -105,7 +105,7 @@ def _load_prices(ctx: Context, args: Input) -> None:
     patterns += [args.model] if isinstance(args, ChangePrice) and args.mistaken else []
     if patterns:
         used = ctx.db.column("select distinct model from _cost_days")
-        models += [model for model in used if any(fits(model, one) for one in patterns)]
+        models += [model for model in used if any(matches_pattern(model, one) for one in patterns)]
     for model in models:
         find_listed(model)
 
@@ -128,7 +128,7 @@ def set_price(ctx: Context, args: SetPrice) -> Priced:
     if args.reprice or (args.mistaken and old):
         repricing.start(ctx, args.model, None if args.reprice else old)
     ctx.wrote("model_prices", args.model)
-    return repricing.take_turn(ctx, SHORT_TURN if args.mistaken else CALLS_AT_ONCE)
+    return repricing.price_batch(ctx, SHORT_TURN if args.mistaken else CALLS_AT_ONCE)
 
 
 @operation("costs.remove_price", effect=WRITE, audience=Audience.OWNER, prepare=_load_prices)
@@ -146,7 +146,7 @@ def remove_price(ctx: Context, args: ChangePrice) -> Priced:
     if not args.mistaken:
         return {"priced": 0, "newly_priced": 0, "changed": 0, "truncated": False}
     repricing.start(ctx, args.model, old)
-    return repricing.take_turn(ctx, SHORT_TURN)
+    return repricing.price_batch(ctx, SHORT_TURN)
 
 
 @operation("costs.prices", effect=READ)
@@ -154,7 +154,7 @@ def prices(ctx: Context, args: Input) -> Prices:
     """List the prices that the owner has set, in dollars for a million tokens."""
     sql = f"select model, {_IN_DOLLARS} from model_prices order by model limit :most + 1"
     rows = ctx.db.rows(sql, most=MAX_ROWS)
-    return {**capped(rows, MAX_ROWS), "repricing": repricing.is_under_way(ctx)}
+    return {**capped(rows, MAX_ROWS), "repricing": repricing.is_in_progress(ctx)}
 
 
 @operation("costs.get_price", effect=READ, audience=Audience.OWNER)
@@ -186,7 +186,7 @@ def list_models(ctx: Context, args: ModelsInUse) -> RatesInUse:
 )
 def price_unpriced(ctx: Context, args: Unpriced) -> Priced:
     """Price the unpriced calls whose model now has a price, and continue any repricing."""
-    return repricing.take_turn(ctx, args.limit)
+    return repricing.price_batch(ctx, args.limit)
 
 
 def _stored(ctx: Context, model: str) -> Any:

@@ -56,10 +56,10 @@ def owners_rates(db: Database, model: str) -> Any:
         """,
         model=model,
     )
-    return next((row for row in rows if fits(model, row["model"])), None)
+    return next((row for row in rows if matches_pattern(model, row["model"])), None)
 
 
-def fits(model: str, pattern: str) -> bool:
+def matches_pattern(model: str, pattern: str) -> bool:
     """Match a model's name against a pattern, ignoring case. Only * is a wildcard."""
     return fnmatchcase(model.lower(), re.sub(r"[\[?]", r"[\g<0>]", pattern.lower()))
 
@@ -88,7 +88,9 @@ def find_listed(model: str) -> "ModelInfo | None":
             found = genai_prices.calc_price(genai_prices.Usage(), reference, provider_id=provider)
             # The list matches by prefix, but name:tag is Ollama's local copy of a model.
             is_tagged = not rest and _TAGGED.fullmatch(reference) and ":" not in found.model.id
-            return None if is_tagged or _charges_otherwise(found.model_price) else found.model
+            return (
+                None if is_tagged or _is_billed_by_other_units(found.model_price) else found.model
+            )
     return None
 
 
@@ -131,7 +133,7 @@ def _at_list_price(call: dict[str, Any], model: "ModelInfo") -> Price:
     return Price(paid, uncached - paid, "list")
 
 
-def _charges_otherwise(prices: "ModelPrice") -> bool:
+def _is_billed_by_other_units(prices: "ModelPrice") -> bool:
     """Return whether a model is billed by another unit, such as minutes, and not by tokens."""
     by_token = prices.input_mtok or prices.output_mtok or prices.requests_kcount
     return not by_token and any(vars(prices).values())

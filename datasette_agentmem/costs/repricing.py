@@ -10,7 +10,7 @@ from typing import Any
 from ..core.changes.revert import reverting
 from ..core.operations.context import Context
 from ..core.operations.results import Result
-from .pricing import USAGE, at_rates, find_listed, fits, owners_rates, price
+from .pricing import USAGE, at_rates, find_listed, matches_pattern, owners_rates, price
 
 #: The most calls in one transaction, so that other writers never wait long for the lock.
 CALLS_AT_ONCE = 5000
@@ -46,7 +46,7 @@ def start(ctx: Context, pattern: str, mistaken: dict[str, Any] | None) -> None:
     )
 
 
-def is_under_way(ctx: Context) -> bool:
+def is_in_progress(ctx: Context) -> bool:
     return bool(ctx.db.value("select 1 from _repricings"))
 
 
@@ -54,9 +54,9 @@ def unpriced_models(ctx: Context) -> list[str]:
     return ctx.db.column("select distinct model from _cost_days where unpriced_calls order by 1")
 
 
-def take_turn(ctx: Context, most: int = CALLS_AT_ONCE) -> Priced:
+def price_batch(ctx: Context, most: int = CALLS_AT_ONCE) -> Priced:
     """Price up to `most` calls: first those of the oldest repricing, then unpriced calls."""
-    redone = _next_to_redo(ctx, most)
+    redone = _next_batch(ctx, most)
     # The old cost was calculated, not entered by anyone, so it is not kept as a revision.
     with reverting(ctx.db):
         priced, changed = len(redone), sum(_set_cost(ctx, call) for call in redone)
@@ -78,11 +78,11 @@ def take_turn(ctx: Context, most: int = CALLS_AT_ONCE) -> Priced:
         "priced": priced,
         "newly_priced": priced - len(redone),
         "changed": changed,
-        "truncated": priced >= most or is_under_way(ctx),
+        "truncated": priced >= most or is_in_progress(ctx),
     }
 
 
-def _next_to_redo(ctx: Context, most: int) -> list[Any]:
+def _next_batch(ctx: Context, most: int) -> list[Any]:
     """Return the next batch of calls in the oldest repricing, and advance its cursor."""
     if not (job := ctx.db.one("select * from _repricings order by id limit 1")):
         return []
@@ -97,7 +97,7 @@ def _next_to_redo(ctx: Context, most: int) -> list[Any]:
         """,
         after=job["after_id"],
         until=until,
-        models=json.dumps([model for model in models if fits(model, job["pattern"])]),
+        models=json.dumps([model for model in models if matches_pattern(model, job["pattern"])]),
         is_all=job["mistaken"] is None,
         most=most,
     )

@@ -100,9 +100,9 @@ class Costs(Subject):
             yield DigestSection(50, "Yesterday's spending", {"": line})
 
     def alerts(self, ctx: Context) -> Iterator[Alert]:
-        from .budgets import used_up
+        from .budgets import exceeded_alert
 
-        yield used_up(ctx)
+        yield exceeded_alert(ctx)
 
     def jobs(self) -> Iterator[Job]:
         yield Job("prices", _price, every=timedelta(days=1), is_slow=True)

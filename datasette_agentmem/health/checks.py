@@ -23,7 +23,7 @@ HEARTBEAT = Report(
 
 Status = Literal["ok", "warning", "failing"]
 
-_OTHER_WORDS = {
+_STATUS_SYNONYMS = {
     **dict.fromkeys(("true", "healthy", "up", "pass"), "ok"),
     **dict.fromkeys(("warn", "degraded"), "warning"),
     **dict.fromkeys(("false", "fail", "failed", "error", "down", "critical"), "failing"),
@@ -32,7 +32,7 @@ _OTHER_WORDS = {
 
 class RecordCheck(Input):
     name: Name = Field(description="What was checked, such as disk or mail.")
-    status: Annotated[Status, synonyms(_OTHER_WORDS)] = Field(
+    status: Annotated[Status, synonyms(_STATUS_SYNONYMS)] = Field(
         "ok", description="The result of the check."
     )
     detail: Line | None = Field(
@@ -75,7 +75,7 @@ class Checks(Result):
 @operation("health.record", effect=WRITE, routine=True)
 def record(ctx: Context, args: RecordCheck) -> Named:
     """Report the result of a named health check, replacing your last report of that check."""
-    before = _gist(ctx, args.name)
+    before = _masked_state(ctx, args.name)
     ctx.db.run(
         """
         insert into health_checks (agent, name, status, detail, every_seconds,
@@ -99,12 +99,12 @@ def record(ctx: Context, args: RecordCheck) -> Named:
             hint="Use the same name each time, and put what varies in `detail`.",
         )
     # Checks report every few minutes, so only a real change is written to the audit trail.
-    if _gist(ctx, args.name) != before:
+    if _masked_state(ctx, args.name) != before:
         ctx.wrote("health_checks", args.name)
     return {"name": args.name}
 
 
-def _gist(ctx: Context, name: str) -> tuple[str, int, str] | None:
+def _masked_state(ctx: Context, name: str) -> tuple[str, int, str] | None:
     """Return a check's state with the numbers in its detail masked, such as free disk space."""
     row = ctx.db.one(
         "select status, every_seconds, detail from health_checks "

@@ -17,8 +17,8 @@ from ..core.operations.operation import READ, WRITE, Audience, operation
 from ..core.operations.results import Result, capped
 from ..core.storage.database import translate_errors
 from . import rights
-from .rights_changes import changes, held_back
-from .scopes import checked, exactly, ignored
+from .rights_changes import changes, denied_despite_scope
+from .scopes import exact_scopes, overridden_warnings, validate_scopes
 
 AgentName = Annotated[Name, AfterValidator(agent_name), Field(description="The agent's name.")]
 
@@ -92,7 +92,7 @@ class Revoked(Result):
 @operation("agents.add", effect=WRITE, audience=Audience.OWNER, secret=True, standalone=True)
 def add(ctx: Context, args: AddAgent) -> Token:
     """Create an agent and its token. If the agent exists without a token, this gives it one."""
-    scopes = checked(ctx, args.scopes)
+    scopes = validate_scopes(ctx, args.scopes)
     with ExitStack() as last, ctx.db.writing():
         if not create_agent(ctx.db, args.name, scopes, ctx.now):
             if args.only_new:
@@ -163,7 +163,7 @@ def _reject_waiting(ctx: Context, name: str) -> int:
 def set_scopes(ctx: Context, args: SetScopes) -> Scopes:
     """Replace an agent's scopes. The new scopes also apply to its pending proposals."""
     require_agent(ctx.db, args.name)
-    scopes = exactly(ctx, args.scopes) if args.exact else checked(ctx, args.scopes)
+    scopes = exact_scopes(ctx, args.scopes) if args.exact else validate_scopes(ctx, args.scopes)
     before = rights.verdicts(ctx, [args.name])
     ctx.db.run(
         "update agents set scopes = :scopes where name = :name",
@@ -176,7 +176,10 @@ def set_scopes(ctx: Context, args: SetScopes) -> Scopes:
         "name": args.name,
         "scopes": scopes,
         "changes": changes(ctx, before, after),
-        "warnings": [*([] if args.exact else ignored(scopes)), *held_back(ctx, before, after)],
+        "warnings": [
+            *([] if args.exact else overridden_warnings(scopes)),
+            *denied_despite_scope(ctx, before, after),
+        ],
     }
 
 

@@ -250,7 +250,7 @@ def recover(ctx: Context, args: Input) -> Recovered:
 
     This also runs automatically when a server starts and during upkeep.
     """
-    cut_short = ctx.db.column(
+    interrupted = ctx.db.column(
         """
         select id from proposals where state = 'approved'
           or id in (select proposal_id from _undoable where undoing is not null)
@@ -258,7 +258,7 @@ def recover(ctx: Context, args: Input) -> Recovered:
         """
     )
     recovered = 0
-    for proposal_id in cut_short:
+    for proposal_id in interrupted:
         # If its scratch file is damaged, the proposal stays approved until the file is restored.
         with suppress(StorageError):
             undoing.settle(ctx, approval.finish(ctx, proposal_id))

@@ -12,7 +12,7 @@ from ..core.operations.operation import READ, Audience, operation
 from ..core.operations.results import Result
 
 #: `activity` also lists an idle actor if they have an event among this many latest events.
-EVENTS = 2000
+RECENT_EVENTS = 2000
 
 
 class ListEvents(Page):
@@ -78,5 +78,5 @@ def activity(ctx: Context, *, since: str) -> list[Any]:
         order by id desc limit 50
         """,
         since=since,
-        events=EVENTS,
+        events=RECENT_EVENTS,
     )

@@ -42,16 +42,16 @@ def outranked(ctx: Context, after: Verdicts, pattern: str, wanted: Decision | No
                     is_a_read_that_asks = wanted == "ask" and use_of(op) == "read"
                     is_unmet = verdict.decision != wanted and not is_a_read_that_asks
                 if is_unmet:
-                    yield verdict.decision, (agent, op.name, _still(verdict))
+                    yield verdict.decision, (agent, op.name, _override_template(verdict))
 
     # What is still allowed matters most, so it comes first.
     return _sentences(ctx, (finding for _, finding in sorted(found())))
 
 
-def held_back(ctx: Context, before: Verdicts, after: Verdicts) -> list[str]:
+def denied_despite_scope(ctx: Context, before: Verdicts, after: Verdicts) -> list[str]:
     """Describe where a new scope has no effect because a rule denies the operation."""
     found = (
-        (agent, name, _still(verdict))
+        (agent, name, _override_template(verdict))
         for agent, verdicts in after.items()
         for name, verdict in verdicts.items()
         if before[agent][name].cause == "scope" and verdict.rule and verdict.decision == "deny"
@@ -65,7 +65,7 @@ def _state(op: AnyOperation, verdict: Verdict) -> str:
     return {"allow": "allowed", "ask": "asks you before", "deny": "denied"}[verdict.decision]
 
 
-def _still(verdict: Verdict) -> str:
+def _override_template(verdict: Verdict) -> str:
     if verdict.rule:
         return f"The rule {rule_text(verdict.rule)} still decides {{operations}} for {{agents}}."
     return {
@@ -81,14 +81,14 @@ def _sentences(ctx: Context, findings: Iterable[_Finding]) -> list[str]:
         operations[wording, agent].add(name)
     agents: dict[tuple[str, str], list[str]] = defaultdict(list)
     for (wording, agent), names in operations.items():
-        agents[wording, _named(ctx, names)].append(agent)
+        agents[wording, _describe_operations(ctx, names)].append(agent)
     return [
-        wording.format(agents=_few(names, "agent"), operations=what)
+        wording.format(agents=_abbreviated(names, "agent"), operations=what)
         for (wording, what), names in agents.items()
     ]
 
 
-def _named(ctx: Context, names: set[str]) -> str:
+def _describe_operations(ctx: Context, names: set[str]) -> str:
     """Return a short, exact description of a set of operations, such as "crm writes"."""
     governed = covered(ctx, "*")
     subjects = dict.fromkeys(op.subject for op in governed)
@@ -105,10 +105,10 @@ def _named(ctx: Context, names: set[str]) -> str:
         if len(members) > 1 and members <= names and members & left:
             parts.append(label)
             left -= members
-    return ", ".join([*parts, _few(sorted(left), "operation")] if left else parts)
+    return ", ".join([*parts, _abbreviated(sorted(left), "operation")] if left else parts)
 
 
-def _few(names: list[str], noun: str) -> str:
+def _abbreviated(names: list[str], noun: str) -> str:
     if len(names) <= _MAX_NAMES + 1:
         return ", ".join(names)
     return f"{', '.join(names[:_MAX_NAMES])} and {count(len(names) - _MAX_NAMES, f'more {noun}')}"

@@ -14,9 +14,11 @@ from ..core.operations.context import Caller, Context
 LEVELS = ("none", "read", "write")
 
 
-def checked(ctx: Context, scopes: list[str], levels: Iterable[str] = LEVELS[1:]) -> list[str]:
+def validate_scopes(
+    ctx: Context, scopes: list[str], levels: Iterable[str] = LEVELS[1:]
+) -> list[str]:
     """Return the scopes sorted and deduplicated. Raise InvalidInput for an unknown scope."""
-    known = [f"{subject}:{level}" for subject in _all(ctx) for level in levels]
+    known = [f"{subject}:{level}" for subject in _subjects(ctx) for level in levels]
     for scope in scopes:
         if scope not in known:
             raise InvalidInput(
@@ -26,17 +28,17 @@ def checked(ctx: Context, scopes: list[str], levels: Iterable[str] = LEVELS[1:])
     return sorted(set(scopes))
 
 
-def exactly(ctx: Context, choices: list[str]) -> list[str]:
+def exact_scopes(ctx: Context, choices: list[str]) -> list[str]:
     """Return the scopes that give each named subject its level, and other subjects that of `*`."""
     chosen: dict[str, str] = {}
-    for choice in checked(ctx, choices, LEVELS):
+    for choice in validate_scopes(ctx, choices, LEVELS):
         subject, _, level = choice.partition(":")
         chosen[subject] = max(level, chosen.get(subject, "none"), key=LEVELS.index)
-    return _scopes({name: chosen.get(name, chosen.get("*", "none")) for name in _all(ctx)})
+    return _scopes({name: chosen.get(name, chosen.get("*", "none")) for name in _subjects(ctx)})
 
 
 def as_choices(scopes: list[str], subjects: list[str]) -> dict[str, str]:
-    """Return a level for `*` and the fewest exceptions to it. This is the inverse of `exactly`."""
+    """Return a level for `*` and the fewest exceptions to it. It reverses `exact_scopes`."""
     caller = Caller("", frozenset(scopes))
     levels = {
         name: "write" if caller.may(name, write=True) else "read" if caller.may(name) else "none"
@@ -48,7 +50,7 @@ def as_choices(scopes: list[str], subjects: list[str]) -> dict[str, str]:
     return {name: level for name, level in levels.items() if level != usual} | {"*": usual}
 
 
-def ignored(scopes: list[str]) -> list[str]:
+def overridden_warnings(scopes: list[str]) -> list[str]:
     """Warn about read scopes that look like restrictions, but are overridden by `*:write`."""
     reads = [one for one in scopes if one.endswith(":read") and one != "*:read"]
     if not reads or "*:write" not in scopes:
@@ -65,5 +67,5 @@ def _scopes(levels: dict[str, str]) -> list[str]:
     )
 
 
-def _all(ctx: Context) -> list[str]:
+def _subjects(ctx: Context) -> list[str]:
     return ["*", *sorted({op.subject for op in ctx.registry if op.is_governed})]

@@ -10,8 +10,8 @@ from ..core.text.quoting import count, quote
 from ..core.text.times import age, shift
 
 #: Alerts about an agent's proposals are delayed if it withdrew this many in the last hour.
-RESTLESS_WITHDRAWALS = 2
-SETTLE_MINUTES = 20
+FREQUENT_WITHDRAWALS = 2
+ALERT_DELAY_MINUTES = 20
 
 
 def owners_title(effect: str, kept: str | None = None) -> str:
@@ -58,9 +58,9 @@ def alerts(ctx: Context) -> Iterator[Alert]:
         order by number
         """,
         now=ctx.now,
-        settled=shift(ctx.now, minutes=-SETTLE_MINUTES),
+        settled=shift(ctx.now, minutes=-ALERT_DELAY_MINUTES),
         hour_ago=shift(ctx.now, hours=-1),
-        restless=RESTLESS_WITHDRAWALS,
+        restless=FREQUENT_WITHDRAWALS,
     )
     inbox = "-/agentmem/approvals"
 

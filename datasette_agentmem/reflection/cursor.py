@@ -63,13 +63,13 @@ def move_cursor(ctx: Context, lane: str, message_id: int) -> None:
     )
 
 
-def settle_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
+def apply_rejections(ctx: Context, lane: str, commits: list[Commit]) -> None:
     """Store the effect of rejected cycles on the cursor, the retry list and the seen commits."""
     if not (rejected := _rejected(ctx, lane)):
         return
-    before, owed = set(_debts(ctx, lane)), set(owed_messages(ctx, lane))
-    settle(ctx, before - owed)
-    owe(ctx, sorted(owed - before))
+    before, to_retry = set(_live_retry_ids(ctx, lane)), set(messages_to_retry(ctx, lane))
+    remove_retries(ctx, before - to_retry)
+    add_retries(ctx, sorted(to_retry - before))
     mark_seen(ctx, sorted(set(commits) - set(unseen(ctx, commits))))
     move_cursor(ctx, lane, rejected[-1][0].until)
     ignore_rejections(ctx, lane)
@@ -88,7 +88,7 @@ def ignore_rejections(ctx: Context, lane: str) -> None:
     )
 
 
-def owe(ctx: Context, ids: list[int]) -> None:
+def add_retries(ctx: Context, ids: list[int]) -> None:
     """Add messages from behind the cursor to the retry list, with no failures counted."""
     ctx.db.run_many(
         "insert into _reflection_debts (message_id, failures) values (:id, 0) "
@@ -97,7 +97,7 @@ def owe(ctx: Context, ids: list[int]) -> None:
     )
 
 
-def settle(ctx: Context, ids: Iterable[int]) -> None:
+def remove_retries(ctx: Context, ids: Iterable[int]) -> None:
     """Remove messages from the retry list."""
     sql = "delete from _reflection_debts where message_id = :id"
     ctx.db.run_many(sql, [{"id": message_id} for message_id in ids])
@@ -110,14 +110,14 @@ def mark_seen(ctx: Context, commits: list[Commit]) -> None:
     )
 
 
-def owed_messages(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
+def messages_to_retry(ctx: Context, lane: str, *, until: int = 2**62) -> list[int]:
     """Return the ids of a lane's messages to retry, allowing for rejected cycles."""
-    owed = set(_debts(ctx, lane))
+    to_retry = set(_live_retry_ids(ctx, lane))
     for span, again in _rejected(ctx, lane):
-        held = [n for n in owed if n <= span.retried]
+        held = [n for n in to_retry if n <= span.retried]
         held += message_ids(ctx, lane, after=span.after, until=span.until) if again else []
-        owed = (owed - set(held)) | {n for n in held if f"m{n}" in again}
-    return sorted(n for n in owed if n <= until)
+        to_retry = (to_retry - set(held)) | {n for n in held if f"m{n}" in again}
+    return sorted(n for n in to_retry if n <= until)
 
 
 def unseen(ctx: Context, commits: list[Commit]) -> list[Commit]:
@@ -164,11 +164,11 @@ def _rejected(ctx: Context, lane: str) -> list[tuple[Span, set[str]]]:
     return found
 
 
-def _debts(ctx: Context, lane: str) -> list[int]:
-    return debts(ctx, f"failures < {MAX_FAILURES}", lane)
+def _live_retry_ids(ctx: Context, lane: str) -> list[int]:
+    return retry_ids(ctx, f"failures < {MAX_FAILURES}", lane)
 
 
-def debts(ctx: Context, where: str, lane: str | None = None) -> list[int]:
+def retry_ids(ctx: Context, where: str, lane: str | None = None) -> list[int]:
     """Return the ids in the retry list that match `where`, for one lane or for all.
 
     Messages that have been forgotten are left out.

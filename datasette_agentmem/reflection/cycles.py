@@ -65,7 +65,7 @@ def list_cycles(ctx: Context, args: Page) -> Cycles:
         limit=args.limit,
     )
     page: Cycles = args.cut([row | {"reasons": json.loads(row["reasons"])} for row in rows])
-    page["given_up"] = cursor.debts(ctx, f"failures >= {cursor.MAX_FAILURES}")[:100]
+    page["given_up"] = cursor.retry_ids(ctx, f"failures >= {cursor.MAX_FAILURES}")[:100]
     return page
 
 
@@ -101,9 +101,11 @@ def _skip_to(ctx: Context, since: str) -> None:
     last old message, and the recent messages behind it go in the retry list.
     """
     last_old, recent = shared_ids_around(ctx, since)
-    cursor.settle_rejections(ctx, "", [])
+    cursor.apply_rejections(ctx, "", [])
     cursor.ignore_rejections(ctx, "")
     cursor.move_cursor(ctx, "", last_old)
     # Failed messages stay in the retry list, unless they are now ahead of the cursor.
-    cursor.settle(ctx, cursor.debts(ctx, f"failures = 0 or message_id > {last_old:d}", ""))
-    cursor.owe(ctx, recent)
+    cursor.remove_retries(
+        ctx, cursor.retry_ids(ctx, f"failures = 0 or message_id > {last_old:d}", "")
+    )
+    cursor.add_retries(ctx, recent)

@@ -16,7 +16,7 @@ from ..core.text.redaction import redact
 from ..formats.lenient_json import parse, part
 from . import replies
 from .allowance import Allowance
-from .failures import BatchFailed, Flagged, Stopped, ThoughtTooLong, TooLong
+from .failures import BatchFailed, Flagged, ReasoningTooLong, Stopped, TooLong
 from .guard import KINDS
 from .tokens import Messages, estimate_tokens, request_tokens
 
@@ -82,7 +82,7 @@ class Endpoint:
             try:
                 return self._answer(reply, usage, cap, request_tokens(messages))
             except BatchFailed as failure:
-                is_thinking = isinstance(failure, ThoughtTooLong)
+                is_thinking = isinstance(failure, ReasoningTooLong)
                 self._allowance.waste(cap if is_thinking else usage["output_tokens"], str(failure))
                 if not (is_thinking and self._allowance.raise_cap()):
                     raise
@@ -112,7 +112,7 @@ class Endpoint:
                 "raise that, and reflection_context_tokens"
             )
         if not visible or output - estimate_tokens(visible) > cap / 4:
-            raise ThoughtTooLong(
+            raise ReasoningTooLong(
                 f"the model was still thinking after {cap:,} tokens; "
                 "raise reflection_max_reply_tokens, or choose a model that thinks less"
             )

@@ -13,7 +13,7 @@ class Flagged(BatchFailed):
     """The provider's moderation objects to something in the batch."""
 
 
-class ThoughtTooLong(BatchFailed):
+class ReasoningTooLong(BatchFailed):
     """The model used its whole reply on reasoning. Halving the batch would not help."""
 
 

@@ -70,7 +70,7 @@ def make_bundle(ctx: Context, max_chars: int) -> Bundle:
         # a shared memory.
         for lane in ("", ctx.caller.name):
             new = cursor.unseen(ctx, commits) if not lane else []
-            span, found, truncated = _take(ctx, lane, new, max_chars * 3 // 4)
+            span, found, truncated = _collect_sources(ctx, lane, new, max_chars * 3 // 4)
             if found or truncated:
                 break
         is_due = bool(found or truncated)
@@ -105,17 +105,17 @@ def related_facts(
     ]
     # An update often shares no words with the fact it replaces, so add the most important facts
     # too.
-    weighty = weightiest_facts(ctx, 15)
+    important = weightiest_facts(ctx, 15)
     known: dict[int, Known] = {}
     ranked = [rows[rank] for rank in range(3) for rows in hits if rank < len(rows)]
-    for row in (*ranked, *weighty):
+    for row in (*ranked, *important):
         fact: Known = {"id": row["id"], "text": redact(row["text"])[:300]}
         if row["id"] not in known and size(fact) <= room and (private or not row["private"]):
             known[row["id"]], room = fact, room - size(fact)
     return list(known.values())
 
 
-def _take(
+def _collect_sources(
     ctx: Context, lane: str, commits: list[Commit], room: int
 ) -> tuple[cursor.Span, list[Evidence], bool]:
     """Fill `room` characters with commits, then messages to retry, then new messages.
@@ -131,7 +131,9 @@ def _take(
             break
         found.append(sources.of_commit(commit))
         room, last_commit = room - size(found[-1]), commit.sha
-    ids = cursor.owed_messages(ctx, lane) + message_ids(ctx, lane, after=after, most=MAX_MESSAGES)
+    ids = cursor.messages_to_retry(ctx, lane) + message_ids(
+        ctx, lane, after=after, most=MAX_MESSAGES
+    )
     until, retried, count = after, 0, 0
     for start in range(0, len(ids), 50):
         said = sources.messages(ctx, ids[start : start + 50])

@@ -22,14 +22,14 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 #: The kinds of memory that each origin can support. An assistant cannot support a fact, because it
 #: may only be repeating a memory or a tool's output.
-VOUCHES: dict[Origin, tuple[Kind, ...]] = {
+SUPPORTED_KINDS: dict[Origin, tuple[Kind, ...]] = {
     "person": KINDS,
     "commit": KINDS,
     "assistant": ("procedure", "error"),
     "system": ("insight", "error"),
 }
 
-_WHOEVER = {"user", "owner", "person", "assistant", "agent"}
+_ROLE_WORDS = {"user", "owner", "person", "assistant", "agent"}
 _FILLER = {"longer", "anymore", "now", "currently", "still"}
 _NEGATION = re.compile(
     r"\b(not|no|never|none|nor|without|cannot|stopped|quit|dislikes?|hates?|avoid(s|ed|ing)?"
@@ -74,10 +74,10 @@ class Candidate(Input):
 
 def objection(candidate: Candidate, source: Evidence) -> str | None:
     """Return the reason why a source does not support a candidate, or None if it does."""
-    quote, text = _plain(candidate.quote).strip(" \"'.…"), _plain(source["text"])
+    quote, text = _normalised(candidate.quote).strip(" \"'.…"), _normalised(source["text"])
     if not quote or quote not in text:
         return "its quote is not in its source"
-    if candidate.kind not in VOUCHES[source["origin"]]:
+    if candidate.kind not in SUPPORTED_KINDS[source["origin"]]:
         return f"only the {source['origin']} said it"
     claim = " ".join([candidate.text, *candidate.steps, candidate.object or ""])
     if MARK in claim:
@@ -85,9 +85,9 @@ def objection(candidate: Candidate, source: Evidence) -> str | None:
     claimed, said = terms(claim) - terms(source["by"] or ""), terms(text)
     if not claimed & terms(quote) or len(claimed & said) * 3 < len(claimed):
         return "its quote is about something else"
-    if _invents(candidate, f"{source['text']} {source['by']}", source["at"]):
+    if _has_unsupported_detail(candidate, f"{source['text']} {source['by']}", source["at"]):
         return "it has a name or a number that its source does not"
-    if candidate.kind in ("fact", "insight") and quote not in _plain(
+    if candidate.kind in ("fact", "insight") and quote not in _normalised(
         _PASTED.sub("", source["text"])
     ):
         return "it was pasted in, and not said"
@@ -120,7 +120,7 @@ def _misreading(claim: str, claimed: set[str], sentence: str) -> str | None:
 
 def terms(text: str) -> set[str]:
     """Return a text's content words, stemmed and truncated so that inflected forms match."""
-    telling = set(words(text)) - STOP_WORDS - _WHOEVER - _FILLER
+    telling = set(words(text)) - STOP_WORDS - _ROLE_WORDS - _FILLER
     return {stem(min(forms(w)))[:6] for w in telling}
 
 
@@ -130,7 +130,7 @@ def likeness(first: str, second: str) -> float:
     return len(one & other) / max(1, min(len(one), len(other)))
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     straight = unicodedata.normalize("NFKC", text).translate(str.maketrans("“”‘’", "\"\"''"))
     return " ".join(straight.casefold().split())
 
@@ -149,7 +149,7 @@ def _numbers(text: str) -> set[int]:
     return {int(n[:18]) for n in re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))}
 
 
-def _invents(candidate: Candidate, text: str, at: str) -> bool:
+def _has_unsupported_detail(candidate: Candidate, text: str, at: str) -> bool:
     """Return whether a candidate has a name or a number that is not in its source."""
     # A date such as "since June 2026" may come from the source's timestamp.
     there = {*words(text), calendar.month_name[int(at[5:7])].lower()}
@@ -161,7 +161,7 @@ def _invents(candidate: Candidate, text: str, at: str) -> bool:
         # Skip first words and possessives, which may name the person who says "I" or "my".
         for name in re.findall(r"(?<=[^.!?] )([^\W\d_]+)(?!['’]s)\b", claim):
             if name[0].isupper() and not (
-                set(words(name)) <= there | _WHOEVER | STOP_WORDS or terms(name) <= terms(text)
+                set(words(name)) <= there | _ROLE_WORDS | STOP_WORDS or terms(name) <= terms(text)
             ):
                 return True
     return False

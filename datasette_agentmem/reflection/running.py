@@ -14,7 +14,7 @@ from .allowance import Allowance
 from .batches import Batch, bare_request, request_for, split
 from .cursor import Span
 from .endpoint import Endpoint
-from .failures import BatchFailed, Flagged, Stopped, ThoughtTooLong, TooLong
+from .failures import BatchFailed, Flagged, ReasoningTooLong, Stopped, TooLong
 from .gathering import Bundle, make_bundle, related_facts, size
 from .sources import SOURCE_CHARS
 from .submitting import MAX_CANDIDATES
@@ -26,7 +26,7 @@ BUNDLE_CHARS = 64_000
 BATCHES = 16
 MAX_REQUESTS = 40
 #: After this many failures and no success, assume that the endpoint is at fault, and stop.
-PATIENCE = 5
+MAX_INITIAL_FAILURES = 5
 
 
 class _Attempt(NamedTuple):
@@ -81,7 +81,7 @@ def reflect(gate: Gate) -> dict[str, Any]:
     bundle, batches = _gather(gate)
     if bundle["bundle"] is None:
         return {"message": "Nothing new has happened.", "warnings": bundle["warnings"]}
-    found = _think(gate, bundle, batches)
+    found = _send_batches(gate, bundle, batches)
     news = {source["id"] for source in bundle["sources"] if source["origin"] != "system"}
     # If another source got an answer, the endpoint works and has refused only these sources.
     are_all_flagged = bool(found.judged) and news <= found.flagged
@@ -138,13 +138,13 @@ def _request(gate: Gate, bundle: Bundle, batch: Batch) -> Messages:
     return request_for(batch, known, bundle["suggested"], context)
 
 
-def _think(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
+def _send_batches(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
     """Send each batch to the model, halving a failed batch until one source is isolated."""
     found, failures = _Findings(), 0
     queue = deque(_Attempt(batch) for batch in batches)
     with closing(Endpoint(gate.store, Allowance(gate, AGENT))) as endpoint:
         for _ in range(MAX_REQUESTS):
-            if not queue or (failures >= PATIENCE and not found.judged):
+            if not queue or (failures >= MAX_INITIAL_FAILURES and not found.judged):
                 break
             batch, is_bare = attempt = queue.popleft()
             request = bare_request(batch) if is_bare else _request(gate, bundle, batch)
@@ -160,7 +160,7 @@ def _think(gate: Gate, bundle: Bundle, batches: list[Batch]) -> _Findings:
                 if isinstance(failure, Flagged) and request != bare_request(batch):
                     # A stored fact that is flagged would otherwise fail every batch.
                     queue.appendleft(_Attempt(batch, is_bare=True))
-                elif len(batch) == 1 or isinstance(failure, ThoughtTooLong):
+                elif len(batch) == 1 or isinstance(failure, ReasoningTooLong):
                     found.failed |= _ids(batch)
                     found.flagged |= _ids(batch) if isinstance(failure, Flagged) else set()
                 else:

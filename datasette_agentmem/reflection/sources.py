@@ -58,7 +58,7 @@ def messages(ctx: Context, ids: list[int]) -> dict[int, Evidence]:
     found: dict[int, Evidence] = {}
     for row in turns(ctx, ids):
         speaker = (row["speaker"] or "user").lower()
-        text = _shown(_BRIEFING_LINE.sub("", _TOOL_OUTPUT.sub("", said(row["text"]))))
+        text = _excerpt(_BRIEFING_LINE.sub("", _TOOL_OUTPUT.sub("", said(row["text"]))))
         if text and not _TOOL.match(speaker):
             found[row["id"]] = {
                 "id": f"m{row['id']}",
@@ -78,7 +78,7 @@ def of_commit(commit: Commit) -> Evidence:
         "origin": "commit",
         "by": commit.repository,
         "at": commit.occurred_at,
-        "text": _shown(commit.message),
+        "text": _excerpt(commit.message),
     }
 
 
@@ -90,14 +90,14 @@ def system_state(ctx: Context) -> list[Evidence]:
             "origin": "system",
             "by": None,
             "at": ctx.now,
-            "text": _shown("\n".join(lines)),
+            "text": _excerpt("\n".join(lines)),
         }
         for name, read, describe in _STATE
         if may_call(ctx, read) and (lines := list(describe(ctx))[:_MAX_OF_EACH])
     ]
 
 
-def _shown(text: str) -> str:
+def _excerpt(text: str) -> str:
     text = redact(text.strip())
     half = SOURCE_CHARS // 2
     return text if len(text) <= SOURCE_CHARS else f"{text[:half]} […] {text[-half:]}"

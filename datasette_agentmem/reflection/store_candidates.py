@@ -36,7 +36,7 @@ def store_candidate(
     is_trusted, text = source["origin"] == "person", candidate.text
     if Tombstones(ctx, ctx.caller.name if private else None).has_text(text):
         raise Dropped("it was forgotten")
-    _check_is_news(ctx, candidate, source)
+    _drop_if_repeat(ctx, candidate, source)
     where = (
         source["id"]
         if source["origin"] == "system"
@@ -78,7 +78,7 @@ def store_candidate(
     return call(ctx, "memory.remember", text=text, **labels)
 
 
-def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None:
+def _drop_if_repeat(ctx: Context, candidate: Candidate, source: Evidence) -> None:
     """Raise Dropped for a repeat, unless a person restated the memory, which reinforces it."""
     index.refresh(ctx.db)
     search = Search(ctx, Filters.model_construct(kinds=list(KINDS)), candidate.text)
@@ -87,14 +87,14 @@ def _check_is_news(ctx: Context, candidate: Candidate, source: Evidence) -> None
         if source["origin"] != "person":
             if is_same or likeness(known["text"], candidate.text) >= 0.75:
                 raise Dropped("it repeats a memory")
-        elif is_same and not _says_again(ctx, known, source):
+        elif is_same and not _restates(ctx, known, source):
             raise Dropped("it repeats a memory")
     is_weak_error = candidate.kind == "error" and source["origin"] != "person"
     if is_weak_error and (source["id"] == "errors" or is_logged(ctx, _error_type(candidate))):
         raise Dropped("it repeats a memory")
 
 
-def _says_again(ctx: Context, known: Any, source: Evidence) -> bool:
+def _restates(ctx: Context, known: Any, source: Evidence) -> bool:
     """Return whether a message has most of a memory's words, and is not already cited by it."""
     # The first word is usually the name of whoever says "I".
     rest = terms(re.sub(r"^\S+ ", "", known["text"]))

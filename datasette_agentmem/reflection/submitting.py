@@ -118,7 +118,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
         suggested=len(tasks),
         **counts,
     )
-    _move_on(ctx, span, args, ids, commits)
+    _advance_cursor(ctx, span, args, ids, commits)
     ctx.wrote("reflections", cycle_id)
     submitted = str(args.candidates)
     ctx.shows("memories", *(key for key in said if f"m{key}" in submitted))
@@ -134,7 +134,7 @@ def submit(ctx: Context, args: Submit) -> Submitted:
 def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[Commit]]:
     """Return a bundle's message ids and commits. Raise Conflict if it was already processed."""
     new = message_ids(ctx, span.lane, after=span.after, until=span.until, most=MAX_MESSAGES + 1)
-    owed = cursor.owed_messages(ctx, span.lane, until=span.retried)
+    to_retry = cursor.messages_to_retry(ctx, span.lane, until=span.retried)
     commits = cursor.up_to(cursor.unseen(ctx, args._commits), span.last_commit)
     highest = ctx.db.last_id("memories")
     if (
@@ -144,13 +144,13 @@ def _contents(ctx: Context, span: Span, args: Submit) -> tuple[list[int], list[C
     ):
         raise InvalidInput("That is not a bundle of yours.", hint="Call reflection.gather for one.")
     if span.after != cursor.current(ctx, span.lane) or not (
-        span.until > span.after or owed or commits
+        span.until > span.after or to_retry or commits
     ):
         raise Conflict(
             "This bundle has already been reflected on.",
             hint="Call reflection.gather for the next.",
         )
-    return owed + new, commits
+    return to_retry + new, commits
 
 
 def _judge(
@@ -198,9 +198,11 @@ def _write_episode(
     index.refresh(ctx.db)
 
 
-def _move_on(ctx: Context, span: Span, args: Submit, ids: list[int], commits: list[Commit]) -> None:
+def _advance_cursor(
+    ctx: Context, span: Span, args: Submit, ids: list[int], commits: list[Commit]
+) -> None:
     """Advance the cursor past the bundle, and put failed and unread messages in the retry list."""
-    cursor.settle_rejections(ctx, span.lane, args._commits)
+    cursor.apply_rejections(ctx, span.lane, args._commits)
     again = dict.fromkeys(args.unread, 0) | dict.fromkeys(args.failed, 1)
     for message_id in ids:
         if (failure := again.get(f"m{message_id}")) is not None:
@@ -213,6 +215,6 @@ def _move_on(ctx: Context, span: Span, args: Submit, ids: list[int], commits: li
                 failure=failure,
             )
         elif message_id <= span.retried:
-            cursor.settle(ctx, [message_id])
+            cursor.remove_retries(ctx, [message_id])
     cursor.mark_seen(ctx, [commit for commit in commits if f"c{commit.sha}" not in again])
     cursor.move_cursor(ctx, span.lane, span.until)

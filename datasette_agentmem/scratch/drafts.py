@@ -17,18 +17,18 @@ from . import working_copy
 from .files import ScratchFile
 from .sandbox import split_sql
 from .transaction import DraftStep, Statement
-from .waiting import explaining_waits, proposed_tables
+from .waiting import explain_pending_schema, proposed_tables
 from .workers import Watch, Worker, borrow
-from .working_copy import DRAFT_PATIENCE, WorkingCopy
+from .working_copy import DRAFT_TIME_FACTOR, WorkingCopy
 
 OPERATION = "scratch.write"
 #: The most statements in one call.
 MAX_STATEMENTS = 1000
 # A preview's time limit, as a multiple of `scratch_write_seconds`. Reading the changed rows takes
 # longer than changing them, and it must be possible to drop a large table.
-PREVIEW_PATIENCE = 6
+PREVIEW_TIME_FACTOR = 6
 # The same for replaying a whole draft, with a margin in case the machine is busier than before.
-REPLAY_PATIENCE = 2 * DRAFT_PATIENCE + PREVIEW_PATIENCE
+REPLAY_TIME_FACTOR = 2 * DRAFT_TIME_FACTOR + PREVIEW_TIME_FACTOR
 
 Given = Sequence[Mapping[str, Any]]
 
@@ -105,7 +105,10 @@ class _LockedCopy:
         self._worker = worker = self._held.enter_context(borrow(self._watch))
         _make_current(ctx, draft, file, worker, self._watch)
         self._held.enter_context(worker.holding(working_copy.resume, file, seconds))
-        with self._watch.within(seconds * PREVIEW_PATIENCE), explaining_waits(ctx, draft.agent):
+        with (
+            self._watch.within(seconds * PREVIEW_TIME_FACTOR),
+            explain_pending_schema(ctx, draft.agent),
+        ):
             last_rowid, creates = worker.call_held(WorkingCopy.extend, step)
             proposed = proposed_tables(ctx, draft.agent) if creates else []
             return worker.call_held(WorkingCopy.preview, proposed), Extension(start, at, last_rowid)
@@ -122,7 +125,7 @@ def _locked(ctx: Context, agent: str, watch: Watch) -> Iterator[None]:
     with ExitStack() as stack:
         # A decision cannot remove a working copy that is locked, so clean up after unlocking.
         stack.callback(working_copies.sweep, ctx.store, ctx.db)
-        with watch.within(ctx.store.settings.scratch_write_seconds * PREVIEW_PATIENCE):
+        with watch.within(ctx.store.settings.scratch_write_seconds * PREVIEW_TIME_FACTOR):
             try:
                 stack.enter_context(working_copies.locked(ctx.store, agent, watch.check))
             except LimitExceeded as error:
@@ -149,7 +152,7 @@ def _make_current(
 ) -> None:
     """Rebuild the working copy if the draft or the real database has changed since it was made."""
     seconds = ctx.store.settings.scratch_write_seconds
-    with watch.within(seconds * REPLAY_PATIENCE):
+    with watch.within(seconds * REPLAY_TIME_FACTOR):
         if worker.call(working_copy.is_current, file, draft.version):
             return
         given = drafts.arguments(ctx, draft.id)["statements"]

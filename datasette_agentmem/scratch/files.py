@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 #: The prefix of internal names, which the agent cannot use.
 RESERVED = "_agentmem"
 #: Litestream adds tables of its own to any file that it replicates.
-NOT_THE_AGENTS = (RESERVED, "_litestream")
+RESERVED_PREFIXES = (RESERVED, "_litestream")
 RECEIPTS = f"{RESERVED}_receipts"
 
 MAX_VALUE_BYTES = 100_000
 # The length limit for internal SQL and for deletes. Logging a row takes more space than the row
 # itself, and it must be possible to delete any row that was stored.
-ROOMY_BYTES = 5 * MAX_VALUE_BYTES
+MAX_INTERNAL_VALUE_BYTES = 5 * MAX_VALUE_BYTES
 MAX_SQL_BYTES = 1_000_000
 
 
@@ -72,7 +72,7 @@ def open_file(file: ScratchFile, *, create: bool = False) -> Iterator[Database]:
         with closing(opened) as db:
             db.connection.text_factory = lambda data: data.decode(errors="replace")
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, ROOMY_BYTES)
+            db.connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_INTERNAL_VALUE_BYTES)
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, MAX_SQL_BYTES)
             db.connection.setlimit(sqlite3.SQLITE_LIMIT_LIKE_PATTERN_LENGTH, 1000)
             pages = file.max_mb * 2**20 // db.value("pragma page_size")
@@ -81,7 +81,7 @@ def open_file(file: ScratchFile, *, create: bool = False) -> Iterator[Database]:
 
 
 def is_agents_own(name: str) -> bool:
-    return not name.lower().startswith((*NOT_THE_AGENTS, "sqlite_"))
+    return not name.lower().startswith((*RESERVED_PREFIXES, "sqlite_"))
 
 
 def own_objects(db: Database, *types: str) -> list[str]:

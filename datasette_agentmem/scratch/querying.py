@@ -34,8 +34,8 @@ def query_file(file: ScratchFile, query: Query, seconds: float) -> "Rows":
             return run_query(db, query, Quota(seconds=seconds, file_mb=file.max_mb, abort=abort))
 
 
-def run_query(db: Database, query: Query, budget: Quota) -> "Rows":
-    sandbox = Sandbox(db, budget)
+def run_query(db: Database, query: Query, quota: Quota) -> "Rows":
+    sandbox = Sandbox(db, quota)
     explained = re.sub(r"(?i)^explain\s+(query\s+plan\s+)?", "", query.sql)
     if not sandbox.plan(explained, query.params).reads:
         raise Forbidden("scratch.query runs only SELECT.", hint="Nothing was changed.")

@@ -63,14 +63,14 @@ class Quota:
     ) -> None:
         # Sorts and subqueries spill into unlinked temporary files, which SQLite cannot limit, so
         # watch the free disk space.
-        most_free, patience = 0, _GRACE_SECONDS
+        most_free, grace = 0, _GRACE_SECONDS
         while not finished.wait(_CHECK_SECONDS):
             free = shutil.disk_usage(_temporary_folder()).free
             most_free = max(most_free, free)
             self._out_of_space |= most_free - free > self._temporary_bytes
             if self._out_of_space or time.monotonic() > deadline:
                 connection.interrupt()
-                if self._abort and (patience := patience - _CHECK_SECONDS) < 0:
+                if self._abort and (grace := grace - _CHECK_SECONDS) < 0:
                     self._abort(self.exceeded())
 
 

@@ -18,8 +18,8 @@ from . import drafts
 from .files import MAX_SQL_BYTES, ScratchFile, open_file, own_objects
 from .querying import Query, query_file
 from .sandbox import split_sql
-from .waiting import explaining_waits, waiting_steps
-from .workers import Watch, borrow, take_turn
+from .waiting import explain_pending_schema, waiting_steps
+from .workers import Watch, acquire_slot, borrow
 
 MAX_REPLY_BYTES = 4_000_000
 
@@ -127,9 +127,9 @@ def query(ctx: Context, args: ScratchQuery) -> Rows:
     with (
         _reading(ctx, args) as (reader, file),
         watch.within(seconds),
-        take_turn(ctx, "query", watch),
+        acquire_slot(ctx, "query", watch),
         borrow(watch) as worker,
-        explaining_waits(reader, file.agent),
+        explain_pending_schema(reader, file.agent),
     ):
         return worker.call(query_file, file, asked, seconds)
 

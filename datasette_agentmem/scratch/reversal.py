@@ -57,10 +57,10 @@ def begin(file: ScratchFile, seconds: float) -> Iterator["Undoing"]:
 
 
 class Undoing(Receipts):
-    def __init__(self, db: Database, budget: Quota) -> None:
+    def __init__(self, db: Database, quota: Quota) -> None:
         super().__init__(db)
-        self._budget = budget
-        self._running = Statements(db, budget)
+        self._quota = quota
+        self._running = Statements(db, quota)
         self._tables: dict[str, Table] = {}
 
     def undo(self, inverse: str) -> tuple[Preview, Reversal, str | None]:
@@ -68,7 +68,7 @@ class Undoing(Receipts):
         parts = json.loads(inverse)
         if all("rows" in part for part in parts):
             changes = [change for part in parts for change in _changes(part)]
-            kept = self._undo_what_can_be(changes)
+            kept = self._undo_unconflicted(changes)
             left = dump_parts([{"rows": [changes[n] for n in sorted(kept)]}]) if kept else None
             return self._running.previewer.finish(), reversal(kept.values()), left
         # A write with schema changes is undone completely or not at all. Rows may have moved
@@ -77,10 +77,10 @@ class Undoing(Receipts):
         if not (obstacles := self._undo_all(parts)):
             return self._running.previewer.finish(), reversal([]), None
         self._db.run("rollback to whole")
-        nothing = Statements(self._db, self._budget).previewer.finish()
+        nothing = Statements(self._db, self._quota).previewer.finish()
         return nothing, reversal(obstacles), inverse
 
-    def _undo_what_can_be(self, changes: list[RowChange]) -> dict[int, KeptRow]:
+    def _undo_unconflicted(self, changes: list[RowChange]) -> dict[int, KeptRow]:
         """Undo as many row changes as possible, and return the kept rows by change index.
 
         Keeping one row can force others to be kept, so this retries until nothing more conflicts.
@@ -92,7 +92,7 @@ class Undoing(Receipts):
         while True:
             active = {n: change for n, change in enumerate(changes) if n not in kept}
             self._db.run("savepoint attempt")
-            found = self._put_back(active, current)
+            found = self._restore_rows(active, current)
             if not found and (broken := self._orphans(names) - orphans):
                 found = _blamed(broken, active, current)
             if not found:
@@ -128,7 +128,7 @@ class Undoing(Receipts):
         self._watch(changes)
         current = [self._find(change) for change in changes]
         kept = self._changed_since(changes, current)
-        kept = kept or self._put_back(dict(enumerate(changes)), current)
+        kept = kept or self._restore_rows(dict(enumerate(changes)), current)
         return [self._kept(changes[n], current[n], why) for n, why in kept.items()]
 
     def _undo_schema(self, change: SchemaChange) -> list[KeptRow]:
@@ -165,7 +165,9 @@ class Undoing(Receipts):
                 found[number] = DELETED
         return found
 
-    def _put_back(self, changes: dict[int, RowChange], current: list[Row | None]) -> dict[int, str]:
+    def _restore_rows(
+        self, changes: dict[int, RowChange], current: list[Row | None]
+    ) -> dict[int, str]:
         """Restore the rows, and return the changes that a constraint refused."""
         for number, change in changes.items():
             if change.before is None and current[number] is not None:

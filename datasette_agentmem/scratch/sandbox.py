@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.errors import AgentMemError, Forbidden, InvalidInput, LimitExceeded
 from ..core.storage.database import Database, error_code
-from .files import MAX_VALUE_BYTES, NOT_THE_AGENTS, RECEIPTS, ROOMY_BYTES
+from .files import MAX_INTERNAL_VALUE_BYTES, MAX_VALUE_BYTES, RECEIPTS, RESERVED_PREFIXES
 from .quota import Quota, too_large
 
 _TOKEN = re.compile(
@@ -36,7 +36,7 @@ _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer", "sqlite_log"}
 _UNSAFE_TABLES = {"dbstat", "sqlite_dbpage", "sqlite_stmt", "bytecode", "tables_used"}
 
 _OUTSIDE = "A scratch database cannot reach any other file."
-_BOOKKEEPING = f"Names that start with {' or '.join(NOT_THE_AGENTS)} are not yours to use."
+_BOOKKEEPING = f"Names that start with {' or '.join(RESERVED_PREFIXES)} are not yours to use."
 _READ_ONLY = "scratch.query only reads. Use scratch.write to propose a change."
 _REFUSALS = {
     sqlite3.SQLITE_ATTACH: _OUTSIDE,
@@ -60,14 +60,14 @@ class Plan:
 
 
 class Sandbox:
-    def __init__(self, db: Database, budget: Quota, *, trusted_prefix: str | None = None) -> None:
+    def __init__(self, db: Database, quota: Quota, *, trusted_prefix: str | None = None) -> None:
         """Writes are allowed only if `trusted_prefix` is given.
 
         It is the prefix of the change recorder's temporary triggers, whose own SQL is always
         allowed.
         """
         self._db = db
-        self._budget = budget
+        self._quota = quota
         self._trusted_prefix = trusted_prefix
         self._refusal: str | None = None
         self._plan = Plan()
@@ -102,13 +102,13 @@ class Sandbox:
         finally:
             cursor.close()
             connection.set_authorizer(None)
-            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, ROOMY_BYTES)
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_INTERNAL_VALUE_BYTES)
 
     @contextmanager
     def timed(self) -> Iterator[None]:
         """Charge a block to the quota. Internal SQL needs this if it reads a generated column."""
         try:
-            with self._budget.spending(self._db.connection):
+            with self._quota.spending(self._db.connection):
                 yield
         except sqlite3.Error as error:
             if (problem := self._explain(error)) is None:
@@ -130,7 +130,9 @@ class Sandbox:
         """Return why an action is refused, or None to allow it. Unlisted actions are refused."""
         name, may_write = first.lower(), self._trusted_prefix is not None
         of_column = action in (sqlite3.SQLITE_READ, sqlite3.SQLITE_UPDATE)
-        if any(n.startswith(NOT_THE_AGENTS) for n in (name, "" if of_column else second.lower())):
+        if any(
+            n.startswith(RESERVED_PREFIXES) for n in (name, "" if of_column else second.lower())
+        ):
             return _BOOKKEEPING
         if action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_RECURSIVE):
             self._plan.reads = True
@@ -172,7 +174,7 @@ class Sandbox:
             return _refused(self._refusal)
         match error_code(error):
             case sqlite3.SQLITE_INTERRUPT:
-                return self._budget.exceeded()
+                return self._quota.exceeded()
             case sqlite3.SQLITE_TOOBIG:
                 return LimitExceeded(
                     f"A value or a row is larger than the limit of {MAX_VALUE_BYTES:,} bytes.",

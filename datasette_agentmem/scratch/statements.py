@@ -37,7 +37,7 @@ class Statements:
     def __init__(
         self,
         db: Database,
-        budget: Quota,
+        quota: Quota,
         *,
         copying: bool = False,
         previewer: Previewer | None = None,
@@ -46,7 +46,7 @@ class Statements:
         self.previewer = previewer or Previewer(db)
         self.inverse = Inverse(db, self.previewer, copying=copying)
         self._db = db
-        self._sandbox = Sandbox(db, budget, trusted_prefix=self.previewer.recorder.prefix)
+        self._sandbox = Sandbox(db, quota, trusted_prefix=self.previewer.recorder.prefix)
         self._schema_changed = False
         self._written: set[str] = set()
 

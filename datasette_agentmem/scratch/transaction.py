@@ -46,7 +46,7 @@ class Transaction(Receipts):
     def __init__(
         self,
         db: Database,
-        budget: Quota,
+        quota: Quota,
         *,
         is_approved: bool = False,
         previewer: Previewer | None = None,
@@ -55,7 +55,7 @@ class Transaction(Receipts):
         #: How many statements have run, and the numbers of the last 20 that changed no rows.
         self.count = 0
         self.idle: list[int] = []
-        self._budget, self._is_approved = budget, is_approved
+        self._quota, self._is_approved = quota, is_approved
         self._use(previewer or Previewer(db))
 
     def run(self, steps: Sequence[DraftStep], window: Window | None = None) -> bool:
@@ -69,7 +69,7 @@ class Transaction(Receipts):
     def run_steps(self, steps: Sequence[DraftStep]) -> None:
         before, is_single = self.count, sum(len(step.statements) for step in steps) == 1
         for step in steps:
-            self._budget.renew()
+            self._quota.renew()
             if step.last_rowid not in (None, self._db.value("select last_insert_rowid()")):
                 self._previewer.warn(_IDS_MOVED, destructive=True)
             with frozen(self._db, seed=step.seed, now=step.now):
@@ -101,7 +101,7 @@ class Transaction(Receipts):
     def _use(self, previewer: Previewer) -> None:
         self._previewer = previewer
         self._running = Statements(
-            self._db, self._budget, copying=self._is_approved, previewer=previewer
+            self._db, self._quota, copying=self._is_approved, previewer=previewer
         )
 
     def created(self) -> set[str]:

@@ -14,7 +14,7 @@ from .workers import Watch, Worker, borrow
 
 # An undo's time limit, as a multiple of `scratch_write_seconds`. Rows are restored one at a time,
 # which is slower than the statement that changed them.
-_PATIENCE = 18
+_UNDO_TIME_FACTOR = 18
 
 
 class _LockedForUndo:
@@ -35,7 +35,7 @@ class _LockedForUndo:
 @contextmanager
 def lock_for_undo(ctx: Context, agent: str, args: dict[str, Any]) -> Iterator[_LockedForUndo]:
     whose = agent_name(args.get("agent") or "main") if agent == OWNER_NAME else agent
-    seconds = ctx.store.settings.scratch_write_seconds * _PATIENCE
+    seconds = ctx.store.settings.scratch_write_seconds * _UNDO_TIME_FACTOR
     watch = Watch(ctx, revocable=False)
     with borrow(watch) as worker, worker.holding(begin, ScratchFile.of(ctx.store, whose), seconds):
         yield _LockedForUndo(ctx, worker, watch, seconds)

@@ -37,7 +37,7 @@ def proposed_tables(ctx: Context, agent: str) -> list[TableShape]:
 
 
 @contextmanager
-def explaining_waits(ctx: Context, agent: str) -> Iterator[None]:
+def explain_pending_schema(ctx: Context, agent: str) -> Iterator[None]:
     """Add an explanation to a missing table or column error if it is still awaiting approval."""
     try:
         yield

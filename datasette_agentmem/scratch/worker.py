@@ -37,7 +37,7 @@ class Reply(NamedTuple):
 
 def serve() -> None:
     _limit_memory()
-    threading.Thread(target=_follow, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
     with _held, suppress(EOFError, BrokenPipeError):
         _send(Reply())
         while True:
@@ -107,7 +107,7 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_PROCESS_MB * 2**20,) * 2)
 
 
-def _follow(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     """Exit when the parent process does. A busy worker would not notice its input closing."""
     while os.getppid() == parent:
         time.sleep(_CHECK_SECONDS)

@@ -38,7 +38,7 @@ Value = TypeVar("Value")
 # Both are keyed by process id, so that a forked child shares no workers or semaphores with its
 # parent.
 _idle: dict[int, list["_Process"]] = {}
-_turns: dict[tuple[Any, ...], threading.Semaphore] = {}
+_slots: dict[tuple[Any, ...], threading.Semaphore] = {}
 
 
 class Worker:
@@ -108,11 +108,11 @@ class Watch:
 
 
 @contextmanager
-def take_turn(ctx: Context, kind: str, watch: Watch) -> Iterator[None]:
+def acquire_slot(ctx: Context, kind: str, watch: Watch) -> Iterator[None]:
     """Wait for one of the caller's slots for this kind of work, which bounds its memory use."""
     key = (os.getpid(), ctx.store.home, ctx.caller.name, kind)
-    turns = _turns.setdefault(key, threading.Semaphore(MAX_AT_ONCE))
-    while not turns.acquire(timeout=_CHECK_SECONDS):
+    slots = _slots.setdefault(key, threading.Semaphore(MAX_AT_ONCE))
+    while not slots.acquire(timeout=_CHECK_SECONDS):
         try:
             watch.check()
         except LimitExceeded as error:
@@ -121,7 +121,7 @@ def take_turn(ctx: Context, kind: str, watch: Watch) -> Iterator[None]:
     try:
         yield
     finally:
-        turns.release()
+        slots.release()
 
 
 @contextmanager
@@ -173,7 +173,7 @@ class _Process:
             ) from error
         assert self._popen.stdin and self._popen.stdout and self._popen.stderr  # noqa: PT018
         self._requests, self._replies = self._popen.stdin, self._popen.stdout
-        self._complaints = self._popen.stderr
+        self._stderr = self._popen.stderr
         deadline = time.monotonic() + _START_SECONDS
 
         def check() -> None:
@@ -196,7 +196,7 @@ class _Process:
     def kill(self) -> None:
         self._popen.kill()
         self._popen.wait()
-        for pipe in (self._requests, self._replies, self._complaints):
+        for pipe in (self._requests, self._replies, self._stderr):
             with suppress(OSError):
                 pipe.close()
 
@@ -212,7 +212,7 @@ class _Process:
             reply: worker.Reply = pickle.load(self._replies)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
             self._popen.kill()
-            said = self._complaints.read().decode(errors="replace").splitlines()
+            said = self._stderr.read().decode(errors="replace").splitlines()
             self.kill()
             why = said[-1][:200] if said else f"status {self._popen.returncode}"
             raise Unavailable(

@@ -25,7 +25,7 @@ from .worker import abort
 
 #: The time limit for all of a draft's steps, as a multiple of `scratch_write_seconds`. It is
 #: limited because approval runs them all again.
-DRAFT_PATIENCE = 30
+DRAFT_TIME_FACTOR = 30
 
 _STATE = f"{LOGS}.{LOGS}_state"
 
@@ -66,10 +66,10 @@ class WorkingCopy:
     def __init__(self, db: Database, file: ScratchFile, seconds: float) -> None:
         with _unlimited(db):
             saved = db.one(f"select rowid, stamp, previewer, progress from {_STATE}")
-        self._db, self._stamp, self._most_seconds = db, saved["stamp"], seconds * DRAFT_PATIENCE
+        self._db, self._stamp, self._most_seconds = db, saved["stamp"], seconds * DRAFT_TIME_FACTOR
         self._previewer = CumulativePreviewer(db, saved["previewer"])
-        budget = Quota(seconds=seconds, file_mb=file.max_mb, abort=abort)
-        self._transaction = running = Transaction(db, budget, previewer=self._previewer)
+        quota = Quota(seconds=seconds, file_mb=file.max_mb, abort=abort)
+        self._transaction = running = Transaction(db, quota, previewer=self._previewer)
         running.count, running.idle, self._spent = json.loads(saved["progress"] or "[0, [], 0]")
         # Inserting a row is the only way to set what last_insert_rowid() gives.
         db.run(f"replace into {_STATE} (rowid) values (:rowid)", rowid=saved["rowid"])

@@ -14,17 +14,17 @@ from ..core.operations.external_database import LockedDraft
 from ..core.operations.inputs import VERBATIM, Input, Many, Reasoned, from_json_text
 from ..core.operations.operation import WRITE, operation
 from ..core.operations.results import Result
-from .drafts import PREVIEW_PATIENCE, REPLAY_PATIENCE, extending, steps_of
+from .drafts import PREVIEW_TIME_FACTOR, REPLAY_TIME_FACTOR, extending, steps_of
 from .files import ScratchFile
 from .read import OfOneAgent, Params, ProposalId, Sql
 from .transaction import Transaction, begin
 from .undo import lock_for_undo
-from .waiting import explaining_waits, proposed_tables
-from .workers import Watch, Worker, borrow, take_turn
+from .waiting import explain_pending_schema, proposed_tables
+from .workers import Watch, Worker, acquire_slot, borrow
 
 # Approval gets this many times the preview's time limit, so that a write that was previewed
 # successfully does not time out just because the machine is busier.
-_APPROVAL_PATIENCE = 3
+_APPROVAL_TIME_FACTOR = 3
 
 
 class Statement(Input):
@@ -77,8 +77,8 @@ class _LockedScratch:
     def run(self, proposal_id: str, proposed_at: str, window: Window | None = None) -> Preview:
         ctx, call, given = self._ctx, self._worker.call_held, self._args.given()["statements"]
         steps = steps_of(given, proposal_id, proposed_at, extensions(ctx, proposal_id))
-        patience = PREVIEW_PATIENCE if len(steps) == 1 else REPLAY_PATIENCE
-        with self._watch.within(self._seconds * patience), explaining_waits(ctx, self._agent):
+        factor = PREVIEW_TIME_FACTOR if len(steps) == 1 else REPLAY_TIME_FACTOR
+        with self._watch.within(self._seconds * factor), explain_pending_schema(ctx, self._agent):
             creates = call(Transaction.run, steps, window)
             return call(Transaction.preview, proposed_tables(ctx, self._agent) if creates else [])
 
@@ -98,12 +98,12 @@ def _lock(ctx: Context, args: Write, *, create: bool) -> Iterator[_LockedScratch
     `create` is true once the write is approved. It then skips the concurrency limit, and revoking
     the caller's token does not stop it.
     """
-    seconds = ctx.store.settings.scratch_write_seconds * (_APPROVAL_PATIENCE if create else 1)
+    seconds = ctx.store.settings.scratch_write_seconds * (_APPROVAL_TIME_FACTOR if create else 1)
     file, watch = ScratchFile.of(ctx.store, args.whose(ctx)), Watch(ctx, revocable=not create)
     with ExitStack() as stack:
         if not create:
             with watch.within(seconds):
-                stack.enter_context(take_turn(ctx, "preview", watch))
+                stack.enter_context(acquire_slot(ctx, "preview", watch))
         worker = stack.enter_context(borrow(watch))
         stack.enter_context(worker.holding(begin, file, create, seconds))
         yield _LockedScratch(ctx, args, worker, watch, seconds)

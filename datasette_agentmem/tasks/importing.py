@@ -116,7 +116,7 @@ def import_change(ledger: Ledger, change: TodoChange) -> ImportOutcome:
         **_columns(line),
         since=format_utc(ledger.ctx.moment - GRACE),
     )
-    return _carry_on(ledger, change, line, row) if row else _add(ledger, line)
+    return _sync_task(ledger, change, line, row) if row else _add(ledger, line)
 
 
 def _add(ledger: Ledger, line: Line) -> ImportOutcome:
@@ -144,7 +144,7 @@ def _add(ledger: Ledger, line: Line) -> ImportOutcome:
     return outcome
 
 
-def _carry_on(ledger: Ledger, change: TodoChange, line: Line, row: Any) -> ImportOutcome:
+def _sync_task(ledger: Ledger, change: TodoChange, line: Line, row: Any) -> ImportOutcome:
     """Update the task of a known line to match the line's wording and checkbox."""
     ctx, todo, task = ledger.ctx, line.item, _task(ledger, row)
     ctx.db.update("task_lines", row["id"], **_columns(line), removed_at=None, ended_at=None)

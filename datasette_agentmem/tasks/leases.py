@@ -146,7 +146,7 @@ def claim(ctx: Context, args: Claim) -> Claimed:
 def renew(ctx: Context, args: Renew) -> Renewed:
     """Extend your lease on a task, so that it expires `lease_seconds` from now."""
     until = now_ms(ctx) + round(args.lease_seconds * 1000)
-    _report(ctx, args.id, args.lease, "lease_expires_ms = :until", until=until)
+    _update_leased(ctx, args.id, args.lease, "lease_expires_ms = :until", until=until)
     expires_at = ctx.db.value("select lease_expires_at from tasks where id = :id", id=args.id)
     return {"id": args.id, "lease": args.lease, "lease_expires_at": expires_at}
 
@@ -157,7 +157,7 @@ def complete(ctx: Context, args: Complete) -> Finished:
     done = "status = 'done', finished_at = :now, result = :result, error = null"
     result = to_json(args.result)
     if args.lease:
-        _report(ctx, args.id, args.lease, done, result=result)
+        _update_leased(ctx, args.id, args.lease, done, result=result)
     else:
         _check_unclaimed(ctx, load(ctx, args.id))
         ctx.db.run(
@@ -173,19 +173,19 @@ def fail(ctx: Context, args: Fail) -> Failed:
     task = load(ctx, args.id)
     if not args.retry or task["attempts"] >= task["max_attempts"]:
         failed = "status = 'failed', finished_at = :now, error = :error"
-        _report(ctx, args.id, args.lease, failed, error=args.error)
+        _update_leased(ctx, args.id, args.lease, failed, error=args.error)
         return _with_next(ctx, Failed(id=args.id, status="failed", retry_at=None))
     wait = min(FIRST_RETRY_SECONDS * 2 ** max(0, task["attempts"] - 1), LONGEST_RETRY_SECONDS)
     retry_at = shift(ctx.now, seconds=wait)
     again = "status = 'open', not_before_at = :retry_at, error = :error"
-    _report(ctx, args.id, args.lease, again, error=args.error, retry_at=retry_at)
+    _update_leased(ctx, args.id, args.lease, again, error=args.error, retry_at=retry_at)
     return {"id": args.id, "status": "open", "retry_at": retry_at}
 
 
 @operation("tasks.release", effect=WRITE, routine=True)
 def release(ctx: Context, args: Held) -> Moved:
     """Return a claimed task to the queue, without using up an attempt."""
-    _report(ctx, args.id, args.lease, "status = 'open', attempts = max(0, attempts - 1)")
+    _update_leased(ctx, args.id, args.lease, "status = 'open', attempts = max(0, attempts - 1)")
     return {"id": args.id, "status": "open"}
 
 
@@ -212,7 +212,7 @@ def _with_next(ctx: Context, reply: Reply) -> Reply:
     return reply
 
 
-def _report(ctx: Context, task_id: int, lease: str, changes: str, **values: Any) -> None:
+def _update_leased(ctx: Context, task_id: int, lease: str, changes: str, **values: Any) -> None:
     """Apply `changes` to a task if the lease is still valid. Otherwise raise Conflict."""
     held = {"id": task_id, "lease": lease, "now_ms": now_ms(ctx), "now": ctx.now}
     if not ctx.db.run(f"update tasks set {changes} where {_HELD}", **held, **values):

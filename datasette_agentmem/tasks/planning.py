@@ -49,7 +49,7 @@ from .rows import (
 )
 
 _LABELS = ("type", "skill", "project")
-_OTHER_WORDS = {
+_STATUS_SYNONYMS = {
     "pending": "open",
     "todo": "open",
     "in_progress": "doing",
@@ -136,7 +136,7 @@ class DeleteTask(Reasoned, OneTask):
 
 
 class ListTasks(Page):
-    status: Annotated[Literal[Status, "active", "all"], synonyms(_OTHER_WORDS)] = Field(
+    status: Annotated[Literal[Status, "active", "all"], synonyms(_STATUS_SYNONYMS)] = Field(
         "active",
         description="Only tasks with this status. `active` means open or doing. Open and doing "
         "tasks are listed in queue order, and other lists are newest first.",
@@ -196,7 +196,7 @@ def add(ctx: Context, args: AddTask) -> AddedTask:
         created_at=ctx.asked_at,
         **{name: getattr(args, name) or None for name in _LABELS},
     )
-    _depend(ctx, task_id, args.depends_on)
+    _add_dependencies(ctx, task_id, args.depends_on)
     if args.contacts:
         set_contacts(ctx, task_id, args.contacts)
     if args.repeat:
@@ -222,14 +222,14 @@ def get(ctx: Context, args: OneTask) -> Task:
 @operation("tasks.list", effect=READ)
 def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
     """List tasks. By default, this lists open and claimed tasks in queue order."""
-    in_line = args.status in ("active", "open", "doing")
-    if in_line:
-        line, marker = "priority, created_at, id", args.place()
+    in_queue_order = args.status in ("active", "open", "doing")
+    if in_queue_order:
+        order, marker = "priority, created_at, id", args.place()
         where = f"{ACTIVE} and {STATUS} != 'failed'"
         if marker:
-            where += f" and ({line}) > (:priority, :created_at, :id)"
+            where += f" and ({order}) > (:priority, :created_at, :id)"
     else:
-        line, marker = "id desc", {"id": args.after()}
+        order, marker = "id desc", {"id": args.after()}
         where = "id < coalesce(:id, 1 << 62)"
     if args.status == "cancelled":
         where += " and status = 'cancelled'"
@@ -241,7 +241,7 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
         where += " and id in (select task_id from task_contacts where contact_id = :contact)"
     rows = listed(
         ctx,
-        f"{where} and :status in ('active', 'all', {STATUS}) order by {line} limit :limit + 1",
+        f"{where} and :status in ('active', 'all', {STATUS}) order by {order} limit :limit + 1",
         status=args.status,
         limit=args.limit,
         contact=args.contact and contact_id(ctx, args.contact),
@@ -249,7 +249,7 @@ def list_tasks(ctx: Context, args: ListTasks) -> Tasks:
         **labels,
     )
     page: Tasks = args.cut(rows)
-    if in_line and page["next"]:
+    if in_queue_order and page["next"]:
         page["next"] = "{priority}_{created_at}_{id}".format(**page["rows"][-1])
     return page
 
@@ -273,7 +273,9 @@ def update(ctx: Context, args: UpdateTask) -> Task:
         sql = "delete from task_dependencies where task_id = :id and depends_on_id = :other"
         for other in sorted(set(awaited) - set(args.depends_on)):
             ctx.db.run(sql, id=args.id, other=other)
-        _depend(ctx, args.id, [other for other in args.depends_on if other not in awaited])
+        _add_dependencies(
+            ctx, args.id, [other for other in args.depends_on if other not in awaited]
+        )
     if "contacts" in args.model_fields_set:
         set_contacts(ctx, args.id, args.contacts)
     if "repeat" in args.model_fields_set:
@@ -331,7 +333,7 @@ def delete(ctx: Context, args: DeleteTask) -> Saved:
     return {"id": args.id}
 
 
-def _depend(ctx: Context, task_id: int, awaited: list[int]) -> None:
+def _add_dependencies(ctx: Context, task_id: int, awaited: list[int]) -> None:
     for other in dict.fromkeys(awaited):
         load(ctx, other)
         try:

@@ -40,13 +40,13 @@ _COLUMNS = f"""
 """
 
 
-def _small(value: Any) -> Any:
+def _check_size(value: Any) -> Any:
     if len(json.dumps(value, ensure_ascii=False)) > MAX_JSON_CHARS:
         raise ValueError(f"it is over {MAX_JSON_CHARS:,} characters; store a path to it instead")
     return value
 
 
-Json = Annotated[Any, BeforeValidator(from_json_text), AfterValidator(_small), VERBATIM]
+Json = Annotated[Any, BeforeValidator(from_json_text), AfterValidator(_check_size), VERBATIM]
 
 
 class OneTask(Input):

@@ -39,11 +39,15 @@ class Series(NamedTuple):
         A task with only a due time also gets `not_before_at`, so that it cannot be claimed early.
         That is the start of the due day, or the due time itself if the task repeats within a day.
         """
-        walls = {name: self.at + timedelta(seconds=s) for name, s in self.offsets.items()}
-        if walls.keys() == {"due_at"}:
+        local_times = {name: self.at + timedelta(seconds=s) for name, s in self.offsets.items()}
+        if local_times.keys() == {"due_at"}:
             is_often = self.rule["FREQ"] == "HOURLY" or "," in self.rule.get("BYHOUR", "")
-            walls["not_before_at"] = self.at if is_often else datetime.combine(self.at, time())
-        return {name: format_utc(wall.replace(tzinfo=ctx.zone)) for name, wall in walls.items()}
+            local_times["not_before_at"] = (
+                self.at if is_often else datetime.combine(self.at, time())
+            )
+        return {
+            name: format_utc(local.replace(tzinfo=ctx.zone)) for name, local in local_times.items()
+        }
 
     def later_reminders(self, zone: tzinfo) -> Iterator[str]:
         if "remind_at" in self.offsets:
@@ -74,7 +78,7 @@ def continue_after(ctx: Context, task_id: int) -> int | None:
     task = ctx.db.one(f"select * from tasks where id = :id and {_TO_REPEAT}", id=task_id)
     if task is None:
         return None
-    series, now = _series_of(ctx, task), _wall(ctx, ctx.now)
+    series, now = _series_of(ctx, task), _local(ctx, ctx.now)
     # Completing an all-day task late also counts for today, so skip today's occurrence.
     if series.at.time() == _END_OF_DAY:
         now = datetime.combine(now, _END_OF_DAY)
@@ -128,16 +132,16 @@ def latest_reminder(ctx: Context, task: Mapping[str, Any]) -> str:
     latest: str = task["remind_at"]
     with suppress(InvalidInput):
         if task["repeat"] and not task["repeated_at"]:
-            turns = _series_of(ctx, task).later_reminders(ctx.zone)
-            return max([latest, *takewhile(lambda at: at <= ctx.now, turns)])
+            occurrences = _series_of(ctx, task).later_reminders(ctx.zone)
+            return max([latest, *takewhile(lambda at: at <= ctx.now, occurrences)])
     return latest
 
 
 def next_reminder(stored: str | None, repeat: str | None, since: str, zone: str) -> str | None:
     """Return a repeating task's first later reminder at or after `since`. SQL calls this."""
     series = _stored(stored, repeat)
-    turns = series.later_reminders(ZoneInfo(zone)) if series else ()
-    return next((at for at in turns if at >= since), None)
+    occurrences = series.later_reminders(ZoneInfo(zone)) if series else ()
+    return next((at for at in occurrences if at >= since), None)
 
 
 def first_day(ctx: Context, repeat: str, clock: time) -> date:
@@ -183,29 +187,29 @@ def _stored(text: str | None, repeat: str | None) -> Series | None:
 
 def _begin(ctx: Context, task: Mapping[str, Any]) -> Series:
     """Build a new series from a task's `repeat` and times."""
-    walls = {name: _wall(ctx, task[name]) for name in TIMES if task[name]}
+    local_times = {name: _local(ctx, task[name]) for name in TIMES if task[name]}
     # After an attempt, not_before_at is a retry delay, and is not part of the schedule.
-    if task["attempts"] and len(walls) > 1:
-        walls.pop("not_before_at", None)
+    if task["attempts"] and len(local_times) > 1:
+        local_times.pop("not_before_at", None)
     try:
         rule = read_rule(task["repeat"])
-        walls = walls or {"due_at": _first_time(ctx, rule)}
-        leading = next(iter(walls))
+        local_times = local_times or {"due_at": _first_time(ctx, rule)}
+        leading = next(iter(local_times))
         if clock := clock_of(rule):
-            walls[leading] = datetime.combine(walls[leading], clock)
-        at = walls[leading]
+            local_times[leading] = datetime.combine(local_times[leading], clock)
+        at = local_times[leading]
         rule = anchored(rule, at, ctx.zone)
     except ValueError as error:
         raise InvalidInput(
             f"{task['title'][:80]!r} cannot repeat: {error}.",
             hint="Give it another `repeat`, or 'never'.",
         ) from None
-    offsets = {name: int((wall - at).total_seconds()) for name, wall in walls.items()}
+    offsets = {name: int((local - at).total_seconds()) for name, local in local_times.items()}
     return Series(task["repeat"], rule, at, offsets)
 
 
 def _first_time(ctx: Context, rule: Rule) -> datetime:
-    now = _wall(ctx, ctx.asked_at)
+    now = _local(ctx, ctx.asked_at)
     is_timed = rule["FREQ"] == "HOURLY" or "BYHOUR" in rule
     at = now if is_timed else datetime.combine(now, _END_OF_DAY)
     # "Every other Friday" starts on the coming Friday, whichever week that is in.
@@ -216,7 +220,7 @@ def _first_time(ctx: Context, rule: Rule) -> datetime:
     raise ValueError("all of its times have passed")
 
 
-def _wall(ctx: Context, at: str) -> datetime:
+def _local(ctx: Context, at: str) -> datetime:
     return datetime.fromisoformat(at).astimezone(ctx.zone).replace(tzinfo=None)
 
 

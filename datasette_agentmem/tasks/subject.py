@@ -167,9 +167,9 @@ class Tasks(Subject):
             yield BriefingSection(40, "Open tasks", 0.1, briefing_lines(ctx, request))
 
     def about(self, ctx: Context, person: Person) -> Mapping[str, list[dict[str, Any]]]:
-        from .summaries import promises
+        from .summaries import tasks_for_contact
 
-        return {"tasks": promises(ctx, person.id)}
+        return {"tasks": tasks_for_contact(ctx, person.id)}
 
     def journal(self) -> Iterator[JournalSection]:
         finished = """

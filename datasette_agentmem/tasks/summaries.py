@@ -17,7 +17,7 @@ from .series import latest_reminder, next_reminder
 AGENDA = Report(Path(__file__).parent / "reports/agenda.sql", (local_time, next_reminder))
 
 _MOST_LINES = 100
-_MOST_PROMISES = 50
+_MOST_FOR_A_CONTACT = 50
 _IN_PROJECT = "(:project is null or coalesce(project = :project, true))"
 
 
@@ -71,11 +71,11 @@ def _line(ctx: Context, task: ListedTask) -> PromptLine:
 
 
 def alerts(ctx: Context) -> Iterator[Alert]:
-    turns = ((task, latest_reminder(ctx, task)) for task in _reminding(ctx))
+    occurrences = ((task, latest_reminder(ctx, task)) for task in _reminding(ctx))
     yield Alert(
         "reminders",
         # An occurrence from before this task was created was announced for its predecessor.
-        {f"{t['id']} {at}": t["title"] for t, at in turns if at > t["announced_until"]},
+        {f"{t['id']} {at}": t["title"] for t, at in occurrences if at > t["announced_until"]},
         lambda new: "Reminder" if new == 1 else count(new, "reminder"),
         "-/agentmem",
     )
@@ -112,7 +112,7 @@ def _reminding(ctx: Context) -> list[Any]:
     )
 
 
-def promises(ctx: Context, contact_id: int) -> list[dict[str, Any]]:
+def tasks_for_contact(ctx: Context, contact_id: int) -> list[dict[str, Any]]:
     """Return the unfinished tasks that are linked to a contact, soonest first."""
     tasks = listed(
         ctx,
@@ -122,7 +122,7 @@ def promises(ctx: Context, contact_id: int) -> list[dict[str, Any]]:
         order by coalesce(due_at, remind_at, '~'), priority, id limit :most
         """,
         contact=contact_id,
-        most=_MOST_PROMISES,
+        most=_MOST_FOR_A_CONTACT,
     )
     fields = ("id", "title", "status", "due_at", "remind_at", "repeat")
     return [{name: task[name] for name in fields} for task in tasks]

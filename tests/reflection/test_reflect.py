@@ -86,9 +86,19 @@ def once(reply):
     return lambda request: replies.pop()(request) if replies else answer(request)
 
 
-def slowly(request):
-    threading.Event().wait(1.5)
-    return answer(request)
+def stall_until_retried():
+    """Leaves the first request unanswered until the client gives up and sends another."""
+    stalled, retried = threading.Event(), threading.Event()
+
+    def reply(request):
+        if stalled.is_set():
+            retried.set()
+            return answer(request)
+        stalled.set()
+        retried.wait(60)
+        return 401, {"error": {"message": "The client did not time out"}}
+
+    return reply
 
 
 def error(status, message="No", **headers):
@@ -100,7 +110,7 @@ def unless(condition, reply):
 
 
 TROUBLES = {
-    "time-out": once(slowly),
+    "time-out": stall_until_retried(),
     "429": once(error(429, **{"Retry-After": "0.1"})),
     "503": once(error(503)),
     "fence": lambda r: answer(r, "Here you are:\n```json\n{}\n```\nAnything else?"),

@@ -151,6 +151,7 @@ def test_a_killed_agent_loses_no_step_that_it_was_told_of(home, live):
     for number in range(1, 7):
         with extender(home, draft, f"{number}-") as process:
             accepted |= {process.stdout.readline().strip() for _ in range(number)}
+            # This only varies where the kill lands. The assertions are true wherever that is.
             Event().wait(random.Random(number).random() / 50)
             process.kill()
         card = owner.call("approvals.get", id=draft)

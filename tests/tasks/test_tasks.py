@@ -198,43 +198,43 @@ def test_bad_tasks_are_refused(agent, args):
 
 
 WORKER = """
-import os, signal, sys, time
-from datasette_agentmem import AgentMem, AgentMemError
-mem, dies_at, count = AgentMem(sys.argv[1], "main"), int(sys.argv[2]), 0
-while True:
+import os, signal, sys
+from datetime import datetime
+from datasette_agentmem import AgentMem
+home, now, most, dies_at = sys.argv[1:]
+mem = AgentMem(home, "main", clock=lambda: datetime.fromisoformat(now))
+for count in range(1, int(most) + 1):
     if not (task := mem.claim_task(lease_seconds=3)["task"]):
-        if not mem.call("tasks.list", limit=1)["rows"]:
-            break
-        time.sleep(0.05)
-        continue
-    if (count := count + 1) == dies_at:
+        break
+    if count == int(dies_at):
         os.kill(os.getpid(), signal.SIGKILL)
-    try:
-        mem.complete_task(task["id"], task["lease"])
-        print(task["id"], flush=True)
-    except AgentMemError as error:
-        assert error.code == "conflict", error
+    mem.complete_task(task["id"], task["lease"])
+    print(task["id"], flush=True)
 """
 
 
 @pytest.mark.slow
-def test_eight_workers_drain_two_thousand_tasks_though_some_are_killed(home, sql):
-    with AgentMem(home) as mem:
+def test_eight_workers_drain_two_thousand_tasks_though_some_are_killed(home, sql, clock):
+    with AgentMem(home, clock=clock) as mem:
         for _ in range(2):
             mem.batch([{"operation": "tasks.add", "args": {"title": "t"}}] * 1000)
 
-    def work(dies_at):
-        command = [sys.executable, "-c", WORKER, home, str(dies_at)]
+    def work(most, dies_at):
+        command = [sys.executable, "-c", WORKER, home, clock().isoformat(), str(most), str(dies_at)]
         return subprocess.run(command, capture_output=True, text=True, timeout=200)
 
     with ThreadPoolExecutor(8) as pool:
-        workers = list(pool.map(work, [1, 5, 20, 0, 0, 0, 0, 0]))
-    assert [(w.returncode, w.stderr) for w in workers] == [(-signal.SIGKILL, "")] * 3 + [
-        (0, "")
-    ] * 5
+        # The limit leaves enough tasks for a slow starter to reach the one at which it dies.
+        workers = list(pool.map(work, [200] * 8, [1, 5, 20, 0, 0, 0, 0, 0]))
+        abandoned = sql("select id from tasks where status = 'doing' order by id")
+        clock.advance(seconds=3)
+        workers += pool.map(work, [2000] * 8, [0] * 8)
+    exits = [(worker.returncode, worker.stderr) for worker in workers]
+    assert exits == [(-signal.SIGKILL, "")] * 3 + [(0, "")] * 13
     assert sorted(int(n) for w in workers for n in w.stdout.split()) == list(range(1, 2001))
     assert sql("select count(*) from audit_log where operation = 'tasks.complete'") == [(2000,)]
-    assert sql("select count(*) from tasks where attempts > 1")[0][0] >= 3
+    assert len(abandoned) == 3
+    assert sql("select id from tasks where attempts > 1 order by id") == abandoned
 
 
 @pytest.mark.parametrize("change", ["delete from tasks", "update tasks set priority = 1"])

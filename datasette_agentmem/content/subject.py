@@ -4,12 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..core.operations.record_types import RecordType
 from ..core.operations.reports import Report
-from ..core.operations.subject import (
-    Derived,
-    JournalSection,
-    Searchable,
-    Subject,
-)
+from ..core.operations.subject import Derived, JournalSection, Searchable, Subject
 from ..core.storage.database import Database
 from ..core.storage.schema import Role
 
@@ -39,7 +34,6 @@ class Content(Subject):
         return [PUBLISHED, STUCK, UNCOVERED]
 
     def record_types(self) -> Iterator[RecordType]:
-
         yield RecordType(
             "content_item",
             "content_items",

@@ -102,7 +102,8 @@ def _load_prices(ctx: Context, args: Input) -> None:
     """Look up list prices before the write lock is taken, because the list is slow to load."""
     models = repricing.unpriced_models(ctx)
     patterns = ctx.db.column("select pattern from _repricings")
-    patterns += [args.model] if isinstance(args, ChangePrice) and args.mistaken else []
+    if isinstance(args, ChangePrice) and args.mistaken:
+        patterns.append(args.model)
     if patterns:
         used = ctx.db.column("select distinct model from _cost_days")
         models += [model for model in used if any(matches_pattern(model, one) for one in patterns)]
@@ -204,8 +205,9 @@ def _rates(ctx: Context, model: str) -> dict[str, Any]:
     elif listed := find_listed(model):
         today = listed.get_prices(ctx.moment)
         kinds = ("input", "output", "cache_read", "cache_write")
+        listed_rates = (getattr(today, f"{kind}_mtok") for kind in kinds)
         # For tiered prices, where long prompts cost more, show the base tier.
-        bases = (getattr(r := getattr(today, f"{kind}_mtok"), "base", r) for kind in kinds)
+        bases = (getattr(rate, "base", rate) for rate in listed_rates)
         rates = [None if rate is None else float(rate) for rate in bases]
         source = {"priced_by": "list", "pattern": None}
     else:

@@ -38,7 +38,6 @@ class Costs(Subject):
         return [budgets.BUDGET_STATUS, totals.DAILY_COSTS, totals.COSTS_BY]
 
     def record_types(self) -> Iterator[RecordType]:
-
         yield RecordType(
             "model_call",
             "api_calls",

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Iterator
 from ..core.operations.context import Context
 from ..core.operations.record_types import RecordType
 from ..core.operations.reports import Report
-from ..core.operations.subject import (
-    DigestSection,
-    HeartbeatPart,
-    Subject,
-)
+from ..core.operations.subject import DigestSection, HeartbeatPart, Subject
 from ..core.storage.schema import Role
 
 
@@ -24,7 +20,6 @@ class Health(Subject):
         return [SYSTEM_HEALTH]
 
     def record_types(self) -> Iterator[RecordType]:
-
         names = "agent name status detail every_seconds checked_at changed_at"
         yield RecordType("health_check", "health_checks", names, identity="agent name")
 

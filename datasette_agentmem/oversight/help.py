@@ -51,7 +51,8 @@ def describe(ctx: Context, args: Help) -> DescribedOperations:
         rows[0]["arguments"] = arguments_of(wanted)
     else:
         for one in ctx.registry:
-            owner_only += [one.name] if one.audience is Audience.OWNER else []
+            if one.audience is Audience.OWNER:
+                owner_only.append(one.name)
             if may_call(ctx, one.name):
                 rows.append(_row(one, one.summary))
             else:

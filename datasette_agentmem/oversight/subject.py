@@ -59,7 +59,6 @@ class Oversight(Subject):
         )
 
     def heartbeat(self) -> Iterator[HeartbeatPart]:
-
         from .waiting import owners_title
 
         path = Path(__file__).parent / "reports/heartbeat.sql"
@@ -84,7 +83,8 @@ class Oversight(Subject):
                 proposals.expire(ctx)
             gate.call("owner", "approvals.recover", {})
             with gate.store.connect() as db:
-                erase(ctx := gate.context(db), copies.held(ctx, expired=True))
+                ctx = gate.context(db)
+                erase(ctx, copies.held(ctx, expired=True))
             return f"{gate.call('owner', 'approvals.list', {'limit': 1})['pending_count']} waiting"
 
         yield Job("proposals", settle, rests=timedelta(), position=0)

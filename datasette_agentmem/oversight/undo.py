@@ -91,5 +91,6 @@ def _message(changes: bool, kept: int, is_dry_run: bool) -> str:
     if not changes:
         return f"Nothing can be undone, because of {rows}." if kept else "Nothing is left to undo."
     if is_dry_run:
-        return "Nothing has changed yet." + f" Undoing would leave {rows} alone." * bool(kept)
+        left_alone = f" Undoing would leave {rows} alone." if kept else ""
+        return f"Nothing has changed yet.{left_alone}"
     return f"Undone, except for {rows} that had to be left alone." if kept else "Undone."

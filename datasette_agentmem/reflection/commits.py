@@ -26,20 +26,13 @@ def recent_commits(store: Store) -> tuple[list[Commit], list[str]]:
     """Return recent commits on all branches, oldest first, and a list of warnings."""
     commits, problems = {}, []
     since = shift(format_utc(store.now()), days=-RECENT_DAYS)
+    options = ["--branches", "--no-merges", "--no-show-signature", f"--since={since}"]
+    options += [f"--max-count={MAX_COMMITS}", "-z", "--format=%H %ct %B"]
     # Inside a git hook, the GIT_ variables would point git at the hook's repository.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for setting in store.settings.repositories:
         path = store.home / Path(setting).expanduser()
-        command = [
-            "git",
-            "-C",
-            str(path),
-            "log",
-            "--branches",
-            "--no-merges",
-            "--no-show-signature",
-        ]
-        command += [f"--since={since}", f"--max-count={MAX_COMMITS}", "-z", "--format=%H %ct %B"]
+        command = ["git", "-C", str(path), "log", *options]
         try:
             done = subprocess.run(command, capture_output=True, check=True, timeout=10, env=env)
         except (OSError, subprocess.SubprocessError):

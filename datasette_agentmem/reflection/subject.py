@@ -5,10 +5,7 @@ from datetime import timedelta
 
 from ..core.gate.gate import Gate
 from ..core.operations.record_types import RecordType
-from ..core.operations.subject import (
-    Job,
-    Subject,
-)
+from ..core.operations.subject import Job, Subject
 from ..core.storage.schema import Role
 
 
@@ -25,7 +22,6 @@ class Reflection(Subject):
     read_by = "reflection.gather"
 
     def record_types(self) -> Iterator[RecordType]:
-
         def history(name: str, table: str, names: str, nested: str = "") -> RecordType:
             key = names.split()[0]
             return RecordType(name, table, names, identity=key, nested=nested, is_history=True)

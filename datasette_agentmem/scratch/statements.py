@@ -136,7 +136,8 @@ class Statements:
                 self._record_object(old, new)
             elif new.type == "table" and new != old:
                 is_recorded = self._record_alteration(old, new, columns[old.name])
-                reworded += [] if is_recorded else [(old, new)]
+                if not is_recorded:
+                    reworded.append((old, new))
         follows_rename = len(self.previewer.steps) > steps
         for old, new in reworded:
             if follows_rename:

@@ -7,11 +7,7 @@ from ..core.errors import StorageError
 from ..core.gate.gate import Gate
 from ..core.operations.context import Context
 from ..core.operations.record_types import RecordType
-from ..core.operations.subject import (
-    Alert,
-    Job,
-    Subject,
-)
+from ..core.operations.subject import Alert, Job, Subject
 from ..core.storage.database import Database
 from ..core.storage.schema import Role
 from ..core.storage.store import Store
@@ -23,7 +19,6 @@ class Scratch(Subject):
     operations = {"scratch": ["read", "write"], "findings": ["findings"]}
 
     def record_types(self) -> Iterator[RecordType]:
-
         names = "agent kind topic message created_at dismissed_at"
         yield RecordType("finding", "findings", names, identity="agent kind topic")
 

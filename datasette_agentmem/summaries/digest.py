@@ -91,6 +91,7 @@ def _text(sections: list[DigestSection]) -> str:
     for title, lines in joined.items():
         most = _MOST_TODAY if title == "Today" else _MOST_LINES
         shown = [visible(" ".join(line.split()))[:_LINE_CHARS] for line in lines[:most]]
-        shown += [f"and {len(lines) - most:,} more"] * (len(lines) > most)
+        if len(lines) > most:
+            shown.append(f"and {len(lines) - most:,} more")
         paragraphs.append("\n- ".join([title, *shown]))
     return "\n\n".join(paragraphs)

@@ -42,7 +42,8 @@ def journal(ctx: Context, args: Day) -> Journal:
         if may_call(ctx, section.needs):
             ctx.db.define(*section.functions)
             rows = ctx.db.rows(f"{section.sql} order by 1, 2 limit {MAX_LINES + 1}", **params)
-            parts += ["\n".join([f"## {section.title}", "", *_lines(ctx, rows)])] * bool(rows)
+            if rows:
+                parts.append("\n".join([f"## {section.title}", "", *_lines(ctx, rows)]))
     body = parts if parts[1:] else [*parts, "Nothing was recorded."]
     return {"date": str(day), "text": "\n\n".join(body) + "\n"}
 

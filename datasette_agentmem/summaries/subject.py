@@ -5,12 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from ..core.operations.subject import (
-    BriefingRequest,
-    BriefingSection,
-    Job,
-    Subject,
-)
+from ..core.operations.subject import BriefingRequest, BriefingSection, Job, Subject
 
 if TYPE_CHECKING:
     from ..core.operations.context import Context

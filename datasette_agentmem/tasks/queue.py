@@ -29,6 +29,11 @@ DOOMED = """
   select task_id from doomed cross join task_dependencies on depends_on_id = doomed.id
   cross join _task_line on _task_line.id = task_id where hold < 2
 """
+#: Selects the few tasks whose row in `_task_line` is missing or may be out of date.
+_UNSETTLED = f"""
+  select id from tasks where status = 'doing'
+  union select id from doomed union select id from ({OUTDATED})
+"""
 _UNFINISHED = """
   select * from tasks where status in ('open', 'doing')
   union all select * from tasks indexed by tasks_failed where status = 'failed'
@@ -42,21 +47,14 @@ def _queue_of(line: str) -> Report:
 
 #: Every unfinished task: whether it is ready, and if not, why.
 TASK_QUEUE = _queue_of(_UNFINISHED)
-#: The same report for the few tasks whose row in `_task_line` is missing or may be out of date.
-UNSETTLED_QUEUE = _queue_of(
-    f"""
-    select * from tasks where id in (
-      select id from tasks where status = 'doing'
-      union select id from doomed union select id from ({OUTDATED})
-    )
-    """
-)
+#: The same report, for only the unsettled tasks.
+UNSETTLED_QUEUE = _queue_of(f"select * from tasks where id in ({_UNSETTLED})")
 HEARTBEAT = Report(
     _REPORTS / "heartbeat.sql",
     parts={
         "task_queue": _queue_of("select tasks.* from looked_at cross join tasks using (id)"),
         "doomed": DOOMED,
-        "outdated": OUTDATED,
+        "unsettled": _UNSETTLED,
     },
 )
 

@@ -58,7 +58,7 @@ class Series(NamedTuple):
 
 def start(ctx: Context, task_id: int) -> None:
     """Start a series from this task's times. A task with no times gets the first occurrence."""
-    task = _row(ctx, task_id)
+    task = ctx.db.one("select * from tasks where id = :id", id=task_id)
     if task["repeat"] is None:
         ctx.db.update("tasks", task_id, series=None)
         return
@@ -222,7 +222,3 @@ def _first_time(ctx: Context, rule: Rule) -> datetime:
 
 def _local(ctx: Context, at: str) -> datetime:
     return datetime.fromisoformat(at).astimezone(ctx.zone).replace(tzinfo=None)
-
-
-def _row(ctx: Context, task_id: int) -> Any:
-    return ctx.db.one("select * from tasks where id = :id", id=task_id)

@@ -87,7 +87,6 @@ class Tasks(Subject):
         return [TASK_QUEUE]
 
     def record_types(self) -> Iterator[RecordType]:
-
         yield _Tasks(
             "task",
             "tasks",

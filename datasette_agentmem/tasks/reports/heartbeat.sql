@@ -1,11 +1,7 @@
 -- Only a few tasks are read: the first of each section, and those whose row in _task_line may be
 -- out of date. Each total is the stored count, corrected for those few tasks.
 with recursive doomed (id) as ({doomed}),
-unsettled (id) as materialized (
-  select id from tasks where status = 'doing'
-  union select id from doomed
-  union select id from ({outdated})
-),
+unsettled (id) as materialized ({unsettled}),
 reminding as not materialized (
   select id, priority, created_at from tasks indexed by tasks_by_reminder
   where status in ('open', 'doing') and remind_at <= :now

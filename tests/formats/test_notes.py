@@ -1,14 +1,14 @@
 import json
 import sqlite3
-import time
 from contextlib import closing
 
 import pytest
+from hangs import failing_on_a_hang
 from support import column, refused
 
 from datasette_agentmem.core.text.quoting import JOURNAL_MARK
 from datasette_agentmem.formats import notes
-from datasette_agentmem.formats.records import Options
+from datasette_agentmem.formats.records import Options, unwatched
 from datasette_agentmem.transfer.importing.run import import_files
 
 MEMORY = """\
@@ -142,14 +142,20 @@ def test_untidy_notes(load, sql):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["<!-- " * 20_000, f"a <!-- {'a' * 50_000} -->", "---\na: b\n" + "-a: b\n" * 40],
+    ("text", "kept"),
+    [
+        ("<!-- " * 200_000, "<!-- " * 200_000),
+        (f"a <!-- {'a' * 1_000_000} -->", "a"),
+        ("---\na: b\n" + "-a: b\n" * 100, "a: b\n" + "-a: b\n" * 100),
+    ],
     ids=["unclosed comments", "long comment", "unclosed front matter"],
 )
-def test_repetitive_markdown_is_read_quickly(tmp_path, text):
-    started = time.process_time()
-    notes.read(tmp_path / "MEMORY.md", "facts", text, Options())
-    assert time.process_time() - started < 3
+def test_repetitive_markdown_does_not_hang_the_reader(tmp_path, text, kept):
+    # A pattern that backtracked would take 10**11 steps on a comment, and 2**100 on front matter.
+    with failing_on_a_hang():
+        source = notes.read(tmp_path / "MEMORY.md", "facts", text, Options())
+        _, note = source.read(unwatched)
+    assert note.text.split() == kept.split()
 
 
 def test_json_facts_are_found_and_scaled(load, sql):

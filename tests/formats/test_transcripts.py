@@ -2,11 +2,11 @@ import json
 import random
 import sqlite3
 import subprocess
-import time
 from contextlib import closing
 
 import pytest
 import zstandard
+from hangs import failing_on_a_hang
 from support import column, tool
 from transcripts import KEY, MODEL, append, claude, reply, working_session
 
@@ -281,11 +281,14 @@ def test_what_the_host_added_is_left_out(text):
     assert speech.said(text) == "Mine"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece", ["[[reply_to", "a <bash-input>", "[System: [", "a-", " \n"])
-def test_repetitive_text_is_read_quickly(piece):
-    started = time.process_time()
-    speech.said(piece * 50_000)
-    assert time.process_time() - started < 2
+def test_repetitive_text_does_not_hang_the_reader(piece):
+    # Scanning the rest of the text from each piece would take over 10**11 steps.
+    text = piece * 500_000 + "Mine"
+    with failing_on_a_hang():
+        kept = speech.said(text)
+    assert kept.split() == text.split()
 
 
 def test_prompt_typed_while_the_agent_works_is_kept(tmp_path, load, said):

@@ -11,7 +11,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from pathlib import Path, PosixPath
@@ -243,10 +243,8 @@ def _name_of(info: zipfile.ZipInfo) -> str:
     name = info.filename
     if not (name.isascii() or info.flag_bits & _UTF8):
         # macOS and Info-ZIP write UTF-8 without saying so. Other names stay as cp437 has them.
-        try:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = info.filename
     return visible(name.replace("\\", "/"))
 
 

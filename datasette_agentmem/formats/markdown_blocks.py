@@ -68,7 +68,7 @@ def _markdown(text: str) -> list[Block]:
     blocks: list[Block] = []
     headings: dict[int, str] = {}
     lead = ""
-    nodes = SyntaxTreeNode(parser.parse("\n".join(lines))).children
+    nodes = SyntaxTreeNode(parser.parse(text)).children
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         start, end = node.map or (0, 0)
         written = "\n".join(lines[start:end]).strip("\n").rstrip()

@@ -7,11 +7,7 @@ from ..core.gate.gate import Gate
 from ..core.operations.context import Context
 from ..core.operations.ledger import ADDED, Importer, ImportOutcome
 from ..core.operations.record_types import RecordType
-from ..core.operations.subject import (
-    Alert,
-    Job,
-    Subject,
-)
+from ..core.operations.subject import Alert, Job, Subject
 from ..core.storage.schema import Role
 
 

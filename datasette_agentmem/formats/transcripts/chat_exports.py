@@ -83,8 +83,15 @@ class Export:
                 yield Skipped(line=number, reason="not a conversation")
 
 
-def branch(parents: Mapping[str, Any], last: Any) -> list[str]:
-    """The ids from the root of a tree of messages down to one of them."""
+def shown_branch(parents: dict[str, Any], last: Any, times: Mapping[str, Any]) -> list[str]:
+    """Return the ids of the messages that the app shows, from the root of the tree to `last`.
+
+    If `last` is not in the tree, the branch ends at the leaf that was written most recently.
+    """
+    if not (isinstance(last, str) and last in parents):
+        inner = {parent for parent in parents.values() if isinstance(parent, str)}
+        leaves = (name for name in reversed(parents) if name not in inner)
+        last = max(leaves, key=lambda name: time_of(times.get(name)) or "", default=None)
     found: dict[str, None] = {}
     while isinstance(last, str) and last in parents and last not in found:
         found[last], last = None, parents[last]

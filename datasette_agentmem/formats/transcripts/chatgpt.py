@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ..lenient_json import items, parse, part, time_of
-from .chat_exports import Conversation, Export, Message, branch
+from ..lenient_json import items, parse, part
+from .chat_exports import Conversation, Export, Message, shown_branch
 
 _HIDDEN = (
     "is_visually_hidden_from_conversation",
@@ -21,7 +21,8 @@ def _conversation(found: dict[str, Any]) -> Conversation | None:
         return None
     parents = {name: part(nodes, name).get("parent") for name in nodes}
     messages = {name: one for name, node in nodes.items() if (one := part(node, "message"))}
-    shown = branch(parents, found.get("current_node")) or branch(parents, _newest(nodes, parents))
+    times = {name: message.get("create_time") for name, message in messages.items()}
+    shown = shown_branch(parents, found.get("current_node"), times)
     kept = [_message(name, messages[name]) for name in shown if name in messages]
     # The same fields name a custom GPT. Nothing in the export gives a project's name.
     owners = (found.get("gizmo_id"), found.get("conversation_template_id"))
@@ -32,16 +33,6 @@ def _conversation(found: dict[str, Any]) -> Conversation | None:
         time=found.get("create_time"),
         messages=kept,
         replaced=len(messages) - len(kept),
-    )
-
-
-def _newest(nodes: dict[str, Any], parents: dict[str, Any]) -> str | None:
-    """The end of the branch that was written to last."""
-    inner = {parent for parent in parents.values() if isinstance(parent, str)}
-    return max(
-        (name for name in reversed(nodes) if name not in inner),
-        key=lambda name: time_of(part(nodes[name], "message").get("create_time")) or "",
-        default=None,
     )
 
 

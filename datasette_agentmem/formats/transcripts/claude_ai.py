@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ..lenient_json import items, part, time_of
-from .chat_exports import Conversation, Export, Message, branch
+from ..lenient_json import items, part
+from .chat_exports import Conversation, Export, Message, shown_branch
 from .speech import label
 
 _SPEAKERS = {"human": "user", "user": "user", "assistant": "assistant"}
@@ -31,13 +31,8 @@ def _conversation(found: dict[str, Any]) -> Conversation | None:
         parent = label(message.get("parent_message_uuid"))
         parents[name] = parent if parent in messages or parent == _ROOT else previous
         previous = name
-    inner = set(parents.values())
-    newest = max(
-        (name for name in reversed(messages) if name not in inner),
-        key=lambda name: time_of(messages[name].get("created_at")) or "",
-        default=None,
-    )
-    shown = branch(parents, found.get("current_leaf_message_uuid")) or branch(parents, newest)
+    times = {name: message.get("created_at") for name, message in messages.items()}
+    shown = shown_branch(parents, found.get("current_leaf_message_uuid"), times)
     return Conversation(
         id=found.get("uuid"),
         title=found.get("name"),

@@ -7,6 +7,7 @@ from html import unescape
 import pytest
 from support import ROOT_ACTOR, submission
 
+from datasette_agentmem.plugin.pages.forms import page_path
 from datasette_agentmem.plugin.pages.review import differences
 
 ROOT = "/-/agentmem"
@@ -38,6 +39,19 @@ class Owner:
 def me(ds, clock):
     clock.now = datetime.now(UTC)
     return Owner(ds)
+
+
+@pytest.mark.parametrize(
+    ("given", "path"),
+    [
+        ("/search?q=1..5", "search?q=1..5"),
+        ("/search?q=and+so+on...", "search?q=and+so+on..."),
+        ("//example.com/../..", "example.com//"),
+        (". ./.\\./tasks\r\n#top", "taskstop"),
+    ],
+)
+def test_the_way_back_keeps_its_query_and_stays_among_our_pages(given, path):
+    assert page_path(given) == path
 
 
 @pytest.mark.parametrize(

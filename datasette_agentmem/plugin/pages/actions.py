@@ -57,7 +57,7 @@ async def act(datasette: Any, request: Request) -> Response:
     async def run(key: str | None) -> Done:
         if key is not None and await plugin.in_thread(lambda: plugin.has_used(key)):
             raise AlreadySent
-        args = await plugin.in_thread(lambda: button.meant(form.args, caller(plugin)))
+        args = await plugin.in_thread(lambda: button.prepare(form.args, caller(plugin)))
         reply = await plugin.call_once(operation, args, key, form.require_fresh)
         if button.finish:
             reply = await button.finish(reply, plugin.as_owner)
@@ -65,7 +65,6 @@ async def act(datasette: Any, request: Request) -> Response:
         plugin.submissions.results.clear()
         if "token" in reply:
             return Done(page=f"agents?issued={plugin.new_tokens.put(reply)}")
-        reply = await plugin.in_thread(lambda: button.reread(reply, caller(plugin)))
         return Done(button.done) if isinstance(button.done, str) else button.done(reply, form.back)
 
     try:

@@ -31,7 +31,6 @@ async def agents(datasette: Any, request: Request) -> Response:
                 "*",
                 *sorted([*(f"{s}.*" for s in subjects), *(o.name for o in governed)]),
             ],
-            "count": count,
         }
 
     return await show(datasette, request, "agents", read)

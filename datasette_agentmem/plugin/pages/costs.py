@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 from datasette import Request, Response
@@ -11,7 +11,7 @@ from datasette import Request, Response
 from ...core.storage.database import HANDOVER_SECONDS
 from ...core.text.quoting import count
 from ...costs.repricing import SHORT_TURN
-from .forms import Args, Button, Done
+from .forms import Args, AsyncCall, Button, Done
 from .shell import Call, show
 
 SPLITS = {"model": "Model", "session_type": "Session type", "agent": "Agent"}
@@ -113,7 +113,7 @@ def _earlier_calls(args: Args, call: Call) -> Args:
     return {name: value for name, value in args.items() if name != "earlier"} | (flags or {})
 
 
-async def _to_the_end(reply: Args, call: Callable[..., Awaitable[Args]]) -> Args:
+async def _to_the_end(reply: Args, call: AsyncCall) -> Args:
     while reply["truncated"]:
         # So that an agent who is waiting to write gets a turn.
         await asyncio.sleep(2 * HANDOVER_SECONDS)

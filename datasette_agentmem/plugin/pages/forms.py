@@ -25,6 +25,8 @@ from ..submissions import KEY_FIELD
 RETRY = "_retry"
 
 Args = dict[str, Any]
+#: Calls an operation as the owner, from the event loop.
+AsyncCall = Callable[..., Awaitable[Args]]
 
 _INITIAL = "_initial."
 _FOR_PROGRAMS = re.compile(r"\b[a-z]+\.[a-z]+(_[a-z]+)*\b(?![.@/]\w)|`")
@@ -46,12 +48,10 @@ class Button(NamedTuple):
     done: str | Callable[[Args, str], Done]
     #: The operation's arguments for what the form sent, where they differ. It is also given a
     #: function that calls read operations.
-    meant: Callable[[Args, Callable[..., Args]], Args] = lambda args, call: args
-    #: The reply that `done` is given, where its words need more than the operation returns.
-    reread: Callable[[Args, Callable[..., Args]], Args] = lambda reply, call: reply
+    prepare: Callable[[Args, Callable[..., Args]], Args] = lambda args, call: args
     #: For a job that takes several transactions: does the rest, given the first reply and a
     #: function that calls operations, and returns the reply for the whole.
-    finish: Callable[[Args, Callable[..., Awaitable[Args]]], Awaitable[Args]] | None = None
+    finish: Callable[[Args, AsyncCall], Awaitable[Args]] | None = None
 
 
 @dataclass
@@ -74,8 +74,7 @@ class Submitted:
     @classmethod
     def read(cls, body: bytes) -> "Submitted":
         form = parse_qs(body.decode(errors="replace"), keep_blank_values=True)
-        # It is added to our own path, so it cannot lead to another site.
-        back = re.sub(r"[^!-~]|\\|\.\.", "", form.pop("back", [""])[0]).lstrip("/")
+        back = page_path(form.pop("back", [""])[0])
         key, identity = form.pop(KEY_FIELD, [""])[0], form.pop("_form", [""])[0]
         shown = form.pop("_shown", [])
         initial = {n.removeprefix(_INITIAL): form.pop(n)[0] for n in [*form] if _INITIAL in n}
@@ -164,6 +163,12 @@ def in_plain_words(error: AgentMemError, labels: Mapping[str, str]) -> str:
     message = re.sub(r"(^|; )([a-z_]+)(?:\.\w+)*(?=: | is required)", label, message)
     advice = [one for one in re.split(r"(?<=\.) ", error.hint) if not _FOR_PROGRAMS.search(one)]
     return " ".join([message[:1].upper() + message[1:], *advice]).strip()
+
+
+def page_path(text: str) -> str:
+    """Make a path from a request safe to redirect to, once it is put after /-/agentmem/."""
+    path, mark, query = re.sub(r"[^!-~]|[\\#]", "", text).partition("?")
+    return re.sub(r"\.\.+", "", path).lstrip("/") + mark + query
 
 
 def _identity(called: str, hidden: Mapping[str, Any]) -> str:

@@ -26,7 +26,6 @@ def helpers(plugin: Instance) -> dict[str, Any]:
     return {
         "named": partial(file_name, plugin.store),
         "worded": partial(in_page_words, plugin.store),
-        "count": count,
         "passed_over": PASSED_OVER,
         "unsure": UNSURE,
         "failures": (UNREAD, "could not be stored"),

@@ -1,6 +1,5 @@
 """One memory's pages: adding it, correcting it, hiding it, ending it and forgetting it."""
 
-import re
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, get_args
@@ -13,7 +12,7 @@ from ...memory.kinds import DETAILS, KIND_NAMES, LIST_COLUMNS, ProjectDetails
 from ...memory.neighbours import terms
 from ...memory.similar import THRESHOLD
 from ..instance import instance
-from .forms import Args, Button, Done
+from .forms import Args, Button, Done, page_path
 from .shell import Call, show
 
 #: The lists that are typed on one line, with commas. The others have an item on each line.
@@ -75,16 +74,11 @@ async def forget(datasette: Any, request: Request) -> Response:
 async def _show(datasette: Any, request: Request, page: str, more: More) -> Response:
     def read(call: Call) -> Args:
         memory = call("memory.get", id=request.url_vars["id"])
-        origin = _own_path(request.args.get("from") or "") or f"memories/{memory['id']}"
+        origin = page_path(request.args.get("from") or "") or f"memories/{memory['id']}"
         shown = {"memory": memory | {"shown": memory["text"]}, "highlight": visible}
         return shown | {"origin": origin} | more(call, memory)
 
     return await show(datasette, request, page, read)
-
-
-def _own_path(text: str) -> str:
-    """It is added to our own path, so it cannot lead to another site."""
-    return re.sub(r"\.\.+", "", re.sub(r"[^!-~]|[\\#]", "", text)).lstrip("/")
 
 
 def _origin(back: str, memory_id: int) -> str | None:
@@ -92,7 +86,7 @@ def _origin(back: str, memory_id: int) -> str | None:
     path, _, query = back.partition("?")
     if not path.startswith("memories/"):
         return None
-    origin = _own_path(parse_qs(query).get("from", [""])[0])
+    origin = page_path(parse_qs(query).get("from", [""])[0])
     return f"{origin}#m{memory_id}" if origin else f"memories/{memory_id}"
 
 

@@ -32,7 +32,6 @@ async def people(datasette: Any, request: Request) -> Response:
             "link": lambda **changed: urlencode(filters | changed),
             "starting_at": starting_at,
             "most": MAX_ROWS,
-            "count": count,
         }
 
     return await show(datasette, request, "people", read)

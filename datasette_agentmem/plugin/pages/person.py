@@ -6,7 +6,6 @@ from typing import Any
 
 from datasette import Request, Response
 
-from ...core.text.quoting import count
 from ...crm.fields import FIELDS
 from .contact_fields import LABELS, as_update, day_in_words, extras, facts
 from .forms import Args, Button, Done
@@ -17,7 +16,7 @@ TIMELINE_ROWS = 15
 MEMORIES = 12
 CANDIDATES = 20
 
-_HELPERS = {"labels": LABELS, "facts": facts, "extras": extras, "fields": FIELDS, "count": count}
+_HELPERS = {"labels": LABELS, "facts": facts, "extras": extras, "fields": FIELDS}
 
 
 async def person(datasette: Any, request: Request) -> Response:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from datasette import NotFound, Request, Response
@@ -91,7 +92,7 @@ def _lacking(reply: Args) -> str:
     return f"It lacks what is damaged: {names}." if names else ""
 
 
-def _said_if_changed(changed: str, same: str) -> Any:
+def _said_if_changed(changed: str, same: str) -> Callable[[Args, str], Done]:
     return lambda reply, back: Done(changed if reply["changed"] else same)
 
 

@@ -9,7 +9,7 @@ from datasette import Forbidden, NotFound, Request, Response
 
 from ...core.errors import AgentMemError
 from ...core.operations.context import OWNER_NAME
-from ...core.text.quoting import visible
+from ...core.text.quoting import count, visible
 from ...core.text.times import age, format_utc
 from ...costs.money import dollars
 from ..instance import Instance, instance
@@ -110,6 +110,7 @@ async def render(
         "day_name": day_name,
         "form_key": new_key,
         "visible": visible,
+        "count": count,
         "dollars": dollars,
     }
     html = await datasette.render_template(

@@ -12,7 +12,7 @@ from ...content.items import STAGES
 from ...core.errors import AgentMemError
 from ...core.text.quoting import visible
 from ...tasks.board import UNFINISHED
-from .forms import Args, Button, Done
+from .forms import Args, AsyncCall, Button, Done
 from .shell import Call, owners_only, show
 
 FIRST_ROWS, PAGE_ROWS = 5, 25
@@ -89,10 +89,10 @@ def _changes(args: Args, call: Call) -> Args:
     return changes
 
 
-def _with_title(reply: Args, call: Call) -> Args:
+async def _with_title(reply: Args, call: AsyncCall) -> Args:
     # The write has happened, even if somebody has deleted the task since.
     with suppress(AgentMemError):
-        return reply | call("tasks.related", id=reply["id"])
+        return reply | await call("tasks.related", id=reply["id"])
     return reply
 
 
@@ -132,11 +132,11 @@ def _moved(reply: Args, back: str) -> Done:
 
 
 BUTTONS = {
-    "tasks.add": Button(_scheduled("Added"), _new_task, reread=_with_title),
-    "tasks.update": Button(_scheduled("Saved"), _changes, reread=_with_title),
-    "tasks.complete": Button(_completed, reread=_with_title),
-    "tasks.cancel": Button(_cancelled, reread=_with_title),
-    "tasks.retry": Button(_reopened, reread=_with_title),
+    "tasks.add": Button(_scheduled("Added"), _new_task, finish=_with_title),
+    "tasks.update": Button(_scheduled("Saved"), _changes, finish=_with_title),
+    "tasks.complete": Button(_completed, finish=_with_title),
+    "tasks.cancel": Button(_cancelled, finish=_with_title),
+    "tasks.retry": Button(_reopened, finish=_with_title),
     "content.add": Button(_moved),
     "content.update": Button(_moved),
 }

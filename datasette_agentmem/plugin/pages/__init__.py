@@ -1,1 +1,1 @@
-"""The pages for people. They are rendered here, and only the graph uses JavaScript."""
+"""The web pages. They are rendered on the server, and only the graph needs JavaScript."""

@@ -1,4 +1,4 @@
-"""The pages' buttons. Each posts a form to one operation, through the gate, and goes back."""
+"""The handler for the pages' forms. Each calls one operation through the gate, then redirects."""
 
 from contextlib import suppress
 from textwrap import shorten
@@ -49,6 +49,7 @@ _MAX_MESSAGE_CHARS = 700
 
 
 async def act(datasette: Any, request: Request) -> Response:
+    """Call the operation that a form posted to, at most once for each idempotency key."""
     plugin, operation = owners_only(datasette, request), request.url_vars["operation"]
     if operation not in BUTTONS or request.method != "POST":
         raise NotFound("There is no such button.")
@@ -61,7 +62,7 @@ async def act(datasette: Any, request: Request) -> Response:
         reply = await plugin.call_once(operation, args, key, form.require_fresh)
         if button.finish:
             reply = await button.finish(reply, plugin.as_owner)
-        # What earlier forms said may no longer be so: "It is paused", after Resume.
+        # Cached messages from earlier forms may now be false, such as "paused" after Resume.
         plugin.submissions.results.clear()
         if "token" in reply:
             return Done(page=f"agents?issued={plugin.new_tokens.put(reply)}")
@@ -72,15 +73,16 @@ async def act(datasette: Any, request: Request) -> Response:
     except AlreadySent:
         done = Done(warning=SENT_BEFORE)
     except AgentMemError as error:
-        return await show_again(datasette, request, form, error)
+        return await _show_error(datasette, request, form, error)
     if form.key is None and done.page and operation in ("agents.add", "agents.rotate"):
-        # A program that posts by itself reads the token from this reply.
+        # A script posts without an idempotency key, and reads the token from this response.
         return await agents.new_token(datasette, request, done.page.partition("=")[2])
-    return go_on(datasette, request, done, form.back)
+    return _redirect(datasette, request, done, form.back)
 
 
-def go_on(datasette: Any, request: Request, done: Done, back: str) -> Response:
-    # The second tap of two may bring the first one's message, which has not been shown yet.
+def _redirect(datasette: Any, request: Request, done: Done, back: str) -> Response:
+    """Queue the form's messages, and redirect to the page that comes next."""
+    # After a double tap, the cookie may already contain this message. Do not show it twice.
     waiting = []
     with suppress(BadSignature):
         waiting = datasette.unsign(request.cookies.get("ds_messages", ""), "messages")
@@ -91,18 +93,18 @@ def go_on(datasette: Any, request: Request, done: Done, back: str) -> Response:
     return Response.redirect(datasette.urls.path(f"{ROOT}/{page}".rstrip("/")))
 
 
-async def show_again(
+async def _show_error(
     datasette: Any, request: Request, form: Submitted, error: AgentMemError
 ) -> Response:
-    """The form's page as it is now, with the error beside the form and what was typed in it."""
+    """Render the form's page again, with the error beside the form and the typed values kept."""
     form.error = error
     if form.identity:
-        held = owners_only(datasette, request).failed_forms.put(form)
-        path = f"{ROOT}/{form.back}{'&' if '?' in form.back else '?'}{RETRY}={held}"
+        retry_id = owners_only(datasette, request).failed_forms.put(form)
+        path = f"{ROOT}/{form.back}{'&' if '?' in form.back else '?'}{RETRY}={retry_id}"
         page = await datasette.client.get(path, actor=request.actor)
         if form.is_redrawn:
             return Response.html(page.text, status=error.status, headers=dict(HEADERS))
-    # The page or the form has gone, as the button for a task does when the task is done.
+    # The page no longer has this form. For example, a finished task has no Done button.
     problem = in_plain_words(error, {})
     return await render(
         datasette, request, "failed", status=error.status, problem=problem, sent=form

@@ -1,4 +1,4 @@
-"""Agents: their tokens, their scopes, the policy, and the rights that these add up to."""
+"""The Agents page: tokens, scopes, the policy, and the rights that result from them."""
 
 from typing import Any
 
@@ -37,7 +37,7 @@ async def agents(datasette: Any, request: Request) -> Response:
 
 
 async def new_token(datasette: Any, request: Request, held_as: str) -> Response:
-    """A token that has just been issued, for as long as it is held and still works."""
+    """Show a newly issued token, unless it has left the cache or been replaced or revoked."""
     plugin = owners_only(datasette, request)
     issued = plugin.new_tokens.get(held_as)
     works = issued and await plugin.in_thread(
@@ -55,7 +55,10 @@ async def new_token(datasette: Any, request: Request, held_as: str) -> Response:
 
 
 def _only_new(args: Args, call: Call) -> Args:
-    """Only the form for a new agent chooses scopes. "Give it a token" sends just the name."""
+    """Refuse an existing name in the form for a new agent, which is the one that sends scopes.
+
+    The "Give it a token" button sends only the name of an existing agent.
+    """
     return args | {"only_new": True} if "scopes" in args else args
 
 
@@ -70,7 +73,7 @@ def _strictness(reply: Args, back: str) -> Done:
 def _revoked(reply: Args, back: str) -> Done:
     rejected = reply["rejected_proposals"]
     also = f" Rejected its {count(rejected, 'waiting proposal')}." if rejected else ""
-    return Done(f"Its token no longer works.{also}")
+    return Done(f"The agent's token no longer works.{also}")
 
 
 BUTTONS = {
@@ -78,8 +81,8 @@ BUTTONS = {
     "agents.add": Button("", _only_new),
     "agents.rotate": Button(""),
     "agents.revoke": Button(_revoked),
-    "agents.pause": Button("It is paused."),
-    "agents.resume": Button("It can work again."),
+    "agents.pause": Button("The agent is paused."),
+    "agents.resume": Button("The agent can work again."),
     "agents.set_scopes": Button(_changes, lambda args, call: {"exact": True} | args),
     "policy.set": Button(_changes, lambda args, call: {"enforce": True} | args),
     "policy.set_strict": Button(_strictness),

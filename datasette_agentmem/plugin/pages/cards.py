@@ -1,6 +1,6 @@
-"""A proposal as its card words it: names first, and the store's own bookkeeping folded away.
+"""Preparing a proposal for display: rows are shown by name, with bookkeeping columns collapsed.
 
-An agent's own tables are shown as they are, since we cannot know which of their columns matter.
+An agent's own tables are shown unchanged, because we cannot know which of their columns matter.
 """
 
 import re
@@ -37,11 +37,15 @@ async def load_proposal(plugin: Instance, proposal_id: str) -> Data:
 
 
 def can_be_selected(proposal: Data) -> bool:
-    """A request is left out because nobody has checked it, and a yes to it is final."""
+    """Return whether a proposal may be approved together with others.
+
+    An `approvals.request` may not, because nothing has checked it and approving it is final.
+    """
     return not proposal["effect"]["destructive"] and proposal["operation"] != REQUEST
 
 
 def card(plugin: Instance, proposal: Data, chars: int, *, first_step: int | None) -> Data:
+    """Return what the template needs to draw a proposal in about `chars` characters."""
     effect = proposal["effect"]
     blockers = [one for one in effect["warnings"] if one.startswith(_WILL_FAIL)]
     warnings = [one for one in effect["warnings"] if one not in blockers]
@@ -64,7 +68,7 @@ def readable_step(plugin: Instance, proposal: Data, step: Data) -> Data:
     is_history = _is_history(plugin, proposal, step)
     return step | {
         "summary": _spaced(step["summary"]) if is_ours else step["summary"],
-        "aside": "History" if is_history else "With it" if step["cascade"] else None,
+        "aside": "History" if is_history else "Also" if step["cascade"] else None,
         "sample": [_readable_row(row, is_ours) for row in step["sample"]],
     }
 
@@ -81,7 +85,7 @@ def _readable(plugin: Instance, proposal: Data, whole: Data, shown: Data) -> Dat
 
 
 def _headline(step: Data, steps: list[Data]) -> str | None:
-    """Such as 'Deletes “Ana Silva” from contacts', if that names every row of the step."""
+    """Return a title such as 'Deletes “Ana Silva” from contacts', if it can name every row."""
     names = [name for name, _ in map(_name_and_key, step["sample"]) if name]
     if step["action"] not in _VERBS or not 0 < len(names) == step["rows"] <= 2:
         return None
@@ -125,7 +129,7 @@ def _readable_row(row: Data, is_ours: bool) -> Data:
 
 
 def _name_and_key(row: Data) -> tuple[str | None, str | None]:
-    """The two parts of a label such as 'Ana Silva (id 3)'. A row that links others has no name."""
+    """Split a label such as 'Ana Silva (id 3)' in two. A row of a link table has no name."""
     label = row["label"]
     if row["before"] is None:
         return (None if label == "row" else label), None

@@ -1,4 +1,4 @@
-"""A contact's fields as the pages show them, and what the form that edits them means."""
+"""Formatting a contact's fields for the pages, and turning the contact form into arguments."""
 
 import re
 from contextlib import suppress
@@ -22,7 +22,7 @@ LABELS = {name: name.replace("_", " ").capitalize() for name in FIELDS} | {
 
 
 def day_in_words(stored: str | None) -> str:
-    """A day of which the year, or the day and the month, may not be known."""
+    """Format a stored date that may lack its year, or its day and month."""
     text = stored or ""
     with suppress(ValueError):
         if re.fullmatch(r"(\d{4}|-)-\d\d-\d\d", text):
@@ -33,7 +33,7 @@ def day_in_words(stored: str | None) -> str:
 
 
 def facts(contact: Args) -> dict[str, str]:
-    """Every field in words, by its name. One that is not filled in is blank."""
+    """Return each of a contact's fields as text, by name. An unset field is an empty string."""
     days = contact["keep_in_touch_days"]
     return {name: str(contact[name] or "") for name in FIELDS} | {
         "birthday": day_in_words(contact["birthday"]),
@@ -45,7 +45,7 @@ def facts(contact: Args) -> dict[str, str]:
 
 
 def extras(contact: Args) -> list[tuple[str, str]]:
-    """What files and merges brought that has no field of its own."""
+    """Return a label and value for each detail from an import or merge that has no field."""
 
     def label(name: str) -> str:
         merged = re.fullmatch(r"(.+) of contact \d+", name)
@@ -59,7 +59,11 @@ def extras(contact: Args) -> list[tuple[str, str]]:
 
 
 def as_new_contact(args: Args, call: Call) -> Args:
-    """A known address is refused: the operation would drop whatever differs from its holder."""
+    """Turn the form for a new person into the arguments of `crm.add_contact`.
+
+    An email address that is already in use is refused. The operation would match that contact and
+    drop any typed value that differs from theirs.
+    """
     emails = _emails(args.get("emails", ""))
     for email in emails:
         with suppress(ValueError, NotFound):
@@ -68,24 +72,28 @@ def as_new_contact(args: Args, call: Call) -> Args:
                 f"{email} already belongs to {holder['name']}.",
                 hint="Edit that person, or leave the address out.",
             )
-    # A date of death is enough, without the box beside it.
+    # Drop the unticked "deceased" box, so that a date of death is enough by itself.
     given = {name: value for name, value in args.items() if (name, value) != ("deceased", "false")}
     return given | {"emails": emails, "phones": _lines(args.get("phones", ""))}
 
 
 def as_update(args: Args, call: Call) -> Args:
-    """The form has whole lists of addresses and phones, where the operation takes differences."""
-    meant = dict(args)
-    if meant.get("keep_in_touch_days") == "":
-        meant["keep_in_touch_days"] = 0
+    """Turn the edit form into the arguments of `crm.update_contact`.
+
+    The form sends whole lists of emails and phones, but the operation takes those to add and
+    remove.
+    """
+    changes = dict(args)
+    if changes.get("keep_in_touch_days") == "":
+        changes["keep_in_touch_days"] = 0
     for name, read in (("emails", _emails), ("phones", _lines)):
-        if name in meant:
+        if name in changes:
             stored = call("crm.get_contact", contact=args.get("contact"))[name]
             had = [one if name == "emails" else one["original"] for one in stored]
-            typed = read(meant.pop(name))
-            meant[f"add_{name}"] = [one for one in typed if one not in had]
-            meant[f"remove_{name}"] = [one for one in had if one not in typed]
-    return meant
+            typed = read(changes.pop(name))
+            changes[f"add_{name}"] = [one for one in typed if one not in had]
+            changes[f"remove_{name}"] = [one for one in had if one not in typed]
+    return changes
 
 
 def _lines(text: str) -> list[str]:

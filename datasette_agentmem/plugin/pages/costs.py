@@ -1,4 +1,4 @@
-"""The chart of spending, and the prices behind it."""
+"""The Costs and Prices pages."""
 
 import asyncio
 import re
@@ -17,7 +17,7 @@ from .shell import Call, show
 SPLITS = {"model": "Model", "session_type": "Session type", "agent": "Agent"}
 SPANS = (7, 30, 90)
 MAX_DAYS = 366
-#: Beyond these, the cheapest are drawn together.
+#: The most expensive names get this many colours. The others share one more colour.
 COLOURS = 5
 MODELS = 50
 
@@ -78,7 +78,7 @@ async def prices(datasette: Any, request: Request) -> Response:
 
 
 def _one_day(series: dict[str, Any], wanted: str | None) -> dict[str, Any]:
-    """The figures of the day that was asked for, or else of the latest that has any."""
+    """Return the figures for the day `wanted`, or else for the latest day that has any calls."""
     days, rows = series["days"], series["rows"]
     at = days.index(wanted if wanted in days else rows[-1]["date"] if rows else days[-1])
     own = [row for row in rows if row["date"] == days[at]]
@@ -91,6 +91,7 @@ def _one_day(series: dict[str, Any], wanted: str | None) -> dict[str, Any]:
 
 
 def _days(series: dict[str, Any], colours: dict[str, int]) -> list[dict[str, Any]]:
+    """Return the chart's bars: each day's spending, split by colour."""
     parts: dict[str, Counter[int]] = {day: Counter() for day in series["days"]}
     unpriced: Counter[str] = Counter()
     for row in series["rows"]:
@@ -107,15 +108,16 @@ def _days(series: dict[str, Any], colours: dict[str, int]) -> list[dict[str, Any
     ]
 
 
-def _earlier_calls(args: Args, call: Call) -> Args:
-    """The form has one choice, `earlier`, for the operation's two flags."""
+def _repricing_flags(args: Args, call: Call) -> Args:
+    """Turn the form's `earlier` choice into the operation's `mistaken` or `reprice` flag."""
     flags = {"mistaken": {"mistaken": True}, "all": {"reprice": True}}.get(args.get("earlier", ""))
     return {name: value for name, value in args.items() if name != "earlier"} | (flags or {})
 
 
-async def _to_the_end(reply: Args, call: AsyncCall) -> Args:
+async def _finish_repricing(reply: Args, call: AsyncCall) -> Args:
+    """Reprice the remaining calls in short transactions, and return the summed counts."""
     while reply["truncated"]:
-        # So that an agent who is waiting to write gets a turn.
+        # Pause, so that an agent that is waiting to write can take the lock.
         await asyncio.sleep(2 * HANDOVER_SECONDS)
         more = await call("costs.price_unpriced", limit=SHORT_TURN)
         reply = more | {
@@ -141,7 +143,7 @@ def _priced(done: str) -> Callable[[Args, str], Done]:
 BUTTONS = {
     "costs.set_budget": Button("The budget is set."),
     "costs.remove_budget": Button("The budget is removed."),
-    "costs.set_price": Button(_priced("The price is set."), _earlier_calls, finish=_to_the_end),
-    "costs.remove_price": Button(_priced("The price is removed."), finish=_to_the_end),
-    "costs.price_unpriced": Button(_priced("The repricing is finished."), finish=_to_the_end),
+    "costs.set_price": Button(_priced("The price is set."), _repricing_flags, finish=_finish_repricing),
+    "costs.remove_price": Button(_priced("The price is removed."), finish=_finish_repricing),
+    "costs.price_unpriced": Button(_priced("The repricing is finished."), finish=_finish_repricing),
 }

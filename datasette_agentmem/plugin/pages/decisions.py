@@ -1,8 +1,8 @@
-"""Approving and rejecting from a page.
+"""Approving and rejecting proposals from a page.
 
-Every decision leads to a page of results that has no button to decide with, so the second tap of
-a double tap has nothing to land on. That page is worked out from the proposals as they stand and
-the revisions that were shown, so it is true however often it is posted to or reloaded.
+Every decision redirects to a results page with no Approve or Reject button, so the second tap of a
+double tap cannot decide anything. The results are computed from each proposal's current state and
+the revision that the owner saw, so they stay correct after a reload or a repeated post.
 """
 
 from typing import Any
@@ -27,7 +27,7 @@ async def decide_one(datasette: Any, request: Request) -> Response:
     form = await request.post_vars()
     if (verb := form.get("decision")) not in _WANTED:
         return Response.text("decision must be approve or reject.", status=400)
-    # With no revision named, only the first is what the owner can be taken to have seen.
+    # If the form names no revision, assume that the owner saw only the first.
     revision = form.get("revision") or "1"
     args = {"revision": revision} if verb == "approve" else {"reason": form.get("reason")}
     errors = await _decide(plugin, verb, proposal["id"], **args)
@@ -84,6 +84,7 @@ async def results(datasette: Any, request: Request) -> Response:
 
 
 async def rescan_if_reshaped(plugin: Instance, effect: Data) -> None:
+    """Refresh the findings about agents' tables if an effect created, altered or dropped one."""
     if any(step["action"] in ("create", "alter", "drop") for step in effect["steps"]):
         await plugin.as_owner("findings.scan")
 
@@ -95,14 +96,14 @@ def see_other(datasette: Any, path: str) -> Response:
 def _why_still_waiting(proposal: Data, revision: str, is_several: bool) -> str:
     if revision != str(proposal["revision"]):
         cause = "The agent added to it" if proposal["extended_at"] else "The rows changed"
-        return f"{cause} after you saw it, so nothing was applied. It waits with its new effect."
+        return f"{cause} after you saw it, so nothing was applied. Review its new effect before you approve it."
     if is_several and not can_be_selected(proposal):
         return "It cannot be approved together with others, so nothing was applied."
     return "Nothing was applied, and it is still waiting."
 
 
 async def _decide(plugin: Instance, verb: str, proposal_id: str, **args: Any) -> list[str]:
-    """Returns what went wrong, if the proposal's own state will not tell."""
+    """Approve or reject a proposal, and return any error that its state will not explain."""
     try:
         decided = await plugin.as_owner(f"approvals.{verb}", id=proposal_id, **args)
         if decided["state"] == "applied":
@@ -120,6 +121,7 @@ async def _find(plugin: Instance, proposal_id: str) -> Data | None:
 
 
 def _revisions(choices: list[str]) -> dict[str, str]:
+    """Turn strings such as "ID:REVISION" into a mapping of proposal ids to revisions."""
     pairs = (choice.partition(":") for choice in choices)
     return {proposal_id: revision or "1" for proposal_id, _, revision in pairs}
 

@@ -1,4 +1,4 @@
-"""Cutting a proposal down to what a phone can show. The rest is on further pages."""
+"""Shortening a proposal to a size that a phone can show. The rest goes on further pages."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from markupsafe import escape
 
 from ...core.gate.proposals import REQUEST
 
-#: What one page spends on proposals, in characters of HTML as near as can be told beforehand.
+#: The estimated characters of HTML that one page may use for proposals.
 PAGE_CHARS = 200_000
 #: A warning or a column's definition can quote a value of any length.
 _LINE_CHARS = 500
@@ -20,7 +20,11 @@ _DETAILS_CHARS = 5000
 
 
 def excerpt(proposal: dict[str, Any], chars: int, *, first_step: int | None) -> dict[str, Any]:
-    """The proposal, with as much as fits. On its own page, `first_step` is always shown."""
+    """Return the proposal, shortened to about `chars` characters of HTML.
+
+    `first_step` is None in a list of proposals. On the proposal's own page it is the step to start
+    from, which is always shown.
+    """
     args = proposal["args"]
     shown = proposal | {
         "args": None,
@@ -35,7 +39,7 @@ def excerpt(proposal: dict[str, Any], chars: int, *, first_step: int | None) -> 
             "details": details if is_whole else _cut(details),
             "is_request_whole": is_whole,
         }
-    request, is_whole = _beginning(_statements(proposal), chars // 5)
+    request, is_whole = _statements_that_fit(_statements(proposal), chars // 5)
     return shown | {
         "request": request,
         "is_request_whole": is_whole,
@@ -44,12 +48,13 @@ def excerpt(proposal: dict[str, Any], chars: int, *, first_step: int | None) -> 
 
 
 def effect_excerpt(effect: dict[str, Any], chars: int, *, first_step: int | None) -> dict[str, Any]:
+    """Return the warnings and steps that fit in `chars`, with counts of those left out."""
     is_alone = first_step is not None
     warnings = [_cut(warning) for warning in effect["warnings"]]
-    while not is_alone and len(warnings) > 1 and _weight(warnings) > chars // 3:
+    while not is_alone and len(warnings) > 1 and _html_size(warnings) > chars // 3:
         warnings.pop()
     start = min(first_step or 0, max(0, len(effect["steps"]) - 1))
-    steps = list(_fitting(effect["steps"][start:], chars * 2 // 3, is_alone))
+    steps = list(_steps_that_fit(effect["steps"][start:], chars * 2 // 3, is_alone))
     return effect | {
         "steps": steps,
         "warnings": warnings,
@@ -64,7 +69,7 @@ def exact_request(proposal: dict[str, Any]) -> str:
 
 
 def _statements(proposal: dict[str, Any]) -> Iterator[Iterable[str]]:
-    """Each in pieces, so that showing the beginning does not cost as much as showing it all."""
+    """Yield each statement as lazy pieces of text, so that showing only the start is cheap."""
     pretty = json.JSONEncoder(indent=1, ensure_ascii=False).iterencode
     args = {name: value for name, value in proposal["args"].items() if name != "reason"}
     if proposal["operation"] != "scratch.write":
@@ -75,45 +80,46 @@ def _statements(proposal: dict[str, Any]) -> Iterator[Iterable[str]]:
         yield chain([statement["sql"]], chain(["\n\n"], pretty(params)) if params else ())
 
 
-def _fitting(steps: list[dict[str, Any]], room: int, is_alone: bool) -> Iterator[dict[str, Any]]:
-    """What each step does comes before any step's rows, so that rows cannot push a step out."""
+def _steps_that_fit(steps: list[dict[str, Any]], room: int, is_alone: bool) -> Iterator[dict[str, Any]]:
+    """Yield the steps that fit in `room`. Summaries get space first, and sample rows after."""
     kept: list[tuple[dict[str, Any], list[Any]]] = []
     for step in steps:
         bare = step | {"columns": [_cut(column) for column in step["columns"]], "sample": []}
-        room -= _STEP_CHARS + _weight([bare["summary"], *bare["columns"]])
+        room -= _STEP_CHARS + _html_size([bare["summary"], *bare["columns"]])
         if is_alone:
-            room -= _weight(step["sample"])
+            room -= _html_size(step["sample"])
         if room < 0 and (kept or not is_alone):
             break
         kept.append((bare, step["sample"]))
     for bare, sample in kept:
         for row in sample:
-            if not is_alone and (room := room - _weight(row)) < 0:
+            if not is_alone and (room := room - _html_size(row)) < 0:
                 break
             bare["sample"].append(row)
         yield bare | {"is_cut": len(bare["sample"]) < len(sample)}
 
 
-def _beginning(statements: Iterator[Iterable[str]], room: int) -> tuple[list[str], bool]:
-    """The statements as far as they fit, and whether that is all of them."""
+def _statements_that_fit(statements: Iterator[Iterable[str]], room: int) -> tuple[list[str], bool]:
+    """Return as much of the statements as fits in `room`, and whether that is all of them."""
     kept: list[str] = []
     for pieces in statements:
         kept.append("")
         room = max(0, room - len("<pre></pre>"))
         for piece in pieces:
-            if (weight := len(escape(piece[: room + 1]))) > room:
-                kept[-1] += piece[: min(room, len(piece)) * room // weight]
+            if (html_chars := len(escape(piece[: room + 1]))) > room:
+                kept[-1] += piece[: min(room, len(piece)) * room // html_chars]
                 return kept, False
             kept[-1] += piece
-            room -= weight
+            room -= html_chars
     return kept, True
 
 
-def _weight(value: Any) -> int:
+def _html_size(value: Any) -> int:
+    """Estimate how many characters of HTML it takes to show a value."""
     if isinstance(value, dict):
-        return sum(len(escape(name)) + _weight(item) for name, item in value.items())
+        return sum(len(escape(name)) + _html_size(item) for name, item in value.items())
     if isinstance(value, list):
-        return sum(map(_weight, value))
+        return sum(map(_html_size, value))
     return _TAG_CHARS + len(escape(value))
 
 

@@ -1,8 +1,9 @@
-"""What a form says besides its values, and reading that back when it is submitted.
+"""Drawing forms and reading them back, with a check that the page was not out of date.
 
-A form names the fields of the records that it was drawn from. The gate reads those again in the
-write's own transaction, and refuses the write if they differ. A form that edits a record sends only
-the fields that the owner changed, so it is stale only if somebody else changed one of those.
+A form carries digests of the stored fields that it was drawn from. The gate reads those fields
+again inside the write's transaction, and refuses the write if they differ. A form that edits a
+record sends only the fields that the owner changed, so it is stale only if somebody else changed
+one of the same fields.
 """
 
 import hashlib
@@ -21,7 +22,7 @@ from ...core.operations.context import Context
 from ...core.operations.operation import READ
 from ..submissions import KEY_FIELD
 
-#: In a page's address, the name under which a failed submission is held.
+#: The query parameter that identifies a failed submission, which is kept in memory.
 RETRY = "_retry"
 
 Args = dict[str, Any]
@@ -29,11 +30,11 @@ Args = dict[str, Any]
 AsyncCall = Callable[..., Awaitable[Args]]
 
 _INITIAL = "_initial."
-_FOR_PROGRAMS = re.compile(r"\b[a-z]+\.[a-z]+(_[a-z]+)*\b(?![.@/]\w)|`")
+_NAMES_CODE = re.compile(r"\b[a-z]+\.[a-z]+(_[a-z]+)*\b(?![.@/]\w)|`")
 
 
 class Done(NamedTuple):
-    """What is said when a form has run, and where it leads. It holds nothing secret."""
+    """The messages to show after a form succeeds, and the next page. It never contains a secret."""
 
     message: str = ""
     warning: str = ""
@@ -44,13 +45,13 @@ class Done(NamedTuple):
 class Button(NamedTuple):
     """An operation that a form may call. A page's module lists its own in `BUTTONS`."""
 
-    #: Words, or a function of the reply and of the page that the form was on.
+    #: The message to show, or a function that takes the reply and the path of the form's page.
     done: str | Callable[[Args, str], Done]
-    #: The operation's arguments for what the form sent, where they differ. It is also given a
-    #: function that calls read operations.
+    #: Turns the form's values into the operation's arguments. Its second argument is a function
+    #: that calls read operations.
     prepare: Callable[[Args, Callable[..., Args]], Args] = lambda args, call: args
-    #: For a job that takes several transactions: does the rest, given the first reply and a
-    #: function that calls operations, and returns the reply for the whole.
+    #: Runs after the operation, to finish a job that takes several transactions or to read more for
+    #: the message. It takes the reply, and returns the reply that `done` is given.
     finish: Callable[[Args, AsyncCall], Awaitable[Args]] | None = None
 
 
@@ -59,11 +60,12 @@ class Submitted:
     """A posted form."""
 
     args: Args
-    #: The page that it was on, below /-/agentmem/.
+    #: The path of the form's page, below /-/agentmem/.
     back: str
     key: str | None
-    #: Tells this form from the others on that page.
+    #: Distinguishes this form from the others on that page.
     identity: str
+    #: The stored values that the form relies on, each as `Forms.shown` encoded it.
     shown: list[str]
     #: The fields of an edit that the owner left alone. They are not in `args`.
     untouched: set[str]
@@ -83,6 +85,7 @@ class Submitted:
         return cls(args, back, key or None, identity, shown, untouched)
 
     def require_fresh(self, ctx: Context) -> None:
+        """Raise `Conflict` if a stored value that the form relies on has changed."""
         for token in self.shown:
             try:
                 name, args, digests = json.loads(token)
@@ -93,21 +96,21 @@ class Submitted:
                 raise InvalidInput("This form is damaged.", hint="Load the page again.")
             record = call(ctx, name, **args)
             changes = [
-                _now(path, _at(record, path))
+                _describe_change(path, _value_at(record, path))
                 for path, was in digests.items()
                 if path.rpartition(".")[2] not in self.untouched
-                and _digest(_at(record, path)) != was
+                and _digest(_value_at(record, path)) != was
             ]
             if changes:
                 raise Conflict(
                     f"This has changed since you opened the page: {'; '.join(changes)}.",
-                    hint="The page now shows it as it is.",
+                    hint="The page now shows the current values.",
                 )
 
 
 @dataclass
 class Forms:
-    """The forms of one page, as its template draws them in order."""
+    """Tracks the forms of one page while its template draws them in order."""
 
     failed: Submitted | None = None
     identity: str = ""
@@ -115,11 +118,12 @@ class Forms:
     _labels: dict[str, str] = field(default_factory=dict)
 
     def begin(self, called: str, hidden: Mapping[str, Any], *, is_edit: bool = False) -> str:
+        """Start a form for the operation `called`, and return the form's identity."""
         self.identity, self._is_edit, self._labels = _identity(called, hidden), is_edit, {}
         return self.identity
 
     def end(self) -> str:
-        """What went wrong with the form that has just been drawn, if anything."""
+        """End the current form, and return its error message if it is the one that failed."""
         failed, self.identity, self._is_edit = self._this_failed(), "", False
         if failed is None or failed.error is None or failed.is_redrawn:
             return ""
@@ -127,25 +131,28 @@ class Forms:
         return in_plain_words(failed.error, self._labels)
 
     def has_failed(self, called: str, **hidden: Any) -> bool:
-        """For opening the part of a page in which a form is folded away."""
+        """Return whether this form has just failed, so that a collapsed section can be opened."""
         return self.failed is not None and self.failed.identity == _identity(called, hidden)
 
     def value(self, name: str, label: str, stored: Any) -> Any:
-        """What a field starts with: what was typed in it, if the form has just failed."""
+        """Return a field's value: what was typed if the form has just failed, or else `stored`."""
         self._labels[name.removesuffix("[]")] = label
         failed = self._this_failed()
         is_kept = failed is not None and not name.startswith("secret")
-        typed = _at(failed.args, name.removesuffix("[]")) if failed and is_kept else None
+        typed = _value_at(failed.args, name.removesuffix("[]")) if failed and is_kept else None
         return typed if typed is not None else "" if stored is None else stored
 
     def initial(self, stored: Any) -> str:
-        """In an edit, the digest by which to tell that a field was left alone."""
+        """Return the digest of a field's starting value in an edit form, to detect a change."""
         return _digest(_text(["" if stored is None else str(stored)])) if self._is_edit else ""
 
     @staticmethod
     def shown(record: Mapping[str, Any], read_by: str, *paths: str, **args: Any) -> str:
-        """Says that a form relies on these fields of a record, which `read_by(**args)` gives."""
-        return json.dumps([read_by, args, {path: _digest(_at(record, path)) for path in paths}])
+        """Encode the fields of a record that a form relies on, for `require_fresh` to check.
+
+        The record is read again by calling the operation `read_by` with `args`.
+        """
+        return json.dumps([read_by, args, {path: _digest(_value_at(record, path)) for path in paths}])
 
     def _this_failed(self) -> Submitted | None:
         is_this = self.failed and self.identity and self.failed.identity == self.identity
@@ -153,7 +160,7 @@ class Forms:
 
 
 def in_plain_words(error: AgentMemError, labels: Mapping[str, str]) -> str:
-    """An error as the owner should read it: of the form's fields, and of no operation."""
+    """Reword an error for the owner: use the form's labels, and drop hints that name code."""
 
     def label(found: re.Match[str]) -> str:
         return f"{found[1]}{labels.get(found[2]) or found[2].replace('_', ' ').capitalize()}"
@@ -161,7 +168,7 @@ def in_plain_words(error: AgentMemError, labels: Mapping[str, str]) -> str:
     message = re.sub(r"^[a-z]+(\.[a-z_]+)?: (?=[a-z_.0-9]+(:| is required))", "", error.message)
     message = re.sub(r"^[a-z]+\.[a-z_]+: ", "", message)
     message = re.sub(r"(^|; )([a-z_]+)(?:\.\w+)*(?=: | is required)", label, message)
-    advice = [one for one in re.split(r"(?<=\.) ", error.hint) if not _FOR_PROGRAMS.search(one)]
+    advice = [one for one in re.split(r"(?<=\.) ", error.hint) if not _NAMES_CODE.search(one)]
     return " ".join([message[:1].upper() + message[1:], *advice]).strip()
 
 
@@ -179,27 +186,27 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _at(record: Any, path: str) -> Any:
+def _value_at(record: Any, path: str) -> Any:
     def step(value: Any, name: str) -> Any:
         return value.get(name) if isinstance(value, Mapping) else None
 
     return reduce(step, path.split("."), record)
 
 
-def _now(path: str, value: Any) -> str:
-    name = path.rpartition(".")[2].removesuffix("_at").replace("_", " ")
-    if isinstance(value, str | float | int) and not path.endswith("_at") and value is not True:
+def _describe_change(path: str, value: Any) -> str:
+    name = path.rpartition(".")[2].removesuffix("_value_at").replace("_", " ")
+    if isinstance(value, str | float | int) and not path.endswith("_value_at") and value is not True:
         return f"its {name} is now “{shorten(str(value), 300)}”" if value else f"it has no {name}"
-    return f"its {name} {'time ' * path.endswith('_at')}is different"
+    return f"its {name} {'time ' * path.endswith('_value_at')}is different"
 
 
 def _text(values: list[str] | None) -> str:
-    # A browser ends each line of a text area with both characters.
+    # A browser sends the line breaks of a text area as CRLF.
     return values[-1].replace("\r\n", "\n") if values else ""
 
 
 def _arguments(form: dict[str, list[str]]) -> Args:
-    """`params.days` goes into the object `params`, and `scopes[]` is a list however short."""
+    """Turn form fields into arguments. `params.days` is nested, and `scopes[]` is always a list."""
     args: Args = {}
     for name, values in form.items():
         if name.startswith("params."):

@@ -1,4 +1,4 @@
-"""An import's messages in the words of the page, which has fields where the terminal has flags."""
+"""Rewording an import's messages for the page, which has form fields in place of flags."""
 
 import re
 

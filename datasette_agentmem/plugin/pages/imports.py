@@ -1,4 +1,4 @@
-"""Past imports, their reports, undoing them, and the accounts that are synced."""
+"""The Imports pages: past imports, their reports, undoing them, and the synced accounts."""
 
 from contextlib import suppress
 from functools import partial
@@ -22,7 +22,7 @@ PAGE_ROWS = 20
 
 
 def helpers(plugin: Instance) -> dict[str, Any]:
-    """What the templates of reports need."""
+    """Return the functions and constants that the templates of import reports use."""
     return {
         "named": partial(file_name, plugin.store),
         "worded": partial(in_page_words, plugin.store),
@@ -38,6 +38,7 @@ async def imports(datasette: Any, request: Request) -> Response:
 
 
 async def list_page(datasette: Any, request: Request, refused: str) -> Response:
+    """Render the Imports page. `refused` is the error from an upload that was refused, if any."""
     plugin = owners_only(datasette, request)
 
     def read(call: Call) -> dict[str, Any]:
@@ -47,7 +48,7 @@ async def list_page(datasette: Any, request: Request, refused: str) -> Response:
             "accounts": call("accounts.list")["rows"],
             "limit_gb": MAX_UPLOAD_GB,
             "refused": refused,
-            # A refused upload is answered with this page, from another address.
+            # After a refused upload, the request's path is /imports/upload and not this page's.
             **({"back": "/imports", "here": "/imports"} if refused else {}),
         }
 
@@ -78,7 +79,7 @@ async def undo(datasette: Any, request: Request) -> Response:
         return {"reports": left, "effect": effect, "is_busy": is_busy, "labels": labels}
 
     try:
-        # It copies the store, so it stays off the threads that other pages read on.
+        # The preview copies the store, so it must not block the threads that serve other pages.
         context = await plugin.in_thread(read, "slow")
     except AgentMemError as error:
         problem, sent = in_plain_words(error, {}), {"args": {}, "back": "imports"}
@@ -98,10 +99,10 @@ def _label(call: Call, table: str, row_id: int) -> str | None:
 
 
 def _undone(reply: Args, back: str) -> Done:
-    kept = count(len(reply["kept"]), "thing was", "things were")
+    kept = count(len(reply["kept"]), "item was", "items were")
     return Done(
-        f"Undone: {count(reply['undone'], 'change')} taken back.",
-        f"{kept} kept, having changed since." if reply["kept"] else "",
+        f"Undone: {count(reply['undone'], 'change')} reversed.",
+        f"{kept} changed after the import, and so kept." if reply["kept"] else "",
         "imports",
     )
 
@@ -111,7 +112,7 @@ def _synced(reply: Args, back: str) -> Done:
     if not reply["finished"]:
         return Done(f"{name} is being synced. Load this page again later to see how it went.")
     if reply["error"]:
-        return Done(warning=f"{name} could not be synced. The reason is beside it.")
+        return Done(warning=f"{name} could not be synced. The error is shown under Accounts.")
     return Done(f"{name} is synced: {reply['added']:,} added, {reply['updated']:,} updated.")
 
 

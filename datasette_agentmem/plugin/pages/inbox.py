@@ -1,4 +1,4 @@
-"""The approvals pages that only show: the inbox, one proposal, its rows, and past decisions."""
+"""The pages that show proposals: the inbox, one proposal, its rows, and past decisions."""
 
 from typing import Any
 
@@ -67,7 +67,7 @@ async def step_rows(datasette: Any, request: Request) -> Response:
     async def unavailable(why: str, status: int = 409) -> Response:
         return await render(datasette, request, "rows", status=status, proposal=proposal, why=why)
 
-    # Another revision has other steps, and pages of the two must not be read as one list.
+    # Each revision has its own steps, so rows from two revisions must never be mixed.
     changed = "This proposal has changed since you opened it."
     if revision != proposal["revision"]:
         return await unavailable(changed)
@@ -97,7 +97,7 @@ async def step_rows(datasette: Any, request: Request) -> Response:
 
 
 async def whole_request(datasette: Any, request: Request) -> Response:
-    """As plain text, which a phone can show at a size that would stall it as a page."""
+    """Send the exact request as plain text, since a phone would stall on that much HTML."""
     plugin = owners_only(datasette, request)
     proposal = await load_proposal(plugin, request.url_vars["id"])
     text = await plugin.in_thread(lambda: visible(exact_request(proposal)))

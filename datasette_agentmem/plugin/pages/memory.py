@@ -1,4 +1,4 @@
-"""Searching memory, walking its graph, and seeing it as an agent does."""
+"""The pages that read memory: search, the graph, and the preview of an agent's briefing."""
 
 import re
 from collections.abc import Callable
@@ -65,7 +65,7 @@ async def briefing(datasette: Any, request: Request) -> Response:
         wanted = (name for name in (request.args.get("agent"), "main", *agents) if name in agents)
         args = {"project": request.args.get("project"), "query": request.args.get("q")}
         gate, agent, text = instance(datasette).gate, next(wanted, None), None
-        # As the agent, since what it gets depends on its scopes and its private memories.
+        # Call as the agent, because its briefing depends on its scopes and private memories.
         if agent and "memory.brief" in gate.call(agent, "whoami", {})["operations"]:
             text = gate.call(agent, "memory.brief", args)["text"]
         return {"agents": agents, "agent": agent, "text": text, "asked": args}
@@ -84,7 +84,7 @@ async def graph(datasette: Any, request: Request) -> Response:
 
 
 async def triples(datasette: Any, request: Request) -> Response:
-    """Every fact about a name, under any of its aliases."""
+    """List every fact about a name, under any of its aliases."""
     name = (request.args.get("entity") or "").strip()
 
     def read(call: Call) -> dict[str, Any]:
@@ -97,7 +97,7 @@ async def triples(datasette: Any, request: Request) -> Response:
 
 
 def in_full(call: Call, rows: list[Any]) -> list[Any]:
-    """Each memory with its history and its whole text, and as `shown` the part that was found."""
+    """Add each memory's full text and history to its row. `shown` is the snippet that was found."""
     calls = [{"operation": "memory.get", "args": {"id": row["id"]}} for row in rows]
     whole = call("batch", calls=calls)["results"] if calls else []
     pairs = zip(whole, rows, strict=True)
@@ -105,7 +105,7 @@ def in_full(call: Call, rows: list[Any]) -> list[Any]:
 
 
 def highlighter(query: str) -> Callable[[str], Markup]:
-    """Marks the words of a text that are forms of the query's. The rest is escaped."""
+    """Return a function that escapes a text and marks the words that match the query."""
     asked = {word for word in words(query) if word not in STOP_WORDS}
     stems = tuple(map(stem, asked))
 

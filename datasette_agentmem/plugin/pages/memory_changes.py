@@ -1,4 +1,4 @@
-"""One memory's pages: adding it, correcting it, hiding it, ending it and forgetting it."""
+"""The pages for one memory: adding, correcting, hiding, retiring, restoring and forgetting it."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -15,7 +15,7 @@ from ..instance import instance
 from .forms import Args, Button, Done, page_path
 from .shell import Call, show
 
-#: The lists that are typed on one line, with commas. The others have an item on each line.
+#: The lists that are typed on one line, separated by commas. Others take one item per line.
 IN_A_LINE = ("tags", "aliases", "supported_by")
 STATUSES = get_args(get_args(ProjectDetails.model_fields["status"].annotation)[0])
 
@@ -82,7 +82,10 @@ async def _show(datasette: Any, request: Request, page: str, more: More) -> Resp
 
 
 def _origin(back: str, memory_id: int) -> str | None:
-    """The list that the owner came to a memory's page from, at that memory's card."""
+    """Return the page to go to after a change: the list that the owner came from, at this card.
+
+    It is None if the form was not on one of a memory's own pages, so that the owner stays there.
+    """
     path, _, query = back.partition("?")
     if not path.startswith("memories/"):
         return None
@@ -91,6 +94,7 @@ def _origin(back: str, memory_id: int) -> str | None:
 
 
 def _times(reply: Args) -> list[str]:
+    """Return a sentence for each time that was typed in words, saying how it was read."""
     labels = {"occurred_at": "From", "expires_at": "Until", "ended_at": "It ended"}
     return [
         f"{labels[name]}: {at:%A} {at.day} {at:%b %Y, %H:%M}."
@@ -101,15 +105,16 @@ def _times(reply: Args) -> list[str]:
 
 def _secrets(reply: Args) -> str:
     found = reply.get("redacted")
-    return f"{count(found, 'secret')} in it became “[redacted]”." if found else ""
+    return f"{count(found, 'secret')} in it had to be replaced with “[redacted]”." if found else ""
 
 
 def _corrected(args: Args, call: Call) -> Args:
+    """Turn the correction form into the arguments of `memory.update`."""
     args = dict(args)
     for name in args.keys() & {*LIST_COLUMNS, *IN_A_LINE}:
         if isinstance(typed := args[name], str):
             args[name] = (typed.strip() or []) if name in IN_A_LINE else typed.splitlines()
-    # Of a triple's text and its value, the one that was left alone follows the other.
+    # If only the text changed, leave out the value so that the operation updates it to match.
     if {"text", "object"} <= args.keys():
         stored = call("memory.get", id=args.get("id"))["details"].get("object")
         if str(args["object"]).strip() == stored:
@@ -131,9 +136,9 @@ def _remembered(reply: Args, back: str) -> Done:
     if ended := len(reply["superseded"]):
         said.append(f"It replaces {count(ended, 'memory', 'memories')}, now in history.")
     if reply["superseded_by"]:
-        said.append("Something later is known, so it went straight into history.")
+        said.append("A more recent memory replaces it, so it went straight into history.")
     if reply["similar"]:
-        said.append(f"It is close to “{reply['similar'][0]['text']}”.")
+        said.append(f"It is similar to “{reply['similar'][0]['text']}”.")
     return Done(" ".join([*said, *_times(reply)]), _secrets(reply), _origin(back, reply["id"]))
 
 
@@ -144,7 +149,7 @@ def _retired(reply: Args, back: str) -> Done:
 
 def _restored(reply: Args, back: str) -> Done:
     ended = len(reply["superseded"])
-    also = f" {count(ended, 'memory', 'memories')} gave way to it." if ended else ""
+    also = f" It replaces {count(ended, 'memory', 'memories')}." if ended else ""
     return Done(f"Restored.{also}", page=_origin(back, reply["id"]))
 
 

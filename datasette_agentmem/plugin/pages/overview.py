@@ -1,4 +1,4 @@
-"""The front page: today's agenda, what needs the owner now, and how things are going."""
+"""The Today page: the agenda, what needs the owner's attention, and the state of the store."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ async def overview(datasette: Any, request: Request) -> Response:
         figures, stale = call("overview"), shift(format_utc(plugin.store.now()), days=-STALE_DAYS)
         cold = call("crm.query", query_type="cold_contacts", limit=ROWS)
         return figures | {
-            **_day(call, is_whole=request.args.get("agenda") == "all"),
+            **_agenda(call, is_whole=request.args.get("agenda") == "all"),
             "backup_is_old": (figures["backed_up_at"] or "") < stale,
             "approvals": call("approvals.list", limit=ROWS),
             "cold": cold,
@@ -50,8 +50,8 @@ async def overview(datasette: Any, request: Request) -> Response:
     return await render(datasette, request, "overview", **context)
 
 
-def _day(call: Call, *, is_whole: bool) -> dict[str, Any]:
-    """The week from today on. What is left from earlier days is listed with the stuck work."""
+def _agenda(call: Call, *, is_whole: bool) -> dict[str, Any]:
+    """Return the agenda from today on. Tasks left from earlier days go with the stuck tasks."""
     agenda = call("agenda", limit=WHOLE_AGENDA_ROWS)
     ahead = [item for item in agenda["rows"] if item["local"] >= agenda["today"]]
     shown = ahead if is_whole else ahead[:AGENDA_ROWS]

@@ -43,6 +43,7 @@ async def new_person(datasette: Any, request: Request) -> Response:
 
 
 def _tagging(args: Args, call: Call) -> Args:
+    """Turn the bulk tagging form into the arguments of `crm.tag_contacts`."""
     whom, tags = args.get("whom"), args.get("tags", "")
     if whom == "page":
         contacts = str(args.get("listed", "")).split()
@@ -55,7 +56,7 @@ def _tagging(args: Args, call: Call) -> Args:
             )
         if str(found["matched"]) != args.get("matched"):
             raise Conflict(
-                "The list has changed since you opened the page.", hint="Look at it again first."
+                "The list has changed since you opened the page.", hint="Check the list, and try again."
             )
         contacts = [row["id"] for row in found["rows"]]
     else:
@@ -71,7 +72,7 @@ def _tagged(reply: Args, back: str) -> Done:
     for verb in ("added", "removed"):
         if reply[verb]:
             return Done(f"{count(reply[verb], 'tag was', 'tags were')} {verb}.")
-    return Done("Their tags were already like that.")
+    return Done("No tags needed changing.")
 
 
 def _added(reply: Args, back: str) -> Done:

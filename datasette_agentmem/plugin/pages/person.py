@@ -52,7 +52,7 @@ async def edit(datasette: Any, request: Request) -> Response:
 
 
 async def pick(datasette: Any, request: Request) -> Response:
-    """Choosing whom to merge with. Until a name is typed, it offers the likely ones."""
+    """List contacts to merge with. Until a name is typed, it lists the likely duplicates."""
 
     def read(call: Call) -> dict[str, Any]:
         contact = call("crm.get_contact", contact=request.url_vars["id"])
@@ -79,13 +79,13 @@ async def compare(datasette: Any, request: Request) -> Response:
 
 
 def _leaving(message: str, back: str) -> Done:
-    """A form on a page below a person's leads to theirs. Any other stays where it is."""
+    """Go back to the person's page if the form was on a page below it. Otherwise stay."""
     below = re.match(r"(contacts/\d+)/", back)
     return Done(message, page=below[1] if below else None)
 
 
 def _resolved(reply: Args, name: str) -> str:
-    """What a time that was typed in words was taken to mean."""
+    """Return how a time that was typed in words was read, or "" if it was not typed in words."""
     if not (said := reply.get("times", {}).get(name)):
         return ""
     at = datetime.fromisoformat(said.split()[-1])
@@ -99,7 +99,7 @@ def _logged(reply: Args, back: str) -> Done:
 
 def _snoozed(reply: Args, back: str) -> Done:
     day = day_in_words(reply["ends_on"])
-    return Done(f"Snoozed until {day}." if day else "They are not snoozed now.")
+    return Done(f"Snoozed until {day}." if day else "The snooze has ended.")
 
 
 def _merged(reply: Args, back: str) -> Done:
@@ -118,5 +118,5 @@ BUTTONS = {
     "crm.delete_contact": Button(lambda reply, back: Done("Deleted.", page="contacts")),
     "crm.merge_contacts": Button(_merged),
     "crm.unmerge_contacts": Button("They are two contacts again."),
-    "crm.dismiss_suggestion": Button(lambda reply, back: _leaving("They stay two people.", back)),
+    "crm.dismiss_suggestion": Button(lambda reply, back: _leaving("They are kept as two people.", back)),
 }

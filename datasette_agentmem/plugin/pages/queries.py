@@ -1,7 +1,7 @@
 """A canned query's page and CSV, for the owner and for viewers.
 
-The middleware brings requests for /agentmem/NAME here. Datasette's own page has no paging, and its
-CSV ends at `max_returned_rows` without a word.
+The middleware routes requests for /agentmem/NAME here, because Datasette's own page has no paging
+and its CSV silently stops at `max_returned_rows`.
 """
 
 import json
@@ -69,7 +69,7 @@ async def results(datasette: Any, request: Request) -> Response:
 
 
 async def download(datasette: Any, request: Request, send: Any) -> Response | None:
-    """It takes Datasette's `_dl` and `_header`. With `_bom`, it is written for a spreadsheet."""
+    """Stream a query's CSV. It accepts Datasette's `_dl` and `_header`, and `_bom` for Excel."""
     report = await _permitted(datasette, request)
     headers = {"Content-Type": "text/plain; charset=utf-8"}
     if request.args.get("_dl"):
@@ -103,6 +103,7 @@ async def _permitted(datasette: Any, request: Request) -> Report:
 
 
 def _admitted(datasette: Any, request: Request) -> AbstractContextManager[Run]:
+    """Return a context that gives the function to run queries with. Viewers are rate limited."""
     plugin = instance(datasette)
     if plugin.is_owner(request.actor):
         return nullcontext(partial(plugin.in_thread, kind="slow"))
@@ -112,7 +113,7 @@ def _admitted(datasette: Any, request: Request) -> AbstractContextManager[Run]:
 async def _actions(
     datasette: Any, request: Request, report: Report, values: dict[str, str]
 ) -> list[dict[str, str]]:
-    """The links that Datasette's own page would offer, ours and other plugins'."""
+    """Return the action links that Datasette's own page would show, from every plugin."""
     links = []
     for found in datasette.pm.hook.query_actions(
         datasette=datasette,

@@ -1,4 +1,4 @@
-"""One page of a canned query's rows as people read them: for the owner, a viewer or a link."""
+"""Formatting one page of a canned query's rows, for the owner, a viewer or a shared link."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -16,10 +16,10 @@ from ..instance import Instance
 PAGE_ROWS = 50
 
 _UTC = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ")
-#: The columns that hold a time, or our own words about one. The rest are shown as stored.
+#: The columns whose UTC times are shown in the owner's zone. Others are shown as stored.
 _TIMED = re.compile(r"(\w+_)?at|since|last_seen|held_from|held_until|note")
 _FLAGS = ("overdue", "conflict")
-#: The first of these that a query has heads each row on a phone.
+#: On a phone, each row's heading is the first of these columns that the query has.
 _HEADINGS = ("name", "title", "text", "subject", "topic", "date", "channel", "period")
 
 
@@ -31,7 +31,7 @@ async def read_table(
     given: Mapping[str, str],
     link: Callable[[str, Any], str | None] = lambda column, row: None,
 ) -> dict[str, Any]:
-    """What `agentmem_result_table.html` draws, for the request's `_page`."""
+    """Return the data for `agentmem_result_table.html`, for the page number in `_page`."""
     asked = request.args.get("_page") or ""
     number = int(asked) if re.fullmatch(r"[1-9][0-9]{0,8}", asked) else 1
     offset, zone = (number - 1) * PAGE_ROWS, plugin.store.zone

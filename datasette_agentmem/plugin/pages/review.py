@@ -1,4 +1,4 @@
-"""Deciding on near matches and old facts, and undoing that."""
+"""The Review page: deciding on near-duplicates and old facts, and undoing those decisions."""
 
 import re
 from difflib import SequenceMatcher
@@ -21,9 +21,9 @@ DECIDED = {
     "confirm": "Confirmed",
     "retire": "Marked as no longer true",
 }
-#: For so long after a decision, its Undo button stays on the screen.
+#: How long a decision's Undo button stays pinned on the screen.
 FRESH_SECONDS = 120
-#: Comparing takes quadratic time, so a longer stretch that differs at both ends is marked whole.
+#: Diffing takes quadratic time, so a differing stretch longer than this is marked whole.
 _COMPARED_WORDS = 2000
 # Chinese and Japanese have no spaces, so each character is a word.
 _WORD = re.compile(r"(?:[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|\S)\s*|\s+")
@@ -59,7 +59,7 @@ async def review(datasette: Any, request: Request) -> Response:
 
 
 def differences(first: str, second: str) -> tuple[Markup, Markup]:
-    """Both texts whole and escaped, each with the words marked that the other lacks."""
+    """Return both texts escaped, each with <mark> around the words that the other lacks."""
     one, other = (_WORD.findall(visible(text)) for text in (first, second))
     a, b = ([word.strip() for word in text] for text in (one, other))
     start = len(commonprefix([a, b]))  # noqa: RUF071
@@ -96,5 +96,5 @@ BUTTONS = {
     "memory.undo_decision": Button("Undone."),
     "memory.merge": Button("Merged."),
     "memory.dismiss_similar": Button("Both are kept."),
-    "crm.restore_suggestion": Button("They are back among the people who may be one."),
+    "crm.restore_suggestion": Button("They are listed as possible duplicates again."),
 }

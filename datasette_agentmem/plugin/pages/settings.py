@@ -1,4 +1,4 @@
-"""The settings, the digest's preview, and backing up or exporting now."""
+"""The Settings page, the digest's preview, and downloading an export."""
 
 import asyncio
 import os
@@ -42,7 +42,7 @@ async def digest(datasette: Any, request: Request) -> Response:
 
 
 async def download(datasette: Any, request: Request) -> Any:
-    """Only an export can be fetched. A backup holds the alert addresses and the signing keys."""
+    """Send an export. Backups are never sent, as they contain alert addresses and signing keys."""
     store = owners_only(datasette, request).store
     try:
         file = download_path(store, request.url_vars["id"]).open("rb")
@@ -52,7 +52,7 @@ async def download(datasette: Any, request: Request) -> Any:
 
 
 class _Download:
-    """It reads from an open file, so upkeep may remove the export while it is being fetched."""
+    """A response that streams an open file, so upkeep can safely delete it during the download."""
 
     def __init__(self, file: BinaryIO, name: str) -> None:
         self._file, self._name = file, name
@@ -72,9 +72,9 @@ class _Download:
 
 
 def _change(args: Args, call: Call) -> Args:
-    """`_part` only tells the page's forms apart."""
+    """Turn a settings form into arguments. `_part` only distinguishes the forms, so drop it."""
     args = {name: value for name, value in args.items() if name != "_part"}
-    # An emptied box means no addresses, where a blank argument would mean no change.
+    # An emptied box must clear the list, but a blank argument would mean "no change".
     return args | {"owner_emails": []} if args.get("owner_emails") == "" else args
 
 
@@ -87,9 +87,9 @@ def _tested(reply: Args, back: str) -> Done:
     )
 
 
-def _lacking(reply: Args) -> str:
+def _left_out_warning(reply: Args) -> str:
     names = ", ".join(reply["left_out"])
-    return f"It lacks what is damaged: {names}." if names else ""
+    return f"These are damaged, and were left out: {names}." if names else ""
 
 
 def _said_if_changed(changed: str, same: str) -> Callable[[Args, str], Done]:
@@ -107,12 +107,12 @@ BUTTONS = {
     "settings.remove_alert": Button("The address is removed."),
     "settings.test_alerts": Button(_tested),
     "backups.create": Button(
-        lambda reply, back: Done(f"Backed up to {reply['name']}, and checked.", _lacking(reply))
+        lambda reply, back: Done(f"Backed up to {reply['name']}, and checked.", _left_out_warning(reply))
     ),
     "exports.create": Button(
         lambda reply, back: Done(
             f"The export is ready, with {reply['records']:,} records.",
-            _lacking(reply),
+            _left_out_warning(reply),
             f"settings?export={reply['id']}#export",
         )
     ),

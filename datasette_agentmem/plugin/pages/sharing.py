@@ -18,7 +18,7 @@ from .forms import Args, Button, Done
 from .result_tables import read_table
 from .shell import HEADERS, ROOT, Call, render, show
 
-# The address is the credential, so it must go nowhere else.
+# A shared link's URL is its credential, so keep it out of referrers and search engines.
 _UNLISTED = HEADERS | {
     "Referrer-Policy": "no-referrer",
     "X-Robots-Tag": "noindex, nofollow",
@@ -37,7 +37,7 @@ async def queries(datasette: Any, request: Request) -> Response:
             "links": links["rows"],
             "truncated": links["truncated"],
             "filters": {name: filters(name) for name in reports()},
-            **_reach(datasette, request),
+            **_link_addresses(datasette, request),
         }
 
     return await show(datasette, request, "queries", read)
@@ -52,14 +52,14 @@ async def share(datasette: Any, request: Request) -> Response:
             "query": declared("queries")[name],
             "filters": filters(name),
             "params": {key: request.args.get(key) or "" for key in reports()[name].parameters},
-            **_reach(datasette, request),
+            **_link_addresses(datasette, request),
         }
 
     return await show(datasette, request, "share", read)
 
 
-def _reach(datasette: Any, request: Request) -> dict[str, Any]:
-    """Whether links lead only to this machine, and the owner's own address if it does better."""
+def _link_addresses(datasette: Any, request: Request) -> dict[str, Any]:
+    """Return whether links use a loopback address, and the request's address if that does not."""
     used = datasette.absolute_url(request, datasette.urls.path(f"{ROOT}/shared/"))
     return {
         "is_loopback": is_loopback(instance(datasette).store.url()),
@@ -68,7 +68,7 @@ def _reach(datasette: Any, request: Request) -> dict[str, Any]:
 
 
 async def shared(datasette: Any, request: Request, send: Any) -> Response | None:
-    """Anyone may open this. Nothing in the request is read but the key, the ending and the page."""
+    """Serve a shared link to anyone. Only its key, extension and paging parameter are read."""
     key, _, ending = request.url_vars["key"].partition(".")
     try:
         response = await _open(datasette, request, send, key[:100], ending)
@@ -131,7 +131,7 @@ def _csv(columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Iterable[str]
 
 
 def _checked(args: Args, call: Call) -> Args:
-    """A bad parameter is named by its label."""
+    """Validate the link's parameters here, so that an error can name the field by its label."""
     if report := reports().get(args.get("query", "")):
         try:
             report.read(args.get("params", {}))
@@ -144,7 +144,7 @@ def _checked(args: Args, call: Call) -> Args:
 
 
 def _made(link: Args, back: str) -> Done:
-    return Done("The link is ready. It is the first below.", page="queries")
+    return Done("The link is ready. It is first in the list below.", page="queries")
 
 
 BUTTONS = {

@@ -38,7 +38,7 @@ SECTIONS = {
     "/agents": "Agents",
     "/settings": "Settings",
 }
-#: The tabs that stay in sight on a phone. The others are under "More".
+#: The tabs that are always visible on a phone. The others are under "More".
 DAILY_SECTIONS = list(SECTIONS)[:5]
 #: Pages that belong to a section without being below its path.
 _PARENTS = {"/memories": "/search", "/briefing": "/search"}
@@ -48,6 +48,7 @@ Call = Callable[..., dict[str, Any]]
 
 
 def owners_only(datasette: Any, request: Request) -> Instance:
+    """Return the plugin's instance, or raise `Forbidden` if the visitor is not the owner."""
     plugin = instance(datasette)
     if not plugin.is_owner(request.actor):
         raise Forbidden("Only the owner can open this page.")
@@ -55,14 +56,14 @@ def owners_only(datasette: Any, request: Request) -> Instance:
 
 
 def caller(plugin: Instance) -> Call:
-    """For use in a thread, once the visitor has been checked."""
+    """Return a blocking function that calls operations as the owner. Check the visitor first."""
     return lambda operation, /, **args: plugin.gate.call(OWNER_NAME, operation, args)
 
 
 async def show(
     datasette: Any, request: Request, page: str, read: Callable[[Call], dict[str, Any]]
 ) -> Response:
-    """One of the owner's pages, whose reads are all made in one hop to a thread."""
+    """Render one of the owner's pages, with the context that `read` builds in a worker thread."""
     plugin = owners_only(datasette, request)
     try:
         context = await plugin.in_thread(lambda: read(caller(plugin)))
@@ -76,6 +77,7 @@ async def show(
 async def render(
     datasette: Any, request: Request, page: str, *, status: int = 200, **context: Any
 ) -> Response:
+    """Render `agentmem_PAGE.html` with `context` and the helpers that every template uses."""
     plugin = instance(datasette)
     now = format_utc(plugin.store.now())
 
@@ -85,7 +87,7 @@ async def render(
         )
 
     def day_name(day: str) -> str:
-        """One of the owner's dates, as they would say it."""
+        """Format a local date as "today", "tomorrow", "yesterday" or "Mon 3 Mar"."""
         then, today = date.fromisoformat(day), date.fromisoformat(local(now, "%Y-%m-%d"))
         near = {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((then - today).days)
         year = "" if then.year == today.year else f" {then.year}"

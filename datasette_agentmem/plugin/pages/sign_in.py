@@ -20,7 +20,7 @@ async def sign_in(datasette: Any, request: Request) -> Response:
     response = Response.redirect(datasette.urls.path(ROOT))
     if request.method == "POST":
         if session := await _redeem(plugin, request, secret):
-            # Datasette's own helper makes a cookie that scripts can read and a phone soon drops.
+            # Datasette's helper sets a cookie that scripts can read and that phones soon discard.
             response.set_cookie(
                 "ds_actor",
                 datasette.sign({"a": {"id": OWNER_NAME, SESSION_KEY: session}}, "actor"),
@@ -42,10 +42,10 @@ class _Spent(Exception):
 
 
 async def _redeem(plugin: Instance, request: Request, secret: str) -> str | None:
-    """The session that a link starts. A double tap gets the same one.
+    """Use up a sign-in link and return its session. A double tap gets the same session.
 
-    The browser drops the first reply, with its cookie. The second post is known by its form's
-    key, which nobody else who holds the link has seen.
+    On a double tap, the browser discards the first response and its cookie. The second post is
+    recognised by the form's idempotency key, which nobody else who has the link has seen.
     """
     credentials = plugin.store.credentials
 
@@ -69,7 +69,7 @@ def end_session(datasette: Any, actor: dict[str, Any] | None) -> None:
 
 
 def explain_refusal(datasette: Any, request: Request) -> Callable[[], Awaitable[Response]] | None:
-    """For a browser that is not signed in, a 403 page that says how to sign in."""
+    """Return a 403 page that explains how to sign in, for a browser that is not signed in."""
     plugin = instance(datasette)
     ours = plugin.private or ROOT in request.path
     wants_page = "text/html" in request.headers.get("accept", "")

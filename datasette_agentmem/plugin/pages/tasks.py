@@ -16,7 +16,7 @@ from .forms import Args, AsyncCall, Button, Done
 from .shell import Call, owners_only, show
 
 FIRST_ROWS, PAGE_ROWS = 5, 25
-#: How many unfinished tasks are offered as something to wait for.
+#: How many unfinished tasks are suggested as dependencies.
 _SUGGESTED = 50
 
 
@@ -59,7 +59,7 @@ async def one_task(datasette: Any, request: Request) -> Response:
 
 
 def _as_text(value: Any) -> str:
-    """A payload or a result, as it would be typed."""
+    """Format a payload or a result as it would be typed: plain text, or indented JSON."""
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, indent=2, ensure_ascii=False)
@@ -73,7 +73,10 @@ def _new_task(args: Args, call: Call) -> Args:
 
 
 def _changes(args: Args, call: Call) -> Args:
-    """The pages add or remove one person or one dependency, and the operation takes whole lists."""
+    """Turn a task form into the arguments of `tasks.update`.
+
+    A form adds or removes one person or dependency, but the operation takes whole lists.
+    """
     changes, task = dict(args), call("tasks.get", id=args.get("id"))
     people = [person["id"] for person in task["contacts"]]
     if person := changes.pop("person", None):
@@ -90,6 +93,7 @@ def _changes(args: Args, call: Call) -> Args:
 
 
 async def _with_title(reply: Args, call: AsyncCall) -> Args:
+    """Add the task's title and schedule to the reply, for use in the message."""
     # The write has happened, even if somebody has deleted the task since.
     with suppress(AgentMemError):
         return reply | await call("tasks.related", id=reply["id"])
@@ -123,12 +127,12 @@ def _cancelled(reply: Args, back: str) -> Done:
 
 def _reopened(reply: Args, back: str) -> Done:
     latest = reply.get("latest_id")
-    series = f" Its series goes on in task {latest}." if latest else ""
+    series = f" The series continues in task {latest}." if latest else ""
     return Done(f"Back in the queue: {_named(reply)}.{series}")
 
 
 def _moved(reply: Args, back: str) -> Done:
-    return Done(f"Saved {_named(reply)}, which is {reply['status']}.")
+    return Done(f"Saved {_named(reply)} as {reply['status']}.")
 
 
 BUTTONS = {

@@ -1,4 +1,4 @@
-"""Undoing a proposal, and erasing the copies that undo needs. Each shows first, and then asks."""
+"""Undoing a proposal, and erasing the copies kept for undo. A GET previews, and a POST acts."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ async def undo(datasette: Any, request: Request) -> Response:
 
 
 async def undone(datasette: Any, request: Request) -> Response:
-    """The result, with no button to decide with. A dry run finds the rows that were left."""
+    """Show the result of an undo, with no form to post. A dry run finds the rows that were kept."""
     plugin = owners_only(datasette, request)
     proposal = await load_proposal(plugin, request.url_vars["id"])
     left, error = None, None
@@ -48,7 +48,7 @@ async def undone(datasette: Any, request: Request) -> Response:
 
 
 async def erase(datasette: Any, request: Request) -> Response:
-    """One proposal's copies, or with no id in the path, all."""
+    """Erase one proposal's copies, or every proposal's if the path has no id."""
     plugin, proposal_id = owners_only(datasette, request), request.url_vars.get("id")
     proposal = await load_proposal(plugin, proposal_id) if proposal_id else None
     if request.method != "POST":

@@ -25,7 +25,7 @@ async def receive(datasette: Any, request: Request) -> Response:
         return Response.redirect(datasette.urls.path(f"{ROOT}/imports"))
     try:
         upload_id = await _store(plugin, request)
-        # A second tap finds the dry run started.
+        # After a double tap, the first request has already started the dry run.
         if (await plugin.as_owner("uploads.get", id=upload_id))["state"] == "received":
             with suppress(Conflict):
                 await plugin.as_owner("uploads.preview", id=upload_id)
@@ -37,7 +37,10 @@ async def receive(datasette: Any, request: Request) -> Response:
 
 
 async def _store(plugin: Instance, request: Request) -> str:
-    """Datasette's own parser would put the files in the system's temporary folder."""
+    """Stream the request's files to a private folder, and return the upload's id.
+
+    Datasette's own parser would put them in the system's temporary folder.
+    """
     length = request.headers.get("content-length", "")
     declared = int(length) if length.isdecimal() else 0
     with receiving(plugin.store, request.headers.get("content-type", ""), declared) as receiver:
@@ -56,7 +59,7 @@ async def upload(datasette: Any, request: Request) -> Response:
     def read(call: Call) -> dict[str, Any]:
         found.update(call("uploads.get", id=request.url_vars["id"]))
         made = [call("imports.get", id=one) for one in found["imports"]]
-        # A column that has been chosen for stays in the form when the dry run fails.
+        # Keep the columns that the owner has mapped in the form, even if the dry run fails.
         columns = dict.fromkeys(found["choices"].get("columns", ()), "")
         for report in found["reports"]:
             columns |= report["columns"]
@@ -81,7 +84,7 @@ async def upload(datasette: Any, request: Request) -> Response:
 
 
 def _fields(kinds: set[str]) -> list[tuple[str, str]]:
-    """What a column can hold, in files of these kinds. With no kinds, in any file."""
+    """Return the fields and labels that a column can map to. With no `kinds`, return them all."""
     people = CONTACT_FIELDS if kinds != {"history"} else ()
     facts = FACT_FIELDS if kinds != {"contacts"} else ()
     labels = {name: name.replace("_", " ").capitalize() for name in (*people, *facts)}
@@ -90,6 +93,7 @@ def _fields(kinds: set[str]) -> list[tuple[str, str]]:
 
 
 def _choices(args: Args, call: Call) -> Args:
+    """Turn the form of import choices into the arguments of `uploads.preview`."""
     args = dict(args)
     columns = args.pop("params", {})
     heading, field = args.pop("heading", "").strip(), args.pop("holds", "")

@@ -1,6 +1,6 @@
-"""A zip archive, read in place: each member is a path that opens as a stream.
+"""Reading a zip archive without unpacking it: each member is a path that opens as a stream.
 
-No member's name is ever used to make a file, so none can lead outside the archive.
+A member's name is never used to create a file, so no name can lead outside the archive.
 """
 
 import errno
@@ -24,9 +24,9 @@ from ..core.text.quoting import visible
 SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 MAX_MEMBERS = 500_000
 MAX_MEMBER_GB = 100
-#: Text packs to a tenth or so. Deflate can reach a thousandth, but only on what was made to.
+#: The limit on zip bombs. Text compresses about 10 to 1, and only crafted data nears 1,000 to 1.
 MAX_RATIO, RATIO_FROM_MB = 200, 16
-#: A database or an inner archive is read out of order, and so from a temporary copy.
+#: A database or a nested archive needs random access, so it is read from a temporary copy.
 MAX_COPY_GB = 2
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
 
@@ -42,7 +42,7 @@ class TooLargeToCopy(LimitExceeded):
 
 
 class Archive(ExitStack):
-    """`root` is the archive as a folder. Temporary copies are made in `scratch`."""
+    """An open zip file. `root` is the archive as a folder, and temporary copies go in `scratch`."""
 
     def __init__(self, path: Path, scratch: Path) -> None:
         super().__init__()
@@ -52,9 +52,9 @@ class Archive(ExitStack):
         self._copies: dict[Parts, Path] = {}
         self._counted: set[Parts] = set()
         self._unpacked_bytes = 0
-        #: Members that are links, that climb out of it, or whose name a later one has too.
+        #: Members that are symlinks, have ".." or too long a name, or share a later member's name.
         self.unsafe: list[str] = []
-        # Each Python makes a path's parents and siblings in its own way, but always of its class.
+        # Derived paths keep their class in every Python version, so the class carries the archive.
         self.root: Member = type("Member", (Member,), {"archive": self})(path)
         self._spellings = {path.parts, path.absolute().parts, path.resolve().parts}
         self._status = path.stat()
@@ -116,7 +116,7 @@ class Archive(ExitStack):
                 seconds = int(datetime(*info.date_time, tzinfo=UTC).timestamp())
             except ValueError:
                 seconds = int(self._status.st_mtime)
-            # Many archives give every member one time. The checksum tells two versions apart.
+            # Many archives give every member the same time, so mix in the CRC to detect changes.
             mode, size, changed_ns = (
                 stat.S_IFREG,
                 info.file_size,
@@ -126,11 +126,11 @@ class Archive(ExitStack):
         return os.stat_result((mode | 0o400, 0, 0, 1, 0, 0, size, 0, changed_ns // 10**9, 0), times)
 
     def check(self, path: Path) -> None:
-        """Raise the reason that a member cannot be read, if its entry shows one."""
+        """Raise an error if the member's zip entry shows that it cannot be read safely."""
         info, parts = self._info(path), self._within(path)
         check_member(info, str(path))
         if parts not in self._counted:
-            # Members can be many and small, or can share their packed bytes.
+            # Check the total too: a zip bomb can have many small members, or overlapping ones.
             if _is_bomb(self._unpacked_bytes + info.file_size, self._status.st_size):
                 raise _too_dense(str(self.root))
             self._counted.add(parts)
@@ -145,7 +145,7 @@ class Archive(ExitStack):
             return io.BufferedReader(_Stream(self._zip.open(self._info(path)), path))
 
     def copy(self, path: Path) -> Path:
-        """A private copy of a member, with a database's log, which lasts until this is closed."""
+        """Return a temporary copy of a member and any WAL file. Closing the archive removes it."""
         if (parts := self._within(path)) not in self._copies:
             logs = [path.with_name(f"{path.name}-wal")]
             members = [path, *filter(self.has, logs)]
@@ -211,15 +211,18 @@ class Member(PosixPath):
 
 
 def on_disk(path: Path) -> Path:
-    """The path to give to a library that opens files by itself."""
+    """Return a real path for a library that opens files itself, copying a member if needed."""
     return path.archive.copy(path) if isinstance(path, Member) else path
 
 
 def check_member(info: zipfile.ZipInfo, name: str) -> None:
-    """zipfile gives no more than the size that an entry states, so that size can be trusted."""
+    """Refuse a member that is encrypted, too large or compressed in an unsupported way.
+
+    zipfile never returns more than the size that an entry declares, so that size can be trusted.
+    """
     if info.flag_bits & _ENCRYPTED:
         raise InvalidInput(f"{name} is encrypted.", hint=_UNPACK)
-    # zipfile unpacks the others with no bound on memory, or not at all.
+    # zipfile either cannot read other methods, or reads them with no bound on memory.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise InvalidInput(f"{name} is packed by a method other than Deflate.", hint=_UNPACK)
     if info.file_size > MAX_MEMBER_GB * 2**30:
@@ -258,7 +261,7 @@ def _reporting_damage(path: Path) -> Iterator[None]:
 
 
 class _Stream(io.RawIOBase):
-    """A member's bytes, which fail as those of a file on a bad disk would."""
+    """A member's bytes. Damage raises `OSError`, as it would for a file on a bad disk."""
 
     def __init__(self, packed: IO[bytes], path: Path) -> None:
         self._packed, self._path = packed, path

@@ -23,7 +23,10 @@ _LAST_TAGS = re.compile(r"(?: #[^\W\d][\w/-]{0,60}){1,30}(?=(?: \([^()\n]{0,500}
 
 
 def is_note(text: str) -> bool:
-    """It gives each note a type and a permalink. A web site's pages have a layout as well."""
+    """Return whether basic-memory wrote a note.
+
+    Its notes have a type and a permalink. A static site's pages may too, but also have a layout.
+    """
     front = FrontMatter(text)
     if "layout" in front or not ("title" in front or "permalink" in front):
         return False
@@ -38,7 +41,7 @@ def starts_a_note(path: Path) -> bool:
 
 
 def read_block(block: Block, title: str) -> tuple[Block, dict[str, Any]]:
-    """A block without the format's own marks, and the fields of a fact that they stood for."""
+    """Return a block without basic-memory's markup, and the fields that the markup expressed."""
     headings = tuple(one for one in block.headings if one.lower() not in _SECTIONS)
     text, fields = block.text, dict[str, Any]()
     if block.is_item and not block.ticked and (found := _RELATION.fullmatch(text)):
@@ -49,7 +52,7 @@ def read_block(block: Block, title: str) -> tuple[Block, dict[str, Any]]:
         return replace(block, text=text, headings=()), triple
     if block.is_item:
         if found := _CATEGORY.match(text):
-            # In "[role] Baker", the category is half of what is said.
+            # Keep the category in the text too: "[role] Baker" means little without it.
             fields["category"] = found[1].strip()
             text, headings = text[found.end() :], (*headings, found[1].strip())
         fields["tags"] = _TAG.findall(text)

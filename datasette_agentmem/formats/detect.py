@@ -1,4 +1,4 @@
-"""The list of readers, and telling from what is in a file which of them reads it."""
+"""The list of readers, and choosing the one for a file from the file's contents."""
 
 from fnmatch import fnmatch
 from pathlib import Path
@@ -32,7 +32,7 @@ READERS = (
 
 
 def _could_be_for(reader: Reader, path: Path) -> bool:
-    """An export has thousands of JSON documents, which a reader of JSON Lines need not parse."""
+    """Rule out transcript readers for .json files early, since an export may have thousands."""
     name = path.name.lower()
     if not (reader.agent and name.endswith(".json")):
         return True
@@ -40,6 +40,7 @@ def _could_be_for(reader: Reader, path: Path) -> bool:
 
 
 def open_source(path: Path, options: Options) -> tuple[Reader, Source]:
+    """Return the first reader that recognises a file, and the source that it opened."""
     try:
         file = File(path, options)
         for reader in READERS:
@@ -49,7 +50,7 @@ def open_source(path: Path, options: Options) -> tuple[Reader, Source]:
                 source.details = file.details | source.details
                 return reader, source
         if not options.is_named:
-            raise Unrecognised("No reader is sure of it.")
+            raise Unrecognised("This file is not clearly in any known format.")
         raise InvalidInput(
             "This is not contacts, mail, a calendar or an agent's history, as far as can be told."
             if file.text.strip()

@@ -14,7 +14,7 @@ _FOREIGN_WORD = re.compile(rb"[\x80-\xff](?<![A-Za-z\x80-\xff].)[\x80-\xff]{2,}+
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text, with every line ending as a newline, and the encoding that was used."""
+    """Return the text, with line endings normalised to newlines, and the encoding used."""
     if encoding:
         try:
             # Some encodings, such as UTF-7, can spell half of a surrogate pair.
@@ -28,7 +28,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         matches = from_bytes(
             data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
         )
-        # The library files an encoding under another that it scores the same.
+        # The library lists equally good encodings as submatches of the first.
         candidates = (one for match in matches for one in (match, *match.submatch))
         if (match := next(filter(_is_believable, candidates), None)) is None:
             raise InvalidInput(
@@ -42,12 +42,13 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def is_mostly_utf8(data: bytes) -> bool:
+    """Return whether valid non-ASCII UTF-8 characters are at least as many as invalid bytes."""
     sound = data.decode(errors="ignore")
     return len(sound) - len(sound.encode("ascii", "ignore")) >= len(data) - len(sound.encode())
 
 
 def _is_believable(match: Any) -> bool:
-    """Nearly any bytes decode as cp1252 or as UTF-16, which would garble them in silence."""
+    """Reject implausible matches, since almost any bytes decode as cp1252 or UTF-16."""
     data: bytes = match.raw
     if match.encoding not in ("utf_8", "cp1252"):
         return bool(match.bom or re.search(r"^[ -~]|[\n ]", str(match)))

@@ -1,7 +1,7 @@
-"""What a file must show before it is taken from a folder or an archive.
+"""Deciding whether a file found in a folder or an archive really is contacts or memories.
 
-Naming a file says what it is. One that was only found has to say so itself, because exports are
-full of tables with a name in them and of JSON with a text in it.
+A file that the owner names is trusted. A file that was only found needs evidence, because data
+exports are full of unrelated tables with a name column and JSON with a text field.
 """
 
 import re
@@ -19,7 +19,7 @@ _PEOPLE = re.compile(
     r"|contatti|contatos|contacten)\b"
 )
 _MEMORIES = re.compile(r"\b(facts|memory|memories)\b")
-#: What an API calls the list in its reply, whatever is in it.
+#: Generic keys under which an API returns any list.
 _ANY_LIST = {"data", "results", "records", "items", "rows", "value", "entries"}
 _ONLY_OF_PEOPLE = {"birthday", "last_contact", "relationship_strength", "keep_in_touch_days"}
 _SECRET = re.compile(r"\b(password|passwort|totp)\b")
@@ -29,9 +29,10 @@ _KEY = re.compile(r'"([^"\\\n]{1,60})"\s*:\s*([\[{]?)')
 
 
 def _keys_in(file: File) -> dict[str, bool]:
-    """The keys near the start of some JSON, and whether each holds a list or an object.
+    """Return the keys near the start of a JSON file, and whether each has a list or an object.
 
-    An export has thousands of such files, some of them huge, and this rules most out unparsed.
+    An export has thousands of JSON files, some of them huge. This rules out most without parsing
+    them.
     """
     found: dict[str, bool] = {}
     for key, opening in _KEY.findall(file.head.replace(b"\0", b"").decode(errors="replace")):
@@ -44,7 +45,7 @@ def _says_people(name: str) -> bool:
 
 
 def _is_mapped(headers: Collection[str], options: Options) -> bool:
-    """Whether the owner has said what one of these columns holds."""
+    """Return whether the owner has mapped any of these columns with --map."""
     mapped = {name.strip().casefold() for name in options.mapping}
     return any(header.strip().casefold() in mapped for header in headers)
 
@@ -52,7 +53,10 @@ def _is_mapped(headers: Collection[str], options: Options) -> bool:
 def is_contact_list(
     title: str, columns: Mapping[str, str], records: Sequence[Record], options: Options
 ) -> bool:
-    """`title` is the name of the file or the sheet. `columns` has the field that each fills."""
+    """Return whether a table lists contacts.
+
+    `title` is the name of the file or sheet, and `columns` maps each header to its field.
+    """
     if _is_mapped(columns, options):
         return True
     if any(_SECRET.search(header_key(header)) for header in columns):
@@ -68,12 +72,12 @@ def is_contact_list(
     other = {label for person in people for label in person.extra if columns.get(label) == "extra"}
     is_mostly_known = known > 2 * len(other)
     if count < 2:
-        # Whatever else a table says about one person, it is usually about the account's owner.
+        # A table with one person and many unknown columns is usually the owner's own profile.
         return bool(reached) and is_mostly_known
     # A log names the same few people again and again.
     if len(named) > 5 * count:
         return False
-    # One address on every row is that of the account, and not of the things that the rows name.
+    # If every row has the same address, it is the account's own and not a contact's.
     if len(set(reached)) > 1 or len(reached) == 1 or fields & _ONLY_OF_PEOPLE:
         return True
     return (
@@ -87,6 +91,7 @@ def _ways_to_reach(person: Person) -> tuple[str, ...]:
 
 
 def may_hold_people(file: File) -> bool:
+    """Return whether a JSON file could be contacts, judging quickly by its name and first keys."""
     fields = {field_of(key, file.options) for key in _keys_in(file)}
     telling = {"emails", "phones", "given", "family", "company", *_ONLY_OF_PEOPLE}
     return bool(fields & telling or file.options.mapping or _says_people(file.path.stem))
@@ -95,7 +100,7 @@ def may_hold_people(file: File) -> bool:
 def is_json_contact_list(
     file: File, is_wrapped: bool, columns: Mapping[str, str], records: Sequence[Record]
 ) -> bool:
-    """Programs list authors, members and accounts in JSON too, so its shape counts as well."""
+    """Return whether JSON lists contacts, and is not just a document with authors or members."""
     lists = [key for key, is_nested in _keys_in(file).items() if is_nested] if is_wrapped else []
     names = (file.path.stem, file.path.absolute().parent.name, *lists)
     is_list = len(records) > 1 and (not is_wrapped or not _ANY_LIST.isdisjoint(lists))
@@ -105,17 +110,18 @@ def is_json_contact_list(
 
 
 def may_hold_memories(file: File) -> bool:
+    """Return whether a JSON file could be memories, judging quickly by its name and first keys."""
     keys = {header_key(key) for key in _keys_in(file)}
     telling = {"fact", "facts", "memory", "memories", "object", "entity type", "relation type"}
     return bool(keys & telling or file.options.mapping or _says_memories(file.path.stem))
 
 
 def is_memory_list(file: File, rows: Sequence[Mapping[str, Any]]) -> bool:
-    """A text is a fact only where the file calls it one, and nobody is said to have spoken it."""
+    """Return whether rows are memories: the file must call them that, and name no speaker."""
     keys = {key for row in rows for key in row}
     names = set(map(header_key, keys))
     has_memory = any(isinstance(row.get("memory"), str) for row in rows)
-    # A container has a memory too, but not one with spaces in it.
+    # A container's config also has a "memory" key, but its value ("512m") has no spaces.
     is_mem0 = has_memory and (keys & _MEM0 or any(" " in str(r.get("memory")) for r in rows))
     if is_mem0 or _is_mapped(keys, file.options):
         return True

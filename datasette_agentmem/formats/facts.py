@@ -21,7 +21,7 @@ from .reader import File, Reader
 from .records import Note, Options, Progress, Record, Skipped, Source, listed
 from .values import without_codes
 
-#: Each field of a fact, and the names that other programs give it, the likeliest first.
+#: Each field of a fact, and the names that other programs give it, the most likely first.
 _NAMES = {
     "text": "text memory fact content statement",
     "subject": "subject",
@@ -61,14 +61,14 @@ def recognise_json(file: File) -> Source | None:
         return None
     names = list(dict.fromkeys(name for row in rows for name in row))
     is_mem0 = "memory" in names
-    if not (is_mem0 or _is_asked_for(options)):
+    if not (is_mem0 or _is_mapped_to_facts(options)):
         is_chat = {"role", "speaker", "author", "sender"} & set(names)
         if options.mapping or is_chat or is_about_people(map(known_field, names)):
             return None
     if not (columns := _columns(names, options)):
         return None
     for column in (column for column, field in columns.items() if field == "importance"):
-        # Among shares, JSON's 1 is the most. Among whole numbers it is the least.
+        # On a scale of 0 to 1, JSON writes the top score as the integer 1. Keep it the top.
         if any(type(row.get(column)) is float and 0 < row[column] < 1 for row in rows):
             for row in (row for row in rows if type(row.get(column)) is int):
                 row[column] = float(min(max(row[column], 0), 10))
@@ -112,12 +112,12 @@ def recognise_table(file: File) -> Source | None:
     return Source("history", "facts", read, {"table": table}, described)
 
 
-def _is_asked_for(options: Options) -> bool:
+def _is_mapped_to_facts(options: Options) -> bool:
     return bool({"text", "predicate"} & set(options.mapping.values()))
 
 
 def _columns(names: list[str], options: Options) -> dict[str, str]:
-    """The field that each useful column fills, or nothing if no fact can be made from them."""
+    """Map each useful column to its field. Return {} if the columns cannot make a fact."""
     spelled = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
     columns = {}
     for named, field in options.mapping.items():
@@ -177,30 +177,34 @@ def _notes(name: str, rows: Iterable[tuple[int, Any]], columns: dict[str, str]) 
             line=line, kind="fact", text=to_jsonable(str(text)), fields=fields, is_over=is_over
         )
         first_user = first_user or user
-        # A number says nothing of who the first user is, but it keeps a second one apart.
+        # An opaque id is no use as the first user's name, but it does tell later users apart.
         is_nameless = _NOBODY.fullmatch(user) or (user == first_user and _OPAQUE.fullmatch(user))
         if note.text and not is_nameless:
             note.about, note.bare, note.former_text = user, note.text, note.text
-            note.text = _naming(user, note.text)
+            note.text = _prefixed_with(user, note.text)
         if "ended_at" in columns.values():
             _set_period(note, row)
         yield note
 
 
-def _naming(name: str, text: str) -> str:
+def _prefixed_with(name: str, text: str) -> str:
+    """Return the text with "NAME: " before it, unless it already starts with the name."""
     is_named = text.casefold().startswith((f"{name} ".casefold(), f"{name}'".casefold()))
     return text if is_named else f"{name}: {text}"
 
 
 def _set_period(note: Note, row: dict[str, Any]) -> None:
-    """Graphiti's `invalid_at` is when a fact stopped holding; `expired_at`, when it learnt so."""
+    """Set when a Graphiti fact ended.
+
+    `invalid_at` is when the fact stopped being true, and `expired_at` is when Graphiti learnt that.
+    """
     note.is_period, note.former_at = True, time_of(row.get("created_at"))
     if (written := note.fields.pop("ended_at", None)) is None:
         return
     note.ended_at = time_of(written)
     if note.ended_at is None:
         note.warnings.append(f"ended_at: {str(written)[:50]!r} is not a date")
-    # With no start of its own, it may have been recorded after its end.
+    # A fact with no start date may have been recorded after it ended. Start it just before.
     elif (time_of(note.fields.get("occurred_at")) or "~") >= note.ended_at:
         start = datetime.fromisoformat(note.ended_at) - timedelta(seconds=1)
         note.fields["occurred_at"] = format_utc(start)
@@ -215,6 +219,7 @@ def _plain_name(name: Any) -> Any:
 
 
 def _graph(path: Path, items: list[tuple[int, Any]]) -> Iterator[Record]:
+    """Yield the entities, observations and relations in the MCP memory server's file."""
     for line, item in items:
         source = {"source": f"{path.name}:{line}"}
         if not (isinstance(item, dict) and _is_graph(item)):

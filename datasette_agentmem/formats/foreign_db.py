@@ -1,4 +1,4 @@
-"""Another program's SQLite file: never changed, and read only by the names of its columns."""
+"""Reading another program's SQLite file by column name, without ever changing it."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ SIGNATURE = b"SQLite format 3\0"
 @contextmanager
 def opened(path: Path) -> Iterator[Database]:
     name, path = path.name, on_disk(path).resolve()
-    # With no log or journal nobody is writing, and opening it the usual way would create a log.
+    # With no WAL or journal, nobody is writing. Open it as immutable, so that no WAL is created.
     in_use = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
     uri = f"{path.as_uri()}?{'mode=ro' if in_use else 'immutable=1'}"
     try:
@@ -44,7 +44,11 @@ def columns_of(db: Database, table: str) -> list[str]:
 def rows_of(
     db: Database, table: str, columns: str | list[str], rest: str = "", **params: Any
 ) -> Iterator[dict[str, Any]]:
-    """A column that this release of the program does not have is None, and a table has no rows."""
+    """Yield a table's rows, tolerating other releases of the program.
+
+    A missing column is None, and a missing table has no rows. `rest` is SQL to put after the
+    table's name.
+    """
     wanted = columns.split() if isinstance(columns, str) else columns
     if present := columns_of(db, table):
         listed = ", ".join(quoted(name) if name in present else "null" for name in wanted)

@@ -10,12 +10,12 @@ from ..core.text.jsonable import to_jsonable
 from ..core.text.word_table import may_be_a_name
 from .markdown_blocks import FRONT_MATTER, Block
 
-_OF_PEOPLE = re.compile(
+_PEOPLE_WORD = re.compile(
     r"people|persons?|contacts?|friends?|family|clients?|colleagues?|customers?", re.IGNORECASE
 )
-_OF_A_FOLDER = {"index", "readme", "memory", "template", "notes"}
-#: Fields that describe the file, and not its subject.
-_OF_THE_FILE = re.compile(
+_INDEX_NAMES = {"index", "readme", "memory", "template", "notes"}
+#: Fields that describe the file itself, and not the note's subject.
+_FILE_FIELD = re.compile(
     r"title|name|type|tags?|permalink|schema|settings|id|uid|version|layout|cssclass(es)?|publish"
     r"|description|source|.*session_?id|(last.?|date.?)?(date|created|modified|updated)(.?at)?",
     re.IGNORECASE,
@@ -25,7 +25,7 @@ _MAX_FIELD_CHARS = 2000
 
 
 class FrontMatter:
-    """Each field is read alone, as people write titles with colons and other broken YAML."""
+    """A note's front matter. Each field is parsed separately, because people write invalid YAML."""
 
     def __init__(self, text: str) -> None:
         found = FRONT_MATTER.match(text)
@@ -64,31 +64,31 @@ class FrontMatter:
         return list(filter(None, tags))
 
     def blocks(self) -> Iterator[Block]:
-        """What its other fields say about the note's subject, such as a birthday."""
+        """Yield a block for each field that is about the note's subject, such as a birthday."""
         for name, (line, _) in self._fields.items():
-            if not _OF_THE_FILE.fullmatch(name) and (value := self.get(name)):
+            if not _FILE_FIELD.fullmatch(name) and (value := self.get(name)):
                 yield Block(line, f"{name.replace('_', ' ')}: {value}")
 
 
 def is_about_a_person(path: Path, front: FrontMatter) -> bool:
-    is_filed_so = _OF_PEOPLE.fullmatch(path.parent.name) and path.stem.lower() not in _OF_A_FOLDER
-    return bool(is_filed_so or _OF_PEOPLE.fullmatch(front.get("type")))
+    is_filed_so = _PEOPLE_WORD.fullmatch(path.parent.name) and path.stem.lower() not in _INDEX_NAMES
+    return bool(is_filed_so or _PEOPLE_WORD.fullmatch(front.get("type")))
 
 
 def subject_of(path: Path, front: FrontMatter, blocks: Sequence[Block]) -> str:
-    """A topic note's title, or the name of the person whose note it is. Otherwise nothing."""
+    """Return a note's title or the name of the person it is about, or "" if it has neither."""
     if title := front.get("title"):
         return title
     parts = re.split(r"[\s_-]+", to_jsonable(path.stem).strip("@_- "))
     name = " ".join(part if part != part.lower() else part.title() for part in parts)
     # people/dana-voss/notes.md
-    if path.stem.lower() in _OF_A_FOLDER and _OF_PEOPLE.fullmatch(path.parent.parent.name):
+    if path.stem.lower() in _INDEX_NAMES and _PEOPLE_WORD.fullmatch(path.parent.parent.name):
         return subject_of(path.parent.with_name(f"{path.parent.name}.md"), front, blocks)
     if is_about_a_person(path, front):
         name = front.get("name") or name
     elif not _is_a_name(words(name)):
         return ""
-    # The note's own heading may spell the name out, and with its accents.
+    # Prefer the note's first heading, which may give the full name with its accents.
     heading = next((block.headings[0] for block in blocks if block.headings), "")
     return heading if set(words(name)) <= set(words(heading)) else name
 

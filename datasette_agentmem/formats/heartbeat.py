@@ -7,12 +7,12 @@ from dataclasses import replace
 from .markdown_blocks import Block
 
 _NOT = r"(never|do not|don['’]?t|must not|avoid)\b(?! (forget|miss)\b)"
-#: What is listed under one of these is not to be done, even if it has a box.
+#: Items under these headings are not tasks, even if they have a checkbox.
 _FORBIDDING = re.compile(
     rf"\b{_NOT}|\b(not to do|don['’]ts|forbidden|prohibited|off.limits|not allowed)\b"
     r"|\b(stay|keep|be|remain) (quiet|silent)\b|^(skip|ignore)\b"
 )
-#: These head conditions, manners or explanations.
+#: Headings of sections that give conditions, style or explanations.
 _DESCRIBING = re.compile(
     r"\b(rules?|principles?|guidelines?|guardrails?|polic(y|ies)|constraints?|boundaries|limits"
     r"|conditions|criteria|thresholds|behaviou?r|etiquette|tone|style|format|tips|examples?"
@@ -30,7 +30,10 @@ _BOX = re.compile(r"( *)(?:[-*+]|\d+[.)])[ \t]+\[([ xX-])\] +(.*)")
 
 
 def is_rule(block: Block) -> bool:
-    """This goes by English words. A box makes a task of anything that is not forbidden."""
+    """Return whether an item is a rule and not a task, judging by English keywords.
+
+    An item with a checkbox is a task, unless its heading forbids it.
+    """
     headings = list(map(_plain, block.headings))
     if any(map(_FORBIDDING.search, headings)):
         return True
@@ -47,7 +50,7 @@ def is_rule(block: Block) -> bool:
 
 
 def with_inner_boxes(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Each box is a task of its own. An item that only gathers boxes becomes their heading."""
+    """Yield each nested checkbox as its own block, with its parent item as a heading."""
     for block in blocks:
         first, *rest = block.text.split("\n")
         if not (block.is_item and any(map(_BOX.match, rest))):
@@ -66,6 +69,6 @@ def with_inner_boxes(blocks: Iterable[Block]) -> Iterator[Block]:
 
 
 def _plain(text: str) -> str:
-    """Without asides, emphasis and emoji."""
+    """Return the text in lower case, without parentheses, emphasis or surrounding emoji."""
     text = re.sub(r"\([^()]*\)|\*", "", text[:300].lower())
     return " ".join(re.sub(r"^\W+|\W+$", "", text).split())

@@ -30,7 +30,7 @@ from .vcard import text_of
 MAX_OCCURRENCES = 10_000
 #: A series is expanded as far ahead as the agenda can look.
 MAX_DAYS_AHEAD = 366
-#: A meeting that is older than this is history, and is not missed when its calendar drops it.
+#: A meeting older than this is history, and is kept even if its calendar drops it.
 RECENT_DAYS = 30
 
 _BLOCK = re.compile(
@@ -50,7 +50,7 @@ _RULE = re.compile(r"^RRULE[^:\n]*:(.*)", re.MULTILINE | re.IGNORECASE)
 _CAPTIONED = re.compile(
     r""";TZID=(?:"(\((?:UTC|GMT)[^"]{0,200})"|(\((?:UTC|GMT)[^)\n]{0,10}\)[^:;\n]*))"""
 )
-# The library drops a whole line for one of these.
+# icalendar drops any line that contains one of these characters.
 _CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f]")
 # Outlook keeps a cancelled meeting, and says so only in its title.
 _CANCELLED = re.compile(r"(cancell?ed|abgesagt|annulee?|cancelad[oa])\s*:")
@@ -66,7 +66,7 @@ def recognise(file: File) -> Source | None:
 def read_calendar(
     text: str, calendar: str, options: Options, progress: Progress
 ) -> Iterator[Record]:
-    """Each series and its occurrences, and last an index of the series."""
+    """Yield each series and its occurrences, and then an index of all the series."""
     import icalendar
 
     text += "\n"
@@ -98,16 +98,16 @@ def read_calendar(
     for number, (uid, events) in enumerate(series.items(), 1):
         progress(number / len(series))
         content = "".join(event for _, event in events)
-        origin = _Origin(uid, calendar, content)
+        group = _EventGroup(uid, calendar, content)
         try:
             read = _cancellation if is_cancellation else _occurrences
-            records = read(origin, zone, options)
+            records = read(group, zone, options)
         except Exception as error:  # noqa: BLE001 - as above
             records = [Skipped(reason="an unreadable event", warnings=[str(error)[:200]])]
         for record in records:
             record.line = events[0][0]
             yield record
-    # An invitation is about one event, and a file that was cut short lacks some.
+    # Only a complete calendar shows what was deleted. An invitation or a truncated file cannot.
     if _has(text, "END:VCALENDAR") and not _has(text, "METHOD:(?!PUBLISH)"):
         yield CalendarIndex(
             calendar=calendar,
@@ -118,7 +118,7 @@ def read_calendar(
 
 
 @dataclass
-class _Origin:
+class _EventGroup:
     """The events that share a UID: a series, and the overrides of its occurrences."""
 
     uid: str
@@ -143,7 +143,7 @@ class _Origin:
 
     @property
     def is_whole(self) -> bool:
-        """False where there are only overrides, as in an invitation to one occurrence."""
+        """False if there are only overrides, as in an invitation to one occurrence."""
         return not all(_has(one, "RECURRENCE-ID") for one in self.content.split("END:VEVENT")[:-1])
 
 
@@ -156,22 +156,22 @@ def _digest(text: str) -> str:
 
 
 def _with_known_zones(text: str) -> str:
-    """Outlook may name a zone by a caption, "(UTC+01:00) Amsterdam", and not define it."""
+    """Replace Outlook's undefined zone captions, like "(UTC+01:00) Amsterdam", with IANA names."""
     text_unfolded = re.sub(r"\n[ \t]", "", text)
     defined = re.findall(r"^TZID[^:\n]*:(.*)", text_unfolded.replace("\\", ""), re.MULTILINE)
 
     def renamed(match: re.Match[str]) -> str:
         caption = re.sub(r"\n[ \t]", "", match[1] or match[2])
-        if caption in defined or not (name := _zone_captioned(caption)):
+        if caption in defined or not (name := _zone_for_caption(caption)):
             return match[0]
-        # Folds stand in for any that were in the caption, which keeps the lines' numbers.
+        # Keep any line folds that were in the caption, so that line numbers do not change.
         return f";TZID={name}" + "\n " * match[0].count("\n")
 
     return _CAPTIONED.sub(renamed, text)
 
 
 @lru_cache(maxsize=64)
-def _zone_captioned(caption: str) -> str | None:
+def _zone_for_caption(caption: str) -> str | None:
     places = caption.partition(")")[2].strip()
     if american := re.match(r"(Eastern|Central|Mountain|Pacific|Alaska|Hawaii)( Time|$)", places):
         return f"US/{american[1]}"
@@ -182,17 +182,17 @@ def _zone_captioned(caption: str) -> str | None:
     return None
 
 
-def _cancellation(origin: _Origin, zone: tzinfo, options: Options) -> list[Record]:
-    if origin.is_whole:
-        series = Series(**origin.fields, holding=frozenset())
+def _cancellation(group: _EventGroup, zone: tzinfo, options: Options) -> list[Record]:
+    if group.is_whole:
+        series = Series(**group.fields, holding=frozenset())
     else:
-        days = (_first_planned(event, zone, options) for event in origin.parsed().walk("VEVENT"))
-        series = Series(**origin.fields, holding=None, cancelled=frozenset(d[:10] for d in days))
+        days = (_first_planned(event, zone, options) for event in group.parsed().walk("VEVENT"))
+        series = Series(**group.fields, holding=None, cancelled=frozenset(d[:10] for d in days))
     return [series, Skipped(reason="cancelled")]
 
 
-def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record]:
-    calendar = origin.parsed()
+def _occurrences(group: _EventGroup, zone: tzinfo, options: Options) -> list[Record]:
+    calendar = group.parsed()
     events = calendar.walk("VEVENT")
     if not all("DTSTART" in event for event in events):
         return [Skipped(reason="no start time")]
@@ -208,12 +208,12 @@ def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record
             warnings.append("its rule for repeating cannot be followed, so it was left out")
     starts = [_moment(event["DTSTART"].dt, zone) for event in events]
     # With nobody else in it, an event matters only to the agenda.
-    is_shared = _has(origin.content, "ATTENDEE|ORGANIZER")
+    is_shared = _has(group.content, "ATTENDEE|ORGANIZER")
     since = min(starts) if is_shared else options.now - timedelta(days=RECENT_DAYS + 1)
     until = max(options.now + timedelta(days=MAX_DAYS_AHEAD), min(starts))
     years = range(max(max(since, min(starts)).year - 1, 1900), min(until.year + 2, YEARS[-1]))
     # What does not repeat needs no expanding, which is most of the work.
-    is_single = len(events) == 1 and not (origin.repeats or _has(origin.content, "EXDATE"))
+    is_single = len(events) == 1 and not (group.repeats or _has(group.content, "EXDATE"))
     if is_single and starts[0].year not in YEARS:
         events = []
     records: list[Record] = []
@@ -229,8 +229,8 @@ def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record
         if len(records) == MAX_OCCURRENCES:
             records.append(Skipped(reason=f"occurrences after the first {MAX_OCCURRENCES:,}"))
             break
-        # By its day, so that it is still known when the whole series moves to another hour.
-        planned = _first_planned(event, zone, options) if origin.repeats else ""
+        # Identify an occurrence by its day, so that it still matches if the series changes hour.
+        planned = _first_planned(event, zone, options) if group.repeats else ""
         occurrence = (
             planned if planned[:10] in holding or planned[:10] in cancelled else planned[:10]
         )
@@ -240,8 +240,8 @@ def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record
             records.append(Skipped(reason="cancelled"))
             continue
         meeting = Meeting(
-            **origin.fields,
-            key=f"{origin.uid} {format_utc(start)}",
+            **group.fields,
+            key=f"{group.uid} {format_utc(start)}",
             occurred_at=format_utc(start),
             subject=subject,
             parties=_parties(event),
@@ -254,8 +254,8 @@ def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record
         records.append(meeting)
         is_later = start > options.now
     series = Series(
-        **origin.fields,
-        holding=frozenset(holding) if origin.is_whole else None,
+        **group.fields,
+        holding=frozenset(holding) if group.is_whole else None,
         cancelled=frozenset(cancelled),
     )
     return [
@@ -265,7 +265,7 @@ def _occurrences(origin: _Origin, zone: tzinfo, options: Options) -> list[Record
 
 
 def _first_planned(event: Any, zone: tzinfo, options: Options) -> str:
-    """When its series' rule put an occurrence, on the owner's clock."""
+    """Return when an occurrence was first scheduled, before any override, in the owner's zone."""
     planned = (event.get("RECURRENCE-ID") or event["DTSTART"]).dt
     if isinstance(planned, datetime):
         return f"{_moment(planned, zone).astimezone(options.zone):%Y-%m-%d %H:%M}"
@@ -273,9 +273,9 @@ def _first_planned(event: Any, zone: tzinfo, options: Options) -> str:
 
 
 def _in_order(calendar: Any, years: range, zone: tzinfo) -> Iterator[Any]:
-    """A series' occurrences, found a year at a time.
+    """Yield a series' occurrences in order, expanding one year at a time.
 
-    Each query walks the rule from its start, and the library's own `after` makes several a day.
+    Each query walks the rule from its start, and the library's `after` makes several queries a day.
     """
     import recurring_ical_events
 
@@ -297,7 +297,7 @@ def _moment(start: date, zone: tzinfo) -> datetime:
 
 def _parties(event: Any) -> list[Party]:
     parties = {}
-    # An organizer who is also an attendee has their answer there.
+    # Attendees come second, so that an organizer's reply as an attendee is the one kept.
     for name in ("ORGANIZER", "ATTENDEE"):
         listed = event.get(name, [])
         for entry in listed if isinstance(listed, list) else [listed]:

@@ -1,4 +1,4 @@
-"""The further calls that Anthropic makes within one request, and bills apart from it."""
+"""The extra model calls that Anthropic makes within one request, and bills separately."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ _BILLED_APART = ("advisor_message", "compaction")
 
 
 def billed_apart(usage: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each is a usage object of its own, with a `model` if that is not the request's."""
+    """Return the usage objects of the extra calls. Each has a `model` if it used another one."""
     iterations = usage.get("iterations")
     return [
         one
@@ -17,5 +17,5 @@ def billed_apart(usage: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def inner_call_id(call_id: str, number: int) -> str:
-    """The id of the calls within a request, which are numbered from 1."""
+    """Return the id of a request's extra call, numbered from 1. Number 0 is the request itself."""
     return f"{call_id} {number}" if number else call_id

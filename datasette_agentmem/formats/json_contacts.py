@@ -50,6 +50,7 @@ def recognise(file: File) -> Source | None:
 def _cells(
     item: Any, options: Options, prefix: str = "", depth: int = 0
 ) -> Iterator[tuple[str, str]]:
+    """Flatten a JSON object into pairs of a header and a text, like a row of a table."""
     for key, value in item.items() if isinstance(item, dict) else ():
         header = to_jsonable(f"{prefix} {key}".strip())
         if header == "interactions":
@@ -68,6 +69,7 @@ def _cells(
 
 
 def _talks(items: Any, options: Options) -> tuple[list[Talk], list[str]]:
+    """Return the interactions in a contact's list, and warnings for those with a bad date."""
     talks, warnings = [], []
     for item in items if isinstance(items, list) else ():
         said = (

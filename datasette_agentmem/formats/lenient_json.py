@@ -10,7 +10,7 @@ from ..core.text.times import YEARS, format_utc
 
 
 def time_of(value: Any) -> str | None:
-    """ISO text, or Unix seconds or milliseconds, in the stored form. With no zone it is UTC."""
+    """Convert ISO text, or Unix seconds or milliseconds, to a stored time. No zone means UTC."""
     with suppress(ValueError, OverflowError, OSError, TypeError):
         if isinstance(value, str) and re.fullmatch(r"\d{9,13}(\.\d+)?", value):
             value = float(value)
@@ -24,18 +24,19 @@ def time_of(value: Any) -> str | None:
 
 
 def part(record: Any, name: str) -> dict[str, Any]:
-    """A field that should hold an object, or an empty one."""
+    """Return `record[name]` if it is an object, and otherwise {}."""
     found = record.get(name) if isinstance(record, dict) else None
     return found if isinstance(found, dict) else {}
 
 
 def items(record: Any, name: str) -> list[Any]:
-    """A field that should hold a list, or an empty one."""
+    """Return `record[name]` if it is a list, and otherwise []."""
     found = record.get(name) if isinstance(record, dict) else None
     return found if isinstance(found, list) else []
 
 
 def parse(data: bytes | str) -> Any:
+    """Parse JSON, returning None if it is invalid."""
     try:
         return json.loads(data if isinstance(data, str) else data.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):

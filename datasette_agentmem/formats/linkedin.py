@@ -22,7 +22,7 @@ _SIGNATURE = re.compile(rb"sender[\W_]+profile[\W_]+url", re.IGNORECASE)
 @dataclass(frozen=True)
 class Profile:
     name: str
-    #: As `Person.uid` has it. A closed account has none, nor a recipient in an older export.
+    #: In the form of `Person.uid`. None for a closed account, or a recipient in an older export.
     uid: str | None
 
 
@@ -112,7 +112,7 @@ def _record(line: int, cells: dict[str, str], options: Options) -> Record:
         return Skipped(line=line, reason="no believable date", warnings=[f"DATE: {problem}"])
     if at > format_utc(options.now):
         return Skipped(line=line, reason="no believable date")
-    # Names, addresses of profiles and ids of conversations can all differ in the next export.
+    # Use only the time and text: names, profile URLs and conversation ids vary between exports.
     key = hashlib.blake2b(f"{at} {cells['content']}".encode(), digest_size=12).hexdigest()
     subject = " ".join(values.clean(cells["subject"] or cells["conversation title"]).split())
     return Message(

@@ -24,7 +24,7 @@ from .values import addresses_in, clean
 MAX_HEADER_BYTES = 256 * 1024
 _CHUNK_BYTES = 1 << 20
 
-# A body line may begin "From " too, but has no time on it and no header after it.
+# An mbox's "From " separator. A body line may start that way, but no header follows it.
 _ENVELOPE = re.compile(
     rb"From (?!\s*:)(?:\S*[ \t]*|[^\r\n]{0,300}\d:\d\d[^\r\n]{0,40})\r?\n(?=[\w-]{1,80}[ \t]*:)"
 )
@@ -35,10 +35,10 @@ _HEADER = re.compile(r"^([!-9;-~]+)[ \t]*:[ \t]*(.*(?:\n[ \t].*)*)", re.MULTILIN
 _MACHINE = re.compile(
     r"(.*[._+-])?(no[._-]?reply|do[._-]?not[._-]?reply|mailer-daemon|postmaster|bounces?"
     r"|notifications?|calendar-notification|unsub(scribe)?|opt-?out|listserv|majordomo)([._+=-].*)?@"
-    # The addresses by which a mailing list is left.
+    # Addresses for unsubscribing from a mailing list.
     r"|reply\+|leave[+-][^@]*\d|[^@]*-(leave|request)@|[^@]*@(unsub(scribe)?\d*|opt-?out)\..*\."
 )
-# A list's command, alone or with the list's name or a token. A sentence about it is a conversation.
+# An unsubscribe command, perhaps with a list name or token. A longer sentence does not match.
 _LIST_COMMAND = re.compile(
     r"(please )?(unsubscribe|unsub|opt[ -]?out|signoff|abmelden|abbestellen|desabonnement"
     r"|desinscription|darse de baja)( me)?( please)?([ :_=-]+\S*[\d@_=-]\S*| from .*)?[.!]*"
@@ -83,7 +83,7 @@ def recognise(file: File) -> Source | None:
     def read(progress: Progress) -> Iterator[Record]:
         size, folder = path.stat().st_size, _folder(path, is_mbox)
         with path.open("rb") as file:
-            heads = _heads(file) if is_mbox else iter([(1, _first_bytes(file))])
+            heads = _message_heads(file) if is_mbox else iter([(1, _first_bytes(file))])
             for line, block in heads:
                 progress(file.tell() / size)
                 record = read_message(block, folder, options)
@@ -120,7 +120,7 @@ def _headers(message: bytes) -> bytes:
 
 
 def _folder(path: Path, is_mbox: bool) -> str:
-    """The name of the mail folder that a file is, or is in."""
+    """Return the name of the mail folder that a file is, or is in."""
     path = path.absolute()
     # Apple Mail has Drafts.mbox/mbox, or messages deep inside it. A Maildir has .Drafts/cur.
     if path.name == "mbox" or path.suffix == ".emlx":
@@ -134,8 +134,8 @@ def _first_bytes(file: BinaryIO) -> bytes:
     return _PREAMBLE.sub(b"", file.read(MAX_HEADER_BYTES), count=1)
 
 
-def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """The line number and the first bytes of each message."""
+def _message_heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Yield the line number and the header bytes of each message in an mbox."""
     buffer, line, position, ended = b"\n" + file.read(3).removeprefix(b"\xef\xbb\xbf"), 0, 0, False
     while not ended:
         more = file.read(_CHUNK_BYTES)
@@ -156,7 +156,7 @@ def _heads(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
 
 
 def folder_use(name: str) -> str:
-    """What a folder's name shows it to hold: "drafts", "spam", "sent", or else nothing."""
+    """Return "drafts", "spam" or "sent" if a folder's name says so, and otherwise ""."""
     uses = {"drafts": _DRAFTS, "spam": _SPAM, "sent": _SENT}
     return next((use for use, names in uses.items() if fold(name) in names), "")
 
@@ -164,7 +164,10 @@ def folder_use(name: str) -> str:
 def read_message(
     block: bytes, folder: str, options: Options, stored_at: datetime | None = None
 ) -> Record:
-    """`stored_at` is a server's date for the message, which stands in for an mbox's envelope."""
+    """Return a `Mail` for a message's headers, or a `Skipped` that says why it is left out.
+
+    `stored_at` is an IMAP server's date for the message, used in place of an mbox envelope's.
+    """
     data, warnings = _headers(block), []
     try:
         # Headers are UTF-8 by RFC 6532, but older programs wrote others.
@@ -183,9 +186,9 @@ def read_message(
         if name in ("to", "cc") and name in headers:
             headers[name] += f", {value}"
         headers.setdefault(name, value)
-    subject = _words(headers.get("subject", ""))[:1000]
+    subject = _decode_words(headers.get("subject", ""))[:1000]
     senders = _parties(headers.get("from", ""))
-    gmail_labels = _words(headers.get("x-gmail-labels", "")).split(",")
+    gmail_labels = _decode_words(headers.get("x-gmail-labels", "")).split(",")
     labels = {folder, *(fold(label).strip() for label in gmail_labels)}
     if reason := _not_a_conversation(headers, subject, labels):
         return Skipped(reason=reason)
@@ -194,7 +197,7 @@ def read_message(
     if is_machine(senders[0].address):
         return Skipped(reason="from a no-reply address")
     envelope = text.partition("\n")[0] if text.startswith("From ") else ""
-    sent = _when(headers, envelope, stored_at)
+    sent = _sent_at(headers, envelope, stored_at)
     if sent is None or sent > options.now + timedelta(days=1):
         return Skipped(reason="no believable date")
     recipients = _parties(headers.get("to", "")) + _parties(headers.get("cc", ""))
@@ -213,10 +216,12 @@ def read_message(
 
 
 def is_machine(address: str) -> bool:
+    """Return whether an address looks automated, such as no-reply@ or an unsubscribe address."""
     return bool(_MACHINE.match(address))
 
 
 def _not_a_conversation(headers: dict[str, str], subject: str, labels: set[str]) -> str | None:
+    """Return the reason to skip a draft, spam or automated message, or None."""
     precedence = headers.get("precedence", "").lower()
     if labels & _DRAFTS or headers.get("x-unsent") == "1" or headers.keys() & _DRAFT_HEADERS:
         return "a draft"
@@ -238,8 +243,8 @@ def _not_a_conversation(headers: dict[str, str], subject: str, labels: set[str])
     return None
 
 
-def _when(headers: dict[str, str], envelope: str, stored_at: datetime | None) -> datetime | None:
-    """The Date header, unless the receiving server's clock shows the sender's to be wrong."""
+def _sent_at(headers: dict[str, str], envelope: str, stored_at: datetime | None) -> datetime | None:
+    """Return the Date header, or the arrival time if the sender's clock is clearly wrong."""
     arrived = _date(headers.get("received", "").rpartition(";")[2])
     stamped = not arrived and _ENVELOPE_TIME.search(envelope)
     # Git writes one made-up date on every envelope, and other programs write 1970.
@@ -266,7 +271,7 @@ def _date(text: str) -> datetime | None:
 
 def _parties(header: str) -> list[Party]:
     # A mailbox names the same few people over and over.
-    return list(_remembered_parties(header) if len(header) < 500 else _read_parties(header))
+    return list(_cached_parties(header) if len(header) < 500 else _read_parties(header))
 
 
 def _read_parties(header: str) -> list[Party]:
@@ -275,15 +280,17 @@ def _read_parties(header: str) -> list[Party]:
     except RecursionError:
         pairs = []
     # Names are decoded only after splitting, as an encoded one may hold a comma.
-    parties = [Party(found, _words(name)) for name, text in pairs for found in addresses_in(text)]
+    parties = [
+        Party(found, _decode_words(name)) for name, text in pairs for found in addresses_in(text)
+    ]
     return parties or [Party(address) for address in addresses_in(header)]
 
 
-_remembered_parties = lru_cache(maxsize=4096)(_read_parties)
+_cached_parties = lru_cache(maxsize=4096)(_read_parties)
 
 
-def _words(text: str) -> str:
-    """A header's text, with its encoded words decoded."""
+def _decode_words(text: str) -> str:
+    """Return a header's text, with its RFC 2047 encoded words decoded."""
     if text.isascii() and text.isprintable() and "=?" not in text:
         return " ".join(text.split())
 
@@ -300,5 +307,6 @@ def _words(text: str) -> str:
     return " ".join(clean(to_jsonable(re.sub(rf"{word}(?:\s+{word})*", decoded, text))).split())
 
 
-# Joined, so that Sent can vouch for Inbox. Mail programs keep it under any name.
+# All mail files are one import, so that Sent shows which senders in Inbox are contacts. Mail
+# programs give their files any name, so `claims` looks at the contents.
 READER = Reader("mbox or .eml", recognise, ("*.mbox", "*.eml"), claims=_is_mail, joins=True)

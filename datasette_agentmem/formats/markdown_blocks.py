@@ -17,12 +17,12 @@ _CODE_OR_COMMENT = re.compile(
 _GENERATED = re.compile(r"<!--\s*openclaw:dreaming:\S*:start.*?(:end\s*-->|\Z)", re.DOTALL)
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n[\w-]+:.*\n(?>[\w-]+:.*\n|[ #-].*\n|\n)*?---[ \t]*\n")
 _JOURNAL = re.compile(rf"{re.escape(JOURNAL_MARK)}.*?(?=^# |\Z)", re.DOTALL | re.MULTILINE)
-# As a chat or a word processor writes a bullet.
+# Bullets as a chat app or a word processor writes them.
 _PASTED_BULLET = re.compile(r"(?m)^( *)(?:[•◦▪][ \t\xa0]|[-*+]\xa0)")
 _MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])[ \t]*(?:\[([ xX-])\] )?")
 CLOCK = re.compile(r"[\W_]*(\d\d?):(\d\d)\s*([ap]m)?\b", re.IGNORECASE)
-# A title that only says what the file is.
 OUR_TITLES = {title.lstrip("# ") for title in (BRIEFING_TITLE, CONTEXT_TITLE)}
+# A title that only says what the file is.
 _PLAIN_TITLE = re.compile(
     r"(\W|\d|\b(md|memory|memories|long|term|user|about|your|human|profile|heartbeat|checklist"
     r"|daily|notes?|log|journal|(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march"
@@ -36,13 +36,14 @@ class Block:
     line: int
     text: str
     headings: tuple[str, ...] = ()
-    #: What the comments in it, and just before it, say.
+    #: The text of the HTML comments in this block and just before it.
     hints: str = ""
     is_item: bool = False
     ticked: str | None = None
 
 
 def blocks_of(text: str) -> Iterator[Block]:
+    """Yield a note's blocks, leaving out front matter, generated sections and our own journals."""
     for pattern in (FRONT_MATTER, _GENERATED, _JOURNAL):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text)
     if not re.search(r"(?m)^§\s*$", text):
@@ -60,10 +61,10 @@ def _markdown(text: str) -> list[Block]:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
-    # With HTML on, a comment or a tag would swallow the lines that follow it.
     text, hints = _take_comments(_PASTED_BULLET.sub(r"\1- ", text))
     lines = text.split("\n")
-    # Only blocks matter, and emphasis can nest without limit.
+    # With HTML on, a tag would swallow the lines after it. Inline parsing is off because only
+    # blocks matter, and emphasis can nest without limit.
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
     blocks: list[Block] = []
     headings: dict[int, str] = {}
@@ -101,7 +102,10 @@ def _markdown(text: str) -> list[Block]:
 
 
 def _take_comments(text: str) -> tuple[str, list[tuple[int, str]]]:
-    """The text without its comments. Each is noted for its line, or if alone for the next."""
+    """Remove HTML comments, and return the text with each comment's line number and content.
+
+    A comment on a line by itself gets the number of the next line that has text.
+    """
     newlines = [found.start() for found in re.finditer("\n", text)]
     hints = []
 

@@ -1,4 +1,4 @@
-"""Comparing notes with the lines that they had: which stayed, moved, were edited or have gone."""
+"""Comparing notes with their last import, to find lines that were moved, edited or removed."""
 
 import os
 import re
@@ -16,10 +16,10 @@ from ..core.text.folding import text_key, words
 from .records import Bookmark, NoteFile, Record, Skipped
 
 DOUBTED = "empty or cut short, so left until it is found the same again"
-#: A line that is back within this time was being moved, and goes on unbroken.
+#: A line that reappears within this time was being moved, and keeps its original row.
 GRACE = timedelta(days=1)
 
-#: A word in more of the departed lines than this does not help to find one of them.
+#: A word that occurs in more of the missing lines than this is too common to match on.
 _COMMON = 25
 _COMPARED_WORDS = 200
 _MAX_HEADINGS = 8
@@ -27,7 +27,7 @@ _MARKS = re.compile(r"\A\[[ xX-]\] |~~|\*\*")
 
 
 def plain(line: str) -> str:
-    """A line without its box, bold type or striking out, which do not make it another line."""
+    """Return a line without its checkbox, bold or strikethrough, which matching ignores."""
     return _MARKS.sub("", line)
 
 
@@ -36,7 +36,7 @@ def line_key(line: str) -> str:
 
 
 def readings(text: str) -> list[str]:
-    """What the line may have been that was stored as this text, after any headings."""
+    """Return the lines that a stored text may have come from, allowing for "Heading: " prefixes."""
     colons = list(re.finditer(": ", text.partition("\n")[0]))[:_MAX_HEADINGS]
     return [text, *(text[colon.end() :] for colon in colons)]
 
@@ -49,11 +49,11 @@ class Line:
     #: The record that was read, or the row that was stored.
     item: Any
     text: str
-    #: Its `line_key`. Where that was not kept, those of all its `readings`.
+    #: Its `line_key`. For an old row that has none stored, the keys of all its `readings`.
     keys: Sequence[str]
     #: The `text_key` of the line with its headings.
     wording: str
-    #: It moves to another file only if this is the same there.
+    #: A line can only move to another file that has the same scope.
     scope: Hashable = None
     about: str | None = None
     #: It is struck through or ticked off.
@@ -82,16 +82,17 @@ class Change(Record):
 
 @dataclass
 class Changes:
-    #: Each line that is there now, with its old self: under the same heading or another.
+    #: Maps each unchanged line to its old version, which may have been under another heading.
     same: dict[Line, Line] = field(default_factory=dict)
     edited: dict[Line, Line] = field(default_factory=dict)
     removed: list[Line] = field(default_factory=list)
 
 
 def compare(old: Sequence[Line], new: Sequence[Line], *, likeness: float) -> Changes:
-    """`likeness` is the share of their words that a line and its edit must have in common.
+    """Match new lines to old ones, and return which are the same, edited or removed.
 
-    Nothing is added to or removed from a file that looks half-written, which is marked as doubted.
+    `likeness` is the fraction of their words that a line and its edit must share. A file that looks
+    half-written is marked as doubted, and no line is added to it or removed from it.
     """
     changes, left = Changes(), dict.fromkeys(old)
 
@@ -127,7 +128,7 @@ def compare(old: Sequence[Line], new: Sequence[Line], *, likeness: float) -> Cha
     # A file may have been renamed and edited at once.
     changes.edited |= _edits(gone, [line for line in added if line not in changes.edited], likeness)
     replaced = set(changes.edited.values())
-    # People delete their notes once those are stored, so a missing file's lines still hold.
+    # People delete notes once they are imported, so a missing file's lines are kept.
     changes.removed = [
         line for line in left if not (line in replaced or line.file.is_doubted or line.file.is_gone)
     ]
@@ -144,6 +145,7 @@ def _by_file(lines: Iterable[Line]) -> dict[str, list[Line]]:
 def _is_cut_short(
     before: list[Line], lost: list[Line], now: list[Line], unknown: list[Line]
 ) -> bool:
+    """Return whether a file looks half-written: blank, cut off mid-line, or mostly missing."""
     file = lost[0].file
     if file.is_blank:
         return True
@@ -155,7 +157,10 @@ def _is_cut_short(
 
 
 def _edits(old: list[Line], new: list[Line], likeness: float) -> dict[Line, Line]:
-    """The likest pairs first. Only lines that share an uncommon word are compared."""
+    """Pair new lines with the old lines that they are edits of, the most similar first.
+
+    Only lines that share an uncommon word are compared.
+    """
     having: dict[str, list[int]] = defaultdict(list)
     for number, line in enumerate(old):
         for word in line.words:
@@ -166,7 +171,7 @@ def _edits(old: list[Line], new: list[Line], likeness: float) -> dict[Line, Line
         for number in {number for found in lists if len(found) <= _COMMON for number in found}:
             other = old[number]
             shared, sizes = len(line.words & other.words), (len(line.words), len(other.words))
-            # Words that are only added, or only taken away, leave it the same line.
+            # A line that only gained words, or only lost words, always counts as an edit.
             share = max(2 * shared / sum(sizes), likeness * (shared == min(sizes) > 1))
             if share >= likeness and other.may_become(line):
                 scored.append((share, -place, number))
@@ -181,23 +186,23 @@ def _edits(old: list[Line], new: list[Line], likeness: float) -> dict[Line, Line
 
 @dataclass(frozen=True)
 class Follower:
-    """How a subject reads and keeps its lines."""
+    """The callbacks with which one subject (memory or tasks) keeps its rows in step with notes."""
 
     change: type[Change]
     likeness: float
-    #: The line of a record that is the subject's.
+    #: Returns a record's line, or None if the record belongs to another subject.
     read: Callable[[Record], Line | None]
     stored: Callable[[NoteFile], Iterable[Line]]
-    #: What is to be stored of a line. If its row has all of that, nothing has changed.
+    #: Returns the columns to store for a line. If its row already has these, it is unchanged.
     columns: Callable[[Line], dict[str, Any]]
-    #: The rows of all the lines that stand for the same thing as a row does.
+    #: Returns the rows of every line that is stored as the same memory or task as the given row.
     holders: Callable[[Any], Iterable[Any]]
 
     def plan(self, records: list[Record]) -> list[Record]:
-        """The records, with a change in place of each of the subject's that needs one."""
+        """Return the records, with each of this subject's lines replaced by a change or a skip."""
         lines = list(map(self.read, records))
         distinct: dict[tuple[str, str], Line] = {}
-        # Of a line that a file has twice, the one that still holds counts.
+        # If a file has a line twice, prefer the copy that is not struck out or ticked off.
         for one in filter(None, lines):
             name = one.file.path, one.wording
             if name not in distinct or (distinct[name].is_over and not one.is_over):
@@ -228,7 +233,7 @@ class Follower:
                 and any(is_said_by(row, was, is_here=bool(new)) for row in self.holders(was.item)),
             )
 
-        # First, so that a value which has gone is not in the way of the one that took its place.
+        # Removals go first, so that an old value does not conflict with its replacement.
         planned = [change(None, line, line.file) for line in changes.removed]
         for record, line in zip(records, lines, strict=True):
             if line is None:
@@ -253,10 +258,10 @@ def _words_of(path: str) -> set[str] | None:
 def followed(
     records: Iterable[Record], plan: Callable[[list[Record]], Iterable[Record]]
 ) -> Iterator[Record]:
-    """An import's records, with those of notes as `plan` has rewritten them.
+    """Yield an import's records, passing those that come from notes through `plan`.
 
-    A line may move between files, so they are planned together. Their bookmarks come last, so
-    that an interrupted import reads them all again.
+    A line may move between files, so they are planned together. Their bookmarks come last, so that
+    an interrupted import reads them all again.
     """
     stream = iter(records)
     for record in stream:

@@ -42,7 +42,7 @@ _NAMED: dict[str, Role] = {
 
 
 def role_of(path: Path) -> Role | None:
-    """Markdown says nothing of its purpose, so this goes by where a file is and its name."""
+    """Return what a Markdown file is for, judging by its name and folder, or None if unknown."""
     if path.suffix.lower() not in (".md", ".markdown"):
         return None
     folders = [part.lower() for part in path.absolute().parts[-4:-1]]
@@ -65,13 +65,14 @@ def recognise(file: File) -> Source | None:
         return None
     text = decode(file.whole(), options.encoding)[0]
     role = role_of(path)
-    # There, Tools.md is a note about tools.
+    # In basic-memory, Tools.md is a note about tools and not an agent's instructions.
     if role is None or (role == "instructions" and basic_memory.is_note(text)):
         role = "facts"
     return read(path, role, text, options)
 
 
 def read_deleted(path: Path, options: Options) -> Source:
+    """Return the source for a note that was imported before and has since been deleted."""
     origin = replace(_origin(path, "", options), is_gone=True, digest="gone")
     return Source("history", FORMAT, listed([origin]), state=origin.state)
 
@@ -87,7 +88,7 @@ def read(path: Path, role: Role, text: str, options: Options) -> Source:
         public = without_private(unwrapped(notes, is_file=True), keep_lines=True)
         if role == "tasks":
             blocks = heartbeat.with_inner_boxes(blocks_of(public))
-            records = [_passed_over(block) or _todo(block, name, origin) for block in blocks]
+            records = [_skipped(block) or _todo(block, name, origin) for block in blocks]
         else:
             records = list(_notes(public, path, name, origin, options))
         if project := project_of_note(path):
@@ -117,7 +118,7 @@ def _origin(path: Path, text: str, options: Options) -> NoteFile:
     )
 
 
-def _passed_over(block: Block) -> Skipped | None:
+def _skipped(block: Block) -> Skipped | None:
     if not OUR_TITLES.isdisjoint(block.headings):
         return Skipped(line=block.line, reason="one of our own briefings")
     return Skipped(line=block.line, reason="empty") if templates.is_blank(block.text) else None
@@ -135,7 +136,7 @@ def _todo(block: Block, name: str, origin: NoteFile) -> Record:
     return Todo(
         line=block.line,
         title=title,
-        text=_under(block.headings, block.text),
+        text=_with_headings(block.headings, block.text),
         source=f"{name}:{block.line}",
         status=status,
         origin=origin,
@@ -163,7 +164,7 @@ def _notes(
     tags = front.tags() if is_basic else []
     for written in blocks:
         block, fields = basic_memory.read_block(written, about) if is_basic else (written, {})
-        if skipped := _passed_over(block):
+        if skipped := _skipped(block):
             yield skipped
             continue
         if is_basic:
@@ -171,8 +172,11 @@ def _notes(
         note = _note(block, day, fields | {"source": f"{name}:{block.line}"}, options)
         note.origin = origin
         if about:
-            note.about, note.former_text = about, _under(written.headings, _boxed(written))
-            note.text = _about(about, block, is_relation="predicate" in fields)
+            note.about, note.former_text = (
+                about,
+                _with_headings(written.headings, _with_checkbox(written)),
+            )
+            note.text = _with_subject(about, block, is_relation="predicate" in fields)
         yield _from_profile(note, block) if path.name.upper() == "USER.MD" else note
 
 
@@ -186,43 +190,43 @@ def _note(block: Block, day: date | None, fields: dict[str, Any], options: Optio
     return Note(
         line=block.line,
         kind="episode" if day else "fact",
-        text=_under(block.headings, _boxed(block)),
+        text=_with_headings(block.headings, _with_checkbox(block)),
         bare=block.text,
         fields=fields,
         is_over=bool(_STRUCK.fullmatch(block.text)) or hints.get("status") == "superseded",
     )
 
 
-def _boxed(block: Block) -> str:
-    """Without its box, something that was only planned would read as if it had happened."""
+def _with_checkbox(block: Block) -> str:
+    """Keep an open or cancelled checkbox, so that a plan does not read as if it had happened."""
     return f"[{block.ticked}] {block.text}" if block.ticked in (" ", "-") else block.text
 
 
-def _about(subject: str, block: Block, *, is_relation: bool) -> str:
-    """A line's text, with its note's subject in it once."""
+def _with_subject(subject: str, block: Block, *, is_relation: bool) -> str:
+    """Return a line's text, naming its note's subject exactly once."""
     if is_relation:
         return f"{subject} {block.text}"
     name = set(words(subject))
     if any(name <= set(words(heading)) for heading in block.headings):
-        return _under(block.headings, _boxed(block))
+        return _with_headings(block.headings, _with_checkbox(block))
     own = [heading for heading in block.headings if not set(words(heading)) <= name]
     is_named = not own and block.text.startswith((f"{subject} ", f"{subject}'", f"{subject}:"))
-    return _under([] if is_named else [subject, *own], _boxed(block))
+    return _with_headings([] if is_named else [subject, *own], _with_checkbox(block))
 
 
 def _from_profile(note: Note, block: Block) -> Record:
-    """USER.md starts as a template, whose text stays around whatever is filled in."""
-    # Its advice is in paragraphs, and in a list before the first section.
+    """Skip a line of USER.md that is template text, or else drop the template's headings."""
+    # The template's advice is in paragraphs, and in a list before the first section.
     is_in_section = any(not heading.startswith("USER.md") for heading in block.headings)
     may_be_prose = "occurred_at" not in note.fields and not (block.is_item and is_in_section)
     if templates.is_guidance(block.text, may_be_prose=may_be_prose):
         return Skipped(line=note.line, reason="a template's own text")
     own = [heading for heading in block.headings if not templates.HEADINGS.fullmatch(heading)]
-    note.former_text, note.text = note.text, _under(own, _boxed(block))
+    note.former_text, note.text = note.text, _with_headings(own, _with_checkbox(block))
     return note
 
 
-def _under(headings: Sequence[str], text: str) -> str:
+def _with_headings(headings: Sequence[str], text: str) -> str:
     return f"{' › '.join(headings)}: {text}" if headings else text
 
 

@@ -1,4 +1,4 @@
-"""How a reader declares itself, and the file that it is asked to recognise."""
+"""The `Reader` that each format declares, and the `File` that it is asked to recognise."""
 
 import re
 from collections.abc import Callable
@@ -24,11 +24,11 @@ _OTHER_PROGRAMS = {
 
 
 class Unrecognised(InvalidInput):
-    """A sound file that does not show what it holds. In a folder, it is passed over."""
+    """A valid file in no clearly known format. It is skipped if it was found in a folder."""
 
 
 class File:
-    """Its text is not read until a reader asks for it."""
+    """A file to recognise. Only its first bytes are read until a reader asks for its text."""
 
     def __init__(self, path: Path, options: Options) -> None:
         self.path, self.options = path, options
@@ -43,6 +43,7 @@ class File:
         return self.decoded(self.whole(), self.options.encoding)
 
     def whole(self) -> bytes:
+        """Return the bytes of a text file. A known binary format is refused with advice."""
         for signature, what in _OTHER_PROGRAMS.items():
             if self.head.startswith(signature):
                 raise InvalidInput(
@@ -51,11 +52,11 @@ class File:
         return self.contents()
 
     def contents(self) -> bytes:
-        """Its bytes, whether or not they are text."""
+        """Return the file's bytes, whether or not they are text."""
         if self.path.stat().st_size > MAX_FILE_MB * 2**20:
             raise LimitExceeded(
                 f"Only mail, transcripts and our exports can be larger than {MAX_FILE_MB} MiB.",
-                hint="Split it.",
+                hint="Split the file into smaller ones.",
             )
         return self.path.read_bytes()
 
@@ -68,16 +69,16 @@ class File:
 
 @dataclass(frozen=True)
 class Reader:
-    #: As it is listed for a person. A host's is also its sources' `format`.
+    #: The name shown to people. For an agent host, it is also the `format` of its sources.
     name: str
     recognise: Callable[[File], Source | None]
     #: The names, as lower-case shell patterns, of the files that are tried in a folder.
     patterns: tuple[str, ...] = ()
-    #: Picks out a folder's files that no pattern can.
+    #: Selects files in a folder by their contents or location, where no pattern can.
     claims: Callable[[Path], object] | None = None
     #: Patterns for the files and folders that its program keeps beside its data.
     ignores: tuple[str, ...] = ()
-    #: The host whose history it reads. That is one import, which goes on from its bookmarks.
+    #: The agent host whose history this reads. That is one import, which resumes from bookmarks.
     agent: str | None = None
-    #: All of its files are one import.
+    #: Whether all of its files are read as one import.
     joins: bool = False

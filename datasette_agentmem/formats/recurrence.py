@@ -1,6 +1,6 @@
-"""Telling which of a calendar's rules for repeating are safe to expand.
+"""Checking that a calendar's recurrence rule is safe to expand.
 
-dateutil looks for a rule's next day until the year 9999, and with an interval of 0 for ever.
+dateutil searches for a rule's next date until the year 9999, and never stops if the interval is 0.
 """
 
 from calendar import monthrange
@@ -18,7 +18,7 @@ def is_yearly(rule: str) -> bool:
 
 
 def can_be_followed(rule: str, start: date) -> bool:
-    """Whether a rule is daily or rarer, and ever gives a day."""
+    """Return whether a rule repeats daily or less often, and produces at least one date."""
     from dateutil.rrule import rrulestr
 
     parts = _parts(rule)
@@ -26,7 +26,7 @@ def can_be_followed(rule: str, start: date) -> bool:
         return False
     if not _advances(parts) or start.year < YEARS[0]:
         return False
-    # Tried in a like year near the end of time, a rule that gives nothing soon runs out.
+    # Start in an equivalent year near 9999, so that a rule with no dates ends quickly.
     year = next(year for year in _LAST_YEARS if monthrange(year, 2) == monthrange(start.year, 2))
     endless = ";".join(f"{name}={parts[name]}" for name in parts if name not in ("COUNT", "UNTIL"))
     return any(rrulestr(endless, dtstart=datetime(year, start.month, start.day)))
@@ -38,7 +38,7 @@ def _parts(rule: str) -> dict[str, str]:
 
 
 def _advances(parts: dict[str, str]) -> bool:
-    """Whether each step moves on, and by an hour or more."""
+    """Return whether a rule's interval is positive, and it repeats at most once an hour."""
     interval = parts.get("INTERVAL", "1")
     is_dense = "," in parts.get("BYMINUTE", "") + parts.get("BYSECOND", "")
     return interval.isdecimal() and int(interval) > 0 and not is_dense

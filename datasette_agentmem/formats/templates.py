@@ -22,9 +22,10 @@ def is_blank(text: str) -> bool:
 
 
 def is_guidance(text: str, *, may_be_prose: bool) -> bool:
-    """Whether a part of USER.md is about keeping that file, and not about the user.
+    """Return whether part of USER.md is advice on keeping that file, and not about the user.
 
-    The wording changes between releases, so this goes by its subject. One such word may be chance.
+    The wording changes between releases, so this looks for words about the file. It needs two,
+    because one could be chance.
     """
     terms = set(_ABOUT_THE_FILE.findall(text.lower())) if may_be_prose else ()
     return bool(_STUB.fullmatch(text)) or len(terms) > 1

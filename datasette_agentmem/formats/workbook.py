@@ -44,7 +44,7 @@ def recognise(file: File) -> Source | None:
         if not _is_workbook(data):
             return None
         with warnings.catch_warnings():
-            # They are about styles and extensions, which hold no values.
+            # openpyxl warns about styles and extensions, which contain no values.
             warnings.simplefilter("ignore")
             book = _Workbook(data)
             names = book.written.sheetnames
@@ -115,7 +115,7 @@ class _Workbook:
 
     @cached_property
     def _calculated(self) -> Any:
-        """With each formula's last result in its place. No formula is ever run."""
+        """The workbook with each formula's saved result in its place. No formula is ever run."""
         return self._load(data_only=True)
 
     def chosen(self, options: Options) -> list[str]:
@@ -145,7 +145,7 @@ class _Workbook:
         return _Sheet(name, found.line, *tables.people(found.cells, rows, options))
 
     def _rows(self, name: str) -> Iterator[tuple[int, list[Any], bool]]:
-        """Each row's number, its cells, and whether it has a formula that was never worked out."""
+        """Yield each row's number, its cells, and whether it has a formula with no saved result."""
         results = None
         for line, row in _numbered(self.written[name]):
             self._count(row)

@@ -1,4 +1,4 @@
-"""Past imports, accounts, and the records and jobs that are no one subject's."""
+"""The subject that declares imports, uploads, exports and accounts, and their upkeep jobs."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
@@ -56,9 +56,9 @@ class Transfer(Subject):
             return import_sources(gate)
 
         def accounts(gate: Gate) -> str:
-            from .accounts.sync import keep_up
+            from .accounts.sync import run_sync_job
 
-            return keep_up(gate)
+            return run_sync_job(gate)
 
         def uploads(gate: Gate) -> str:
             from .uploads.folders import remove_idle

@@ -142,7 +142,7 @@ async def test_progress_interruption_limits_and_removal(ds, owner, home, gate, m
     assert "2 to add" in words(page)
 
     folder = UploadFolder(next(home.glob("uploads/*")))
-    with folder.held():
+    with folder.locked():
         step = {"file": "odd.csv", "number": 1, "total": 1, "percent": 40}
         folder.update(state="importing", approved=True, started=True, progress=step)
         busy = await get(ds, page.url.path)

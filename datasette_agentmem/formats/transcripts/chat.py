@@ -15,13 +15,16 @@ _SPOKEN_PARTS = {
 
 
 def is_chat_message(message: Mapping[str, Any]) -> bool:
-    """The Responses API also lists tool calls and reasoning, which have a type and no role."""
+    """Return whether a message is in a model API's format, and not in ours.
+
+    The Responses API also lists tool calls and reasoning, which have a type and no role.
+    """
     is_item = "type" in message and "text" not in message
     return is_item or message.get("role") is not None or message.get("content") is not None
 
 
 def spoken(message: Mapping[str, Any]) -> tuple[str | None, str]:
-    """A message's role, and what was said in it, which may be nothing."""
+    """Return a message's role and text. The text is empty for system and tool messages."""
     role, kind = message.get("role"), message.get("type") or "message"
     if not role and kind != "message":
         role = kind if str(kind) in _SAME_ROLES else "tool"

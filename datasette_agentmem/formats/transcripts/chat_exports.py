@@ -43,11 +43,11 @@ class Conversation:
 @dataclass(frozen=True)
 class Export:
     name: str
-    #: Patterns that are all found near the start of a file of conversations.
+    #: Regular expressions that must all match near the start of a file of conversations.
     signs: tuple[str, ...]
     #: Gives None for an object that is not a conversation.
     conversation: Callable[[dict[str, Any]], Conversation | None]
-    #: The export's other files, as a pattern for their paths and one for their text.
+    #: The export's other files, which are skipped: maps a path pattern to a pattern for the text.
     others: Mapping[str, str]
 
     def reader(self) -> Reader:
@@ -75,7 +75,7 @@ class Export:
     def _read(
         self, found: Callable[[Progress], Iterator[Any]], progress: Progress
     ) -> Iterator[Record]:
-        # An export is one long line, so a report gives the conversation's number in its place.
+        # An export is one long line, so reports use the conversation's number as the line number.
         for number, one in enumerate(found(progress), 1):
             if conversation := self.conversation(one):
                 yield from _records(conversation, number)

@@ -61,12 +61,12 @@ def _text(one: Any) -> Any:
 
 
 def without_citations(text: str) -> str:
-    """A reply without the markers that OpenAI's apps draw as sources, pictures and cards."""
-    return _CITATION.sub("", _WIDGET.sub(_words_of, text))
+    """Remove the markers that OpenAI's apps draw as sources, pictures and cards."""
+    return _CITATION.sub("", _WIDGET.sub(_widget_text, text))
 
 
-def _words_of(widget: re.Match[str]) -> str:
-    """Names and links are part of their sentences."""
+def _widget_text(widget: re.Match[str]) -> str:
+    """Return the text to keep from a widget: a name or a link, which is part of its sentence."""
     kind, first, second, *_ = f"{widget[1] or widget[2] or ''}\ue202\ue202".split("\ue202")
     if kind.endswith("entity"):
         match parse(first):

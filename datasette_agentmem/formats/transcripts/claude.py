@@ -18,7 +18,7 @@ _ASIDES = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTransc
 
 
 def recognise(file: File) -> Source | None:
-    if not any(map(_is_its, first_objects(file.path, file.head))):
+    if not any(map(_is_claude_line, first_objects(file.path, file.head))):
         return None
     state = dict(file.options.state)
     return Source("history", READER.name, partial(read, file.path, state), state=state)
@@ -32,7 +32,7 @@ def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Reco
         if not isinstance(line, dict):
             yield Skipped(line=number, reason="not a JSON object")
             continue
-        # Where it began names the project: the folder changes as the agent moves about.
+        # Name the project after the first folder, because the agent may change folder later.
         if line.get("cwd") and "project" not in state:
             state["project"] = project_of(line["cwd"])
         # A subagent's prompts come from the agent, and its replies go back to it.
@@ -71,12 +71,14 @@ def read(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[Reco
     yield from (Ended(session=session) for session in sessions)
 
 
-def _is_its(line: dict[str, Any]) -> bool:
+def _is_claude_line(line: dict[str, Any]) -> bool:
     kind = line.get("type")
     is_turn = kind in ("user", "assistant") and isinstance(line.get("message"), dict)
-    is_its_own = line.keys() & {"sessionId", "leafUuid", "isSnapshotUpdate"}
+    has_claude_keys = line.keys() & {"sessionId", "leafUuid", "isSnapshotUpdate"}
     # Another program's facts may name their sessions too.
-    return is_turn or bool(kind and is_its_own and not line.keys() & {"text", "memory", "fact"})
+    return is_turn or bool(
+        kind and has_claude_keys and not line.keys() & {"text", "memory", "fact"}
+    )
 
 
 READER = Reader("claude-code", recognise, PATTERNS, agent="claude-code")

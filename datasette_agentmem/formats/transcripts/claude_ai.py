@@ -46,7 +46,7 @@ def _conversation(found: dict[str, Any]) -> Conversation | None:
 def _message(name: str, message: dict[str, Any]) -> Message:
     sender = label(message.get("sender") or message.get("role")) or ""
     speaker = _SPEAKERS.get(sender.lower(), "")
-    # `text` runs all the blocks together, thinking included, so it only stands in for them.
+    # `text` joins all the blocks, including thinking, so it is only a fallback.
     blocks = items(message, "content") or [{"type": "text", "text": message.get("text")}]
     texts = [
         _NOT_SPEECH.sub("", block["text"]) if speaker == "assistant" else block["text"]

@@ -11,7 +11,7 @@ from ..records import Usage
 def keep_calls(
     calls: dict[str, Usage], number: int, line: dict[str, Any], *, is_subagent: bool
 ) -> None:
-    """Add a line's calls to those that are known, by their ids."""
+    """Add a line's calls to `calls`, keeping the fullest usage for each call id."""
     for call in _calls(number, line, is_subagent):
         known = calls.get(call.call_id)
         # One reply is written as several lines, each with the usage so far.
@@ -30,7 +30,7 @@ def _calls(number: int, line: dict[str, Any], is_subagent: bool) -> Iterator[Usa
     usage, model = part(message, "usage"), message.get("model")
     if not usage or model == "<synthetic>" or line.get("type") != "assistant":
         return
-    # Never the request's id: gateways leave it out, and side questions change it.
+    # Do not use the request id: gateways omit it, and side questions change it.
     call_id = str(message.get("id") or line.get("uuid") or f"{line.get('timestamp')} {usage}")
     cost = line.get("costUSD")
     for inner, one in enumerate([usage, *billed_apart(usage)]):

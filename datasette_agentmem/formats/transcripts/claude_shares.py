@@ -1,4 +1,4 @@
-"""Sharing what Claude Code says that it spent on each model among the calls to that model."""
+"""Dividing the total that Claude Code reports for each model among the calls to that model."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from ..lenient_json import part
 from ..records import Usage
 
-#: For each model, its counts by `Usage`'s names for them, and its `nanos` of a dollar.
+#: For each model: its token counts, named as in `Usage`, and its cost as `nanos` of a dollar.
 Totals = dict[str, Counter[str]]
 
 _NANOS = 10**9
@@ -22,18 +22,18 @@ _COUNTS = {
     "web_searches": "webSearchRequests",
 }
 _TOKENS = ("input_tokens", "output_tokens", "cached_tokens", "cache_write_tokens")
-#: What Anthropic usually charges for each kind of token, beside 100 for plain input. An hour's
-#: cache is on top of the write. These decide only how a sum is divided, and never the sum.
+#: Anthropic's usual relative prices, where plain input is 100. The one-hour cache's weight is added
+#: to the cache write's. They only decide how a total is divided, and never change it.
 _WEIGHTS = dict(zip((*_TOKENS, "cache_write_1h_tokens"), (100, 500, 10, 125, 75), strict=True))
 _SEARCH_NANOS = _NANOS // 100
 
 
 def totals_of(line: dict[str, Any]) -> Totals:
-    """The totals in a `cost-state` line. A count that it leaves out is absent, and not 0."""
+    """Return the totals in a `cost-state` line. A count that it omits is absent, and not 0."""
     totals: Totals = {}
     for name in (models := part(line, "modelUsage")):
         used = part(models, name)
-        # It charges for a model that it does not know, such as a local one, as for its own.
+        # Claude Code prices an unknown model, such as a local one, as if it were Claude.
         is_guess = line.get("hasUnknownModelCost") and "claude" not in name.lower()
         if _is_amount(used.get("costUSD")) and not is_guess:
             counts = {ours: used.get(theirs) for ours, theirs in _COUNTS.items()}
@@ -44,11 +44,11 @@ def totals_of(line: dict[str, Any]) -> Totals:
 
 
 def can_follow(before: Totals, after: Totals, calls: list[Usage]) -> bool:
-    """Whether a running total can have gone from one to the other, with these calls between."""
+    """Return whether a running total could go from `before` to `after` with these calls between."""
     if not all(total <= after.get(model, Counter()) for model, total in before.items()):
         return False
     return not any(
-        _lacks(_added(before, after, model), made)
+        _is_short_of(_added(before, after, model), made)
         for model, made in _by_model(before, after, calls).items()
     )
 
@@ -56,11 +56,15 @@ def can_follow(before: Totals, after: Totals, calls: list[Usage]) -> bool:
 def shares(
     before: Totals, after: Totals, calls: list[Usage], rest: Usage | None
 ) -> Iterator[Usage]:
-    """Each call with its cost, and, made from `rest`, each model's calls that no line records."""
+    """Yield each call with its share of the cost.
+
+    Any cost that no recorded call explains is yielded as one more call for each model, based on
+    `rest`. If `rest` is None, that cost is left out.
+    """
     for model, made in _by_model(before, after, calls).items():
         added, counts = _added(before, after, model), [_counts([call]) for call in made]
         left = added - _counts(made)
-        if _lacks(added, made):
+        if _is_short_of(added, made):
             # A process that is killed writes no total, though its calls were paid for.
             costs, left = [*_at_rate(after[model], counts), 0], Counter()
         else:
@@ -78,23 +82,27 @@ def shares(
 
 
 def _by_model(before: Totals, after: Totals, calls: list[Usage]) -> dict[str, list[Usage]]:
-    """A total is under the name that was asked for, and a call under the one that answered."""
+    """Group calls by the model in the totals.
+
+    Totals use the model name that was requested, while calls use the name of the model that
+    answered.
+    """
     groups: dict[str, list[Usage]] = {model: [] for model in after}
-    strays: dict[str, list[Usage]] = {}
+    unmatched: dict[str, list[Usage]] = {}
     for call in calls:
         name = _family(str(call.model))
-        (groups if name in groups else strays).setdefault(name, []).append(call)
-    # A gateway's alias shares nothing with the model's name, but has room for its tokens.
-    for made in strays.values():
+        (groups if name in groups else unmatched).setdefault(name, []).append(call)
+    # A gateway's alias may look nothing like the model, so match it by unexplained tokens.
+    for made in unmatched.values():
         spare = {m: _added(before, after, m) - _counts(known) for m, known in groups.items()}
-        roomy = [m for m in groups if _weight(spare[m]) >= _weight(_counts(made)) > 0]
-        if roomy:
-            groups[min(roomy, key=lambda model: _weight(spare[model]))] += made
+        with_room = [m for m in groups if _weight(spare[m]) >= _weight(_counts(made)) > 0]
+        if with_room:
+            groups[min(with_room, key=lambda model: _weight(spare[model]))] += made
     return groups
 
 
 def _family(model: str) -> str:
-    """A model's name without its date, its size of context, or what a cloud puts around it."""
+    """Return a model's name without its date, context size or cloud provider's affixes."""
     name = re.sub(r"\[\w+\]$", "", model.lower())
     found = re.search(r"claude-[a-z0-9.-]+", name)
     return re.sub(r"(-\d{8}|-latest)?(-v\d+)?$", "", found[0], count=1) if found else name
@@ -105,14 +113,14 @@ def _added(before: Totals, after: Totals, model: str) -> Counter[str]:
     return Counter({kind: n - earlier[kind] for kind, n in after[model].items()})
 
 
-def _lacks(added: Counter[str], calls: list[Usage]) -> bool:
-    """Whether the calls used more tokens than were added to the total."""
+def _is_short_of(added: Counter[str], calls: list[Usage]) -> bool:
+    """Return whether the total rose by fewer tokens than the calls used."""
     used = _counts(calls)
     return sum(used[kind] - added[kind] for kind in _TOKENS if kind in added) > 0
 
 
 def _divided(nanos: int, parts: list[Counter[str]]) -> list[int]:
-    """Shares that add up to the whole exactly. If nothing has any weight, the last has it all."""
+    """Divide a cost into shares that sum to it exactly. With no weights, the last gets it all."""
     whole = sum(parts, Counter())
     whole["nanos"] = nanos
     costs = _at_rate(whole, parts)
@@ -121,6 +129,7 @@ def _divided(nanos: int, parts: list[Counter[str]]) -> list[int]:
 
 
 def _at_rate(total: Counter[str], parts: list[Counter[str]]) -> list[int]:
+    """Price each part at the average rate of `total`, in nanos."""
     searches = total["web_searches"]
     search = min(_SEARCH_NANOS, total["nanos"] // searches) if searches else _SEARCH_NANOS
     for_tokens, weight = total["nanos"] - search * searches, _weight(total) or 1

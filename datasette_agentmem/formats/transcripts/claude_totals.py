@@ -1,8 +1,8 @@
-"""Claude Code's running totals, and the calls that each of them adds to the one before.
+"""Claude Code's running cost totals, and the calls that each total adds to the one before.
 
-It writes a `cost-state` line when it leaves a session, and reads it back when it resumes or forks
-one. All here is worked out from the files alone, so whoever reads them, in whatever order and in
-however many steps, comes to the same cost for each call.
+Claude Code writes a `cost-state` line when it leaves a session, and reads it back when it resumes
+or forks one. Everything here is computed from the files alone, so each call gets the same cost
+whatever order the files are read in, and over however many imports.
 """
 
 import json
@@ -31,10 +31,10 @@ class _Statement:
     #: The id of the turn before it, which is the same in a fork.
     after: str
     occurred_at: str | None
-    #: When the count began. It begins again if a total could not be read back.
+    #: When the running total started. It restarts if Claude Code could not read the last one back.
     started: Any
     totals: Totals
-    #: When the session was taken up again, as the file writes a time.
+    #: When the session was resumed, in the transcript's own time format.
     resumed_at: str | None = None
     subagents: dict[str, Usage] = field(default_factory=dict)
 
@@ -45,14 +45,14 @@ class _Transcript:
     calls: dict[str, Usage] = field(default_factory=dict)
     #: The line of each turn, by its id.
     turns: dict[str, int] = field(default_factory=dict)
-    #: The last of the lines that say that a fork copied them.
+    #: The number of the last line that is marked as copied from a parent session.
     last_copied: int = 0
     #: A fork of a session that has been compacted begins with the summary.
     starts_midway: bool = False
 
 
 def settled_calls(path: Path, lines: Collection[int]) -> Iterator[Usage]:
-    """The calls that the `cost-state` lines with these numbers cover, each with its cost."""
+    """Yield the calls that the `cost-state` lines with these numbers cover, each with its cost."""
     own = _read(path)
     statements = _with_inherited(own, _relatives(path, own))
     wanted = [(s.after, s.totals) for s in own.statements if s.line in lines]
@@ -78,7 +78,7 @@ def settled_calls(path: Path, lines: Collection[int]) -> Iterator[Usage]:
 
 
 def _continued(statement: _Statement, earlier: list[_Statement], calls: list[Usage]) -> Totals:
-    """The totals that a statement goes on from."""
+    """Return the earlier totals that a statement continues from, or {} if it starts from zero."""
     for one in reversed(earlier):
         proof = [] if one.started == statement.started else calls
         if can_follow(one.totals, statement.totals, proof):
@@ -87,7 +87,7 @@ def _continued(statement: _Statement, earlier: list[_Statement], calls: list[Usa
 
 
 def _with_inherited(own: _Transcript, relatives: Iterator[_Transcript]) -> list[_Statement]:
-    """A transcript's statements, and those that its relatives made after turns that it shares."""
+    """Return a transcript's statements, plus related sessions' statements after shared turns."""
     found = list(own.statements)
     for theirs in (s for one in relatives for s in one.statements if s.after in own.turns):
         if same := [s for s in found if (s.after, s.totals) == (theirs.after, theirs.totals)]:
@@ -99,7 +99,7 @@ def _with_inherited(own: _Transcript, relatives: Iterator[_Transcript]) -> list[
 
 
 def _relatives(path: Path, own: _Transcript) -> Iterator[_Transcript]:
-    """The sessions beside this one that have its first turn."""
+    """Yield the sessions in the same folder that contain this session's first turn."""
     first = next(iter(own.turns), "")
     for name, turn in _first_turns(path.parent, path.parent.stat().st_mtime_ns).items():
         with suppress(OSError, InvalidInput):
@@ -110,7 +110,7 @@ def _relatives(path: Path, own: _Transcript) -> Iterator[_Transcript]:
 
 @lru_cache(maxsize=1)
 def _first_turns(folder: Path, version: int) -> dict[str, str | None]:
-    """The id of each transcript's first turn. A new file changes its folder's `version`."""
+    """Return each transcript's first turn id. `version` is only there to invalidate the cache."""
     found = {}
     for path in filter(Path.is_file, sorted(folder.glob("*.jsonl"))):
         with suppress(OSError, InvalidInput):
@@ -157,7 +157,10 @@ def _read(path: Path) -> _Transcript:
 
 
 def _add_subagent(parent: _Transcript, path: Path) -> None:
-    """A subagent may work on after the session's last turn, but not after it has been left."""
+    """Add each of a subagent's calls to the statement that covers it.
+
+    A subagent can keep working after the session's last turn, but not after the session is left.
+    """
     for number, line in _objects(path):
         at = str(line.get("timestamp"))
         later = (s for s in parent.statements if s.resumed_at is None or at < s.resumed_at)

@@ -93,13 +93,16 @@ class _Said:
     line: int
     at: str | None
     source: str
-    #: A digest of the conversation up to here. A fork's copy has a new time, and no id.
+    #: A digest of the conversation so far. It identifies a fork's copy, which has no id.
     mark: str
     is_undone: bool = False
 
 
 class _Rollout:
-    """Follows a rollout's lines. What the next read needs is kept in `about`, and holds no text."""
+    """The state of reading one rollout.
+
+    `about` is saved for the next read, and contains no text.
+    """
 
     def __init__(self, path: Path, state: dict[str, Any]) -> None:
         self._path, self._state = path, state
@@ -112,6 +115,7 @@ class _Rollout:
         return str(self.about.get("session") or label(self._path.name.partition(".")[0]))
 
     def take(self, number: int, line: dict[str, Any]) -> Call | None:
+        """Process one line, and return the model call that it records, if any."""
         about = self.about
         if not self._state["offset"]:
             about.clear()
@@ -128,11 +132,11 @@ class _Rollout:
         elif kind == "thread_rolled_back":
             self._undo(payload.get("num_turns"))
         elif speech := speech_in(kind, payload):
-            self._hear(number, speech)
+            self._add_speech(number, speech)
         return call_in(kind, payload, about)
 
     def _begin(self, meta: dict[str, Any]) -> None:
-        """Only the first header is the file's own. A fork copies those of its ancestors."""
+        """Read a session header. Only the first is this file's, as a fork copies its ancestors'."""
         about, session = self.about, label(meta.get("id"))
         source = part(meta, "source")
         parent = label(
@@ -159,8 +163,11 @@ class _Rollout:
         if parent and session == about["root"]:
             about["root"] = parent
 
-    def _hear(self, number: int, speech: Speech) -> None:
-        """Most turns are written twice. The model's copy counts only where there are no events."""
+    def _add_speech(self, number: int, speech: Speech) -> None:
+        """Record a turn.
+
+        Most are written twice, so the model's copy is used only with no events.
+        """
         about, speaker, base = self.about, speech.speaker, self.about.get("base", "")
         with_events = about.setdefault("with_events", [])
         if speaker in with_events and not speech.is_event:
@@ -190,7 +197,7 @@ class _Rollout:
             one.is_undone = True
 
     def inherited(self) -> frozenset[str]:
-        """The marks of the parent's turns and calls, if its rollout is at hand."""
+        """Return the marks of the parent's turns and calls, if its rollout can be found."""
         if self._inherited is None and (parent := self.about.get("parent")):
             self._inherited = frozenset()
             with suppress(OSError, ValueError, InvalidInput):
@@ -199,7 +206,7 @@ class _Rollout:
         return self._inherited or frozenset()
 
     def is_before_own_work(self) -> bool:
-        """Whether a subagent has yet to start a turn, which would name its model."""
+        """Return whether a subagent has yet to start its first turn, which would name its model."""
         about = self.about
         return bool(about.get("kind") == "subagent" and about["parent"] and "model" not in about)
 

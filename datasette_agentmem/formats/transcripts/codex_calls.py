@@ -9,7 +9,7 @@ from .replays import digest
 from .speech import label
 
 _COUNTS = ("input_tokens", "cached_input_tokens", "cache_write_input_tokens", "output_tokens")
-#: A call's two lines are close together, so only a few are ever waiting for the other.
+#: The two lines that record one call are close together, so few are ever unpaired at once.
 _MOST_UNPAIRED = 8
 
 
@@ -23,7 +23,10 @@ class Call:
     is_repeat: bool = False
 
     def tokens(self) -> dict[str, Any]:
-        """Codex's input includes the cache's tokens, and its output includes reasoning."""
+        """Return the counts as `Usage` names them.
+
+        Codex's input count includes cached tokens, and its output count includes reasoning.
+        """
         whole, cached, written, output = self.counts
         return {
             "input_tokens": max(0, whole - cached - written),
@@ -34,7 +37,7 @@ class Call:
 
 
 def call_in(kind: Any, payload: dict[str, Any], state: dict[str, Any]) -> Call | None:
-    """The call that a line records, if it does. `state` follows the running total."""
+    """Return the call that a line records, or None. `state` tracks the running total."""
     if kind == "token_usage_record" and (response := label(payload.get("response_id"))):
         call: Call | None = Call(response, _counts(part(payload, "usage")), response)
     elif kind == "token_count":

@@ -32,7 +32,7 @@ def is_in_home(path: Path) -> bool:
 
 
 def rollout_of(session: str, near: Path) -> Path | None:
-    """Another session's rollout, if it is beside this one or in the same home."""
+    """Find another session's rollout, in the same folder as `near` or in the same Codex home."""
     name = f"rollout-*-{glob.escape(Path(session).name)}.jsonl*"
     home = _home_of(near)
     elsewhere = (home.glob(f"{inner}/{name}") for inner in _FOLDERS) if home else ()
@@ -54,7 +54,7 @@ def _home_of(rollout: Path) -> Path | None:
 
 @lru_cache(maxsize=1)
 def _titles(index: Path, *version: int) -> dict[str | None, str | None]:
-    """A session that is renamed gets another line, and the last one holds."""
+    """Return the title of each session. A renamed session has several lines, and the last wins."""
     return {
         label(line.get("id")): label(line.get("thread_name"), MAX_LINE_CHARS)
         for _, line in read_lines(index, {}, unwatched)

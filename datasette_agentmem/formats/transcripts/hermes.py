@@ -21,7 +21,7 @@ _LOCAL_NAMES = (".localhost", ".local", ".internal", ".lan", ".home.arpa", ".ts.
 _SPOKEN = "where session_id = :id and role in ('user', 'assistant') order by id"
 _STRUCTURED = "\0json:"
 _SUMMARY = re.compile(r"\s*\[(CONTEXT COMPACTION|CONTEXT SUMMARY\]|PRIOR CONTEXT)")
-# Where two turns by one speaker would meet, a summary shares a row with the turn that follows it.
+# To avoid two turns in a row by one speaker, Hermes may put a summary and a turn in one row.
 _BESIDE_SUMMARY = re.compile(
     r"\s*\[PRIOR CONTEXT[^\]]*\](.*?)\[END OF PRIOR CONTEXT"
     r"|.*?--- END OF CONTEXT SUMMARY[^\n]*(.*)",
@@ -65,7 +65,9 @@ def _sessions(db: Database, state: Any, progress: Progress) -> Iterator[Record]:
                 break
             chain.insert(0, parent)
         kind = session["source"] if session["source"] in ("cron", "subagent", "webhook") else "main"
-        stored = (_stored(db, link["id"], kind, goes_on=link is not chain[0]) for link in chain)
+        stored = (
+            _stored(db, link["id"], kind, is_continuation=link is not chain[0]) for link in chain
+        )
         said = originals([one for session_has in stored for one in session_has])
         if _is_branch(chain[0], parent):
             copied = [one.words for one in _stored(db, chain[0]["parent_session_id"], kind)]
@@ -102,8 +104,8 @@ def _is_undone(row: Any) -> bool:
     return row["active"] == 0 and not row["compacted"]
 
 
-def _stored(db: Database, session: str, kind: str, *, goes_on: bool = False) -> list[Said]:
-    """A session's turns and summaries, copies and all."""
+def _stored(db: Database, session: str, kind: str, *, is_continuation: bool = False) -> list[Said]:
+    """Return a session's turns and summaries, including the copies that compaction made."""
     found: list[Said] = []
     columns = "id session_id role content timestamp active compacted observed"
     for row in rows_of(db, "messages", columns, _SPOKEN, id=session):
@@ -117,10 +119,10 @@ def _stored(db: Database, session: str, kind: str, *, goes_on: bool = False) -> 
             text := text_of(content)
         ):
             found.append(Said(digest(row["role"], text), text, row, _is_undone(row)))
-    # A context that is put back with no summary starts after the last turn that was compacted.
+    # If a context was restored with no summary, insert one after the last compacted turn.
     compacted = (n for n, one in enumerate(found, 1) if one.row and one.row["compacted"])
     start = max(compacted, default=0)
-    if (start or goes_on) and found[start:] and all(one.row for one in found[start:]):
+    if (start or is_continuation) and found[start:] and all(one.row for one in found[start:]):
         found.insert(start, Said(digest(session)))
     return found
 
@@ -134,8 +136,8 @@ def _content(stored: Any) -> str:
 
 
 def _usage(session: Any, bills: list[Any], kind: str) -> Iterator[Usage]:
-    """Running totals, each under one id, so that a later import raises it and adds nothing."""
-    # The session's own totals repeat the main loop's, and stand in where those are missing.
+    """Yield a session's running totals. Each has a fixed id, so a later import updates it."""
+    # The session's totals duplicate the main loop's rows, so use them only if those are missing.
     if not any(not bill["task"] for bill in bills):
         bills = [session | {"task": "", "first_seen": None}, *bills]
     groups: dict[tuple[str, str], list[Any]] = {}
@@ -187,5 +189,5 @@ def _is_local(url: Any) -> bool:
         return "." not in parts.hostname or parts.hostname.endswith(_LOCAL_NAMES)
 
 
-# It installs its own source, with pages such as memory.md, in its home.
+# Hermes installs its source code, which has pages such as memory.md, inside its home.
 READER = Reader("hermes", recognise, ("state.db",), ignores=("hermes-agent",), agent="hermes")

@@ -18,7 +18,7 @@ _DEPTHS = {"start_map": 1, "end_map": -1}
 
 
 def objects(path: Path, encoding: str, progress: Progress, *, is_wrapped: bool) -> Iterator[Any]:
-    """The outermost objects, or with `is_wrapped` those that are inside the outermost."""
+    """Yield the outermost objects, or with `is_wrapped` the objects inside the outermost one."""
     import ijson
 
     size, outside = path.stat().st_size or 1, int(is_wrapped)
@@ -47,7 +47,7 @@ def objects(path: Path, encoding: str, progress: Progress, *, is_wrapped: bool) 
 
 
 class _Utf8:
-    """A text's bytes, without the halves of emoji that chats hold and the parser refuses."""
+    """A text file as UTF-8. Lone surrogates, which chats have and ijson refuses, are replaced."""
 
     def __init__(self, file: TextIO) -> None:
         self._file = file
@@ -66,7 +66,7 @@ class _Utf8:
         if self.held > MAX_OBJECT_CHARS:
             raise InvalidInput(
                 f"One conversation is longer than {MAX_OBJECT_CHARS:,} characters.",
-                hint="Take it out of the file.",
+                hint="Remove that conversation from the file, and import it again.",
             )
         self.held += len(text := self._file.read(size))
         return text

@@ -21,7 +21,7 @@ _MARK_BYTES = 512
 
 @contextmanager
 def unpacked(raw: IO[bytes]) -> Iterator[IO[bytes]]:
-    """The file from where it stands, through zstd if that is how it was written."""
+    """Yield the file from its current position, decompressing it if it is zstd."""
     start = raw.tell()
     is_packed = raw.read(len(ZSTD)) == ZSTD
     raw.seek(start)
@@ -38,7 +38,7 @@ def unpacked(raw: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def first_objects(path: Path, head: bytes) -> Iterator[dict[str, Any]]:
-    """The objects on a file's first lines, by which to tell whose it is."""
+    """Yield the objects on a file's first lines, which show what program wrote it."""
     if not (head.startswith(ZSTD) or re.match(rb"(\xef\xbb\xbf)?\s*\{", head)):
         return
     with path.open("rb") as raw, unpacked(raw) as file:
@@ -48,11 +48,11 @@ def first_objects(path: Path, head: bytes) -> Iterator[dict[str, Any]]:
 
 
 def read_lines(path: Path, state: dict[str, Any], progress: Progress) -> Iterator[tuple[int, Any]]:
-    """Each new line's number and value, or None for one that is not JSON. It updates `state`."""
+    """Yield each new line's number and value (None if it is not JSON), and update `state`."""
     size = path.stat().st_size or 1
     with path.open("rb") as raw, unpacked(raw) as file:
         # A file that has been rewritten is read again from its start.
-        if file is not raw or state.get("mark") != _mark(raw, state.get("offset", 0)):
+        if file is not raw or state.get("mark") != _fingerprint(raw, state.get("offset", 0)):
             state.update(offset=0, line=0)
         raw.seek(state["offset"])
         while data := file.readline(MAX_LINE_BYTES):
@@ -67,10 +67,11 @@ def read_lines(path: Path, state: dict[str, Any], progress: Progress) -> Iterato
                 yield state["line"] + 1, value
             state["offset"] += length
             state["line"] += is_ended
-        state["mark"] = _mark(raw, state["offset"])
+        state["mark"] = _fingerprint(raw, state["offset"])
 
 
-def _mark(file: IO[bytes], offset: int) -> str:
+def _fingerprint(file: IO[bytes], offset: int) -> str:
+    """Hash the start of a file and the bytes before `offset`, to detect that it was rewritten."""
     digest = hashlib.blake2b(digest_size=8)
     for start in (0, max(0, offset - _MARK_BYTES)):
         file.seek(start)

@@ -20,7 +20,7 @@ from .speech import text_of, turns
 
 _DATABASE = "openclaw-agent.sqlite"
 _ABOUT = "session_id session_key spawned_by hook_external_content_source"
-#: A transcript has a provider's name but not its address. Setup names a custom one after that.
+#: A transcript names a provider but not its URL. Setup names a custom provider after its URL.
 _LOCAL_PROVIDER = re.compile(
     r"ollama|lm.?studio|llama.?(cpp|server|swap)|vllm|sglang|mlx|apple-fm|\blocal"
     r"|^custom-(127|10|192-168|172-(1[6-9]|2\d|3[01]))-\d"
@@ -95,7 +95,7 @@ def _event(row: dict[str, Any]) -> tuple[int, Any]:
 
 
 def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
-    """Sessions that were reset. Those that were deleted give their costs, but not their words."""
+    """Yield the sessions that were reset. A deleted session gives its costs, but not its text."""
     table = "session_transcript_archives"
     if "archive_blob" not in columns_of(db, table):
         return
@@ -111,7 +111,7 @@ def _archives(db: Database, state: dict[str, Any]) -> Iterator[Record]:
 
 
 def _cold(db: Database, path: Path, state: dict[str, Any]) -> Iterator[Record]:
-    """Quiet sessions, whose events were moved to a blob or a file. Their bookmarks still hold."""
+    """Yield the idle sessions that were moved to a blob or a file. Their bookmarks stay valid."""
     table, windows = "session_transcript_cold_archives", _windows(db)
     folder = path.parent.with_name("sessions") if path.parent.name == "agent" else path.parent
     for row in list(rows_of(db, table, "session_id generation last_seq archive_name")):
@@ -131,7 +131,7 @@ def _cold(db: Database, path: Path, state: dict[str, Any]) -> Iterator[Record]:
 
 
 def _about_cold(path: Path, session: str) -> dict[str, Any] | None:
-    """What the database says of a cold file's session. It is None for one that was deleted."""
+    """Return the database's row for a cold file's session, or None if the session was deleted."""
     above = path.absolute().parent.parent
     places = [above.parent / "agent" / _DATABASE, above / _DATABASE]
     for database in (one for one in places if one.is_file()):
@@ -141,7 +141,7 @@ def _about_cold(path: Path, session: str) -> dict[str, Any] | None:
 
 
 def _cold_events(raw: IO[bytes]) -> Iterator[tuple[int, Any]]:
-    """The other lines of a cold archive are OpenClaw's indexes."""
+    """Yield a cold archive's events, skipping its other lines, which are OpenClaw's indexes."""
     for number, line in enumerate(_archived(raw), 1):
         if not isinstance(line, dict):
             yield number, None
@@ -172,7 +172,7 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
     kind = next(iter(sorted(kinds & {"cron", "hook", "subagent"})), "main")
     if about.get("spawned_by"):
         kind = "subagent"
-    # In any other, the "user" is a schedule, a webhook, a stranger's mail or another agent.
+    # In other sessions, "user" is a schedule, a webhook, a stranger's mail or another agent.
     has_person = kind == "main" and not about.get("hook_external_content_source")
     for number, event in events:
         if not isinstance(event, dict):
@@ -223,7 +223,7 @@ def _session(session: str, about: Any, events: Iterable[tuple[int, Any]]) -> Ite
 
 
 def _speaker(message: dict[str, Any]) -> str:
-    """Only the owner is "user". Anyone can choose a name, so it never stands first or alone."""
+    """Return the speaker. Other people get the prefix "sender", so none can pose as "user"."""
     about = part(message, "__openclaw")
     if message["role"] != "user" or about.get("senderIsOwner") is not False:
         return str(message["role"])
@@ -233,7 +233,7 @@ def _speaker(message: dict[str, Any]) -> str:
 
 
 def _model(message: dict[str, Any]) -> Any:
-    """A prefix keeps a model from being priced as its maker sells it."""
+    """Return the model's name, prefixed if it should not get its maker's list price."""
     model, provider = message.get("model") or "unknown", str(message.get("provider"))
     if provider in ("ollama", "openrouter"):
         return f"{provider}/{model}"

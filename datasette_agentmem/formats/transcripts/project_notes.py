@@ -11,9 +11,10 @@ from .projects import project_of
 
 
 def project_of_note(path: Path) -> str | None:
-    """If the working folder cannot be found, its name as Claude Code writes it stands in.
+    """Return the project of a note in Claude Code's memory folder, or None for any other note.
 
-    That keeps the note out of every other project's briefing.
+    If the working folder cannot be found, Claude Code's encoded name for it is used. That still
+    keeps the note out of other projects' briefings.
     """
     memory = next((one for one in path.absolute().parents[:3] if one.name == "memory"), None)
     if memory is None:
@@ -34,7 +35,7 @@ def _encoded(folder: str) -> str:
 
 
 def _from_transcripts(folder: Path) -> str | None:
-    """Where a session began. One that was resumed from elsewhere counts only if none did here."""
+    """Return the working folder in these transcripts, preferring one that matches `folder`."""
     elsewhere = None
     for path in sorted(folder.glob("*.jsonl")):
         with suppress(OSError, InvalidInput):
@@ -48,7 +49,7 @@ def _from_transcripts(folder: Path) -> str | None:
 
 
 def _on_disk(above: Path, rest: str) -> str | None:
-    """A dash may have been a slash, a dot or a dash, so only the disk can say where it led."""
+    """Find the folder that an encoded name stands for. Each dash could be a slash, dot or dash."""
     if rest in ("", "-"):
         return str(above)
     with suppress(OSError):

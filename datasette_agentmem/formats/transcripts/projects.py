@@ -14,7 +14,10 @@ _LINK = re.compile(r"gitdir: (.*?)(?:/\.git|/\.bare|\.git)/worktrees/[^/]+\s*")
 
 
 def project_of(folder: Any) -> str | None:
-    """The name of a folder's Git repository, or else its own. A home or a workspace has none."""
+    """Return the name of a folder's Git repository, or else the folder's own name.
+
+    A home folder or an agent's workspace is not a project, and gives None.
+    """
     given = _WORKTREE.sub("", folder.replace("\\", "/") if isinstance(folder, str) else "")
     path = PurePosixPath(given)
     with suppress(OSError, ValueError):
@@ -23,7 +26,7 @@ def project_of(folder: Any) -> str | None:
 
 
 def _repository(folder: PurePosixPath) -> PurePosixPath | None:
-    """The main checkout of the repository that a folder is in, if it is on this machine."""
+    """Return the main checkout of the repository that contains a folder on this machine."""
     for parent in (folder, *folder.parents) if folder.is_absolute() else ():
         # A repository of dotfiles does not make one project of everything in a home.
         if _is_home(parent):
@@ -41,6 +44,6 @@ def _is_home(path: PurePosixPath) -> bool:
 
 
 def _is_workspace(path: PurePosixPath) -> bool:
-    """Whether it is where an agent lives, such as ~/.openclaw/workspace-family."""
+    """Return whether a folder is an agent's workspace, such as ~/.openclaw/workspace-family."""
     is_in_a_host = path.parent.name.startswith(".") and path.name.startswith("workspace-")
     return is_in_a_host or path.name == "workspace"

@@ -14,7 +14,7 @@ class Said:
     #: A digest of the speaker and the text. Copies have new ids, and often new times.
     words: str
     text: str = ""
-    #: None stands for a summary of what came before.
+    #: The host's row for the turn, or None if this is a summary of earlier turns.
     row: Any = None
     is_undone: bool = False
 
@@ -24,7 +24,10 @@ def digest(*values: object) -> str:
 
 
 def originals(stored: Sequence[Said]) -> list[Said]:
-    """Compaction writes a context's first turns again, then a summary, then its last turns."""
+    """Return the turns that are not copies, summaries or undone.
+
+    Compaction writes a context's first turns again, then a summary, and then its last turns.
+    """
     # An older summary may itself be among the first turns.
     summaries = {s.words: at for at, s in reversed(list(enumerate(stored))) if s.row is None}
     cuts = [*sorted(summaries.values()), len(stored)]
@@ -40,7 +43,7 @@ def originals(stored: Sequence[Said]) -> list[Said]:
 
 
 def repeated(words: Sequence[str], later: Sequence[Said]) -> int:
-    """How many of the first of `later` are among `words`, in the same order."""
+    """Return how many turns at the start of `later` also occur in `words`, in the same order."""
     rest = iter(words)
     return next((n for n, said in enumerate(later) if said.words not in rest), len(later))
 
@@ -56,10 +59,10 @@ def _repeated_end(words: list[str], later: Sequence[Said]) -> int:
 
 
 def named(turns: Sequence[Said], earlier: dict[str, list[str]]) -> list[str]:
-    """A lasting name for each turn: its words, and how often they had been said.
+    """Return a stable name for each turn: the digest of its words, and its occurrence number.
 
-    A rewrite deletes turns, and a later "yes" must not take the name of one that has gone. So
-    `earlier` holds the names from the last reading, and is brought up to date.
+    A rewrite deletes turns, and a later "yes" must not reuse the name of a deleted one. So
+    `earlier` has the names from the last read, and is updated in place.
     """
     before, gone = earlier.get("turns", []), earlier.get("gone", [])
     old, new = [name.split()[0] for name in before], [said.words for said in turns]

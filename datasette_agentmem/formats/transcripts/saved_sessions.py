@@ -27,11 +27,11 @@ _TURN = re.compile(
 
 @dataclass(kw_only=True)
 class SavedTurn(Turn):
-    """A copy of a turn, which the host's own transcript may have given already."""
+    """A copy of a turn, which may already have been imported from the host's own transcript."""
 
 
 def take_sessions(text: str, name: str, options: Options) -> tuple[str, list[Record]]:
-    """The notes around any saved sessions, on the lines that they had; and what was said."""
+    """Split a daily note into its own text, with line numbers kept, and the saved turns."""
     headers = list(_HEADER.finditer(text))
     ends = [*(header.start() for header in headers), len(text)]
     notes, records = [text[: ends[0]]], list[Record]()

@@ -23,8 +23,8 @@ _OPENING = re.compile(
 )
 # The rest of a line, short of a tag that closes around it.
 _REST = r"(?:[^\r\n<]|<(?!/[\w-]|<<END_))*+"
-# Our lines have an id and a quoted text, and no empty line comes before one. A person's own
-# list or heading may follow directly, and is left.
+# The lines of our own briefings. Each has an id and quoted text, with no blank line before it. A
+# person's own list or heading may follow directly, and must not match.
 _OUR_LINES = (
     rf'(?:\r?\n(?:- (?:\[\d+\]|[\w ]{{1,30}} \d+:|project:) "{_REST}'
     rf'|\d+ waiting for the owner{_REST}(?:\r?\n- [\w-]+: "{_REST})*+'
@@ -81,13 +81,13 @@ _WITH_SKILL = re.compile(
 
 
 def text_of(content: Any) -> str:
-    """What was said in a message's content."""
+    """Return what was said in a message's content, without host additions or private parts."""
     # A private part may begin in one text and end in another.
     return without_private("\n\n".join(filter(None, map(_spoken, texts_in(content))))).strip()
 
 
 def texts_in(content: Any) -> Iterator[str]:
-    """The text parts of a message's content: no tool calls, results, thinking or pictures."""
+    """Yield the text parts of a message's content, skipping tool calls, thinking and pictures."""
     for one in content if isinstance(content, list) else [content]:
         text = one.get("text") if isinstance(one, dict) and one.get("type") == "text" else one
         if isinstance(text, str):
@@ -95,7 +95,7 @@ def texts_in(content: Any) -> Iterator[str]:
 
 
 def said(text: str) -> str:
-    """What is left of a text without the host's additions and private parts. It may be nothing."""
+    """Return a plain text without host additions or private parts. The result may be empty."""
     return text_of(text)
 
 
@@ -104,7 +104,7 @@ def _spoken(text: str) -> str:
         return ""
     if typed := _WITH_SKILL.match(text):
         text = typed[1]
-    # Ours comes out first: a host puts it before the marks that it adds at a turn's start.
+    # Remove our briefing first, since a host puts it before the markers that start a turn.
     text = _OURS.sub("", unwrapped(text))
     for pattern in _INSERTED:
         text = pattern.sub("", text)
@@ -113,10 +113,11 @@ def _spoken(text: str) -> str:
 
 
 def unwrapped(text: str, *, is_file: bool = False) -> str:
-    """A text without the hosts' tags and what they hold.
+    """Remove the tags that hosts and plugins insert, and their contents.
 
-    A tag that is never closed was cut off if it starts a line, and is otherwise just a word.
-    A file is never cut off, and keeps the numbers of its lines.
+    An unclosed tag at the start of a line was cut off, so the rest of the text is removed.
+    Elsewhere it is kept as a word. With `is_file`, unclosed tags are always kept, and so are line
+    numbers.
     """
     kept, position = [], 0
     last_closed = {found[1]: found.start() for found in re.finditer(r"</([\w-]+)>", text)}
@@ -133,16 +134,16 @@ def unwrapped(text: str, *, is_file: bool = False) -> str:
 
 
 def label(value: Any, most: int = 200) -> str | None:
-    """A title or an id as one line that can be stored, or None if it is not one."""
+    """Return a title or an id as one line that can be stored, or None if there is none."""
     text = " ".join(str(value).split()) if type(value) in (str, int) else ""
     return to_jsonable(redact(text)[:most] if len(text) > most else text) or None
 
 
 def turns(text: str, *, source: str, line: int, **fields: Any) -> Iterator[Record]:
-    """A turn, in several parts if it is too long for one."""
+    """Yield a turn, split into several if its text is too long for one."""
     if not text:
         yield Skipped(line=line, reason=NOT_SAID)
-    # First, so that no secret is cut in two.
+    # Redact before splitting, so that no secret is cut in two and missed.
     text = to_jsonable(redact(text)) if len(text) > MAX_TEXT_CHARS else to_jsonable(text)
     for number, start in enumerate(range(0, len(text), MAX_TEXT_CHARS)):
         part = f"{source} part {number + 1}" if number else source

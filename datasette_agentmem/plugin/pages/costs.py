@@ -143,7 +143,9 @@ def _priced(done: str) -> Callable[[Args, str], Done]:
 BUTTONS = {
     "costs.set_budget": Button("The budget is set."),
     "costs.remove_budget": Button("The budget is removed."),
-    "costs.set_price": Button(_priced("The price is set."), _repricing_flags, finish=_finish_repricing),
+    "costs.set_price": Button(
+        _priced("The price is set."), _repricing_flags, finish=_finish_repricing
+    ),
     "costs.remove_price": Button(_priced("The price is removed."), finish=_finish_repricing),
     "costs.price_unpriced": Button(_priced("The repricing is finished."), finish=_finish_repricing),
 }

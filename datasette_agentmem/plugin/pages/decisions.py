@@ -96,7 +96,7 @@ def see_other(datasette: Any, path: str) -> Response:
 def _why_still_waiting(proposal: Data, revision: str, is_several: bool) -> str:
     if revision != str(proposal["revision"]):
         cause = "The agent added to it" if proposal["extended_at"] else "The rows changed"
-        return f"{cause} after you saw it, so nothing was applied. Review its new effect before you approve it."
+        return f"{cause} after you saw it, so nothing was applied. Review its new effect."
     if is_several and not can_be_selected(proposal):
         return "It cannot be approved together with others, so nothing was applied."
     return "Nothing was applied, and it is still waiting."

@@ -80,7 +80,9 @@ def _statements(proposal: dict[str, Any]) -> Iterator[Iterable[str]]:
         yield chain([statement["sql"]], chain(["\n\n"], pretty(params)) if params else ())
 
 
-def _steps_that_fit(steps: list[dict[str, Any]], room: int, is_alone: bool) -> Iterator[dict[str, Any]]:
+def _steps_that_fit(
+    steps: list[dict[str, Any]], room: int, is_alone: bool
+) -> Iterator[dict[str, Any]]:
     """Yield the steps that fit in `room`. Summaries get space first, and sample rows after."""
     kept: list[tuple[dict[str, Any], list[Any]]] = []
     for step in steps:

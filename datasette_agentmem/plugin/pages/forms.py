@@ -152,7 +152,9 @@ class Forms:
 
         The record is read again by calling the operation `read_by` with `args`.
         """
-        return json.dumps([read_by, args, {path: _digest(_value_at(record, path)) for path in paths}])
+        return json.dumps(
+            [read_by, args, {path: _digest(_value_at(record, path)) for path in paths}]
+        )
 
     def _this_failed(self) -> Submitted | None:
         is_this = self.failed and self.identity and self.failed.identity == self.identity
@@ -195,7 +197,11 @@ def _value_at(record: Any, path: str) -> Any:
 
 def _describe_change(path: str, value: Any) -> str:
     name = path.rpartition(".")[2].removesuffix("_value_at").replace("_", " ")
-    if isinstance(value, str | float | int) and not path.endswith("_value_at") and value is not True:
+    if (
+        isinstance(value, str | float | int)
+        and not path.endswith("_value_at")
+        and value is not True
+    ):
         return f"its {name} is now “{shorten(str(value), 300)}”" if value else f"it has no {name}"
     return f"its {name} {'time ' * path.endswith('_value_at')}is different"
 

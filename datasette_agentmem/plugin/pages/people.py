@@ -56,7 +56,8 @@ def _tagging(args: Args, call: Call) -> Args:
             )
         if str(found["matched"]) != args.get("matched"):
             raise Conflict(
-                "The list has changed since you opened the page.", hint="Check the list, and try again."
+                "The list has changed since you opened the page.",
+                hint="Check the list, and try again.",
             )
         contacts = [row["id"] for row in found["rows"]]
     else:

@@ -118,5 +118,7 @@ BUTTONS = {
     "crm.delete_contact": Button(lambda reply, back: Done("Deleted.", page="contacts")),
     "crm.merge_contacts": Button(_merged),
     "crm.unmerge_contacts": Button("They are two contacts again."),
-    "crm.dismiss_suggestion": Button(lambda reply, back: _leaving("They are kept as two people.", back)),
+    "crm.dismiss_suggestion": Button(
+        lambda reply, back: _leaving("They are kept as two people.", back)
+    ),
 }

@@ -107,7 +107,9 @@ BUTTONS = {
     "settings.remove_alert": Button("The address is removed."),
     "settings.test_alerts": Button(_tested),
     "backups.create": Button(
-        lambda reply, back: Done(f"Backed up to {reply['name']}, and checked.", _left_out_warning(reply))
+        lambda reply, back: Done(
+            f"Backed up to {reply['name']}, and checked.", _left_out_warning(reply)
+        )
     ),
     "exports.create": Button(
         lambda reply, back: Done(

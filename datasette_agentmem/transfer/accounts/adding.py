@@ -1,4 +1,7 @@
-"""Adding an account. It can name a command, so it is not an operation, and has no route."""
+"""Adding an account.
+
+A login can name a shell command, so this is not an operation and cannot be reached over HTTP.
+"""
 
 import hashlib
 
@@ -11,24 +14,24 @@ from ...formats.values import addresses_in
 from . import calendars, connections, dav, imap, web
 from .addresses import host_of
 from .dav_sync import nothing_found
-from .logins import Login, editing_logins, require_owners
-from .operations import Account, listed
+from .logins import Login, editing_logins, require_own_addresses
+from .operations import Account, all_accounts
 
 
 def add_account(
     gate: Gate, login: Login, *, kind: str | None = None, name: str | None = None
 ) -> Account:
-    """Try a login, and keep it if it works. Given a known account, this replaces its login."""
+    """Test a login, and save it if it works. For a known account, this replaces its login."""
     _check(login, kind)
     # One address may be added once for its calendars, and once for its contacts.
     part = kind if kind in dav.PROTOCOLS else None
     key = hashlib.sha256(repr((login.url, login.user, part)).encode()).hexdigest()[:24]
-    with connections.unlogged():
+    with connections.without_library_logs():
         kind = _find_kind(login, kind)
     with editing_logins(gate.store) as logins, gate.owners_transaction() as ctx:
         logins[key] = login
         if kind != "carddav":
-            require_owners(gate.store, logins.values())
+            require_own_addresses(gate.store, logins.values())
         account_id = ctx.db.value(
             """
             insert into _accounts (key, name, kind, added_at) values (:key, :name, :kind, :now)
@@ -40,19 +43,22 @@ def add_account(
             now=ctx.now,
         )
         audit.record(ctx, "accounts.add", details={"accounts": [account_id]})
-        return next(account for account in listed(ctx) if account["id"] == account_id)
+        return next(account for account in all_accounts(ctx) if account["id"] == account_id)
 
 
 def _check(login: Login, kind: str | None) -> None:
     if login.url.startswith("imap") != (kind == "imap"):
-        raise InvalidInput("--kind does not suit this URL.", hint="Leave it out.")
+        raise InvalidInput("--kind does not match this URL's scheme.", hint="Leave --kind out.")
     is_nameless = not login.user and (
         kind == "imap" or (login.has_secret and not login.token_command)
     )
     if is_nameless:
         raise InvalidInput("This account needs a user name.", hint="Give it with --user.")
     if kind == "imap" and not login.has_secret:
-        raise InvalidInput("This account needs a password.", hint="Give one when you are asked.")
+        raise InvalidInput(
+            "This account needs a password.",
+            hint="Type it at the prompt, or use --password-variable or --password-command.",
+        )
     if not (login.user + login.password).isprintable():
         raise InvalidInput(
             "The user name or the password has a control character.", hint="Type it again."
@@ -62,6 +68,7 @@ def _check(login: Login, kind: str | None) -> None:
 
 
 def _find_kind(login: Login, kind: str | None) -> str:
+    """Connect to the account, and return its kind: imap, ics, caldav, carddav or dav."""
     if kind == "imap":
         with imap.signed_in(login) as client:
             imap.folders(client)
@@ -71,10 +78,10 @@ def _find_kind(login: Login, kind: str | None) -> str:
         if kind == "ics" or (kind is None and is_a_file):
             calendars.check_feed(site, site.request("GET", site.url, {}))
             return "ics"
-        # Some servers also give a DAV calendar as one file, but DAV can tell what has changed.
+        # Some servers also offer a DAV calendar as a feed. Prefer DAV, which reports what changed.
         reply = None if kind else site.request("GET", site.url, {})
         is_feed = reply is not None and calendars.is_feed(reply)
-        if is_feed and not (login.has_secret and not site.url.query and dav.answers(site)):
+        if is_feed and not (login.has_secret and not site.url.query and dav.is_dav_server(site)):
             return "ics"
         found = [one.name for one in dav.PROTOCOLS[kind or "dav"] if dav.collections(site, one)]
         if not found:
@@ -83,7 +90,7 @@ def _find_kind(login: Login, kind: str | None) -> str:
 
 
 def _name(ctx: Context, key: str, login: Login, wanted: str | None) -> str:
-    """The name is shown to agents and in alerts, so it has no part of the URL but the host."""
+    """Choose the account's name. Agents and alerts see it, so it uses only the URL's host."""
 
     def is_taken(name: str) -> bool:
         sql = "select 1 from _accounts where name = :name and key != :key"
@@ -93,10 +100,14 @@ def _name(ctx: Context, key: str, login: Login, wanted: str | None) -> str:
         wanted = visible(" ".join(wanted.split()))
         if not 0 < len(wanted) <= 100 or wanted.isdecimal():
             raise InvalidInput(
-                "A name has up to 100 characters, and is not a number.", hint="Try --name work."
+                "An account's name must be 1 to 100 characters long, and cannot be a number.",
+                hint="Try --name work.",
             )
         if is_taken(wanted):
-            raise Conflict(f"Another account is named {wanted}.", hint="Remove that one first.")
+            raise Conflict(
+                f"Another account is named {wanted}.",
+                hint="Choose another name, or remove that account first.",
+            )
         return wanted
     if known := ctx.db.value("select name from _accounts where key = :key", key=key):
         return str(known)

@@ -1,4 +1,4 @@
-"""Reading the URL of an account. Any part of one may be a secret, so no error repeats it."""
+"""Parsing an account's URL. Any part of it may be a secret, so no error quotes it."""
 
 import ipaddress
 import re
@@ -16,9 +16,9 @@ _WEB_SCHEMES = {"http": None, "webcal": "ics", "caldav": "caldav", "carddav": "c
 
 
 class Address(NamedTuple):
-    #: With no user or password in it.
+    #: The URL without any user name or password.
     url: str
-    #: None where only the server can tell.
+    #: None if the scheme does not say, so that the server has to be asked.
     kind: str | None
     user: str
     password: str
@@ -30,7 +30,7 @@ def read_address(text: str) -> Address:
     family, is_tls = scheme.removesuffix("s"), scheme.endswith("s")
     if not rest or family not in ("imap", *_WEB_SCHEMES):
         raise InvalidInput("This is not the URL of an account.", hint=_EXAMPLES)
-    # A user's name may hold an @, and a password anything. Only a web address has a path.
+    # A user name may contain "@", and a password any character. Only a web URL has a path.
     end = len(rest) if family == "imap" else len(re.split("[/?#]", rest)[0])
     login, at, _ = rest[:end].rpartition("@")
     user, _, password = login.partition(":")
@@ -46,7 +46,10 @@ def read_address(text: str) -> Address:
         ) from None
     if family == "imap":
         if parts.path.strip("/") or parts.query:
-            raise InvalidInput("Every mail folder is read.", hint="End the URL at the server.")
+            raise InvalidInput(
+                "An IMAP URL cannot name a folder, because every folder is read.",
+                hint="Remove everything after the host and port.",
+            )
         url = f"{scheme}://{parts.netloc.lower()}"
         return Address(url, "imap", unquote(user), unquote(password))
     if scheme == "http" and not is_loopback(host):

@@ -1,4 +1,4 @@
-"""Calendars from a feed, and what reading one shares with CalDAV."""
+"""Syncing an iCalendar feed, and the parts of that which CalDAV also uses."""
 
 import hashlib
 import re
@@ -17,13 +17,17 @@ _STAMP = re.compile(rb"\nDTSTAMP[;:][^\n]*")
 
 
 def reading_day(intake: Intake) -> str:
-    """A calendar is read afresh each day, as a series reaches further and contacts are added."""
+    """Return today's date, which is the version of a calendar's cursor.
+
+    A calendar is thus read in full once a day, because repeating events reach a day further ahead
+    and new contacts may match old events.
+    """
     return str(intake.options.now.astimezone(intake.options.zone).date())
 
 
 def events_in(text: str, intake: Intake, series: set[str]) -> Iterator[Record]:
-    """The records of one part of an account. Its events' UIDs are added to `series`."""
-    # Whatever a server holds is the calendar itself, and not a message about it.
+    """Yield the records in one iCalendar document, and add its events' UIDs to `series`."""
+    # A server stores the calendar itself, so do not read its events as invitations.
     text = re.sub(r"(?im)^METHOD:(?!CANCEL).*", "", text)
     for record in read_calendar(text, intake.source, intake.options, unwatched):
         if isinstance(record, CalendarIndex):
@@ -33,7 +37,7 @@ def events_in(text: str, intake: Intake, series: set[str]) -> Iterator[Record]:
 
 
 def drop_deleted(intake: Intake, series: Iterable[str]) -> None:
-    """Take back the events that the account no longer has, and that were to come when it did."""
+    """Remove the events that were still to come at the last sync, and have since been deleted."""
     since = intake.account["synced_at"] or format_utc(intake.options.now)
     index = CalendarIndex(calendar=intake.source, series=frozenset(series), since=since)
     intake.store("calendar", [index])
@@ -45,6 +49,7 @@ def is_feed(reply: Reply) -> bool:
 
 
 def check_feed(web: Web, reply: Reply) -> None:
+    """Raise an error unless the reply is a complete iCalendar file."""
     if reply.status != 200:
         raise web.failure(reply)
     if not is_feed(reply):

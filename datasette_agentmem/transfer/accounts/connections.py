@@ -1,4 +1,4 @@
-"""What IMAP and HTTP connections share: a time-out, quiet libraries, and errors with no secret."""
+"""What IMAP and HTTP connections share: a timeout, log suppression and secret-free errors."""
 
 import logging
 import socket
@@ -11,30 +11,30 @@ from ...core.errors import AgentMemError, Unauthenticated, Unavailable
 
 TIMEOUT_SECONDS = 60
 
-_RETRY = "Nothing is lost: the next sync goes on from where this one stopped."
-#: These log each URL, redirect and command.
-_TALKATIVE = ("httpx", "httpcore.http11", "imapclient.imaplib")
-_is_private = ContextVar("is_private", default=False)
+_RETRY = "Nothing is lost: the next sync continues from where this one stopped."
+#: These loggers record each URL, redirect and command, which may contain secrets.
+_LIBRARY_LOGGERS = ("httpx", "httpcore.http11", "imapclient.imaplib")
+_is_suppressed = ContextVar("is_suppressed", default=False)
 
 
-def _is_public(record: logging.LogRecord) -> bool:
-    return not _is_private.get()
+def _may_log(record: logging.LogRecord) -> bool:
+    return not _is_suppressed.get()
 
 
 @contextmanager
-def unlogged() -> Iterator[None]:
-    """Keep the libraries out of the log, in this thread only."""
-    for name in _TALKATIVE:
-        logging.getLogger(name).addFilter(_is_public)
-    token = _is_private.set(True)
+def without_library_logs() -> Iterator[None]:
+    """Suppress the network libraries' log records, in this thread only."""
+    for name in _LIBRARY_LOGGERS:
+        logging.getLogger(name).addFilter(_may_log)
+    token = _is_suppressed.set(True)
     try:
         yield
     finally:
-        _is_private.reset(token)
+        _is_suppressed.reset(token)
 
 
 def refused_login(host: str, *, is_token: bool) -> AgentMemError:
-    """It leaves out the server's own words, which may repeat what it was sent."""
+    """Return the error for a failed login. It omits the server's reply, which may echo a secret."""
     if is_token:
         return Unauthenticated(
             f"{host} refused the user name or the token.",
@@ -47,13 +47,13 @@ def refused_login(host: str, *, is_token: bool) -> AgentMemError:
 
 
 def lost_connection(host: str, error: BaseException) -> AgentMemError:
-    """Our error for a failure of the network, whichever library wrapped it."""
+    """Return our error for a network failure, whichever library wrapped it."""
     cause: BaseException | None = error
     while cause:
         if isinstance(cause, ssl.SSLCertVerificationError):
             return Unavailable(
                 f"The certificate of {host} is not trusted: {cause.verify_message.rstrip('.')}.",
-                hint="Check the host's name. For your own authority, set $SSL_CERT_FILE.",
+                hint="Check the host's name. For a private CA, set $SSL_CERT_FILE.",
             )
         if isinstance(cause, ssl.SSLError) and cause.reason and "EOF" not in cause.reason:
             return Unavailable(

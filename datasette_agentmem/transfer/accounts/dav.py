@@ -1,7 +1,7 @@
-"""The part of CalDAV and CardDAV that reads: discovery, listing and multiget.
+"""A read-only CalDAV and CardDAV client: discovery, listing and multiget.
 
-These are RFC 6764, RFC 4791 and RFC 6352. The `caldav` package has no CardDAV, and brings an HTTP
-stack of its own, in which our rules for redirects and sizes would not hold.
+It follows RFC 6764, RFC 4791 and RFC 6352. The `caldav` package has no CardDAV support, and uses
+its own HTTP stack, which would bypass our rules on redirects and reply sizes.
 """
 
 import re
@@ -25,7 +25,7 @@ _NAMESPACES = {
     "cs": "http://calendarserver.org/ns/",
 }
 _DECLARED = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMESPACES.items())
-# Servers pass these on from a card's text, although XML cannot hold them.
+# Servers copy these control characters from a card's text, although XML forbids them.
 _CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -48,13 +48,13 @@ CARDDAV = Protocol(
     "card:addressbook-multiget",
     "card:address-data",
 )
-#: By the kind of account. Contacts come first, so that their meetings count.
+#: The protocols for each kind of account. Contacts go first, so that meetings can match them.
 PROTOCOLS = {"dav": (CARDDAV, CALDAV), "carddav": (CARDDAV,), "caldav": (CALDAV,)}
 
 
 class Collection(NamedTuple):
     url: httpx.URL
-    #: It changes whenever an item does. Empty if the server has no such thing.
+    #: The CTag or sync token, which changes whenever an item does. Empty if the server has neither.
     version: str
 
 
@@ -88,13 +88,13 @@ class Resource(NamedTuple):
 
 
 def collections(web: Web, protocol: Protocol) -> list[Collection]:
-    """The calendars or address books at the account's URL, or else those of its user."""
+    """Return the calendars or address books at the account's URL, or else all of its user's."""
     wanted = ["d:resourcetype", "d:current-user-principal", protocol.home, "cs:getctag"]
     wanted += ["d:sync-token"]
     refusals = []
     for url in (web.url, web.url.join(f"/.well-known/{protocol.name}")):
         reply = _propfind(web, url, 0, wanted)
-        # One calendar that is gone, or mistyped, must not stand for all of its user's.
+        # If the URL names a missing calendar, do not fall back to all of the user's calendars.
         if reply.status in (404, 410) and url == web.url and url.path != "/":
             raise web.failure(reply)
         if reply.status != 207:
@@ -119,12 +119,12 @@ def collections(web: Web, protocol: Protocol) -> list[Collection]:
     return []
 
 
-def answers(web: Web) -> bool:
+def is_dav_server(web: Web) -> bool:
     return _propfind(web, web.url, 0, ["d:resourcetype"]).status == 207
 
 
-def versions(web: Web, collection: Collection) -> dict[str, str]:
-    """The ETag of each item, by its href."""
+def etags(web: Web, collection: Collection) -> dict[str, str]:
+    """Return the ETag of each item in a collection, by its href."""
     return {
         one.href: one.text("d:getetag")
         for one in _listed(web, collection.url, 1, ["d:getetag", "d:resourcetype"])
@@ -135,25 +135,27 @@ def versions(web: Web, collection: Collection) -> dict[str, str]:
 def download(
     web: Web, collection: Collection, protocol: Protocol, hrefs: list[str]
 ) -> Iterator[dict[str, str]]:
-    """The text of each item by its href, a batch at a time. One just deleted is left out."""
+    """Yield batches of the items' text by href. An item that was just deleted is left out."""
     for start in range(0, len(hrefs), BATCH_ITEMS):
         batch = {
             _path(collection.url.join(href)): href for href in hrefs[start : start + BATCH_ITEMS]
         }
         listed = "".join(f"<d:href>{escape(href)}</d:href>" for href in batch.values())
         inner = f"{_prop(['d:getetag', protocol.data])}{listed}"
-        reply = _ask(web, "REPORT", collection.url, 1, protocol.multiget, inner)
+        reply = _xml_request(web, "REPORT", collection.url, 1, protocol.multiget, inner)
         if reply.status != 207:
             raise web.failure(reply)
         found = {_path(one.url): one for one in _resources(reply)}
         texts = {path: found[path].text(protocol.data) for path in batch if path in found}
         if any(not text and not found[path].is_gone for path, text in texts.items()):
-            raise Unavailable(f"{reply.url.host} withheld an item.", hint="Try again later.")
+            raise Unavailable(
+                f"{reply.url.host} listed an item, but did not send it.", hint="Try again later."
+            )
         yield {batch[path]: text for path, text in texts.items() if text}
 
 
 def _path(url: httpx.URL) -> str:
-    """Servers do not always escape an href the same way twice."""
+    """Return a URL's unescaped path, since servers do not escape an href consistently."""
     return unquote(url.path)
 
 
@@ -180,14 +182,14 @@ def _listed(web: Web, url: httpx.URL, depth: int, names: list[str]) -> list[Reso
 
 
 def _propfind(web: Web, url: httpx.URL, depth: int, names: list[str]) -> Reply:
-    return _ask(web, "PROPFIND", url, depth, "d:propfind", _prop(names))
+    return _xml_request(web, "PROPFIND", url, depth, "d:propfind", _prop(names))
 
 
 def _prop(names: list[str]) -> str:
     return f"<d:prop>{''.join(f'<{name}/>' for name in names)}</d:prop>"
 
 
-def _ask(web: Web, method: str, url: httpx.URL, depth: int, root: str, inner: str) -> Reply:
+def _xml_request(web: Web, method: str, url: httpx.URL, depth: int, root: str, inner: str) -> Reply:
     headers = {"Depth": str(depth), "Content-Type": "application/xml; charset=utf-8"}
     body = f'<?xml version="1.0" encoding="utf-8"?><{root} {_DECLARED}>{inner}</{root}>'
     return web.request(method, url, headers, body)

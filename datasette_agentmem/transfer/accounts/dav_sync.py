@@ -21,7 +21,7 @@ def sync_dav(web: Web, intake: Intake) -> None:
         _sync_address_book(web, intake, book)
     if dav.CALDAV in found:
         series = {uid for one in found[dav.CALDAV] for uid in _sync_calendar(web, intake, one)}
-        # After all of them, as an event may have been moved from one to another.
+        # Look for deletions last, because an event may have moved to another calendar.
         version = _digest([sorted(series), reading_day(intake)])
         if not intake.cursor("calendars", version):
             drop_deleted(intake, series)
@@ -36,11 +36,11 @@ def nothing_found(web: Web) -> NotFound:
 
 
 def _sync_address_book(web: Web, intake: Intake, book: dav.Collection) -> None:
-    """After any change it is read whole, as a group's card names the people in it."""
+    """Read the whole address book if it has changed, because a group's card refers to others."""
     name = _cursor_name(book)
     if book.version and intake.cursor(name, _digest(book.version)):
         return
-    etags = dav.versions(web, book)
+    etags = dav.etags(web, book)
     version = _digest(book.version or etags)
     if all(etags.values()) and intake.cursor(name, version):
         return
@@ -52,13 +52,13 @@ def _sync_address_book(web: Web, intake: Intake, book: dav.Collection) -> None:
 
 
 def _sync_calendar(web: Web, intake: Intake, calendar: dav.Collection) -> set[str]:
-    """Read the items that have changed, and return the UIDs of all that it has."""
+    """Read the items that have changed, and return the UIDs of all the calendar's events."""
     name, day = _cursor_name(calendar), reading_day(intake)
     cursor, version = intake.cursor(name, day), _digest(calendar.version)
     #: The ETag and the UIDs of each item that has been read, by a digest of its href.
     items: dict[str, Any] = cursor.get("items", {})
     if not calendar.version or cursor.get("version") != version:
-        etags = dav.versions(web, calendar)
+        etags = dav.etags(web, calendar)
         current = {_digest(href): etag for href, etag in etags.items() if etag}
         items = {key: item for key, item in items.items() if current.get(key) == item[0]}
         changed = [href for href in etags if _digest(href) not in items]
@@ -80,5 +80,5 @@ def _cursor_name(collection: dav.Collection) -> str:
 
 
 def _digest(value: object) -> str:
-    """Paths are stored only as these, since a shared calendar's may be its secret."""
+    """Hash a value. Paths are stored only as digests, since a shared calendar's may be a secret."""
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=10).hexdigest()

@@ -1,4 +1,4 @@
-"""Mail over IMAP. Folders are opened read-only and headers are peeked at, so no flag changes."""
+"""Syncing mail over IMAP. Folders are opened read-only and read with PEEK, so no flag changes."""
 
 import ssl
 from collections.abc import Iterator
@@ -50,6 +50,7 @@ class Folder(NamedTuple):
 
 @contextmanager
 def signed_in(login: Login) -> Iterator[Any]:
+    """Connect and log in, and translate the library's errors into ours."""
     parts, secret = urlsplit(login.url), login.secret()
     host, is_tls = parts.hostname or "", parts.scheme == "imaps"
     needs_starttls = not (is_tls or is_loopback(host))
@@ -67,7 +68,7 @@ def signed_in(login: Login) -> Iterator[Any]:
             with suppress(OSError, IMAPClientError):
                 client.logout()
         finally:
-            # After a failure, saying goodbye would only wait for a second time-out.
+            # After a failure, LOGOUT would only wait for a second timeout.
             with suppress(OSError):
                 client.shutdown()
     except (OSError, IMAPClientAbortError) as error:
@@ -92,7 +93,7 @@ def _sign_in(client: Any, login: Login, secret: str) -> None:
     try:
         if login.token_command:
             client.oauth2_login(login.user, secret)
-        # Unlike LOGIN, this carries any character.
+        # Unlike LOGIN, PLAIN can send any character.
         elif client.has_capability("AUTH=PLAIN") or not (login.user + secret).isascii():
             client.plain_login(login.user, secret)
         else:
@@ -108,9 +109,13 @@ def _sign_in(client: Any, login: Login, secret: str) -> None:
 
 
 def folders(client: Any) -> list[Folder]:
-    """Those to read. Sent is first, as received mail counts once the owner has written back."""
+    """Return the folders to sync.
+
+    Sent comes first, because received mail is only logged for people whom the owner has written to
+    or who are already contacts.
+    """
     listed = client.list_folders()
-    found, skipped = [], list(_other_peoples(client))
+    found, skipped = [], list(_shared_prefixes(client))
     for flags, separator, name in listed:
         flags, separator = {flag.lower() for flag in flags}, (separator or b"/").decode()
         flagged = (use for flag, use in _USES.items() if flag in flags)
@@ -126,8 +131,8 @@ def folders(client: Any) -> list[Folder]:
     return sorted(found, key=lambda folder: (folder.use != "sent", not folder.is_essential))
 
 
-def _other_peoples(client: Any) -> Iterator[str]:
-    """How the names of shared and public folders start."""
+def _shared_prefixes(client: Any) -> Iterator[str]:
+    """Yield the name prefixes of other users' folders and of public folders."""
     if client.has_capability("NAMESPACE"):
         _, others, shared = client.namespace()
         yield from (prefix for prefix, _ in (*(others or ()), *(shared or ())) if prefix)
@@ -153,9 +158,9 @@ def sync_mail(login: Login, intake: Intake) -> None:
             except IMAPClientAbortError:
                 raise
             except IMAPClientError as error:
-                # It keeps its cursor, and need not hold up the others.
+                # The folder keeps its cursor for the next sync. Continue with the other folders.
                 failures.append(error)
-        # Sent mail can be in any folder, and its recipients' earlier mail in any other.
+        # If this pass added contacts, make a second pass for the mail that they sent earlier.
         for folder, status in readable if last_added(intake.db) != newest else ():
             _sync_folder(client, intake, folder, status)
         if failures:
@@ -163,14 +168,17 @@ def sync_mail(login: Login, intake: Intake) -> None:
 
 
 def _sync_folder(client: Any, intake: Intake, folder: Folder, status: dict[bytes, int]) -> None:
-    """Its cursor has the last UID that was read, and the newest address that was then known."""
+    """Read a folder's new messages, and any older ones from people who have become contacts.
+
+    The cursor records the last UID that was read, and the newest contact address at that time.
+    """
     newest = last_added(intake.db) if folder.use != "sent" else 0
     name = f"folder {folder.name}"
     cursor = intake.cursor(name, status.get(b"UIDVALIDITY"))
     if cursor == {"uid": status.get(b"UIDNEXT", 0) - 1, "address": newest}:
         return
     opened = client.select_folder(folder.name, readonly=True)
-    # With another UIDVALIDITY there is no cursor, and the ledger knows the messages again.
+    # A new UIDVALIDITY discards the cursor. The ledger then skips the messages that it has.
     validity = opened[b"UIDVALIDITY"]
     cursor = intake.cursor(name, validity)
     last = cursor.get("uid", 0)
@@ -185,7 +193,7 @@ def _sync_folder(client: Any, intake: Intake, folder: Folder, status: dict[bytes
         else:
             for batch in _batches(_sent_by(client, addresses, last), BATCH_MESSAGES):
                 intake.store("mail", _read(client, batch, folder, intake.options))
-    # The range n:* always has the last message, even if that is below n.
+    # The range n:* always includes the last message, even if its UID is below n.
     found = client.search(["UID", f"{last + 1}:*"]) if opened[b"EXISTS"] else []
     for batch in _batches(sorted(uid for uid in found if uid > last), BATCH_MESSAGES):
         intake.store("mail", _read(client, batch, folder, intake.options))
@@ -194,7 +202,7 @@ def _sync_folder(client: Any, intake: Intake, folder: Folder, status: dict[bytes
 
 
 def _sent_by(client: Any, addresses: list[str], last: int) -> list[int]:
-    """The messages that were passed over as a stranger's, from people who are now contacts."""
+    """Return the UIDs, up to `last`, of the messages from these addresses."""
     found: set[int] = set()
     for some in _batches([one for one in addresses if one.isascii()], _SEARCHED_AT_ONCE):
         senders = [word for address in some for word in ("FROM", address)]

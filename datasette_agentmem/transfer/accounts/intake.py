@@ -1,4 +1,4 @@
-"""Storing what an account gives, as an import, and keeping its cursors."""
+"""Storing an account's records as an import, and keeping the account's cursors."""
 
 import json
 from collections import Counter
@@ -27,7 +27,7 @@ _FORMATS = {"mail": "imap", "calendar": "synced calendar", "contacts": "carddav"
 
 
 def source_of(key: str) -> str:
-    """How imports, cursors and events name an account."""
+    """Return the name by which imports, cursors and events refer to an account."""
     return f"account {key}"
 
 
@@ -37,17 +37,17 @@ class Intake(ExitStack):
     def __init__(self, gate: Gate, account: dict[str, Any]) -> None:
         super().__init__()
         self.gate, self.account = gate, account
-        self.owners: frozenset[str] = frozenset()
+        self.own_addresses: frozenset[str] = frozenset()
         self.source = source_of(account["key"])
         self.db = self.enter_context(gate.store.connect())
         self.options = Options(zone=gate.store.zone, now=gate.store.now())
         self.counts: Counter[str] = Counter()
         self.warnings: list[str] = []
-        #: The imports that it has written to, by their kinds.
+        #: The id of each import that this sync has written to, by kind.
         self.imports: dict[str, int] = {}
 
     def cursor(self, name: str, version: object) -> dict[str, Any]:
-        """What was last saved under a name, unless that was for another version."""
+        """Return the state saved under `name`, or {} if it was saved for a different `version`."""
         state = self.db.value(
             "select state from _bookmarks where path = :path and version = :version",
             path=f"{self.source} {name}",
@@ -56,7 +56,7 @@ class Intake(ExitStack):
         return json.loads(state) if state else {}
 
     def save_cursor(self, kind: str, name: str, version: object, state: dict[str, Any]) -> None:
-        """Call it after `store`. What a crash between the two repeats, the ledger passes over."""
+        """Save a cursor. Call this after `store`, so that a crash only repeats known records."""
         mark = Bookmark(
             path=f"{self.source} {name}",
             version=self._version(version),
@@ -67,12 +67,15 @@ class Intake(ExitStack):
             import_bookmark(self._ledger(self.gate.context(self.db), 0), mark)
 
     def store(self, kind: str, records: Iterable[Record]) -> None:
+        """Import records in short transactions, so that other writers are not kept waiting."""
         for subject in self.gate.registry.subjects.values():
-            records = subject.arrange(records, self.gate.store, self.owners)
+            records = subject.arrange(records, self.gate.store, self.own_addresses)
         records = iter(records)
-        while chunk := list(islice(records, self._turn_records())):
+        while chunk := list(islice(records, self._records_per_transaction())):
             if self.gate.store.closed.is_set():
-                raise Unavailable("The sync was stopped.", hint="The next one goes on from here.")
+                raise Unavailable(
+                    "The sync was stopped.", hint="The next sync continues from here."
+                )
             with self._throttle.turn() as ctx:
                 import_id = self._import_id(ctx, kind)
                 before = self._counts(import_id)
@@ -85,6 +88,7 @@ class Intake(ExitStack):
             self.counts += counted
 
     def finish(self, ctx: Context) -> None:
+        """Mark this sync's imports as done, and audit the sync if it changed anything."""
         for import_id in self.imports.values():
             ctx.db.run(
                 "update imports set state = 'done', finished_at = :now "
@@ -97,28 +101,30 @@ class Intake(ExitStack):
 
     @contextmanager
     def as_file(self, pieces: Iterable[bytes]) -> Iterator[File]:
-        """A download, as the readers of files take it."""
+        """Write a download to a temporary file, and yield it in the form that readers take."""
         with workspace(self.gate.store.home) as folder:
             with (path := Path(folder, "download")).open("wb") as file:
                 file.writelines(pieces)
             yield File(path, self.options)
 
-    def _turn_records(self) -> int:
-        """Commits are costly, so turns are longer than a file's until someone else writes."""
+    def _records_per_transaction(self) -> int:
+        """Use triple a file import's batch size, as commits are slow, unless others write too."""
         usual = self._throttle.records
         return usual * 3 if usual == MAX_RECORDS else usual
 
     def _version(self, version: object) -> str:
-        # Who the owner is decides what counts, so a new address has everything read again.
-        return json.dumps([version, sorted(self.owners)])
+        # The owner's addresses decide what is imported, so changing them resets every cursor.
+        return json.dumps([version, sorted(self.own_addresses)])
 
     def _ledger(self, ctx: Context, import_id: int) -> Ledger:
-        return Ledger(ctx, import_id, "main", self.owners, [])
+        return Ledger(ctx, import_id, "main", self.own_addresses, [])
 
     def _import_id(self, ctx: Context, kind: str) -> int:
-        """Mail and meetings go on adding to one import, which `imports undo` takes back whole.
+        """Return the import to write to, creating it if necessary.
 
-        The rules for contacts tell one file from the next, so each reading of them is an import.
+        An account's mail or meetings all go into one import, which `imports undo` reverses as a
+        whole. Each read of its contacts is a new import, because the rules for matching contacts
+        depend on which import they came from.
         """
         values = {"kind": kind, "identity": self.source}
         import_id: int = ctx.db.value(

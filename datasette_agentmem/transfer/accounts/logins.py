@@ -1,7 +1,7 @@
-"""How each account is reached: its address, its user and where its password comes from.
+"""Each account's login: its URL, its user name and where its password comes from.
 
-They are kept in a private file of their own. No database, export or backup has them, so nothing
-that arrives over HTTP or in a file can name a command or send a password elsewhere.
+Logins are kept in their own private file, and never in a database, export or backup. So no HTTP
+request or imported file can set a command to run or redirect a password.
 """
 
 import fcntl
@@ -30,7 +30,7 @@ class Login:
     password_variable: str = ""
     password_command: str = ""
     token_command: str = ""
-    #: The owner's addresses that were given with it.
+    #: The owner's own addresses, as given with --me.
     own_emails: list[str] = field(default_factory=list)
 
     @property
@@ -40,21 +40,21 @@ class Login:
         )
 
     def secret(self) -> str:
-        """The password or the token as it is now, or nothing for an account that needs none."""
+        """Return the current password or token, or "" for an account that needs none."""
         if self.token_command:
             return _output(self.token_command, "token")
         if self.password_command:
             return _output(self.password_command, "password")
         if self.password_variable and not os.environ.get(self.password_variable):
             raise InvalidInput(
-                "The variable that should hold the password is not set.",
-                hint="Set the one that --password-variable names, for the server too.",
+                "The environment variable for the password is not set.",
+                hint="Set the variable that --password-variable names, for the server too.",
             )
         return os.environ[self.password_variable] if self.password_variable else self.password
 
 
 def _output(command: str, what: str) -> str:
-    """A command's first line. The command and all else that it prints may hold secrets too."""
+    """Run a command and return its first line. Errors quote neither, as both may be secret."""
     try:
         done = subprocess.run(
             command,
@@ -78,7 +78,7 @@ def _output(command: str, what: str) -> str:
 
 
 def read_logins(store: Store) -> dict[str, Login]:
-    """By their accounts' keys."""
+    """Return the logins by account key."""
     path = store.home / FILE_NAME
     try:
         return {key: Login(**fields) for key, fields in json.loads(path.read_bytes()).items()}
@@ -93,7 +93,7 @@ def read_logins(store: Store) -> dict[str, Login]:
 
 @contextmanager
 def editing_logins(store: Store) -> Iterator[dict[str, Login]]:
-    """The logins, which are saved at the end. One process at a time may have them."""
+    """Yield the logins under an exclusive lock, and save them if the block succeeds."""
     with store.lock_path("logins").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         logins = read_logins(store)
@@ -103,16 +103,16 @@ def editing_logins(store: Store) -> Iterator[dict[str, Login]]:
 
 
 def own_addresses(store: Store, logins: Iterable[Login]) -> frozenset[str]:
-    """Those in the settings, those given with any account, and any that is a user's name."""
+    """Return the owner's email addresses, from the settings, --me and the accounts' user names."""
     given = (one for login in logins for one in (login.user, *login.own_emails))
     found = (address for text in given for address in addresses_in(text))
     return frozenset(one.strip().lower() for one in (*store.settings.owner_emails, *found))
 
 
-def require_owners(store: Store, logins: Iterable[Login]) -> None:
+def require_own_addresses(store: Store, logins: Iterable[Login]) -> None:
     if not own_addresses(store, logins):
         raise InvalidInput(
-            "To tell who you talked to, this account needs your own addresses.",
+            "This account needs your own addresses, to tell you from the people you talk to.",
             hint=f'Put owner_emails = ["you@example.com"] in {store.config_path}, '
             "or add the account with --me ADDRESS.",
         )

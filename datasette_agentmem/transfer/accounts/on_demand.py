@@ -1,4 +1,4 @@
-"""Syncing one account now, for somebody who is waiting at a page."""
+"""The operation behind the "Sync now" button."""
 
 import threading
 
@@ -16,12 +16,12 @@ _WAIT_SECONDS = 10
 
 
 class SyncAccount(Input):
-    account: Id | Line = Field(description="Its id or its name.")
+    account: Id | Line = Field(description="The account's id or name.")
 
 
 class SyncOutcome(Result):
     name: str
-    #: False while the sync goes on. `accounts.list` will then say how it ended.
+    #: False if the sync is still running. `accounts.list` will show how it ended.
     finished: bool
     error: str | None
     added: int
@@ -30,7 +30,7 @@ class SyncOutcome(Result):
 
 @operation("accounts.sync", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def sync(ctx: Context, args: SyncAccount) -> SyncOutcome:
-    """Read what is new in an account. After ten seconds a server goes on in the background."""
+    """Sync an account now. After ten seconds, a server replies and continues in the background."""
     from .sync import Synced, sync_accounts
 
     account, gate = find_account(ctx, args.account), Gate(ctx.store, ctx.registry)

@@ -23,7 +23,7 @@ class ListAccounts(Input):
 
 
 class RemoveAccount(Input):
-    account: Id | Line = Field(description="Its id or its name.")
+    account: Id | Line = Field(description="The account's id or name.")
 
 
 class Account(TypedDict):
@@ -47,13 +47,16 @@ class Accounts(Result):
 
 @operation("accounts.list", effect=READ, audience=Audience.OWNER)
 def list_accounts(ctx: Context, args: ListAccounts) -> Accounts:
-    """List the accounts that are synced, and how each is doing. No address or password is shown."""
-    return {"rows": listed(ctx)}
+    """List the synced accounts and their status. No URL or password is shown."""
+    return {"rows": all_accounts(ctx)}
 
 
 @operation("accounts.remove", effect=DESTRUCTIVE, audience=Audience.OWNER, standalone=True)
 def remove_account(ctx: Context, args: RemoveAccount) -> Saved:
-    """Stop syncing an account, and forget its login and coming events. All else stays."""
+    """Stop syncing an account, and delete its login and future events.
+
+    Other imported data stays.
+    """
     from ...crm.events import drop_coming
     from .intake import source_of
 
@@ -61,7 +64,9 @@ def remove_account(ctx: Context, args: RemoveAccount) -> Saved:
     source = source_of(account["key"])
     with locks.if_free(ctx.store.lock_path(source)) as free:
         if not free:
-            raise Conflict(f"{account['name']} is being synced.", hint="Try again when that ends.")
+            raise Conflict(
+                f"{account['name']} is being synced.", hint="Try again when the sync ends."
+            )
         with editing_logins(ctx.store) as logins, ctx.db.writing():
             ctx.db.run("delete from _accounts where id = :id", id=account["id"])
             ctx.db.run("delete from _bookmarks where path glob :source || ' *'", source=source)
@@ -73,7 +78,7 @@ def remove_account(ctx: Context, args: RemoveAccount) -> Saved:
     return {"id": account["id"]}
 
 
-def listed(ctx: Context) -> list[Account]:
+def all_accounts(ctx: Context) -> list[Account]:
     stale = {account["name"] for account in stale_accounts(ctx)}
     sql = "select id, name, kind, added_at, tried_at, synced_at, error from _accounts order by id"
     return [row | {"stale": row["name"] in stale} for row in ctx.db.rows(sql)]
@@ -83,7 +88,7 @@ def find_account(ctx: Context, name_or_id: int | str) -> dict[str, Any]:
     sql = "select * from _accounts where cast(id as text) = :given or name = :given"
     account: dict[str, Any] | None = ctx.db.one(sql, given=str(name_or_id))
     if account is None:
-        # What was typed may be the account's secret address.
+        # Do not quote the argument, which may be the account's secret URL.
         raise NotFound(
             "No account has that name or id.", hint="`agentmem accounts list` shows them."
         )

@@ -1,4 +1,4 @@
-"""Syncing the accounts. One that fails is noted, and does not stop the others."""
+"""Syncing the accounts. If one fails, its error is recorded and the others are still synced."""
 
 import logging
 import traceback
@@ -14,7 +14,7 @@ from ...core.storage.database import translate_errors
 from ...core.text.times import format_utc
 from . import connections
 from .intake import Intake, source_of
-from .logins import own_addresses, read_logins, require_owners
+from .logins import own_addresses, read_logins, require_own_addresses
 from .operations import find_account
 
 logger = logging.getLogger(__name__)
@@ -23,16 +23,16 @@ logger = logging.getLogger(__name__)
 class Synced(TypedDict):
     id: int
     name: str
-    #: Why it failed, if it did. What it had stored until then is counted all the same.
+    #: The error, if the sync failed. The counts include what was stored before the failure.
     error: str | None
-    #: True if it was left alone, as another process is syncing it.
+    #: True if the account was skipped because another process is syncing it.
     busy: bool
     added: int
     updated: int
     skipped: int
     new_contacts: int
     warnings: list[str]
-    #: The imports that it added to, whose reports have the details.
+    #: The ids of the imports that the sync added to. Their reports have the details.
     imports: list[int]
 
 
@@ -45,8 +45,8 @@ def sync_accounts(gate: Gate, names: Sequence[str] = ()) -> list[Synced]:
     return [_sync(gate, account) for account in accounts if not gate.store.closed.is_set()]
 
 
-def keep_up(gate: Gate) -> str:
-    """The upkeep job. An account's failure has an alert of its own, so it is not the job's."""
+def run_sync_job(gate: Gate) -> str:
+    """Sync every account for upkeep. A failing account has its own alert, so this succeeds."""
     results = sync_accounts(gate)
     failed = "".join(f"; {one['name']} failed: {one['error']}" for one in results if one["error"])
     return f"{sum(one['added'] for one in results)} added{failed}" if results else "none is set up"
@@ -80,7 +80,7 @@ def _sync(gate: Gate, account: dict[str, Any]) -> Synced:
 def _attempt(intake: Intake) -> str | None:
     """Read an account, and return what went wrong, if anything did."""
     try:
-        with connections.unlogged(), translate_errors(intake.gate.store.path):
+        with connections.without_library_logs(), translate_errors(intake.gate.store.path):
             _read(intake)
     except AgentMemError as error:
         return str(error)
@@ -88,7 +88,9 @@ def _attempt(intake: Intake) -> str | None:
         # Its message may quote an address or a password, so only its type and place are kept.
         where = "".join(traceback.format_tb(error.__traceback__))
         logger.error("Syncing %s failed: %s\n%s", intake.account["name"], type(error), where)
-        return f"The sync failed unexpectedly ({type(error).__name__}). The log says where."
+        return (
+            f"The sync failed unexpectedly ({type(error).__name__}). See the log for the traceback."
+        )
     return None
 
 
@@ -97,12 +99,12 @@ def _read(intake: Intake) -> None:
     logins = read_logins(store)
     if (login := logins.get(intake.account["key"])) is None:
         raise InvalidInput(
-            "Its address and password are not on this machine, as backups leave them out.",
-            hint="Add the account again, and it goes on from where it was.",
+            "This account's URL and password are not on this machine, as backups leave them out.",
+            hint="Add the account again. The sync will continue from where it stopped.",
         )
     if kind != "carddav":
-        require_owners(store, logins.values())
-    intake.owners = own_addresses(store, logins.values())
+        require_own_addresses(store, logins.values())
+    intake.own_addresses = own_addresses(store, logins.values())
     if kind == "imap":
         from .imap import sync_mail
 

@@ -1,4 +1,8 @@
-"""Requests for feeds and DAV: always encrypted, bounded, and with credentials for one server."""
+"""HTTP requests for feeds and DAV, with limits on size, time and redirects.
+
+Requests are encrypted unless they go to this machine, and credentials are sent only to the
+account's own server.
+"""
 
 import ssl
 import time
@@ -17,7 +21,7 @@ MAX_REPLY_MB = 50
 MAX_REPLY_SECONDS = 300
 MAX_REDIRECTS = 5
 
-#: iCloud answers at one host, and names another of its own as the home of each user's data.
+#: iCloud logs users in at one host, and keeps each user's data on another of its hosts.
 _ONE_SERVICE = ".icloud.com"
 
 
@@ -39,7 +43,7 @@ class Web:
             self._auth = httpx.BasicAuth(login.user, self._secret)
 
     def trust_home(self, url: httpx.URL) -> None:
-        """Consider a place that the server's own answer, and not a redirect, gives for the data."""
+        """Let credentials go to a URL from a DAV reply, if it and the account are at iCloud."""
         if url.host.endswith(_ONE_SERVICE) and self.url.host.endswith(_ONE_SERVICE):
             self._trusted.add(_origin(url))
 
@@ -60,7 +64,7 @@ class Web:
         )
 
     def failure(self, reply: Reply) -> AgentMemError:
-        """The error for a reply that is not the one that was wanted."""
+        """Return the error for a reply with an unexpected status."""
         host = reply.url.host
         if reply.status in (401, 403):
             if not self._secret:
@@ -70,9 +74,9 @@ class Web:
                 )
             if _origin(reply.url) not in self._trusted:
                 return Unauthenticated(
-                    f"{self.url.host} sent us to {reply.url.netloc.decode()}, which wants a "
+                    f"{self.url.host} redirected to {reply.url.netloc.decode()}, which wants a "
                     "password. Yours is sent only to the server that you named.",
-                    hint="If you trust that one, add the account with its address.",
+                    hint="If you trust the other server, add the account with its address.",
                 )
             return connections.refused_login(host, is_token=bool(self._login.token_command))
         if reply.status in (404, 410):
@@ -88,7 +92,7 @@ class Web:
         is_local = url.scheme == "http" and is_loopback(url.host) and is_loopback(self.url.host)
         if url.scheme != "https" and not is_local:
             raise Unavailable(
-                f"{self.url.host} sent us to an address that is not encrypted.",
+                f"{self.url.host} redirected to an address that is not encrypted.",
                 hint="Add the account with the https:// address of the calendar or address book.",
             )
         is_trusted = _origin(url) in self._trusted
@@ -121,7 +125,7 @@ def connected(login: Login) -> Iterator[Web]:
             verify=ssl.create_default_context(),
             timeout=connections.TIMEOUT_SECONDS,
             headers={"User-Agent": "datasette-agentmem"},
-            # A proxy would be sent, in the clear, what is meant for this machine.
+            # Bypass proxies for this machine, as those requests may be unencrypted.
             trust_env=not is_loopback(host),
         ) as client:
             yield Web(client, login)

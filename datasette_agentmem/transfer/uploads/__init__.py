@@ -1,1 +1,1 @@
-"""Files that the owner sends from a browser, from their arrival until they are imported."""
+"""Files that the owner uploads from a browser, from their arrival until they are imported."""

@@ -1,4 +1,4 @@
-"""Running an upload's dry run or import in a thread, which notes how far it has come."""
+"""Running an upload's dry run or import in a thread, and saving its progress."""
 
 import logging
 import shutil
@@ -16,9 +16,9 @@ from .folders import UploadFolder
 
 logger = logging.getLogger(__name__)
 
-#: A small file is done by then, and so needs no page of progress.
+#: How long a request waits for the thread. A small file then needs no progress page.
 WAIT_SECONDS = 2.0
-_NOTE_SECONDS = 0.5
+_PROGRESS_SECONDS = 0.5
 
 
 class _Stopped(BaseException):
@@ -26,7 +26,7 @@ class _Stopped(BaseException):
 
 
 def start(gate: Gate, upload: UploadFolder, lock: ExitStack) -> None:
-    """Do what the upload's state says. The thread releases the lock when it ends."""
+    """Start the dry run or import that the upload's state names. The thread releases `lock`."""
 
     def work() -> None:
         with lock:
@@ -40,7 +40,10 @@ def start(gate: Gate, upload: UploadFolder, lock: ExitStack) -> None:
                 # Its message may quote the file, so only its type and place are logged.
                 where = "".join(traceback.format_tb(error.__traceback__))
                 logger.error("Reading an upload failed: %s\n%s", type(error), where)
-                upload.update(state="failed", error="It failed unexpectedly. The log says where.")
+                upload.update(
+                    state="failed",
+                    error="Reading it failed unexpectedly. See the server's log.",
+                )
 
     thread = threading.Thread(target=work, name="agentmem-upload", daemon=True)
     thread.start()
@@ -51,7 +54,7 @@ class _Run:
     def __init__(self, gate: Gate, upload: UploadFolder) -> None:
         self._gate, self._upload = gate, upload
         self._step: dict[str, Any] = {}
-        self._noted_at = 0.0
+        self._saved_at = 0.0
 
     def run(self) -> None:
         upload, state = self._upload, self._upload.read()
@@ -68,7 +71,7 @@ class _Run:
             owner_emails=choices.get("me", ()),
             agent=choices.get("agent") or None,
             dry_run=is_dry,
-            progress=self._note,
+            progress=self._save_progress,
             on_start=self._begin,
         )
         if is_dry:
@@ -78,13 +81,13 @@ class _Run:
             shutil.rmtree(upload.files)
 
     def _begin(self, label: str, number: int, total: int) -> None:
-        self._step, self._noted_at = {"file": label, "number": number, "total": total}, 0.0
-        self._note(0)
+        self._step, self._saved_at = {"file": label, "number": number, "total": total}, 0.0
+        self._save_progress(0)
 
-    def _note(self, share: float) -> None:
+    def _save_progress(self, share: float) -> None:
         if self._gate.store.closed.is_set():
             raise _Stopped
-        if time.monotonic() - self._noted_at >= _NOTE_SECONDS:
-            self._noted_at = time.monotonic()
+        if time.monotonic() - self._saved_at >= _PROGRESS_SECONDS:
+            self._saved_at = time.monotonic()
             whole = (self._step["number"] - 1 + min(share, 1)) / self._step["total"]
             self._upload.update(progress=self._step | {"percent": int(100 * whole)})

@@ -1,7 +1,7 @@
 """An upload's private folder in the home: its files, its state, and its removal.
 
-Whoever works on an upload holds the lock on its folder. The system releases that when a process
-dies, which is how work that was interrupted is told from work that is going on.
+A thread that works on an upload holds a lock on its folder. The operating system releases the lock
+if the process dies, which is how interrupted work is told from work in progress.
 """
 
 import json
@@ -19,7 +19,7 @@ from ...core.storage import locks
 from ...core.storage.files import sweep
 from ...core.storage.store import Store
 
-#: An upload that nothing has been done with for this long is removed.
+#: An upload is removed after this long without activity.
 IDLE_MINUTES = 60
 ID = "[0-9a-f]{32}"
 WORKING = ("checking", "importing")
@@ -30,7 +30,7 @@ def uploads_folder(store: Store) -> Path:
 
 
 def without_folder(store: Store, text: str) -> str:
-    """Text in which uploaded files have only the names that they came with."""
+    """Remove the upload folder from any paths in `text`, leaving the files' own names."""
     return re.sub(f"{re.escape(str(uploads_folder(store)))}/{ID}/files/", "", text)
 
 
@@ -54,20 +54,23 @@ class UploadFolder:
     def update(self, **changes: Any) -> None:
         self.write(self.read() | changes)
 
-    def look(self) -> dict[str, Any]:
-        """The state, for one who does not hold the lock."""
-        if (state := self.read())["state"] in WORKING and (held := self._take()) is not None:
+    def status(self) -> dict[str, Any]:
+        """Return the state, which is "interrupted" if work began and nobody holds the lock.
+
+        The caller must not hold the lock.
+        """
+        if (state := self.read())["state"] in WORKING and (descriptor := self._take()) is not None:
             try:
                 state = self.read()
             finally:
-                os.close(held)
+                os.close(descriptor)
             if state["state"] in WORKING:
                 return state | {"state": "interrupted"}
         return state
 
     @contextmanager
-    def held(self) -> Iterator[None]:
-        # A look holds the lock too, for a moment.
+    def locked(self) -> Iterator[None]:
+        # Retry, because `status` also takes the lock for a moment.
         for _ in range(20):
             if (descriptor := self._take()) is not None:
                 break
@@ -91,12 +94,12 @@ def all_uploads(store: Store) -> list[UploadFolder]:
 
 
 def remove_idle(store: Store) -> int:
-    """Also removes what a crash left of an upload that was still arriving."""
+    """Remove idle uploads and return how many. Also remove partial uploads left by a crash."""
     sweep(uploads_folder(store))
     removed = 0
     for path in (upload.path for upload in all_uploads(store)):
         with suppress(FileNotFoundError):
-            # The file system's clock, as it is the file system that dates the folder.
+            # Use the real clock and not the store's, because it is compared with a file's mtime.
             if abs(time.time() - path.stat().st_mtime) > IDLE_MINUTES * 60:
                 with locks.if_free(path) as free:
                     if free:

@@ -1,4 +1,4 @@
-"""What the owner does with an upload: a dry run, with choices, and then the import."""
+"""The operations on an upload: a dry run with the owner's choices, and then the import."""
 
 import shutil
 from contextlib import ExitStack, suppress
@@ -19,7 +19,7 @@ from ...maintenance.settings.operations import Addresses
 from ..importing.history import ImportReport
 from .folders import ID, UploadFolder, all_uploads, uploads_folder
 
-_OWNERS: dict[str, Any] = {"audience": Audience.OWNER, "standalone": True}
+_OWNER_ONLY: dict[str, Any] = {"audience": Audience.OWNER, "standalone": True}
 
 
 class OneUpload(Input):
@@ -30,18 +30,20 @@ class PreviewUpload(OneUpload):
     dates: Literal["dmy", "mdy"] | None = Field(None, description="How to read 01/02/2026.")
     me: Addresses = Field([], description="Your own addresses, besides those in the settings.")
     columns: Annotated[dict[str, Line], VERBATIM] = Field(
-        {}, max_length=1000, description="Columns' headings, each with the field that it holds."
+        {}, max_length=1000, description="Maps column headings to the fields that they fill."
     )
-    encoding: Line = Field("", description="Such as cp1251.")
+    encoding: Line = Field("", description="The text encoding, such as cp1251.")
     table: Line = Field("", description="The sheet of a workbook, or the table of a database.")
-    agent: Line = Field("", description="Whose history it is.")
+    agent: Line = Field("", description="The agent that imported history belongs to.")
     also: Annotated[Many[str], VERBATIM] = Field(
-        [], max_length=100, description="Files that were passed over, such as export.zip/choir.csv."
+        [],
+        max_length=100,
+        description="Skipped files to import anyway, such as export.zip/choir.csv.",
     )
 
 
 class ImportUpload(OneUpload):
-    revision: Id = Field(description="That of the dry run whose choices are to be used.")
+    revision: Id = Field(description="The `revision` of the dry run whose choices should be used.")
 
 
 class UploadProgress(TypedDict):
@@ -64,11 +66,11 @@ class Upload(Result, ListedUpload):
     revision: int
     choices: dict[str, Any]
     progress: UploadProgress | None
-    #: Those of the last dry run that ended, until the import starts.
+    #: The reports of the last finished dry run. They are cleared when the import starts.
     reports: list[ImportReport]
     #: Whether the import itself has been started, and so may have stored something.
     started: bool
-    #: Whether it was started with the present choices, and so can go on without a dry run.
+    #: Whether the import was started with the current choices, so it can resume with no dry run.
     approved: bool
     #: The ids of the imports that it made.
     imports: list[int]
@@ -83,29 +85,29 @@ class UploadDiscarded(Result):
     id: str
 
 
-@operation("uploads.list", effect=READ, **_OWNERS)
+@operation("uploads.list", effect=READ, **_OWNER_ONLY)
 def list_uploads(ctx: Context, args: Input) -> Uploads:
     """List the uploads of the last hour, newest first."""
     rows: list[Any] = []
     for upload in all_uploads(ctx.store):
         with suppress(NotFound):
-            state = upload.look()
+            state = upload.status()
             rows.append({name: state[name] for name in ListedUpload.__annotations__})
     return {"rows": sorted(rows, key=lambda row: (row["uploaded_at"], row["id"]), reverse=True)}
 
 
-@operation("uploads.get", effect=READ, **_OWNERS)
+@operation("uploads.get", effect=READ, **_OWNER_ONLY)
 def get(ctx: Context, args: OneUpload) -> Upload:
-    """Show an upload: how far it has come, its dry run, or the imports that it made."""
+    """Show an upload's state and progress, its dry run, or the imports that it made."""
     return _described(_folder(ctx, args))
 
 
-@operation("uploads.preview", effect=WRITE, slow=True, **_OWNERS)
+@operation("uploads.preview", effect=WRITE, slow=True, **_OWNER_ONLY)
 def preview(ctx: Context, args: PreviewUpload) -> Upload:
-    """Start a dry run of an upload with these choices. It goes on in the background."""
+    """Start a dry run of an upload with these choices. It continues in the background."""
     upload = _folder(ctx, args)
     with ExitStack() as lock:
-        lock.enter_context(upload.held())
+        lock.enter_context(upload.locked())
         state = upload.read()
         if state["state"] == "done":
             raise Conflict("This upload has already been imported.")
@@ -119,22 +121,24 @@ def preview(ctx: Context, args: PreviewUpload) -> Upload:
     return _described(upload)
 
 
-@operation("uploads.import", effect=WRITE, slow=True, **_OWNERS)
+@operation("uploads.import", effect=WRITE, slow=True, **_OWNER_ONLY)
 def import_upload(ctx: Context, args: ImportUpload) -> Upload:
-    """Import an upload as its dry run showed, in the background. A repeat starts nothing.
+    """Import an upload in the background, with the choices of its dry run.
 
-    One that was interrupted goes on from where it was. The files are removed when it is done.
+    Calling this again starts nothing new, but it resumes an import that was interrupted. The files
+    are removed when the import is done.
     """
     upload = _folder(ctx, args)
-    if upload.look()["state"] in ("importing", "done"):
+    if upload.status()["state"] in ("importing", "done"):
         return _described(upload)
     with ExitStack() as lock:
-        lock.enter_context(upload.held())
+        lock.enter_context(upload.locked())
         state = upload.read()
         is_seen = state["state"] == "checked" or state["approved"]
         if not is_seen or state["revision"] != args.revision:
             raise Conflict(
-                "The choices have changed since that dry run.", hint="Look at the new one first."
+                "The choices have changed since that dry run.",
+                hint="Check the latest dry run, and import that.",
             )
         if state["state"] != "done":
             changes = {"state": "importing", "approved": True, "started": True, "reports": []}
@@ -142,11 +146,11 @@ def import_upload(ctx: Context, args: ImportUpload) -> Upload:
     return _described(upload)
 
 
-@operation("uploads.discard", effect=WRITE, **_OWNERS)
+@operation("uploads.discard", effect=WRITE, **_OWNER_ONLY)
 def discard(ctx: Context, args: OneUpload) -> UploadDiscarded:
     """Remove an upload's files from the server. What has been imported stays."""
     upload = _folder(ctx, args)
-    with upload.held(), ctx.db.writing():
+    with upload.locked(), ctx.db.writing():
         audit.record(ctx, "uploads.discard", details={"uploads": [args.id]})
         shutil.rmtree(upload.path)
     return {"id": args.id}
@@ -168,4 +172,4 @@ def _folder(ctx: Context, args: OneUpload) -> UploadFolder:
 
 
 def _described(upload: UploadFolder) -> Upload:
-    return cast(Upload, upload.look())
+    return cast(Upload, upload.status())

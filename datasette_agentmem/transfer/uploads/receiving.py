@@ -56,7 +56,10 @@ class Receiver:
         self._parser.write(piece)
 
     def finish(self) -> str:
-        """The upload's id. The same form with the same files is the same upload."""
+        """Move the upload into place and return its id.
+
+        A repeat of the same form gets the same id.
+        """
         if not self._is_whole:
             raise InvalidInput("The upload was cut short.", hint="Send it again.")
         if not self._names:
@@ -122,7 +125,7 @@ class Receiver:
 
 @contextmanager
 def receiving(store: Store, content_type: str, declared_bytes: int) -> Iterator[Receiver]:
-    """Nothing is left of an upload that does not finish."""
+    """Yield a `Receiver` for one request. An upload that does not finish is deleted."""
     try:
         if not (boundary := parse_options_header(content_type)[1].get(b"boundary")):
             raise FormParserError
@@ -134,7 +137,9 @@ def receiving(store: Store, content_type: str, declared_bytes: int) -> Iterator[
             draft.files.mkdir(mode=0o700)
             yield Receiver(store, draft, boundary, stack)
     except FormParserError:
-        raise InvalidInput("That is not a form with files.", hint="Load the page again.") from None
+        raise InvalidInput(
+            "The request is not a multipart form with files.", hint="Load the page again."
+        ) from None
     except OSError as error:
         raise StorageError(
             f"The upload could not be saved: {error.strerror}.", hint="Check the server's disk."
@@ -154,7 +159,7 @@ def _check_size(folder: Path, size: int, *, still_to_write: int) -> None:
 
 
 def _file_name(given: str, folder: Path) -> str:
-    """Readers go by a file's name, so as much of it is kept as is safe."""
+    """Return a safe, unused file name. Readers rely on names, so it is changed very little."""
     name = " ".join(visible(re.split(r"[/\\]", given)[-1]).split())
     name = name.encode()[-_MAX_NAME_BYTES:].decode(errors="ignore")
     path = PurePosixPath(name if name.strip(".") else "upload")

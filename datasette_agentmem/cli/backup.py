@@ -75,9 +75,7 @@ def restore(session: Session, path: Path, only: str | None) -> None:
         for name in reply["left_out"]:
             say(f"This backup lacks {name}. `--only {name}` restores it from an earlier one.")
         if reply["replaced"]:
-            say(
-                f"The previous data is in {reply['replaced']}. Restore it to undo this."
-            )
+            say(f"The previous data is in {reply['replaced']}. Restore it to undo this.")
 
     session.show({"ok": True, **restore(find_home(session.home), path, only=only)}, show)
 

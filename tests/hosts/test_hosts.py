@@ -153,7 +153,7 @@ def test_disconnect_leaves_the_files_as_they_were(home):
     run("agentmem", "--home", home, "connect", "claude-code", "--write")
     assert settings()["permissions"]["allow"] == ["Read", "mcp__agentmem"]
     outputs = [run("agentmem", "disconnect", "claude-code").stdout for _ in range(2)]
-    assert [output.count("Took it out") for output in outputs] == [3, 0]
+    assert [output.count("Removed agentmem from") for output in outputs] == [3, 0]
     assert (settings(), json.loads((Path.home() / ".claude.json").read_text())) == (theirs, {})
     assert not list(Path.home().glob(".claude/skills/*"))
 

@@ -190,7 +190,7 @@ async def test_pages_show_local_times_and_keep_their_form(home, start_datasette,
 
 async def test_making_a_link_warns_keeps_mistakes_and_happens_once(ds, sql):
     page = (await ds.client.get(f"{ROOT}/queries/cold_contacts", actor=ROOT_ACTOR)).text
-    assert "works only on the machine" in page
+    assert "work only on the machine" in page
 
     def post(days):
         form = submission(page, "shares.add", **{"params.days_threshold": days})

@@ -121,7 +121,7 @@ async def test_the_agents_forms_do_what_they_say(ds, agent, owner):
     await post(ds, "policy.set", decision="deny", operation="*", agent="main")
     refused("forbidden", agent.add_task, "Sweep")
     page = (await ds.client.get(f"{ROOT}/agents", actor=ROOT_ACTOR)).text
-    assert "Denied everything." in page
+    assert "Denied access to everything." in page
     assert "the rule Deny tasks.* for main" in page
 
 

@@ -127,7 +127,7 @@ async def test_request_cannot_pass_for_a_computed_effect(ds, visit, agent):
     inbox, alone = await visit(), await visit(path)
     for page in (inbox, alone):
         assert re.findall("<h2>(.*)</h2>", page)[0] == "main asks to do something itself"
-        assert page.index("not an effect that we computed") < page.index("Adds 1 row")
+        assert page.index("Nothing checks that they are true") < page.index("Adds 1 row")
         assert ("<img" in page, "<b>" in page, "To: Sam\n\n&lt;img" in page) == (False, False, True)
     assert [("€900" in page, 'value="approve"' in page) for page in (inbox, alone)] == [
         (False, False),

@@ -347,4 +347,4 @@ async def test_search_shows_related_rows_and_what_nothing_holds(ds, agent):
     agent.remember("The kayak is in the shed")
     page = await ds.client.get(f"{ROOT}/search", params={"q": "kayak zebra"}, actor=ROOT_ACTOR)
     assert re.search(r'href="/agentmem/tasks/1">.*Wax the', page.text)
-    assert "Nothing has the word <bdi>zebra" in page.text
+    assert "Nothing contains the word <bdi>zebra" in page.text

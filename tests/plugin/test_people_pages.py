@@ -111,7 +111,7 @@ async def test_a_persons_buttons(ds, owner, sql):
     snooze = "crm.snooze_contact"
     assert await me.do("/1", snooze, 1, until="2099-03-01") == "Snoozed until 1 March 2099."
     assert "has changed" in await me.send(snooze, submission(old, snooze))
-    assert await me.do("/1", snooze) == "They are not snoozed now."
+    assert await me.do("/1", snooze) == "The snooze has ended."
     assert "Fri" in await me.do("/1", "tasks.add", title="Send the book", due_at="Friday")
     assert f'href="{ROOT}/tasks/1"' in await me.get("/1")
     await me.do("/1", "tasks.complete")

@@ -122,7 +122,7 @@ async def test_long_lists_lead_on_and_content_moves_along(ds, agent):
 
     await send(ds, await page_of(ds, "/tasks"), "content.add", title="A tour")
     page = await page_of(ds, "/tasks?group=planned")
-    assert await send(ds, page, "content.update") == (302, "Saved “A tour”, which is scripted.")
+    assert await send(ds, page, "content.update") == (302, "Saved “A tour” as scripted.")
     agent.call("content.update", id=1, status="uploaded")
     assert (await send(ds, page, "content.update", _key="another tab"))[0] == 409
     assert column(agent.call("content.list"), "status") == ["uploaded"]

@@ -201,6 +201,7 @@ def add(ctx: Context, args: AddTask) -> AddedTask:
         set_contacts(ctx, task_id, args.contacts)
     if args.repeat:
         series.start(ctx, task_id)
+        series.hold(ctx, task_id)
     ctx.wrote("tasks", task_id)
     added: AddedTask = {"id": task_id, "status": "open", "outcome": "created"}
     added.update(schedule_of(ctx, task_id))
@@ -266,6 +267,10 @@ def update(ctx: Context, args: UpdateTask) -> Task:
     awaited = load(ctx, args.id)["depends_on"]
     if "repeat" in args.model_fields_set:
         series.refuse_if_continued(ctx, args.id)
+    given = args.model_fields_set
+    is_moved = bool("due_at" in given or args.repeat) and "not_before_at" not in given
+    if is_moved:
+        series.release(ctx, args.id)
     for name in sorted(args.model_fields_set - {"id", "depends_on", "contacts", "reason"}):
         value = to_json(args.payload) if name == "payload" else getattr(args, name) or None
         ctx.db.run(f"update tasks set {name} = :value where id = :id", id=args.id, value=value)
@@ -280,6 +285,8 @@ def update(ctx: Context, args: UpdateTask) -> Task:
         set_contacts(ctx, args.id, args.contacts)
     if "repeat" in args.model_fields_set:
         series.start(ctx, args.id)
+    if is_moved:
+        series.hold(ctx, args.id)
     ctx.wrote("tasks", args.id)
     return load(ctx, args.id)
 

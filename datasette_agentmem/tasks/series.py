@@ -34,20 +34,23 @@ class Series(NamedTuple):
         return json.dumps(self._asdict() | {"at": self.at.isoformat()})
 
     def times(self, ctx: Context) -> dict[str, str]:
-        """Return the task's times in UTC.
-
-        A task with only a due time also gets `not_before_at`, so that it cannot be claimed early.
-        That is the start of the due day, or the due time itself if the task repeats within a day.
-        """
-        local_times = {name: self.at + timedelta(seconds=s) for name, s in self.offsets.items()}
-        if local_times.keys() == {"due_at"}:
-            is_often = self.rule["FREQ"] == "HOURLY" or "," in self.rule.get("BYHOUR", "")
-            local_times["not_before_at"] = (
-                self.at if is_often else datetime.combine(self.at, time())
-            )
+        """Return the task's times in UTC."""
         return {
-            name: format_utc(local.replace(tzinfo=ctx.zone)) for name, local in local_times.items()
+            name: format_utc((self.at + timedelta(seconds=offset)).replace(tzinfo=ctx.zone))
+            for name, offset in self.offsets.items()
         }
+
+    def held_until(self, ctx: Context, due_at: str | None) -> str | None:
+        """Return the `not_before_at` that stops a worker from claiming a task early.
+
+        Only a series with a due time and no other time has one. It is the start of the due day,
+        or the due time itself if the task repeats within a day.
+        """
+        if due_at is None or self.offsets.keys() != {"due_at"}:
+            return None
+        if self.rule["FREQ"] == "HOURLY" or "," in self.rule.get("BYHOUR", ""):
+            return due_at
+        return format_utc(datetime.combine(_local(ctx, due_at), time(), ctx.zone))
 
     def later_reminders(self, zone: tzinfo) -> Iterator[str]:
         if "remind_at" in self.offsets:
@@ -65,9 +68,27 @@ def start(ctx: Context, task_id: int) -> None:
     series = _begin(ctx, task)
     has_time = any(task[name] for name in TIMES)
     times = {} if has_time else series.times(ctx)
-    if times.get("not_before_at", "~") <= ctx.now:
-        del times["not_before_at"]
     ctx.db.update("tasks", task_id, series=series.as_json(), **times)
+
+
+def hold(ctx: Context, task_id: int) -> None:
+    """Keep a repeating task from workers until it is due, unless it has its own start time."""
+    task, until = _with_hold(ctx, task_id)
+    if until and until > ctx.now and task["not_before_at"] is None:
+        ctx.db.update("tasks", task_id, not_before_at=until)
+
+
+def release(ctx: Context, task_id: int) -> None:
+    """Remove the start time that the series gave a task, before the task is rescheduled."""
+    task, until = _with_hold(ctx, task_id)
+    if until and task["not_before_at"] == until:
+        ctx.db.update("tasks", task_id, not_before_at=None)
+
+
+def _with_hold(ctx: Context, task_id: int) -> tuple[Mapping[str, Any], str | None]:
+    task = ctx.db.one("select * from tasks where id = :id", id=task_id)
+    series = _stored(task["series"], task["repeat"])
+    return task, series.held_until(ctx, task["due_at"]) if series else None
 
 
 def continue_after(ctx: Context, task_id: int) -> int | None:
@@ -86,6 +107,8 @@ def continue_after(ctx: Context, task_id: int) -> int | None:
     if not (at := next(times_after(series.rule, series.at, max(now, series.at)), None)):
         return None
     following = series._replace(at=at)
+    times = following.times(ctx)
+    held = {"not_before_at": following.held_until(ctx, times.get("due_at"))}
     next_id: int = ctx.db.value(
         """
         insert into tasks (title, priority, type, skill, project, payload, max_attempts, agent,
@@ -98,7 +121,7 @@ def continue_after(ctx: Context, task_id: int) -> int | None:
         id=task_id,
         series=following.as_json(),
         now=ctx.now,
-        **dict.fromkeys(TIMES) | following.times(ctx),
+        **dict.fromkeys(TIMES) | held | times,
     )
     ctx.db.run(
         "insert into task_contacts (task_id, contact_id) "

@@ -91,5 +91,11 @@ async def test_another_subjects_tasks_are_on_the_card_and_the_page(agent, ds, mo
     assert "## Open between you\n- task 7" in card["text"]
     assert "overdue" in card["text"]
     page = (await ds.client.get("/-/agentmem/contacts/1", actor=ROOT_ACTOR)).text
-    for part in ("Open tasks and promises", "Return &lt;b&gt;the", "kept bees", "deceased", "June 2026"):
+    for part in (
+        "Open tasks and promises",
+        "Return &lt;b&gt;the",
+        "kept bees",
+        "deceased",
+        "June 2026",
+    ):
         assert part in page

@@ -85,8 +85,7 @@ async def test_a_memory_from_remembering_to_forgetting(me, agent, connect):
     )
     assert "replaces 1" in await me.submit("memories/2/retire", "memory.remember", object="Initech")
     assert (
-        await me.submit("memories/2/restore", "memory.restore")
-        == "Restored. It replaces 1 memory."
+        await me.submit("memories/2/restore", "memory.restore") == "Restored. It replaces 1 memory."
     )
 
     agent.remember("Kim fears geese")

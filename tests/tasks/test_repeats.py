@@ -138,6 +138,31 @@ def test_the_next_is_a_copy_that_no_worker_gets_before_its_day(agent, clock):
     assert task["contacts"] == [{"id": 1, "name": "Ana Silva"}]
 
 
+def test_the_first_task_waits_for_its_day_too(agent, clock):
+    agent.add_task("Report", due_at="2026-06-19 17:00", repeat="weekly")
+    assert agent.claim_task()["task"] is None
+    clock.advance(days=3, hours=12)
+    assert agent.claim_task()["task"]["id"] == 1
+
+
+@pytest.mark.parametrize(
+    ("again", "next_day"), [({}, "2026-06-26"), ({"repeat": "weekly"}, "2026-06-22")]
+)
+def test_a_moved_task_waits_for_its_new_day(agent, again, next_day):
+    agent.add_task("Report", due_at="2026-06-19 17:00", repeat="weekly")
+    later = agent.call("tasks.update", id=1, due_at="2026-06-20 17:00", **again)
+    assert later["not_before_at"] == "2026-06-20T00:00:00Z"
+    agent.call("tasks.update", id=1, due_at="2026-06-15 17:00", **again)
+    following = agent.complete_task(1, agent.claim_task()["task"]["lease"])["next_task"]
+    assert agent.call("tasks.get", id=following["id"])["not_before_at"] == f"{next_day}T00:00:00Z"
+
+
+def test_moving_a_task_keeps_a_start_time_that_was_given(agent):
+    agent.add_task("x", due_at="2026-06-19", not_before_at="2026-06-17 09:00", repeat="weekly")
+    moved = agent.call("tasks.update", id=1, due_at="2026-06-20")
+    assert moved["not_before_at"] == "2026-06-17T09:00:00Z"
+
+
 def test_a_task_with_no_time_starts_at_its_rules_first(agent):
     for words, due_at in {
         "daily": "2026-06-15T23:59:59Z",

@@ -18,6 +18,7 @@ from datasette_agentmem.core.storage.settings import TEMPLATE, Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted((ROOT / "docs").glob("*.md"))
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 def blocks(page, language):
@@ -33,14 +34,21 @@ def run_shell(script):
         assert expected in done.stdout
 
 
-def test_readme():
+@pytest.mark.parametrize(
+    "page",
+    [ROOT / "README.md", pytest.param(TUTORIAL, marks=pytest.mark.slow)],
+    ids=lambda p: p.name,
+)
+def test_examples_that_need_a_server(page):
     with Server("agentmem", "serve", "--port", 0) as server:
-        script = "".join(blocks(ROOT / "README.md", "bash"))
+        script = "".join(blocks(page, "bash"))
         run_shell(script.replace("http://127.0.0.1:8001", server.url))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "bash")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "bash") and p != TUTORIAL], ids=lambda p: p.name
+)
 def test_shell_examples(page):
     run_shell("".join(blocks(page, "bash")))
 
@@ -62,7 +70,7 @@ def test_every_setting_is_documented():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *PAGES]:
+    for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *PAGES]:
         for file, anchor in re.findall(r"\]\(([\w/.-]+\.md)(?:#([\w-]+))?\)", page.read_text()):
             headings = re.findall(r"^#+ (.*)", (page.parent / file).read_text(), re.MULTILINE)
             assert not anchor or anchor in [

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import subprocess
+import sys
+import tomllib
 
 import httpx
 import httpx2
@@ -103,3 +105,17 @@ async def test_datasette_mcp_shows_data_to_the_owner_alone(tmp_path, install):
         cookie = {"Cookie": f"ds_actor={browser.cookies['ds_actor']}"}
         said = await seen_through_datasette_mcp(server.url, cookie)
         assert ("likes tea" in said, "contact_emails" in said) == (True, True)
+
+
+def test_the_oldest_dependencies_work_together(tmp_path, sources):
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    oldest = [line.split(",")[0].replace(">=", "==") for line in declared]
+    folder, home = tmp_path / "venv", tmp_path / "new"
+    subprocess.run([sys.executable, "-m", "venv", folder], check=True, env=OUTSIDE)
+    pip = [folder / "bin/pip", "install", "--quiet", sources["wheel"], *oldest]
+    subprocess.run(pip, check=True, cwd=tmp_path, env=OUTSIDE)
+    agentmem = folder / "bin/agentmem"
+    with Server(agentmem, "--home", home, "serve", "-p", 0, cwd=tmp_path) as server:
+        main_job(server, home, agentmem)
+    found = json.loads(run(agentmem, "--home", home, "search", "tea", "--json", cwd=home).stdout)
+    assert column(found, "text") == ["Ana likes tea"]

@@ -62,7 +62,7 @@ def connect(session: Session, host: str, write: bool) -> None:
             say("Set $AGENTMEM_TOKEN where the host starts, to the token from the server's owner:")
             say(f"  agentmem agents add {target.agent}")
         if write:
-            say(f"It is the agent {target.agent}, in {target.url or target.home}.")
+            say(f"Connected to {target.url or target.home} as the agent {target.agent}.")
             say(f"Restart {HOSTS[host]} to use it.")
         elif host != "generic":
             say("Or add --write, which also gives the model its memory before every prompt.")

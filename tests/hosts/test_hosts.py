@@ -220,7 +220,7 @@ def test_only_a_home_or_a_hosts_workspace_is_no_project(folder, project):
 def test_connecting_again_keeps_the_store_and_the_agent(host):
     run("agentmem", "connect", host, "--write", "--agent", "coder", "--url", "https://mem.example")
     again = run("agentmem", "connect", host, "--write").stdout
-    assert "It is the agent coder, in https://mem.example." in again
+    assert "Connected to https://mem.example as the agent coder." in again
     assert "Wrote" not in again
 
 

@@ -14,6 +14,7 @@ from datetime import datetime
 from pathlib import Path
 
 Message = dict[str, str]
+OWNER = {"user_id": "owner"}
 
 
 class Ours:
@@ -27,6 +28,9 @@ class Ours:
     def add(self, session: str, message: Message) -> None:
         self.agent.add_messages(session, [message])
 
+    def remember(self, fact: Message) -> None:
+        self.agent.call("memory.remember", **fact)
+
     def settle(self) -> None:
         """Vectors are made after the write, so that time is shared among the adds."""
         if self.is_semantic:
@@ -36,7 +40,7 @@ class Ours:
     def search(self, question: str) -> list[str]:
         reply = self.agent.recall(question, limit=10)
         assert (reply.get("semantic") == "on") == self.is_semantic
-        return [row["source"] for row in reply["rows"]]
+        return [row["source"] or "" for row in reply["rows"]]
 
 
 class Mem0:
@@ -44,7 +48,6 @@ class Mem0:
         os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder), "HF_HUB_OFFLINE": "1"}
         from mem0 import Memory
 
-        self.template = job["template"]
         vectors = {"path": str(folder / "qdrant"), "embedding_model_dims": 384, "on_disk": True}
         self.memory = Memory.from_config(
             {
@@ -54,22 +57,45 @@ class Mem0:
                 "llm": {"config": {"api_key": "none", "openai_base_url": "http://unused.invalid"}},
             }
         )
+        self.is_dated, self.is_hybrid = job["dated"], job["hybrid"]
+        if self.is_hybrid:
+            from fastembed import SparseTextEmbedding
+            from spacy.lang.en import STOP_WORDS
+
+            # The BM25 model is only a list of stop words. Using spaCy's saves a download.
+            self.memory.vector_store._bm25_encoder = SparseTextEmbedding(
+                "Qdrant/bm25", specific_model_path=str(folder), stopwords=STOP_WORDS
+            )
 
     def add(self, session: str, message: Message) -> None:
-        at = datetime.fromisoformat(message["occurred_at"])
-        content = self.template.format(**message, day=f"{at.day} {at:%B %Y}")
-        self.memory.add(
-            [{"role": "user", "name": message["speaker"], "content": content}],
-            user_id="owner",
-            metadata={"source": message["source"], "session": session, "created_at": str(at)},
+        self.remember(message | {"text": f"{message['speaker']}: {message['text']}"})
+
+    def remember(self, fact: Message) -> None:
+        text = fact["text"]
+        if self.is_dated and fact["occurred_at"]:
+            at = datetime.fromisoformat(fact["occurred_at"])
+            text = f"[{at.day} {at:%B %Y}] {text}"
+        (added,) = self.memory.add(
+            [{"role": "user", "content": text}],
+            **OWNER,
+            metadata={"source": fact["source"]},
             infer=False,
-        )
+        )["results"]
+        if self.is_hybrid:
+            # With infer=False it links no entities, so call the method that its update() uses.
+            self.memory._link_entities_for_memory(added["id"], text, OWNER)
+        self.latest = text
 
     def settle(self) -> None:
-        """It makes each vector as it adds."""
+        """Check that hybrid search is on, since mem0 silently goes without it if it fails."""
+        if self.is_hybrid:
+            from mem0.utils.lemmatization import lemmatize_for_bm25
+
+            assert self.memory.vector_store.keyword_search(lemmatize_for_bm25(self.latest))
+            assert self.memory.entity_store.list(filters=OWNER, top_k=1)[0]
 
     def search(self, question: str) -> list[str]:
-        found = self.memory.search(question, top_k=10, filters={"user_id": "owner"}, threshold=0)
+        found = self.memory.search(question, top_k=10, filters=OWNER, threshold=0)
         return [row["metadata"]["source"] for row in found["results"]]
 
 
@@ -85,6 +111,8 @@ def fill_and_ask(system: Ours | Mem0, job: dict) -> dict:
         for session, messages in job["sessions"].items():
             for message in messages:
                 system.add(session, message)
+        for fact in job["facts"]:
+            system.remember(fact)
         system.settle()
 
     found: list[list[str]] = []

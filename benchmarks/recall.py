@@ -89,8 +89,7 @@ def measure(system: Callable[[stores.Store], Search], every: list[stores.Store])
         for question, evidence in store.questions:
             sources = search(question)
             for depth in DEPTHS:
-                found = set(" ".join(sources[:depth]).split())
-                shares[depth].append(statistics.mean(bool(found & piece) for piece in evidence))
+                shares[depth].append(stores.share_found(evidence, sources[:depth]))
     figures = (f"at {depth}: {100 * statistics.mean(shares[depth]):5.1f}" for depth in DEPTHS)
     return f"{'   '.join(figures)}   on {len(shares[DEPTHS[0]])} questions"
 

@@ -7,6 +7,7 @@ evidence is not asked.
 """
 
 import json
+import statistics
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +25,12 @@ class Store:
         """Each text, with its speaker if it has one, and its source."""
         rows = [*self.facts, *(turn for turns in self.sessions.values() for turn in turns)]
         return [(f"{row.get('speaker', '')} {row['text']}".strip(), row["source"]) for row in rows]
+
+
+def share_found(evidence: list[set[str]], sources: list[str]) -> float:
+    """Return the share of a question's pieces of evidence that these rows' sources cover."""
+    found = set(" ".join(sources).split())
+    return statistics.mean(bool(found & piece) for piece in evidence)
 
 
 def read(path: Path) -> dict[str, list[Store]]:

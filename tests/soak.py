@@ -43,6 +43,8 @@ DELETED = """
       and undone_at is null
 """
 DRAFT_STEPS = 4
+#: Each round checks the whole store, so one home for a long soak would take quadratic time.
+ROUNDS_A_HOME = 50
 
 
 def facts(agent, browser, name):
@@ -172,7 +174,7 @@ def soak(home, rounds, seed=1):
                 pool.submit(until_it_dies, load, server.url, token, browser, f"round {number}")
                 for load in LOADS
             ]
-            time.sleep(chance.uniform(0.3, 2.5))
+            time.sleep(chance.uniform(0.2, 1.5))
             server.process.kill()
             acknowledged.update(name for worker in workers for name in worker.result())
         check(home, acknowledged)
@@ -180,5 +182,10 @@ def soak(home, rounds, seed=1):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        print(f"{soak(Path(folder), int(sys.argv[1])):,} acknowledged writes, and none lost")
+    rounds, writes = int(sys.argv[1]), 0
+    for done in range(0, rounds, ROUNDS_A_HOME):
+        more, seed = min(ROUNDS_A_HOME, rounds - done), random.randrange(10**6)
+        print(f"Starting a new home with seed {seed}", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            writes += soak(Path(folder), more, seed)
+        print(f"{done + more:,} rounds, {writes:,} acknowledged writes, and none lost", flush=True)

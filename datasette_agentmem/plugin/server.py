@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
+from typing import Any
 
 import uvicorn
 from datasette.app import Datasette
@@ -22,7 +23,7 @@ def serve(
     home: Home, *, host: str, port: int, base_url: str, on_ready: Callable[[Store], None]
 ) -> None:
     base_url = f"/{base_url.strip('/')}/".replace("//", "/")
-    with closing(Store(home)) as store, _listen(host, port) as listener:
+    with closing(Store(home)) as store, listen(host, port) as listener:
         # Datasette's own state, such as the queries that the owner saves.
         internal = store.home / "datasette.db"
         create_private(internal)
@@ -48,14 +49,15 @@ async def _run(
     datasette.remove_database("_memory")
     await datasette.refresh_schemas(force=True)
     ready(instance(datasette).store)
+    await uvicorn.Server(uvicorn_config(datasette.app())).serve([listener])
+
+
+def uvicorn_config(app: Any) -> uvicorn.Config:
     # No access log: the URLs hold search terms and sign-in links.
-    config = uvicorn.Config(
-        datasette.app(), log_level="warning", lifespan="on", timeout_graceful_shutdown=3
-    )
-    await uvicorn.Server(config).serve([listener])
+    return uvicorn.Config(app, log_level="warning", lifespan="on", timeout_graceful_shutdown=3)
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # asyncio turns off Nagle's algorithm, and its 40 ms stalls, only if the protocol is named.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)

@@ -121,8 +121,9 @@ def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
     if args.imported and Tombstones(ctx, writing.private_to(ctx, args.private)).has_text(text):
         return {"id": None, "outcome": "skipped"}
     if (
-        args.occurred_at == parse_time("today", zone=ctx.zone, now=ctx.moment)
-        and args.kind == "fact"
+        args.kind == "fact"
+        and args.occurred_at
+        and args.occurred_at == parse_time("today", zone=ctx.zone, now=ctx.moment)
     ):
         # "Today" is no earlier than what was stored this morning.
         args = args.model_copy(update={"occurred_at": None})

@@ -32,6 +32,8 @@ OF_A_KIND, NEARLY_THE_SAME = 0.3, 0.85
 #: How many memories are compared, how many of them are read, and how many words of each.
 _LIKELY, _COMPARED, _PAIRED = 30, 10, 5
 _ENDING = re.compile(r"\b(no longer|any ?more|now|instead|stopped|gave up|switched|changed|sold)\b")
+_FIRST_PERSON = re.compile(r"^(?:(I|We)|My|Our)\b")
+_WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _RELATIONS = frozenset(map(stem, RELATIONS))
 
 
@@ -127,7 +129,7 @@ def successors(ctx: Context, meanings: Meanings, slot: int, least: float) -> lis
     return list(dict.fromkeys(one for one in (latest, *close[:1]) if one))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def terms(text: str) -> frozenset[str]:
     """The rough stems of a text's telling words."""
     return frozenset(stem(word) for word in words(text[:MAX_CHARS]) if word not in STOP_WORDS)
@@ -206,10 +208,10 @@ def _covers(subject: frozenset[str], its_own: frozenset[str], row: dict[str, Any
 @lru_cache(maxsize=256)
 def _opening(text: str) -> str:
     """Whom a sentence is about, as far as its start says: "Ana Silva", or "Robin's sister"."""
-    start = re.sub(r"^(?:(I|We)|My|Our)\b", lambda m: "User" if m[1] else "User's", text[:200])
-    found = re.findall(r"[^\W_]+(?:['’]s\b)?", start)
+    start = _FIRST_PERSON.sub(lambda m: "User" if m[1] else "User's", text[:200])
     about: list[str] = []
-    for word in found:
+    for match in _WORD.finditer(start):
+        word = match[0]
         if about and not (word[0].isupper() or about[-1].endswith(("'s", "’s"))):
             break
         if about or fold(word) not in STOP_WORDS:

@@ -6,7 +6,7 @@ operation on such integers then works on every vector at once.
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, compress, islice
 
 from ..core.text.meaning import Probe
 from ..core.text.word_table import DIMENSIONS
@@ -14,6 +14,7 @@ from ..core.text.word_table import DIMENSIONS
 SIGN_BYTES = DIMENSIONS // 8
 #: Slicing pays only for this many vectors at a time. Until then they are compared one by one.
 _BLOCK = 1024
+_DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
 class SignIndex:
@@ -44,19 +45,18 @@ class SignIndex:
         most_wrong = DIMENSIONS
         if self._sliced:
             places, most_wrong = self._nearest_sliced(probe, count)
-        wrong = [((probe.signs ^ one) & probe.strong).bit_count() for one in self._recent]
-        for place in sorted(range(len(wrong) - 1, -1, -1), key=wrong.__getitem__)[:count]:
-            if wrong[place] <= most_wrong:
-                places.append(self._sliced + place)
+        signs, strong = probe.signs, probe.strong
+        wrong = [((signs ^ one) & strong).bit_count() for one in self._recent]
+        close = [place for place in reversed(range(len(wrong))) if wrong[place] <= most_wrong]
+        places += [self._sliced + place for place in sorted(close, key=wrong.__getitem__)[:count]]
         return list(dict.fromkeys(map(self._keys.__getitem__, places)))
 
     def _nearest_sliced(self, probe: Probe, count: int) -> tuple[list[int], int]:
         """Their places, and how many of its signs the last of them gets wrong."""
         everyone = (1 << self._sliced) - 1
-        digits = _count(
-            self._planes[d] if probe.signs >> d & 1 else self._planes[d] ^ everyone
-            for d in _ones(probe.strong)
-        )
+        positive = compress(self._planes, _flags(probe.strong & probe.signs))
+        negative = compress(self._planes, _flags(probe.strong & ~probe.signs))
+        digits = _count(chain(positive, map(everyone.__xor__, negative)))
         # From the highest digit down, `tied` narrows to those with the score at the cut.
         better, tied, score = 0, everyone, 0
         for power, digit in reversed(list(enumerate(digits))):
@@ -96,6 +96,11 @@ def _count(planes: Iterable[int]) -> list[int]:
         digits.append(total)
         same_worth = carries
     return digits
+
+
+def _flags(bits: int) -> bytes:
+    """Spread the bits over one byte each, the lowest first."""
+    return f"{bits:b}".encode()[::-1].translate(_DIGIT_VALUES)
 
 
 def _ones(bits: int) -> Iterator[int]:

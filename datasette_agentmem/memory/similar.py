@@ -6,7 +6,7 @@ word. So they are only ever reported.
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Set
 from pathlib import Path
 
 from typing_extensions import TypedDict
@@ -35,6 +35,7 @@ _SHOWN = 5
 _FAINTEST = 0.1
 #: With this many near matches, a memory is one of a series, such as daily weights, and no repeat.
 _SERIES = 4
+_NUMBER = re.compile(r"\d+")
 _NEGATION = re.compile(
     r"\b(not|no|never|cannot|none|nobody|nothing|without|off)\b|n't\b|[不没無无]|ない|ません"
 )
@@ -143,16 +144,19 @@ def disagree(first: str, second: str) -> bool:
     )
 
 
-def _likeness(first: Collection[str], second: Collection[str]) -> float:
-    """The share of terms in common. Two different numbers are half alike: one may be a change."""
-    exact, shapes = (
-        len(one & other) / (len(one | other) or 1)
-        for one, other in (
-            (set(first), set(second)),
-            tuple({re.sub(r"\d+", "0", term) for term in terms} for terms in (first, second)),
-        )
-    )
-    return round((exact + shapes) / 2, 2)
+def _likeness(first: frozenset[str], second: frozenset[str]) -> float:
+    """The share of terms in common. Two different numbers count as half a match."""
+    exact = _overlap(first, second)
+    ignoring_numbers = _overlap(set(map(_mask_numbers, first)), set(map(_mask_numbers, second)))
+    return round((exact + ignoring_numbers) / 2, 2)
+
+
+def _overlap(first: Set[str], second: Set[str]) -> float:
+    return len(first & second) / (len(first | second) or 1)
+
+
+def _mask_numbers(term: str) -> str:
+    return term if term.isalpha() else _NUMBER.sub("0", term)
 
 
 def _claims(text: str) -> tuple[int, set[str]]:

@@ -23,15 +23,16 @@ from ..core.errors import (
 from ..core.operations.operation import READ
 from ..core.text import bounded_json
 from ..oversight import approvals
-from .callers import Visitor
+from .callers import Visitor, header
 from .instance import Instance, instance
 from .openapi import describe
 
 logger = logging.getLogger(__name__)
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def bearer_token(request: Request) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    scheme, _, token = (header(request, b"authorization") or "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None
 
 
@@ -56,7 +57,7 @@ async def call(plugin: Instance, request: Request, name: str) -> Response:
 
             # One hop to a thread does everything that touches a file or grows with the request.
             def work() -> Response:
-                reply = visitor.call(name, arguments(), request.headers.get("idempotency-key"))
+                reply = visitor.call(name, arguments(), header(request, b"idempotency-key"))
                 return _json(reply, 202 if reply.get("pending") is True else 200)
 
             if operation is approvals.wait:
@@ -136,6 +137,8 @@ def token_needed() -> Unauthenticated:
 
 
 def _query_arguments(request: Request) -> dict[str, Any]:
+    if not request.scope.get("query_string"):
+        return {}
     values = parse_qs(request.query_string, keep_blank_values=True)
     return {name: found[0] if len(found) == 1 else found for name, found in values.items()}
 
@@ -155,9 +158,11 @@ def _body_arguments(body: bytes) -> dict[str, Any]:
 
 
 def _json(body: dict[str, Any], status: int) -> Response:
-    return Response(
-        json.dumps(body, ensure_ascii=False).encode(errors="replace"),
-        status=status,
-        headers={"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"},
-        content_type="application/json; charset=utf-8",
-    )
+    content = _encode(body).encode(errors="replace")
+    headers = {
+        "Cache-Control": "no-store",
+        "X-Content-Type-Options": "nosniff",
+        # Without a length the server sends the reply in chunks, which takes an extra write.
+        "Content-Length": str(len(content)),
+    }
+    return Response(content, status, headers, "application/json; charset=utf-8")

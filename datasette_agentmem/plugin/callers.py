@@ -34,6 +34,14 @@ AGENTS_SHARE: dict[Work, int] = {"read": 2, "write": 1, "slow": 4, "external": 1
 logger = logging.getLogger(__name__)
 
 
+def header(request: Request, name: bytes) -> str | None:
+    """Find one header by its lower-case name. `request.headers` decodes them all on every use."""
+    for key, value in reversed(request.scope.get("headers") or ()):
+        if key.lower() == name:
+            return str(value, "latin-1")
+    return None
+
+
 def thread_pools(name: str, sizes: dict[Work, int]) -> Threads:
     return {kind: ThreadPoolExecutor(size, f"{name}-{kind}") for kind, size in sizes.items()}
 
@@ -48,20 +56,32 @@ class Lanes:
     async def run(self, work: Callable[[], Value], kind: Work = "read") -> Value:
         places = self._places[kind]
         await places.acquire()
-        running = asyncio.get_running_loop().run_in_executor(self._threads[kind], work)
+        loop = asyncio.get_running_loop()
+        finished: asyncio.Future[None] = loop.create_future()
+        results: list[Value] = []
+        failures: list[BaseException] = []
 
-        # A thread cannot be cancelled, so a client that hangs up must not get its place back.
-        def finished(done: asyncio.Future[Value]) -> None:
+        # A thread cannot be cancelled, so the place is given back only when the work ends, even
+        # if the client has hung up.
+        def finish() -> None:
             places.release()
-            if not done.cancelled():
-                done.exception()
+            if not finished.cancelled():
+                finished.set_result(None)
 
-        running.add_done_callback(finished)
-        try:
-            return await asyncio.shield(running)
-        finally:
-            # A failure's traceback leads back here, and the cycle would keep its request in memory.
-            del running
+        # This wakes the event loop fewer times than shielding `run_in_executor` would.
+        def in_thread() -> None:
+            try:
+                results.append(work())
+            except BaseException as error:
+                failures.append(error)
+            loop.call_soon_threadsafe(finish)
+
+        self._threads[kind].submit(in_thread)
+        await finished
+        if failures:
+            # Popping it avoids a reference cycle, which would keep the request in memory.
+            raise failures.pop()
+        return results.pop()
 
 
 class Visitor:
@@ -153,7 +173,7 @@ class Visitor:
         self._spent += 1
 
     async def _body(self, request: Request, held: AsyncExitStack) -> bytes:
-        declared = request.headers.get("content-length", "")
+        declared = header(request, b"content-length") or ""
         promised = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
         chunks, size, is_large = [], 0, False
         while max(size, promised) <= MAX_BODY_BYTES:

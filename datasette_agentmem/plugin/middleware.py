@@ -33,18 +33,19 @@ class Middleware:
             await self._app(scope, receive, send)
             return
         request = Request(scope, receive)
-        if self._path(request).rstrip("/") == mcp.PATH:
+        path = self._path(request)
+        if path.rstrip("/") == mcp.PATH:
             await mcp.serve(instance(self._datasette), request, send)
-        elif response := await self._answer(request):
+        elif response := await self._answer(request, path):
             await response.asgi_send(send)
         elif request.method in ("GET", "HEAD"):
-            await self._get(request, send)
+            await self._get(request, path, send)
         else:
             await self._app(scope, receive, send)
 
-    async def _get(self, request: Request, send: Any) -> None:
+    async def _get(self, request: Request, path: str, send: Any) -> None:
         """A canned query's page and CSV are ours. Its other formats are Datasette's."""
-        named = _QUERY.fullmatch(tilde_decode(self._path(request)))
+        named = _QUERY.fullmatch(tilde_decode(path))
         if not (named and await is_canned(self._datasette, named[1])):
             scope, send = without_prefix(self._datasette.setting("base_url"), request, send)
             await self._app(scope, request.receive, send)
@@ -80,8 +81,7 @@ class Middleware:
         actor = next(filter(None, actors), request.scope.get("actor"))
         return instance(self._datasette).is_owner(actor)
 
-    async def _answer(self, request: Request) -> Response | None:
-        path = self._path(request)
+    async def _answer(self, request: Request, path: str) -> Response | None:
         token = api.bearer_token(request)
         if token is not None and path.startswith(_API):
             # A token is not a cookie, so Datasette's actor hooks and CSRF check have no part here.

@@ -35,13 +35,23 @@ def find_caller(db: Database, name: str) -> Caller | None:
     return None if scopes is None else _caller(name, scopes)
 
 
+def active_caller(db: Database, name: str) -> Caller | None:
+    """Like `find_caller`, but raise `Paused` if the owner has paused the agent."""
+    if name == OWNER_NAME:
+        return OWNER
+    sql = "select scopes, paused_at from agents where name = :name"
+    for scopes, paused_at in db.connection.execute(sql, {"name": name}).fetchall():
+        if paused_at:
+            raise Paused(
+                f"The owner has paused {name}.",
+                hint=f"Stop, and tell the owner. They can run `agentmem agents resume {name}`.",
+            )
+        return _caller(name, scopes)
+    return None
+
+
 def refuse_paused(db: Database, caller: Caller) -> None:
-    sql = "select paused_at from agents where name = :name"
-    if not caller.is_owner and db.value(sql, name=caller.name):
-        raise Paused(
-            f"The owner has paused {caller.name}.",
-            hint=f"Stop, and tell the owner. They can run `agentmem agents resume {caller.name}`.",
-        )
+    active_caller(db, caller.name)
 
 
 def agent_names(db: Database) -> list[str]:

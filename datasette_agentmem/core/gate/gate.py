@@ -21,7 +21,7 @@ from ..text.bounded_json import counted_together
 from ..text.idempotency_keys import check_key
 from ..text.jsonable import to_jsonable
 from . import audit, working_copies
-from .agents import ALL_SCOPES, create_agent, find_caller, refuse_paused
+from .agents import ALL_SCOPES, active_caller, create_agent, refuse_paused
 from .dispatch import dispatch, read_arguments
 from .idempotency import earlier_reply, keep_reply, request_hash
 from .resolved_times import resolved_times
@@ -113,9 +113,8 @@ class Gate:
     ) -> dict[str, Any] | None:
         """The reply, or None if there is no such caller."""
         with db.reading():
-            if (caller := find_caller(db, name)) is None:
+            if (caller := active_caller(db, name)) is None:
                 return None
-            refuse_paused(db, caller)
             ctx = self.context(db, caller)
             with counted_together():
                 args = read_arguments(ctx, operation, arguments)
@@ -138,9 +137,8 @@ class Gate:
 
     def context_for(self, db: Database, name: str) -> Context:
         """The context of a caller who exists and is not paused."""
-        if (caller := find_caller(db, name)) is None:
+        if (caller := active_caller(db, name)) is None:
             raise _unknown_token()
-        refuse_paused(db, caller)
         return self.context(db, caller)
 
     def _enrol(self, db: Database, name: str) -> None:

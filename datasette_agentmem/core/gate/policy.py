@@ -46,9 +46,7 @@ def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
             f"{operation.name} needs the scope {scope}, which {caller.name} does not have.",
             hint=f"The owner can change that with `agentmem agents scopes {caller.name}`.",
         )
-    if operation.name not in ctx.rules:
-        ctx.rules[operation.name] = _rule(ctx, operation.name, writes=writes)
-    rule: Decision | None = ctx.rules[operation.name]
+    rule = _rule(ctx, operation.name, writes=writes)
     if rule == "deny":
         raise Forbidden(
             f"The owner's policy denies {operation.name} to {caller.name}.",
@@ -112,23 +110,30 @@ def is_strict(ctx: Context) -> bool:
 
 def matching_rules(ctx: Context, name: str, *, writes: bool) -> list[Rule]:
     """The rules that cover this caller's use of an operation. The first one decides."""
-    # The narrowest operation pattern wins, and then a named agent wins over every agent.
-    # An "ask" cannot apply to a read, so it must not hide a wider "deny" of one.
-    rows = ctx.db.rows(
-        """
-        select agent, operation, decision from policies
-        where agent in (:agent, '*') and operation in (:name, :subject || '.*', '*')
-          and (:writes or decision != 'ask')
-        order by operation = :name desc, operation = '*', agent = '*'
-        """,
-        agent=ctx.caller.name,
-        name=name,
-        subject=name.partition(".")[0],
-        writes=writes,
-    )
-    return [Rule(**row) for row in rows]
+    return _ranked(_read_rules(ctx), ctx.caller.name, name, writes=writes)
 
 
 def _rule(ctx: Context, name: str, *, writes: bool) -> Decision | None:
-    rules = matching_rules(ctx, name, writes=writes)
-    return rules[0].decision if rules else None
+    if ctx.rules is None:
+        ctx.rules = _read_rules(ctx)
+    ranked = ctx.rules and _ranked(ctx.rules, ctx.caller.name, name, writes=writes)
+    return ranked[0].decision if ranked else None
+
+
+def _read_rules(ctx: Context) -> dict[tuple[str, str], Decision]:
+    sql = "select agent, operation, decision from policies where agent in (:agent, '*')"
+    rows = ctx.db.connection.execute(sql, {"agent": ctx.caller.name}).fetchall()
+    return {(agent, pattern): decision for agent, pattern, decision in rows}
+
+
+def _ranked(
+    rules: dict[tuple[str, str], Decision], caller: str, name: str, *, writes: bool
+) -> list[Rule]:
+    # The narrowest operation pattern wins, and then a named agent wins over every agent.
+    # An "ask" cannot apply to a read, so it must not hide a wider "deny" of one.
+    return [
+        Rule(agent, pattern, decision)
+        for pattern in (name, f"{name.partition('.')[0]}.*", "*")
+        for agent in dict.fromkeys((caller, "*"))
+        if (decision := rules.get((agent, pattern))) and (writes or decision != "ask")
+    ]

@@ -78,8 +78,9 @@ class Context:
     is_delegated: bool = False
     #: The arguments that were times in words, by name and value, for the reply to spell out.
     times_in_words: set[tuple[str, str]] = field(default_factory=set)
-    #: The policy as it was read at `now`, so that a batch need not read it for every call.
-    rules: dict[str, Any] = field(init=False)
+    #: The decisions of the policy rules that cover the caller, by agent and operation pattern.
+    #: They are read on first use, and again after `set_time`.
+    rules: dict[tuple[str, str], Any] | None = field(init=False)
     now: str = field(init=False)
     #: Set while changes are being kept for undo.
     undo_log: UndoLog | None = None
@@ -88,7 +89,7 @@ class Context:
         self.set_time(self.moment)
 
     def set_time(self, moment: datetime) -> None:
-        self.moment, self.now, self.rules = moment, format_utc(moment), {}
+        self.moment, self.now, self.rules = moment, format_utc(moment), None
         if self.proposal_id is None:
             self.asked_at = self.now
 

@@ -47,8 +47,10 @@ class Registry:
             ) from None
 
     def __iter__(self) -> Iterator[AnyOperation]:
-        self._load(None)
-        return iter(sorted(self._operations.values(), key=lambda operation: operation.name))
+        # Extensions are loaded last, so once they are in there is nothing left to import.
+        if not self._extended:
+            self._load(None)
+        return iter(self._operations.values())
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
@@ -127,7 +129,7 @@ class Registry:
                     f"which {known[operation.name].function.__module__} already has"
                 )
             known[operation.name] = operation
-        self._operations = known
+        self._operations = dict(sorted(known.items()))
 
 
 def _declared_in(package: str) -> type[Subject]:

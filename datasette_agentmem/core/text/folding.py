@@ -7,6 +7,7 @@ Chinese and Japanese without spaces) goes into a second column, as `extra_terms`
 import hashlib
 import re
 import unicodedata
+from functools import lru_cache
 
 _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
@@ -23,6 +24,7 @@ _UNSPACED = (
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _SYMBOLIC = re.compile(r"(?<![^\W_])([a-z]+)(\+\+|#)(?![^\W\d_])")
 _ENDING = re.compile(r"(?<=\w{3})(ing|i?ed|i?es|e|s|(?<![aeou])y)$")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 # Indic vowel signs are marks, which \w leaves out.
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+")
 
@@ -41,10 +43,11 @@ def words(text: str) -> list[str]:
     if "+" in folded or "#" in folded:
         folded = _SYMBOLIC.sub(_spell_symbol, folded)
     if folded.isascii():
-        return re.findall("[a-z0-9]+", folded)
+        return _ASCII_WORD.findall(folded)
     return _WORD.findall(_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} ", folded))
 
 
+@lru_cache(maxsize=1 << 12)
 def stem(word: str) -> str:
     """A folded word without its English ending, so that most of its forms agree."""
     return _ENDING.sub("", word)

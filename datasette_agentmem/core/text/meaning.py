@@ -7,9 +7,8 @@ of a microsecond.
 
 import math
 from array import array
-from bisect import bisect
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import repeat
 from operator import mul
 from typing import NamedTuple
@@ -35,6 +34,8 @@ WEAK = 0.3
 BEST_WORD_SHARE = 0.375
 
 _PLANE = (1 << DIMENSIONS) - 1
+_LANE_ONES = int.from_bytes(b"\0\1" * DIMENSIONS)
+_LANE_TOPS = _LANE_ONES << 15
 _BITS_OF_LEVELS = [
     bytes.maketrans(bytes(range(8)), bits) for bits in (b"00001111", b"00110011", b"01010101")
 ]
@@ -78,7 +79,7 @@ class Probe:
 
     @classmethod
     def of_words(cls, ids: Iterable[int]) -> "Probe | None":
-        return cls.of({word: weight(word) for word in ids})
+        return _probe_of_words(tuple(ids))
 
     def cosines(self, vectors: Iterable[int]) -> list[float]:
         """With each of some stored vectors, and 0 with those that are opposed."""
@@ -140,9 +141,25 @@ def _sum(weights: Mapping[int, int]) -> tuple[int, list[int]] | None:
     lanes = sum(weights[word] * _lanes(word) for word in ids)
     sums = array("H", lanes.to_bytes(2 * DIMENSIONS, "little")).tolist()
     middle = 3.5 * total
-    step = math.dist(sums, [middle] * DIMENSIONS) / DIMENSIONS**0.5 / 2
-    levels = bytes(map(partial(bisect, [math.ceil(middle + n * step) for n in range(-3, 4)]), sums))
+    step = math.dist(sums, (middle,) * DIMENSIONS) / DIMENSIONS**0.5 / 2
+    levels = _levels(lanes, [math.ceil(middle + n * step) for n in range(-3, 4)])
     return int(b"".join(map(levels.translate, _BITS_OF_LEVELS)), 2), ids
+
+
+def _levels(lanes: int, thresholds: list[int]) -> bytes:
+    """For each 16-bit lane, count the thresholds that its value reaches.
+
+    All lanes are compared at once. Adding the right amount to a lane's lower 15 bits carries into
+    its top bit exactly when those bits reach the threshold's lower 15 bits.
+    """
+    tops = lanes & _LANE_TOPS
+    lower, reached = lanes ^ tops, 0
+    for threshold in thresholds:
+        top, rest = divmod(max(0, threshold), 0x8000)
+        carries = lower + (0x8000 - rest) * _LANE_ONES & _LANE_TOPS
+        if top < 2:
+            reached += carries & tops if top else carries | tops
+    return (reached >> 15).to_bytes(2 * DIMENSIONS, "little")[::2]
 
 
 @lru_cache(maxsize=1 << 12)
@@ -150,7 +167,12 @@ def _telling(word: int) -> float:
     return math.sqrt(min(1.0, weight(word) / (0.6 * USUAL_WEIGHT)))
 
 
-@lru_cache(maxsize=1 << 8)
+@lru_cache(maxsize=1 << 9)
+def _probe_of_words(ids: tuple[int, ...]) -> Probe | None:
+    return Probe.of({word: weight(word) for word in ids})
+
+
+@lru_cache(maxsize=1 << 11)
 def _probe(word: int) -> Probe:
     return Probe(word_vector(word))
 

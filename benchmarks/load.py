@@ -1,7 +1,8 @@
-"""Thirty-two agents over HTTP and four on the command line, at ten times the usual size.
+"""Many agents at once, on a store of ten times the usual size.
 
-They call as fast as they are answered: for a minute on their own, and then beside a slow scratch
-query, an import and a backup. Every write that was acknowledged must be in the file afterwards.
+Thirty-two use the JSON API, eight use MCP over HTTP, and four use the command line. They call as
+fast as they are answered: for a minute on their own, and then beside a slow scratch query, an
+import and a backup. Every write that was acknowledged must be in the file afterwards.
 
     python benchmarks/load.py [FILLED_HOME]
 """
@@ -21,38 +22,75 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import httpx
 from harness import BIN, fill, fill_memory, serving
 
 from datasette_agentmem import AgentMem, AgentMemError
 from datasette_agentmem.core.errors import LimitExceeded
+from datasette_agentmem.mcp.tools import TOOLS
 
-HTTP_AGENTS, COMMAND_LINES, SECONDS = 32, 4, 60
+API_AGENTS, MCP_AGENTS, COMMAND_LINES, SECONDS = 32, 8, 4, 60
+HTTP_AGENTS = API_AGENTS + MCP_AGENTS
 STORED = """
     select source from memories union all select name from contacts
     union all select subject from interactions union all select call_id from api_calls
     union all select title from tasks
     union all select 'done ' || id from tasks where status = 'done'
 """
+#: The effects of the operations that are called here and have no tool of their own.
+EFFECTS = {"costs.daily": "read", "costs.log": "write"}
 ENDLESS = "with recursive n (i) as (select 1 union all select i + 1 from n) select max(i) from n"
+
+
+class McpClient(httpx.Client):
+    """Calls operations through the MCP tools that a model would use for them."""
+
+    def __init__(self, url: str, token: str) -> None:
+        headers = {"Authorization": f"Bearer {token}"}
+        headers["Accept"] = "application/json, text/event-stream"
+        super().__init__(base_url=url, headers=headers, timeout=120)
+
+    def call(self, operation: str, **args: object) -> dict:
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
+        response = self.post(
+            "/-/agentmem/mcp", json=request | {"params": tool_call(operation, args)}
+        )
+        if response.is_error or "error" in response.json():
+            raise AgentMemError(f"MCP answered {response.status_code}: {response.text}", hint="")
+        reply = response.json()["result"]["structuredContent"]
+        if not reply["ok"]:
+            raise AgentMemError(reply["error"], hint="")
+        return reply
+
+
+def tool_call(operation: str, args: dict) -> dict:
+    """Use the operation's own tool if it has one, and otherwise a tool that forwards to it."""
+    for tool in TOOLS:
+        for choice, name in tool.operations.items():
+            if name == operation and not tool.effects:
+                chosen = {tool.choice: choice} if choice else {}
+                return {"name": tool.name, "arguments": chosen | args}
+    tool = next(tool for tool in TOOLS if EFFECTS[operation] in tool.effects)
+    return {"name": tool.name, "arguments": {"operation": operation, "args": args}}
 
 
 class Load:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.stopping = threading.Event()
-        #: How long each call over HTTP took, in the order that they ended.
-        self.waits: list[float] = []
+        #: The interface of each call over HTTP and how long it took, in the order that they ended.
+        self.waits: list[tuple[str, float]] = []
         self.written: list[str] = []
         self.errors: Counter[str] = Counter()
 
     def over_http(self, url: str, token: str, number: int) -> None:
-        chance = random.Random(number)
-        with AgentMem(url=url, token=token) as agent:
+        chance, interface = random.Random(number), "API" if number < API_AGENTS else "MCP"
+        with (AgentMem if interface == "API" else McpClient)(url=url, token=token) as agent:
 
             def call(operation: str, **args: object) -> dict:
                 start = time.perf_counter()
                 reply = agent.call(operation, **args)
-                self.waits.append(time.perf_counter() - start)
+                self.waits.append((interface, time.perf_counter() - start))
                 return reply
 
             for name in self._names(f"http {number}"):
@@ -79,13 +117,19 @@ class Load:
     def phase(self, label: str) -> Iterator[None]:
         first, start = len(self.waits), time.perf_counter()
         yield
-        seconds, waits = time.perf_counter() - start, sorted(self.waits[first:])
-        middle, slow, worst = (waits[int(share * (len(waits) - 1))] for share in (0.5, 0.99, 1))
-        print(
-            f"{label:<28}{seconds:4.0f} s {len(waits) / seconds:5.0f} calls a second, median "
-            f"{middle * 1000:.0f} ms, 99th percentile {slow * 1000:.0f} ms, worst {worst:.1f} s",
-            flush=True,
-        )
+        seconds, calls = time.perf_counter() - start, self.waits[first:]
+        for interface in ("API", "MCP"):
+            waits = sorted(wait for used, wait in calls if used == interface)
+            heading = f"{label:<28}{seconds:4.0f} s {interface} {len(waits) / seconds:5.0f}"
+            if not waits:
+                print(f"{heading} calls a second", flush=True)
+                continue
+            middle, slow, worst = (waits[int(share * (len(waits) - 1))] for share in (0.5, 0.99, 1))
+            print(
+                f"{heading} calls a second, median {middle * 1000:.0f} ms, "
+                f"99th percentile {slow * 1000:.0f} ms, worst {worst:.1f} s",
+                flush=True,
+            )
 
     def _names(self, prefix: str) -> Iterator[str]:
         numbered = (f"{prefix} {time.time_ns()} {n}" for n in itertools.count())

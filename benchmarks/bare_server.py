@@ -18,6 +18,10 @@ db = sqlite3.connect(sys.argv[1], isolation_level=None)
 db.execute("pragma journal_mode = wal")
 db.execute("pragma synchronous = full")
 db.execute("create table notes (id integer primary key, text text)")
+# A log that is still growing costs more to sync than one that is being reused, as it is in a
+# server that has run for a while. So grow it first.
+db.execute("create table padding as select zeroblob(4000000)")
+db.execute("pragma wal_checkpoint(restart)")
 replies = {}
 
 

@@ -1,6 +1,6 @@
 """`whoami`: who a caller is taken for, and what they may call."""
 
-from ..core.gate.policy import may_call
+from ..core.gate.policy import may_use
 from ..core.operations.context import Context
 from ..core.operations.inputs import Input
 from ..core.operations.operation import READ, operation
@@ -17,5 +17,5 @@ class Identity(Result):
 @operation("whoami", effect=READ, scoped=False)
 def whoami(ctx: Context, args: Input) -> Identity:
     """Get your name, your scopes and the operations that you may call."""
-    allowed = [one.name for one in ctx.registry if may_call(ctx, one.name)]
+    allowed = [one.name for one in ctx.registry if may_use(ctx, one)]
     return {"name": ctx.caller.name, "scopes": sorted(ctx.caller.scopes), "operations": allowed}

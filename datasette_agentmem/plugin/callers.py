@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 from datasette import Request
@@ -117,11 +117,13 @@ class Visitor:
         if self._token is not None:
             self._check_rate()
         self._open += 1
+        held: list[asyncio.Semaphore] = []
         try:
-            async with AsyncExitStack() as held:
-                yield await self._body(request, held) if request.method == "POST" else b""
+            yield await self._body(request, held) if request.method == "POST" else b""
         finally:
             self._open -= 1
+            for semaphore in held:
+                semaphore.release()
 
     async def wait_for_decision(self, proposal_id: str, seconds: float) -> None:
         """Return once the proposal is no longer waiting, or the caller may no longer ask."""
@@ -172,15 +174,16 @@ class Visitor:
             )
         self._spent += 1
 
-    async def _body(self, request: Request, held: AsyncExitStack) -> bytes:
+    async def _body(self, request: Request, held: list[asyncio.Semaphore]) -> bytes:
+        """Read the body. A semaphore that it acquires goes in `held`, for the caller to release."""
         declared = header(request, b"content-length") or ""
         promised = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
-        chunks, size, is_large = [], 0, False
+        chunks, size = [], 0
         while max(size, promised) <= MAX_BODY_BYTES:
             # Queued requests would otherwise hold 16 MiB each. The rest stays with the sender.
-            if size > _LARGE_BODY_BYTES and not is_large:
-                is_large = True
-                await held.enter_async_context(self._large_bodies)
+            if size > _LARGE_BODY_BYTES and not held:
+                await self._large_bodies.acquire()
+                held.append(self._large_bodies)
             event = await request.receive()
             if event["type"] != "http.request":
                 raise InvalidInput("The request was cut short.", hint="Send it again.")

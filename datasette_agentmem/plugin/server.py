@@ -49,7 +49,15 @@ async def _run(
     datasette.remove_database("_memory")
     await datasette.refresh_schemas(force=True)
     ready(instance(datasette).store)
-    await uvicorn.Server(uvicorn_config(datasette.app())).serve([listener])
+    await uvicorn.Server(uvicorn_config(_without_tracing(datasette.app()))).serve([listener])
+
+
+def _without_tracing(app: Any) -> Any:
+    """Leave off Datasette's outermost layer, which opens an OpenTelemetry span for each request.
+
+    This server sends no telemetry, and an unused span is a tenth of the cost of a small call.
+    """
+    return app.app if type(app).__name__ == "TelemetryMiddleware" else app
 
 
 def uvicorn_config(app: Any) -> uvicorn.Config:

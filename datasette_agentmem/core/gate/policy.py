@@ -27,41 +27,52 @@ class Verdict(NamedTuple):
 
 def authorise(ctx: Context, operation: AnyOperation) -> Decision | None:
     """Refuse a caller who may not use the operation; otherwise return the owner's rule, if any."""
-    caller = ctx.caller
-    if caller.is_owner:
-        return "allow"
-    if ctx.is_delegated:
-        return None
-    if operation.audience is Audience.OWNER:
+    access, caller = _access(ctx, operation), ctx.caller.name
+    if access == "owner_only":
         raise Forbidden(
             f"Only the owner can call {operation.name}.",
             hint="Ask the owner to do it, in their browser or terminal.",
         )
-    if not operation.scoped:
-        return "allow"
-    writes = operation.effect is not READ
-    if not caller.may(operation.subject, write=writes):
-        scope = f"{operation.subject}:{'write' if writes else 'read'}"
+    if access == "out_of_scope":
+        scope = f"{operation.subject}:{'read' if operation.effect is READ else 'write'}"
         raise Forbidden(
-            f"{operation.name} needs the scope {scope}, which {caller.name} does not have.",
-            hint=f"The owner can change that with `agentmem agents scopes {caller.name}`.",
+            f"{operation.name} needs the scope {scope}, which {caller} does not have.",
+            hint=f"The owner can change that with `agentmem agents scopes {caller}`.",
         )
-    rule = _rule(ctx, operation.name, writes=writes)
-    if rule == "deny":
+    if access == "deny":
         raise Forbidden(
-            f"The owner's policy denies {operation.name} to {caller.name}.",
+            f"The owner's policy denies {operation.name} to {caller}.",
             hint="Do not retry. The owner can change it with `agentmem policy set`.",
         )
-    return rule
+    return access
+
+
+def may_use(ctx: Context, operation: AnyOperation) -> bool:
+    """Whether `authorise` would let the caller through."""
+    return _access(ctx, operation) in (None, "allow", "ask")
 
 
 def may_call(ctx: Context, name: str) -> bool:
-    """Whether the caller may call an operation. A result that spans subjects asks this of each."""
-    try:
-        authorise(ctx, ctx.registry.get(name))
-    except Forbidden:
-        return False
-    return True
+    """Like `may_use`, by name. A result that spans subjects checks this for each of them."""
+    return may_use(ctx, ctx.registry.get(name))
+
+
+def _access(
+    ctx: Context, operation: AnyOperation
+) -> Decision | Literal["owner_only", "out_of_scope"] | None:
+    """Why the caller cannot use the operation, or else the decision of the rule that covers it."""
+    if ctx.caller.is_owner:
+        return "allow"
+    if ctx.is_delegated:
+        return None
+    if operation.audience is Audience.OWNER:
+        return "owner_only"
+    if not operation.scoped:
+        return "allow"
+    writes = operation.effect is not READ
+    if not ctx.caller.may(operation.subject, write=writes):
+        return "out_of_scope"
+    return _rule(ctx, operation.name, writes=writes)
 
 
 def may_read(ctx: Context, name: str) -> bool:
@@ -86,11 +97,10 @@ def explain(ctx: Context, operation: AnyOperation) -> Verdict:
     """What an agent gets from `authorise` and `must_ask` for a governed operation, and why."""
     writes = operation.effect is not READ
     rule = next(iter(matching_rules(ctx, operation.name, writes=writes)), None)
-    try:
-        ruled = authorise(ctx, operation)
-    except Forbidden:
+    if not may_use(ctx, operation):
         is_in_scope = ctx.caller.may(operation.subject, write=writes)
         return Verdict("deny", "rule", rule) if is_in_scope else Verdict("deny", "scope")
+    ruled = authorise(ctx, operation)
     if operation.external_database is not None:
         return Verdict("ask", "always")
     decision: Decision = "ask" if writes and must_ask(ctx, operation, ruled) else "allow"

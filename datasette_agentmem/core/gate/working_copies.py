@@ -60,11 +60,12 @@ def remove(folder: Path) -> None:
 
 def sweep(store: Store, db: Database) -> None:
     """Remove the copies of proposals that no longer wait. One in use is left for the next time."""
-    if not (top := store.home / FOLDER).exists():
+    # This runs after every write, and os.access is several times quicker than Path.exists.
+    if not os.access(f"{store.home}/{FOLDER}", os.F_OK):
         return
     waiting = "select 1 from proposals where id = :id and state = 'pending' and expires_at > :now"
     with suppress(OSError):
-        for folder in top.glob("*/p*"):
+        for folder in store.home.glob(f"{FOLDER}/*/p*"):
             if not db.value(waiting, id=folder.name, now=format_utc(store.now())):
                 with locks.if_free(_lock_path(store, folder.parent.name)) as is_free:
                     if is_free:

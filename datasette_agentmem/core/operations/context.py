@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..storage.database import Database
@@ -24,7 +25,7 @@ class Caller:
     name: str
     scopes: frozenset[str] = frozenset()
 
-    @property
+    @cached_property
     def is_owner(self) -> bool:
         return self.name == OWNER_NAME
 

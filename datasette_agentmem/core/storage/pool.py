@@ -1,7 +1,7 @@
 """Lending out connections to one migrated SQLite file, across threads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,7 +25,8 @@ class Pool:
         self._idle: dict[int, list[Database]] = {}
 
     @contextmanager
-    def borrow(self) -> Iterator[Database]:
+    def borrow(self, prepare: Callable[[Database], None] | None = None) -> Iterator[Database]:
+        """Lend a connection, after passing it to `prepare`."""
         self.check_file()
         idle = self._idle.setdefault(os.getpid(), [])
         db = None
@@ -38,6 +39,8 @@ class Pool:
                 if not self._migrated:
                     migrate(db, self.path, self._migrations)
                     self._migrated = True
+                if prepare:
+                    prepare(db)
                 changes = db.connection.total_changes
                 yield db
                 # The file may have gone during a long job.

@@ -3,8 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
@@ -51,12 +50,9 @@ class Store:
         moment = self._clock()
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
-    @contextmanager
-    def connect(self) -> Iterator[Database]:
+    def connect(self) -> AbstractContextManager[Database]:
         """A connection to the main file, which is migrated and in step with the settings."""
-        with self._pool.borrow() as db:
-            self._follow_settings(db)
-            yield db
+        return self._pool.borrow(self._follow_settings)
 
     def check_files(self) -> None:
         """Fail if a file in use has been deleted or replaced. Our own connections check alone."""

@@ -72,7 +72,7 @@ class Lanes:
         def in_thread() -> None:
             try:
                 results.append(work())
-            except BaseException as error:
+            except BaseException as error:  # noqa: BLE001
                 failures.append(error)
             loop.call_soon_threadsafe(finish)
 

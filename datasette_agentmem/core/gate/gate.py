@@ -16,7 +16,7 @@ from ..operations.registry import AnyOperation, Registry
 from ..storage.database import Database
 from ..storage.deadlines import Overdue
 from ..storage.store import Store
-from ..storage.turns import AgentsTurn, OwnersTurn, Turn
+from ..storage.write_priority import AgentPriority, OwnerPriority, WritePriority
 from ..text.bounded_json import counted_together
 from ..text.idempotency_keys import check_key
 from ..text.jsonable import to_jsonable
@@ -64,7 +64,7 @@ class Gate:
         operation = self.registry.get(name)
         with self.store.connect() as db:
             self._finish_upgrade(db)
-            with self._turn(db, caller):
+            with self._write_priority(db, caller):
                 reply = self._run(db, caller, operation, arguments, idempotency_key, precondition)
                 if reply is None and enrol:
                     self._enrol(db, caller)
@@ -88,10 +88,10 @@ class Gate:
         self._is_upgraded = True
 
     @contextmanager
-    def _turn(self, db: Database, caller: str) -> Iterator[None]:
+    def _write_priority(self, db: Database, caller: str) -> Iterator[None]:
         """Hold every transaction of a call, previews included, to its caller's terms."""
         flag, seconds = self._owners_flag, self.store.settings.agent_write_seconds
-        db.turn = OwnersTurn(flag) if caller == OWNER_NAME else AgentsTurn(flag, seconds)
+        db.priority = OwnerPriority(flag) if caller == OWNER_NAME else AgentPriority(flag, seconds)
         try:
             yield
         except Overdue:
@@ -100,7 +100,7 @@ class Gate:
                 hint="Split it into smaller calls: nobody else can write while one runs.",
             ) from None
         finally:
-            db.turn = Turn()
+            db.priority = WritePriority()
 
     def _run(
         self,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import AgentMemError, Conflict, StorageError, Unavailable
-from .turns import Turn
+from .write_priority import WritePriority
 
 LOCK_WAIT_SECONDS = 30
 #: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
@@ -28,7 +28,7 @@ class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
         #: How whoever has this connection waits for the write lock, and how long they may keep it.
-        self.turn = Turn()
+        self.priority = WritePriority()
         #: Whether what it reads may yet be rolled back.
         self.is_writing = False
         self._functions: set[Callable[..., Any]] = set()
@@ -142,11 +142,11 @@ class Database:
     @contextmanager
     def writing(self, *, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
         """A transaction that holds the write lock from its start, and commits on success."""
-        with self.turn.waiting() as may_try:
+        with self.priority.waiting() as may_try:
             self._run_when_unlocked("begin immediate", wait_seconds, may_try)
         self.is_writing = True
         try:
-            with self.turn.holding(self.connection):
+            with self.priority.holding(self.connection):
                 yield
             self.connection.commit()
         except BaseException:
@@ -154,7 +154,7 @@ class Database:
             raise
         finally:
             self.is_writing = False
-            self.turn.hand_over()
+            self.priority.hand_over()
 
     @contextmanager
     def writing_if_free(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ _LONG_TURN_SECONDS = 0.5
 _REST_SECONDS = 0.05
 
 
-class Turn:
+class WritePriority:
     """Jobs, imports and migrations: they neither go first nor give way."""
 
     def waiting(self) -> AbstractContextManager[Callable[[], bool]]:
@@ -33,7 +33,7 @@ class Turn:
         """Called once the lock has been released."""
 
 
-class OwnersTurn(Turn):
+class OwnerPriority(WritePriority):
     def __init__(self, flag: Path) -> None:
         self._flag = flag
 
@@ -57,7 +57,7 @@ class OwnersTurn(Turn):
                 os.close(held)
 
 
-class AgentsTurn(Turn):
+class AgentPriority(WritePriority):
     def __init__(self, flag: Path, seconds: float) -> None:
         self._flag, self._seconds = flag, seconds
         self._began = 0.0

@@ -1,10 +1,12 @@
 """The life of a proposal, and the policy that decides what becomes one."""
 
+import json
 import os
 import pty
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import BIN, Server, column, refused, run, together
@@ -237,42 +239,25 @@ print(owner.call("approvals.approve", id=sys.argv[3])["state"])
     assert events == [("proposed",), ("approved",), ("applied",)]
 
 
-# Kills the process just before or just after its nth commit, to whichever file.
-KILLED_APPROVAL = """
-import functools, os, sqlite3, sys
-from datasette_agentmem import AgentMem
-from datasette_agentmem.scratch.undo import _LockedForUndo
-from datasette_agentmem.scratch.write import _LockedScratch
-home, proposal, nth, when, verb = sys.argv[1:]
-commits = 0
+@pytest.fixture(scope="module")
+def kill_approval():
+    """Runs an approval that is killed at its nth commit, and returns the exit code."""
+    command = [sys.executable, Path(__file__).with_name("killed_approval.py")]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as runner:
 
-def doomed(self, commit, *args):
-    global commits
-    commits += getattr(self, "in_transaction", True)
-    if (commits, when) == (int(nth), "before"):
-        os.kill(os.getpid(), 9)
-    commit(self, *args)
-    if (commits, when) == (int(nth), "after"):
-        os.kill(os.getpid(), 9)
+        def kill(home, proposal, nth, when, verb="approve"):
+            request = [dict(os.environ), str(home), proposal, nth, when, verb]
+            print(json.dumps(request), file=runner.stdin, flush=True)
+            return int(runner.stdout.readline())
 
-class Doomed(sqlite3.Connection):
-    commit = functools.partialmethod(doomed, sqlite3.Connection.commit)
-
-sqlite3.connect = functools.partial(sqlite3.connect, factory=Doomed)
-for file in (_LockedScratch, _LockedForUndo):
-    file.commit = functools.partialmethod(doomed, file.commit)
-AgentMem(home, owner=True).call(f"approvals.{verb}", id=proposal)
-"""
-
-
-def kill_approval(home, proposal, nth, when, verb="approve"):
-    command = [sys.executable, "-c", KILLED_APPROVAL, home, proposal, str(nth), when, verb]
-    return subprocess.run(command).returncode
+        yield kill
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
 @pytest.mark.parametrize(("file", "nth"), [("main", 1), *(("scratch", n) for n in (1, 2, 3, 4))])
-def test_kill_at_each_commit_applies_exactly_once(home, live, file, nth, when):
+def test_kill_at_each_commit_applies_exactly_once(kill_approval, home, live, file, nth, when):
     propose, times_applied = WRITES[file]
     waiting = propose(live)["proposal_id"]
     assert kill_approval(home, waiting, nth, when) == -9
@@ -287,7 +272,7 @@ def test_kill_at_each_commit_applies_exactly_once(home, live, file, nth, when):
 @pytest.mark.slow
 @pytest.mark.parametrize("when", ["before", "after"])
 @pytest.mark.parametrize(("file", "nth"), [("main", 1), *(("scratch", n) for n in (1, 2, 3))])
-def test_kill_at_each_commit_undoes_exactly_once(home, live, file, nth, when):
+def test_kill_at_each_commit_undoes_exactly_once(kill_approval, home, live, file, nth, when):
     propose, times_applied = WRITES[file]
     applied = propose(live)["proposal_id"]
     with AgentMem(home, owner=True) as owner:
@@ -301,20 +286,20 @@ def test_kill_at_each_commit_undoes_exactly_once(home, live, file, nth, when):
 
 
 @pytest.mark.parametrize(("file", "commits"), [("main", 1), ("scratch", 4)])
-def test_there_is_no_further_commit_to_kill_at(home, live, file, commits):
+def test_there_is_no_further_commit_to_kill_at(kill_approval, home, live, file, commits):
     waiting = WRITES[file][0](live)["proposal_id"]
     assert kill_approval(home, waiting, commits + 1, "before") == 0
 
 
 @pytest.mark.slow
-def test_server_finishes_an_interrupted_approval_when_it_starts(home, live):
+def test_server_finishes_an_interrupted_approval_when_it_starts(kill_approval, home, live):
     kill_approval(home, live.scratch_write(BUMP)["proposal_id"], 1, "after")
     assert score(live) == 1
     with Server("agentmem", "--home", home, "serve", "-p", 0):
         assert score(live) == 101
 
 
-def test_recovery_is_a_step_of_its_own(home, live):
+def test_recovery_is_a_step_of_its_own(kill_approval, home, live):
     kill_approval(home, live.scratch_write(BUMP)["proposal_id"], 1, "after")
     with AgentMem(home, owner=True) as owner:
         assert column(owner.call("approvals.list", state="approved"), "operation") == [

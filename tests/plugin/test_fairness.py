@@ -36,7 +36,19 @@ def proposal(agent):
 async def flood(ds, token):
     """Starts an agent's requests, and returns them once the server has them all."""
     # `ds.client` would build the application anew for each one.
-    transport = httpx.ASGITransport(ds.app())
+    app, arrivals = ds.app(), asyncio.Semaphore(0)
+
+    async def counting_app(scope, receive, send):
+        # The server reads a request's body only after it has admitted the request.
+        async def counting_receive():
+            event = await receive()
+            if event["type"] == "http.request" and not event.get("more_body"):
+                arrivals.release()
+            return event
+
+        await app(scope, counting_receive, send)
+
+    transport = httpx.ASGITransport(counting_app)
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
 
         async def start(path, bodies):
@@ -46,8 +58,8 @@ async def flood(ds, token):
                 for body in bodies
             ]
             async with asyncio.timeout(60):
-                while instance(ds).visitor(token)._open < len(sent):
-                    await asyncio.sleep(0.01)
+                for _ in sent:
+                    await arrivals.acquire()
             return sent
 
         yield start

@@ -11,10 +11,10 @@ from ..errors import AgentMemError, Conflict, Forbidden, StorageError, Unavailab
 from ..operations.context import Context
 from ..operations.inputs import Input, validate
 from ..operations.registry import AnyOperation
-from . import copies, drafts, dry_run, policy, proposals
+from . import copies, drafts, dry_run, policy, proposal_view, proposals
 from .agents import find_caller
 from .dispatch import read_arguments
-from .proposals import Proposal
+from .proposal_view import Proposal
 from .scrub import scrub
 
 
@@ -47,7 +47,7 @@ def propose(
                 if preview is not None:
                     proposal = proposals.create(ctx, proposal_id, operation, args, request, preview)
             if proposal is not None:
-                reply = dict(proposals.pending_reply(ctx, proposal))
+                reply = dict(proposal_view.pending_reply(ctx, proposal))
                 on_reply(reply)
                 return reply
         assert operation.external_database is not None
@@ -58,12 +58,12 @@ def propose(
 def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Proposal:
     """Apply a proposal if it still does what the owner saw. Repeating this is harmless."""
     # Read before waiting for the lock: a rival may meanwhile find it stale, unseen by our caller.
-    seen = proposals.load(ctx, proposal_id)
+    seen = proposal_view.load(ctx, proposal_id)
     # A draft can grow at any time, so a yes that names no revision is for the last one shown.
     revision = revision or drafts.revision_shown(ctx, proposal_id) or seen["revision"]
     request = _prepare(ctx, seen) if seen["state"] == "pending" else None
     with ctx.db.writing():
-        proposal = proposals.load(ctx, proposal_id)
+        proposal = proposal_view.load(ctx, proposal_id)
         if proposal["state"] not in ("pending", "approved", "applied"):
             raise Conflict(
                 f"Proposal {proposal_id} cannot be approved. {proposal['message']}",
@@ -78,10 +78,10 @@ def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Prop
 
 def finish(ctx: Context, proposal_id: str) -> Proposal:
     """The proposal, once any approved write to another file has been carried out."""
-    proposal = proposals.load(ctx, proposal_id)
+    proposal = proposal_view.load(ctx, proposal_id)
     if proposal["state"] == "approved":
         _apply_external(ctx, proposal)
-        proposal = proposals.load(ctx, proposal_id)
+        proposal = proposal_view.load(ctx, proposal_id)
     if ctx.caller.is_owner and proposal["state"] == "pending":
         drafts.note_shown(ctx, proposal)
     return proposal
@@ -105,7 +105,7 @@ def sample(ctx: Context, proposal: Proposal, window: Window) -> Preview | None:
         return preview
     preview = run(None)
     with ctx.db.writing():
-        now = proposals.load(ctx, proposal["id"])
+        now = proposal_view.load(ctx, proposal["id"])
         if (now["state"], now["revision"]) == ("pending", proposal["revision"]):
             proposals.mark_stale(ctx, proposal, preview)
     return None
@@ -157,7 +157,7 @@ def _apply_external(ctx: Context, proposal: Proposal) -> None:
             preview = Preview(proposal["effect"], {})
             if not file.has_receipt(proposal_id):
                 # A rival that held the lock before us may have found the proposal stale.
-                now = proposals.load(ctx, proposal_id)
+                now = proposal_view.load(ctx, proposal_id)
                 if (now["state"], now["revision"]) != ("approved", proposal["revision"]):
                     return
                 preview = file.run(proposal_id, proposal["created_at"])

@@ -12,10 +12,11 @@ from ..operations.context import Context
 from ..operations.external_database import Draft, Extension
 from ..operations.inputs import Input
 from ..operations.registry import AnyOperation
-from . import audit, proposals
+from . import audit, proposal_view
 from .agents import refuse_paused
 from .idempotency import request_hash
-from .proposals import MAX_WAITING_CHARS, STATE_SQL, Proposal
+from .proposal_view import STATE_SQL, Proposal
+from .proposals import MAX_WAITING_CHARS
 
 MAX_STATEMENTS, MAX_CHARS = 10_000, 10_000_000
 
@@ -41,7 +42,7 @@ def find(ctx: Context, proposal_id: str, operation: str, *, hint: str = _AFRESH)
     )
     if row is not None:
         return Draft(**row)
-    proposal = proposals.load(ctx, proposal_id)
+    proposal = proposal_view.load(ctx, proposal_id)
     if proposal["operation"] != operation:
         raise InvalidInput(
             f"Proposal {proposal_id} is a call of {proposal['operation']}, so it is not a draft.",
@@ -94,7 +95,7 @@ def extend(
                 return earlier
             _store(ctx, draft._replace(version=version), written, reason, extension, preview)
             audit.record(ctx, operation.name, "extended", proposal_id=proposal_id)
-            reply = dict(proposals.pending_reply(ctx, proposals.load(ctx, proposal_id)))
+            reply = dict(proposal_view.pending_reply(ctx, proposal_view.load(ctx, proposal_id)))
             on_reply(reply)
         # Second, so that a crash between the two costs only making the copy again.
         copy.commit(version)

@@ -223,12 +223,12 @@ class _Write:
         """An earlier reply, brought up to date if it was to wait."""
         if not reply.get("pending"):
             return reply
-        from . import proposals
+        from . import proposal_view
 
-        proposal = proposals.load(self.ctx, reply["proposal_id"])
+        proposal = proposal_view.load(self.ctx, reply["proposal_id"])
         times = {"times": reply["times"]} if "times" in reply else {}
         if proposal["state"] in ("pending", "approved"):
-            return {**proposals.pending_reply(self.ctx, proposal), **times}
+            return {**proposal_view.pending_reply(self.ctx, proposal), **times}
         if proposal["state"] == "applied":
             result = proposal["result"] or {"summary": proposal["effect"]["summary"]}
             return {"ok": True, **times, **result}
@@ -239,9 +239,9 @@ class _Write:
 
     def _keep_pending(self, reply: dict[str, Any]) -> None:
         if self.times:
-            from . import proposals
+            from . import proposal_view
 
-            proposal = proposals.load(self.ctx, reply["proposal_id"])
+            proposal = proposal_view.load(self.ctx, reply["proposal_id"])
             reply |= resolved_times(self.ctx, self.args, proposal["args"])
         self._keep(reply)
 

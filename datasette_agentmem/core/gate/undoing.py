@@ -12,8 +12,8 @@ from ..errors import Conflict
 from ..operations.context import Context
 from ..operations.external_database import UndoingFile
 from ..storage.schema import content_tables
-from . import audit, copies, proposals
-from .proposals import Proposal
+from . import audit, copies, proposal_view, proposals
+from .proposal_view import Proposal
 
 
 def undo(ctx: Context, proposal: Proposal, *, dry_run: bool) -> tuple[Outcome, Reversal]:
@@ -103,7 +103,7 @@ def _set_started(ctx: Context, proposal_id: str, started: str | None) -> None:
 
 def _is_left_to_undo(ctx: Context, proposal_id: str) -> bool:
     """Read under the lock. It refuses a proposal that never could be undone, or no longer can."""
-    proposal = proposals.load(ctx, proposal_id)
+    proposal = proposal_view.load(ctx, proposal_id)
     if proposal["undo_until"] or proposal["undone_at"]:
         return bool(proposal["undo_until"])
     if proposal["state"] != "applied":

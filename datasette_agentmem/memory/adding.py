@@ -1,4 +1,4 @@
-"""Adding a memory of any kind but messages: a repeat reinforces, and a change supersedes."""
+"""Adding any memory except a message. A repeat reinforces a memory, and a change supersedes it."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -125,7 +125,8 @@ def remember(ctx: Context, args: Remember) -> Stored | SkippedMemory:
         and args.occurred_at
         and args.occurred_at == parse_time("today", zone=ctx.zone, now=ctx.moment)
     ):
-        # "Today" is no earlier than what was stored this morning.
+        # Read "today" as now and not as midnight, so that the fact does not sort before those
+        # stored earlier today.
         args = args.model_copy(update={"occurred_at": None})
     return _store(ctx, args.kind, text, args, triple, args.replace, args.supersedes)
 
@@ -260,12 +261,12 @@ def _repeat(
     ctx: Context, kind: KindName, text: str, args: Common, timeline: Timeline | None
 ) -> int | None:
     at = args.occurred_at or ctx.asked_at
-    # The timeline has already judged its own rows.
+    # Rows in the timeline have already been checked for a repeat.
     judged = {row["id"] for row in timeline.rows} if timeline else set()
     # An undated line in an old file does not bring back what has been superseded.
     is_old_news = _is_undated_import(args)
     for row in writing.find_repeats(ctx, kind, text, args, "" if is_old_news else at):
-        # The same words on another day are another episode.
+        # The same text on a different day is a separate episode.
         if kind == "episode" and local_day(row["valid_from"], ctx.zone) != local_day(at, ctx.zone):
             continue
         if provenance.was_ended_by_its_line(ctx.db, row["id"]):

@@ -23,12 +23,12 @@ _CHECKED_FOR_NEWER = 40
 
 
 def sections(ctx: Context, request: BriefingRequest) -> Iterator[BriefingSection]:
-    # More than can fit, so that the cut can be seen.
+    # Fetch more than can fit, so that the briefing can tell that it was cut short.
     most = 20 + request.max_chars // _SHORTEST_LINE
     selection = selection_of(ctx).within_project(request.project)
     told: set[int] = set()
     profile = profile_ids(ctx, selection, _profile_size(request))
-    # An old fact is not told without what may have taken its place.
+    # An old fact is always followed by any newer fact that may have replaced it.
     older = _replacements(ctx, selection, profile)
     profile = [new for old in profile for new in (old, *(n for n in older if older[n] == old))]
     for position, title, share, memories in (
@@ -63,7 +63,7 @@ def _replacements(ctx: Context, selection: Selection, ids: list[int]) -> dict[in
 
 
 def _profile_size(request: BriefingRequest) -> int:
-    """About as many as fit in its share. Those beyond take their chance among the key facts."""
+    """About how many facts fit in the profile. The rest compete for a place in the key facts."""
     return 4 + request.max_chars // 250
 
 

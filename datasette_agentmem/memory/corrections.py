@@ -1,4 +1,4 @@
-"""Correcting a triple, so that its sentence and its parts say the same whichever was changed."""
+"""Keeping a fact's sentence and its triple consistent when either is corrected."""
 
 import re
 from typing import Any
@@ -43,7 +43,7 @@ def _whole(part: str) -> re.Pattern[str]:
 
 
 def _places(memory: Memory) -> list[tuple[int, int, str]]:
-    """Where the sentence has its subject, taken as the first place, and its object, as the last."""
+    """Locate the first occurrence of the subject and the last of the object in the sentence."""
     places: list[tuple[int, int, str]] = []
     for name, which in (("subject", 0), ("object", -1)):
         spans = [found.span() for found in _whole(memory["details"][name]).finditer(memory["text"])]
@@ -53,7 +53,7 @@ def _places(memory: Memory) -> list[tuple[int, int, str]]:
 
 
 def _reworded(memory: Memory, triple: dict[str, Any]) -> str:
-    """The sentence with the new parts in the old ones' places, or else the triple's own."""
+    """Substitute the changed parts into the sentence, or build a new one if they are not in it."""
     changed = {name for name, value in triple.items() if value != memory["details"][name]}
     text, places = memory["text"], [place for place in _places(memory) if place[2] in changed]
     if len(places) < len(changed):
@@ -64,7 +64,7 @@ def _reworded(memory: Memory, triple: dict[str, Any]) -> str:
 
 
 def _parts_in(text: str, memory: Memory, names: list[str]) -> dict[str, str]:
-    """What a corrected sentence has in the places of the old one's parts."""
+    """Extract the new subject or object from a corrected sentence, by comparing it with the old."""
     old, places = memory["text"], _places(memory)
     pattern, at = "", 0
     for start, end, name in places:
@@ -84,7 +84,7 @@ def _parts_in(text: str, memory: Memory, names: list[str]) -> dict[str, str]:
 
 
 def _is_a_value(new: str, old: str) -> bool:
-    """New York is a value in York's place, and "York now" or "Tom no longer" is a rewording."""
+    """Tell a new value from a rewording. For "York", "New York" is a value, "York now" is not."""
     if not says(new, old):
         return len(words(new)) <= len(words(old)) + 3
     added = re.findall(r"\w+", _whole(old).sub(" ", new, count=1))

@@ -111,7 +111,7 @@ def update(ctx: Context, args: UpdateMemory) -> Updated:
 def confirm(ctx: Context, args: OneMemory) -> Changed:
     """Say that a memory is still true, which restores its confidence."""
     writing.reinforce(ctx, args.id, Common.model_construct())
-    # An agent's word does not overrule the owner's figure.
+    # An agent's confirmation does not raise the confidence of a memory that the owner protects.
     if not writing.is_protected(ctx, memory := load_one(ctx, args.id)):
         vouch(ctx, memory)
     return _changed(ctx, args.id)
@@ -139,7 +139,8 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
         "category": kept["category"] or other["category"],
         "pinned": kept["pinned"] or other["pinned"],
     }
-    # A value that differs was true before the one that is kept, and lends it no date and no triple.
+    # If the two state different values, the other one is an earlier value. The kept memory must not
+    # take its date or its triple.
     triple = other["details"] if "object" in other["details"] else {}
     is_same = not disagree(kept["text"], other["text"]) and all(
         says(kept["text"], triple[part]) or kept["details"].get(part) == triple[part]
@@ -176,7 +177,7 @@ def merge(ctx: Context, args: MergeMemories) -> Changed:
 
 
 def vouch(ctx: Context, memory: Memory) -> None:
-    """A fact that has just been checked is no longer due a re-check, however doubtful it was."""
+    """Raise a fact's confidence after a check, so that it is no longer due for another."""
     if memory["kind"] in ("fact", "insight") and memory["confidence"] < CHECKED_CONFIDENCE:
         ctx.db.run(
             "update memories set confidence = max(confidence, :least), confirmed_at = :now "

@@ -1,4 +1,4 @@
-"""The owner's word that a memory is no longer true, or that one in history is true after all."""
+"""The owner's operations for retiring a memory, and for restoring one from history."""
 
 import json
 from typing import Any
@@ -26,7 +26,7 @@ class RestoreMemory(OneMemory):
 
 
 class RestoredMemory(Saved):
-    #: The memories that gave way to it.
+    #: The memories that were superseded by restoring it.
     superseded: list[int]
 
 
@@ -37,9 +37,9 @@ class Successor(TypedDict):
 
 
 class RestorePreview(Result):
-    #: Other values of a predicate that has one at a time. They always give way.
+    #: Other values of a single-valued predicate. Restoring always supersedes these.
     rivals: list[Successor]
-    #: Whatever else took its place. These give way with `swap`.
+    #: Other memories that replaced it. These are superseded only with `swap`.
     successors: list[Successor]
 
 
@@ -83,7 +83,8 @@ def restore(ctx: Context, args: RestoreMemory) -> RestoredMemory:
     if not _is_over(ctx, memory):
         raise Conflict(f"Memory {args.id} is already current.", hint="There is nothing to restore.")
     rivals, successors, coming = _in_the_way(ctx, memory)
-    # From now on it is a memory of its own, and is not forgotten along with the other.
+    # Unlink it from any memory that it was merged into, so that forgetting that one no longer
+    # deletes it.
     ctx.db.run(
         """
         update memory_history set event = 'updated'
@@ -106,7 +107,7 @@ def restore(ctx: Context, args: RestoreMemory) -> RestoredMemory:
     vouch(ctx, memory)
     yielding = rivals + (successors if args.swap else [])
     for other in yielding:
-        # One that began later ends as it begins, and so held at no time.
+        # A memory that began later is ended at its own start, so that it never held.
         at = min(max(memory["occurred_at"], other["occurred_at"]), ctx.now)
         _end(ctx, other, at=at, by=args.id, event="superseded")
     index.refresh(ctx.db)
@@ -124,7 +125,11 @@ def _end(ctx: Context, memory: Memory, *, at: str, by: int | None, event: str) -
 
 
 def _in_the_way(ctx: Context, memory: Memory) -> tuple[list[Memory], list[Memory], Memory | None]:
-    """Its rivals, its other successors that are current, and the next value that is yet to hold."""
+    """Return the memories that conflict with restoring this one.
+
+    They are the other values of its predicate, its other current successors, and the next value
+    that is dated in the future.
+    """
     values = load(ctx, _other_values(ctx, memory))
     later = ctx.db.column(
         """
@@ -140,7 +145,8 @@ def _in_the_way(ctx: Context, memory: Memory) -> tuple[list[Memory], list[Memory
     successors = [
         one
         for one in load(ctx, later)
-        # Other agents would lose a shared memory without learning the private one.
+        # A private memory never displaces a shared one, because other agents would lose the shared
+        # one and see nothing in its place.
         if not _is_over(ctx, one) and (one["private"] or not memory["private"])
     ]
     begun = max(ctx.now, memory["occurred_at"])

@@ -1,4 +1,4 @@
-"""Which memories a read considers: those the caller may see, that hold, and that were asked for."""
+"""Selecting the memories that a read considers, by visibility, validity and the caller's filters."""
 
 import json
 from dataclasses import dataclass, replace

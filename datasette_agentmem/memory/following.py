@@ -64,7 +64,10 @@ def arrange(records: Iterable[Record], store: Store) -> Iterator[Record]:
 
 
 def _add_former_headings(changes: list[NoteChange]) -> None:
-    """An earlier release forgot a line only with its headings, which its neighbours still have."""
+    """Work out each new line's text under its former headings, from the lines beside it.
+
+    Tombstones made by earlier releases match a line only together with those headings.
+    """
     former = {}
     for new, old in ((one.new, one.old) for one in changes):
         if new and old and not old.item["key"] and old.item["text"].endswith(new.text):
@@ -87,7 +90,7 @@ def _read(store: Store, note: Record) -> Line | None:
 
 def _stored(store: Store, db: Database, file: NoteFile) -> Iterator[Line]:
     for row in db.rows(_STORED, path=file.path, named=file.named):
-        # A note's own date is for the lines that it came with, and not for later ones.
+        # A file's date applies only to the lines of its first import, and not to lines added later.
         file.dated_at = None
         texts = {line_key(text): text for text in readings(row["text"])}
         keys = [row["key"]] if row["key"] else list(texts)
@@ -119,18 +122,19 @@ def import_change(ledger: Ledger, change: Change) -> ImportOutcome:
 
 
 def _apply(ledger: Ledger, change: Change) -> ImportOutcome:
-    """The plan was made with no lock, so the old line's row is read again."""
+    """Apply one change. It was planned without the lock, so read the old line's row again."""
     sql = "select * from memory_lines where id = :id and removed_at is null"
     row = change.old and ledger.ctx.db.one(sql, id=change.old.item["id"])
     if row:
-        # This import may already have taken the line from the other file, or found it in one.
+        # Check whether another file still has this line. Earlier steps of this import may have
+        # added it to one or removed it.
         change.is_shared = any(
             one["id"] != row["id"] and (change.is_shared or ledger.added("memory_lines", one["id"]))
             for one in ledger.ctx.db.rows(_HOLDERS, id=row["memory_id"])
         )
     if change.new is None:
         assert change.old
-        # Daily notes are cleared away, and what they told of still happened.
+        # Deleting an old daily note does not make its episodes untrue, so they stay current.
         is_archived = change.old.file.is_gone and change.old.item["kind"] == "episode"
         is_ended = row and _remove(ledger, change, row, keep=change.is_shared or is_archived)
         return UPDATED if is_ended else UNCOUNTED
@@ -166,7 +170,7 @@ def _just_removed(ledger: Ledger, line: Line) -> Any:
 
 
 def _carry_on(ledger: Ledger, change: Change, row: Any) -> ImportOutcome | None:
-    """Keep a line's memory, wherever the line now is. None if it needs another."""
+    """Reuse a line's memory after the line has moved. Return None if it needs a new memory."""
     assert change.new
     ctx, line, note = ledger.as_agent, change.new, change.new.item
     memory = load_one(ledger.ctx, row["memory_id"])
@@ -178,7 +182,8 @@ def _carry_on(ledger: Ledger, change: Change, row: Any) -> ImportOutcome | None:
         and (row["removed_at"] or row["is_struck"])
         and provenance.was_ended_by_its_line(ctx.db, memory["id"])
     )
-    # Another value may have taken a triple's place meanwhile, which only its timeline can tell.
+    # A triple may have been replaced by another value meanwhile, so it is stored anew and placed by
+    # its timeline.
     if is_back and (memory["details"].get("predicate") or over_since < _since(ledger)):
         return None
     fields: dict[str, Any] = {}
@@ -255,7 +260,7 @@ def _remove(ledger: Ledger, change: Change, row: Any, *, keep: bool) -> bool:
 
 
 def _end(ledger: Ledger, change: Change, memory: Memory, *, is_contradicted: bool) -> str | None:
-    """Put a memory into history, if that is for its file to do, and return the time."""
+    """End a memory whose line has changed or gone. Return the time, or None if it stays."""
     ctx = ledger.as_agent
     if memory["superseded_at"]:
         return None
@@ -265,7 +270,8 @@ def _end(ledger: Ledger, change: Change, memory: Memory, *, is_contradicted: boo
             "as it is pinned, or you wrote or changed it"
         )
         return None
-    # One that the agent stored by itself does not rest on the file.
+    # A memory that the agent stored directly does not depend on the file. It ends only if it has no
+    # date and the file now contradicts it.
     is_undated = memory["occurred_at"] == memory["created_at"]
     if not (provenance.is_from_a_note(memory["source"]) or (is_contradicted and is_undated)):
         return None

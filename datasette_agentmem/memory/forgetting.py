@@ -1,4 +1,4 @@
-"""Forgetting: the text goes from every table at once, and from the file's bytes at upkeep."""
+"""Forgetting memories. The text leaves every table at once, and upkeep later erases its bytes."""
 
 import json
 from collections.abc import Iterator
@@ -168,7 +168,7 @@ def _forget_many(ctx: Context, ids: list[int]) -> ForgottenMany:
 
 
 def _drawn_from(ctx: Context, ids: list[int]) -> tuple[list[int], list[int]]:
-    """Other memories that cite these messages: those that rest on nothing else, and the rest."""
+    """Find the memories that cite these messages. Return those to delete and those to keep."""
     seen = readable(ctx)
     # Reflection cites a message as 'message 5: “its words”', and a cast reads the number.
     cites = f"{{0}} glob 'message [1-9]*' and cast(substr({{0}}, 9) as integer) {_AMONG}".format
@@ -199,7 +199,7 @@ def _delete(ctx: Context, ids: list[int], *, together: bool = False) -> list[int
     among = {"ids": json.dumps(ids)}
     earlier = ctx.db.column(f"select id from memories where superseded_by {_AMONG}", **among)
     provenance.keep_ended(ctx.db, earlier)
-    # Episodes first, or each message would be taken out of them in turn.
+    # Delete episodes first. Otherwise triggers would update them once for each deleted message.
     ctx.db.run(f"delete from memories where kind = 'episode' and id {_AMONG}", **among)
     ctx.db.run(f"delete from memories where id {_AMONG}", **among)
     blanked = "select memory_id from _memory_summaries where is_stale and is_withdrawn"
@@ -224,7 +224,10 @@ def with_merged(ctx: Context, ids: list[int]) -> list[int]:
 
 
 def _leave_tombstones(ctx: Context, memory: Memory, *, together: bool) -> None:
-    """`together` is for a memory that was not picked for its words, but goes with many others."""
+    """Record tombstones, so that an import cannot bring this memory back.
+
+    `together` is true when it is forgotten as part of a whole session or project.
+    """
     memory_id = memory["id"]
     history = [
         json.loads(before)
@@ -236,12 +239,14 @@ def _leave_tombstones(ctx: Context, memory: Memory, *, together: bool) -> None:
     tombstones = Tombstones(ctx, memory["agent"] if memory["private"] else None)
     if "predicate" in memory["details"]:
         wordings.append(sentence(memory["details"]))
-    # Forgetting one "ok" must not silence every other.
+    # Very short messages get no tombstone for their text, so that forgetting one "ok" does not
+    # block every other.
     telling = [text for text in wordings if memory["kind"] != "message" or len(text.split()) > 3]
     key = ctx.db.value("select turn_key from memory_messages where memory_id = :id", id=memory_id)
     if key:
         tombstones.add_turn(key)
-    # Nor must a whole conversation's everyday requests be barred from the next one.
+    # Likewise, forgetting a whole conversation must not block the same everyday requests in later
+    # ones.
     for text in () if key and together else telling:
         tombstones.add_text(text)
     for line, about in provenance.lines_said(ctx.db, memory, wordings):
@@ -255,6 +260,6 @@ def _leave_tombstones(ctx: Context, memory: Memory, *, together: bool) -> None:
 
 
 def _points(details: dict[str, Any]) -> Iterator[str]:
-    """The sentences among a memory's details. Its names and labels are common property."""
+    """Yield the sentences in a memory's details. Names and labels are too common to erase."""
     for name in ("decisions", "lessons", "steps", "gotchas", "blockers"):
         yield from (point for point in map(str, details.get(name, ())) if len(point) > 20)

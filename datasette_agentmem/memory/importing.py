@@ -32,7 +32,8 @@ from .tombstones import Tombstones
 
 FORGOTTEN = ImportOutcome("skipped", "forgotten")
 
-#: The event of a line that has come under other headings. Its old text may be said afresh.
+#: The history event for a line that has moved under other headings. Its old text does not count as
+#: already known.
 _REFILED = "refiled"
 _OPERATIONS = {
     "fact": "memory.remember",
@@ -97,7 +98,8 @@ def store_note(ledger: Ledger, note: Note) -> tuple[int | None, ImportOutcome]:
     if known:
         memory_id = known
     elif note.ended_at and note.ended_at <= ctx.now and "predicate" not in note.fields:
-        # As a repeat, a finished period would be joined to a later one of the same fact.
+        # Insert a finished period directly. `memory.remember` would treat it as a repeat of a later
+        # period of the same fact.
         fields = {name: getattr(args, name) for name in Common.model_fields}
         memory_id = writing.insert(ctx, "fact", text, fields)
     else:
@@ -119,7 +121,11 @@ def read_note(ledger: Ledger, note: Note) -> tuple[Any, Any]:
 
 
 def is_forgotten(ledger: Ledger, note: Note, text: str, *, exactly: bool = False) -> bool:
-    """`exactly` is for a note that is still here, although its line was forgotten elsewhere."""
+    """Whether a note has a tombstone.
+
+    `exactly` checks only its whole text, and is for a note whose memory still exists although the
+    same line was forgotten elsewhere.
+    """
     tombstones = Tombstones(ledger.as_agent, ledger.as_agent.caller.name)
     line, about = redact(note.bare or text), text_key(note.about) if note.about else None
     if exactly:
@@ -153,7 +159,7 @@ def is_protected(ledger: Ledger, memory: Memory) -> bool:
 
 
 def rewrite(ledger: Ledger, memory_id: int, fields: dict[str, Any]) -> bool:
-    """Give a memory its line's new headings or labels, unless the owner has had a hand in it."""
+    """Update a memory with its line's new headings or labels, unless it is protected."""
     memory = load_one(ledger.ctx, memory_id)
     current: dict[str, Any] = {**memory["details"], **memory}
     if is_protected(ledger, memory) or all(current.get(n) == v for n, v in fields.items()):
@@ -163,7 +169,10 @@ def rewrite(ledger: Ledger, memory_id: int, fields: dict[str, Any]) -> bool:
 
 
 def _end(ledger: Ledger, memory_id: int, note: Note, args: Any) -> bool:
-    """A file that gives no date for the end can end only what came from a file."""
+    """End a memory that its note marks as over, and say whether anything changed.
+
+    Without an end date, a note can end only a memory that came from a file or has no date itself.
+    """
     ctx, memory = ledger.as_agent, load_one(ledger.ctx, memory_id)
     if memory["superseded_at"] or memory["agent"] != ctx.caller.name:
         return False
@@ -184,7 +193,10 @@ def _end(ledger: Ledger, memory_id: int, note: Note, args: Any) -> bool:
 
 
 def _find_former(ledger: Ledger, note: Note, args: Any) -> int | None:
-    """The memory as an earlier release worded it. Without its subject, it may be anyone's."""
+    """Find the memory under the wording that an earlier release gave this note.
+
+    That wording may lack the subject, so the source must match too.
+    """
     if not note.former_text or note.former_text == note.text:
         return None
     known = find_known(ledger, note, redact(note.former_text), args)
@@ -195,9 +207,10 @@ def _find_former(ledger: Ledger, note: Note, args: Any) -> int | None:
 
 
 def find_known(ledger: Ledger, note: Note, text: str, args: Any) -> int | None:
-    """The memory that says this, or did before an edit. Reading a file again confirms nothing.
+    """Find the memory that has this text, or had it before an edit, without reinforcing it.
 
-    Two projects may have the same rule, and each needs its own.
+    The project must match, because two projects can have the same rule and each needs its own
+    memory.
     """
     ctx = ledger.ctx
     index.refresh(ctx.db)
@@ -221,7 +234,8 @@ def find_known(ledger: Ledger, note: Note, text: str, args: Any) -> int | None:
         agent=ledger.as_agent.caller.name,
         refiled=_REFILED,
     ):
-        # A line that is written again holds again. An old export says nothing new.
+        # A line that was removed from a note and then written again becomes a new memory. This does
+        # not apply to an old export.
         is_back = note.origin and not note.is_over
         if is_back and provenance.was_ended_by_its_line(ctx.db, row["memory_id"]):
             continue

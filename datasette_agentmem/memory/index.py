@@ -62,7 +62,11 @@ def series_key(subject_key: str, predicate: str) -> str:
 
 
 def differ_in_case(first: str, second: str) -> bool:
-    """Whether two texts with one key differ, as 10 Mb and 10 MB do. Careless case does not."""
+    """Whether case distinguishes two texts, as in 10 Mb and 10 MB.
+
+    Texts that are all in lower case or all in capitals are assumed to be typed carelessly, and
+    never differ.
+    """
     is_careless = any(
         text.islower() or (text.isupper() and len(text.split()) > 2) for text in (first, second)
     )
@@ -70,7 +74,10 @@ def differ_in_case(first: str, second: str) -> bool:
 
 
 def _units(name: str) -> list[str]:
-    """Only the rarer spelling of a unit goes into a key, so that 10 MB and 10 mb stay one name."""
+    """Find units such as Mb and mW, whose case matters.
+
+    The common spellings are not returned, so that 10 MB and 10 mb get the same key.
+    """
     return re.findall(r"(?<=\d) ?([KMGT]b|m[A-Z][a-z]?)(?:ps|/s)?\b", name)
 
 

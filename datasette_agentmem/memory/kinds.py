@@ -75,7 +75,8 @@ class Redacting(Input):
 
     def redact(self) -> None:
         super().redact()
-        # A triple's value may be known for a secret only by the predicate before it.
+        # A triple's object may be recognisable as a secret only together with its predicate, such
+        # as "password".
         said = f"{getattr(self, 'predicate', '')} {getattr(self, 'object', '')}"
         if redact(said) != said:
             setattr(self, "object", MARK)  # noqa: B010

@@ -1,4 +1,4 @@
-"""A memory as one dated line of a prompt, in which stored text can only be data."""
+"""Formatting a memory as one dated line of a prompt, with its text safely quoted."""
 
 from ..core.operations.context import Context
 from ..core.operations.subject import PromptLine
@@ -33,7 +33,7 @@ def line(ctx: Context, memory: Memory, *, may_replace: int | None = None) -> Pro
     if may_replace:
         said.append(f"may replace [{may_replace}]")
     text = f"- [{memory['id']}] {quote(memory['text'])} ({'; '.join(said)})"
-    # A snippet depends on the query, so a long memory is known by its id alone.
+    # A snippet depends on the query, so a long memory's key leaves out its text.
     is_whole = not memory["shortened"] and len(memory["text"]) <= 300
     return PromptLine.of(
         text, "memory", memory["id"], memory["text"] * is_whole + details.get("status", "")

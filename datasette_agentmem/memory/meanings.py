@@ -1,7 +1,4 @@
-"""Keeping each memory's meaning by the word table, and finding the nearest among them.
-
-A process holds only each vector's signs. They pick the likely memories, which are then read.
-"""
+"""Storing each memory's embedding from the word table, and finding the nearest to a probe."""
 
 import json
 import threading
@@ -26,7 +23,7 @@ CATCH_UP = 500
 #: Where a filter excludes the nearest, up to this many times as many are tried.
 _WIDEST = 16
 
-# A seq comes from the clock, so that none is given again after a rollback.
+# Sequence numbers come from the clock, so that a number is not reused after a rollback.
 _SEQ = """max(:micros, 1 + coalesce((select max(seq) from _memory_meanings where slot < 0), 0),
   1 + coalesce((select max(seq) from _memory_meanings where slot > 0), 0))"""
 _SAVE = f"insert or replace into _memory_meanings values (:id, :slot, {_SEQ}, :vector, :words)"
@@ -67,9 +64,10 @@ def _columns(text: str) -> dict[str, Any]:
 
 
 class _Signs:
-    """The signs of the messages' vectors, or of the other memories', by slot.
+    """An in-memory index of the vectors' signs, either for messages or for the other memories.
 
-    It may also have vectors that are gone, so whatever it gives is checked against the file.
+    It may still hold vectors that have been deleted, so its results are checked against the
+    database.
     """
 
     def __init__(self, *, of_messages: bool) -> None:

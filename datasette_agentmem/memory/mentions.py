@@ -1,4 +1,4 @@
-"""Whether a text mentions a person, and not a namesake or a word that is spelled like them."""
+"""Deciding whether a text mentions a person, and not a namesake or an ordinary word."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -103,7 +103,7 @@ class Mentions:
         return not is_ordinary(token.word) or _is_used_as_a_name(token, before, after)
 
     def _extends(self, neighbour: _Token) -> bool:
-        """Whether the word beside a name makes it another: Tom Silva, or Brown University."""
+        """Whether an adjacent word makes this another name, as in Brown University."""
         word = neighbour.word
         if not neighbour.is_capital or word in self._own or word in _TITLES:
             return False

@@ -50,7 +50,8 @@ class Message(Redacting, MessageDetails):
             ours = {name: data.get(name) for name in ("speaker", "occurred_at", "source", "uid")}
             ours = {name: value for name, value in ours.items() if not isinstance(value, dict)}
             return ours | {"role": role, "content": content}
-        # A name that is misspelt gets the better error.
+        # If a field name is misspelt, leave it to the "unknown argument" error, which is more
+        # helpful.
         if data.get("text") is None and data.keys() <= cls.model_fields.keys():
             raise ValueError("text is required, or else role and content")
         return data
@@ -129,7 +130,7 @@ def _is_known(ctx: Context, key: str, text: str, private_to: str | None) -> bool
 def message_ids(
     ctx: Context, private_to: str, *, after: int, until: int = 2**62, most: int = -1
 ) -> list[int]:
-    """An agent's private messages, or for '' the shared ones. No earlier row is visited."""
+    """List the ids of an agent's private messages, or of the shared ones if `private_to` is ''."""
     private = "private_to = :private_to" if private_to else "+private_to is null"
     return ctx.db.column(
         f"""
@@ -145,7 +146,7 @@ def message_ids(
 
 
 def shared_ids_around(ctx: Context, at: str) -> tuple[int, list[int]]:
-    """The last shared message from before a time, and later ones that were stored before it."""
+    """Return the last shared message dated before `at`, and later-dated ones with lower ids."""
     shared = "from _memory_index where kind = 'message' and private_to is null"
     last = ctx.db.value(f"select max(memory_id) {shared} and valid_from < :at", at=at) or 0
     sql = f"select memory_id {shared} and valid_from >= :at and memory_id < :last"
@@ -153,7 +154,7 @@ def shared_ids_around(ctx: Context, at: str) -> tuple[int, list[int]]:
 
 
 def turns(ctx: Context, ids: list[int]) -> list[Any]:
-    """Those of some messages that still exist, private or not."""
+    """Load those of the given messages that still exist, including private ones."""
     return ctx.db.rows(
         """
         select memories.id, speaker, occurred_at, text, project,

@@ -1,7 +1,7 @@
-"""The current memories nearest to one in meaning: those that it may replace, or be replaced by.
+"""Finding the current memories nearest in meaning to one, which it may replace or be replaced by.
 
-Nothing is decided here. "Does want" and "does not want" are as near as two texts get, so the
-neighbours are only ever shown, to the caller and to the owner.
+Nothing is merged or superseded here. "Does want" and "does not want" are as close as two texts can
+be, so neighbours are only shown to the caller and the owner.
 """
 
 import json
@@ -26,10 +26,11 @@ CLOSE = 0.27
 #: From this, a possible change is worth showing to the owner, or in every briefing.
 SURELY_CLOSE = 0.4
 PAIR_SHARE = 0.4
-#: One may have taken the other's place if the words in which they differ are of a kind, as two
-#: cities are, or if they are nearly the same. Liking chess is no change from liking tea.
+#: One memory may replace another if the words in which they differ are this similar, as two cities
+#: are, or if the whole texts are nearly the same. "Likes chess" does not replace "likes tea".
 OF_A_KIND, NEARLY_THE_SAME = 0.3, 0.85
-#: How many memories are compared, how many of them are read, and how many words of each.
+#: How many candidates are scored, how many of the best are loaded, and how many words of each are
+#: compared in pairs.
 _LIKELY, _COMPARED, _PAIRED = 30, 10, 5
 _ENDING = re.compile(r"\b(no longer|any ?more|now|instead|stopped|gave up|switched|changed|sold)\b")
 _FIRST_PERSON = re.compile(r"^(?:(I|We)|My|Our)\b")
@@ -42,11 +43,11 @@ class Neighbour:
     id: int
     text: str
     occurred_at: str
-    #: From 0 to 1, apart from the name of whom they are about.
+    #: From 0 to 1, leaving out the name of the person that they are about.
     closeness: float
     is_same_subject: bool
     is_same_project: bool
-    #: The text of the memory whose neighbour it is, and the ids of the two's words.
+    #: The text of the memory that this is a neighbour of, and the word ids of both memories.
     beside: str
     word_ids: tuple[Sequence[int], Sequence[int]] = field(compare=False)
 
@@ -62,14 +63,16 @@ class Neighbour:
 def neighbours(
     ctx: Context, meanings: Meanings, slot: int, least: float, *, only_later: bool = False
 ) -> list[Neighbour]:
-    """Those of its kind, and of its project or of none, that are at least so close.
+    """Find the memories whose closeness to the one in `slot` is at least `least`, best first.
 
-    The likeliest to be about the same thing come first.
+    Only memories of the same kind count, and they must be of the same project unless one of the two
+    has none.
     """
     if (meaning := meanings.read([slot]).get(slot)) is None:
         return []
     (one,) = _rows(ctx, [slot])
-    # A name is in most of what is known about someone, and would make all of it look alike.
+    # Leave out the subject's name. It appears in most memories about them, and would make them all
+    # look alike.
     name = word_ids(_name(ctx, one))
     rest = [word for word in meaning.words if word not in name]
     if (topic := Probe.of_words(rest or meaning.words)) is None:
@@ -87,7 +90,8 @@ def neighbours(
             min(1, cosine / math.sqrt(max(0.2, 1 - part**2)))
             for cosine, part in zip(closeness, named.cosines(vectors), strict=True)
         ]
-    # When a fact changes, its value does. What stays is one word or its like: live, job, drive.
+    # When a fact changes, its value differs but one word usually stays the same or similar, such as
+    # live, job or drive. So the closest pair of words counts too.
     pairs = best_pairs(
         (rest or meaning.words)[:_PAIRED], [m.words[:_PAIRED] for m in likely.values()]
     )
@@ -155,7 +159,10 @@ def _differ_like_for_like(first: Sequence[int], second: Sequence[int]) -> bool:
 
 
 def _tell_of_a_change(*texts: str) -> bool:
-    """Whether one says so, or both have a name after their subject. The table knows few names."""
+    """Whether a text has a phrase such as "no longer", or both have a name after their subject.
+
+    Names are checked by capitals, because the word table knows few of them.
+    """
     after = (text.partition(_opening(text) or " ")[2] for text in texts)
     return any(map(_ENDING.search, texts)) or all(re.search("[a-z] [A-Z]", part) for part in after)
 
@@ -180,7 +187,7 @@ def _rows(ctx: Context, slots: list[int]) -> list[Any]:
 
 
 def _name(ctx: Context, row: dict[str, Any]) -> str:
-    """Whom a memory is about, if that is a name or is how several others start."""
+    """Return the memory's subject, if it looks like a name or several memories start with it."""
     about = row["subject"] or _opening(row["text"])
     several = "select 1 from _memory_index where who = :who and slot < 0 limit 1 offset 3"
     return " ".join(
@@ -201,7 +208,7 @@ def _covers(subject: frozenset[str], its_own: frozenset[str], row: dict[str, Any
     """Whether a memory with another opening is about a subject too, as "Robin's car" is."""
     if not subject <= terms(row["text"]) or (its_own - subject) & _RELATIONS:
         return False
-    # One name in passing is not enough.
+    # A single name that is only mentioned in passing does not make a memory about that person.
     return len(subject) != 1 or subject <= its_own
 
 

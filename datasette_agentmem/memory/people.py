@@ -27,7 +27,8 @@ def memories_about(ctx: Context, person: Person) -> list[dict[str, Any]]:
     names = _with_aliases(ctx, person)
     found = {row["id"]: row for row in _naming(ctx, names)}
     mentions = Mentions(names, person.others)
-    # Apart, so that neither messages nor the verb "will" can use up the others' share.
+    # Search each group separately, so that messages or matches for a common word such as "will"
+    # cannot use up the whole limit.
     plain = list(filter(is_ordinary, names))
     for group in filter(None, ([name for name in names if name not in plain], plain)):
         for kinds in (f"AND {CURATED}", f"NOT {CURATED}"):
@@ -48,7 +49,7 @@ def _precedence(row: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def _with_aliases(ctx: Context, person: Person) -> list[str]:
-    """Their names, and the other names of the entity that is them, unless someone shares one."""
+    """Return the person's names and their entity's aliases, except any that others share."""
     shared = {*person.others, *" ".join(person.others).split()}
     aliases = [
         alias
@@ -61,7 +62,10 @@ def _with_aliases(ctx: Context, person: Person) -> list[str]:
 
 
 def _naming(ctx: Context, names: list[str]) -> list[Any]:
-    """The triples and entities that have one of the names. As a value, Brown is just a colour."""
+    """Find the triples and entities with one of these names.
+
+    A name that is also an ordinary word, such as Brown, does not count as a triple's object.
+    """
     selection = selection_of(ctx)
     return ctx.db.rows(
         f"""
@@ -80,7 +84,8 @@ def _naming(ctx: Context, names: list[str]) -> list[Any]:
 
 def _having(ctx: Context, names: Iterable[str], kinds: str) -> list[Any]:
     selection = selection_of(ctx)
-    # Not phrases: a word with a letter such as ł is indexed apart from its neighbours.
+    # Match the words separately and not as a phrase, because a word with a letter such as ł is
+    # indexed in a different column.
     any_name = " OR ".join(f"({' '.join(map(fts_term, name.split()))})" for name in names)
     return ctx.db.rows(
         f"""

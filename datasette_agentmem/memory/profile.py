@@ -18,11 +18,12 @@ _Row = TypeVar("_Row", bound=Mapping[str, Any])
 class _Facet(NamedTuple):
     #: The category that an agent would give such a fact.
     category: str
-    #: Words and phrases that mark one which has no category.
+    #: Words and phrases that identify such a fact when it has no category.
     cues: str
     #: How many of its facts are taken in each round.
     turns: int = 1
-    #: The trait that marks one as well. Such a fact counts even if it is told as news.
+    #: An index trait that also identifies such a fact. These facts count even if they are worded as
+    #: recent news.
     trait: int = 0
 
 
@@ -63,7 +64,7 @@ _NEWS = re.compile(
     re.IGNORECASE,
 )
 _OF_A_THING = re.compile(r"(the|an?) (?!user|owner)", re.IGNORECASE)
-#: So many facts that start alike are told before the rest of them must wait.
+#: At most this many facts with the same opening words are listed before the others move to the end.
 _ALIKE = 3
 
 _FACTS = """
@@ -77,7 +78,7 @@ _FACTS = """
 
 
 def profile_ids(ctx: Context, selection: Selection, most: int) -> list[int]:
-    """Each facet takes its turn, so that a hundred likes leave room for one allergy."""
+    """Pick facts from each facet in turn, so that a hundred likes cannot crowd out one allergy."""
 
     def facts(source: str, condition: str = "true", **params: Any) -> list[Any]:
         sql = _FACTS.format(source, condition, selection.sql)
@@ -99,7 +100,8 @@ def profile_ids(ctx: Context, selection: Selection, most: int) -> list[int]:
             cued += facts(every, f"category is null and traits & {facet.trait}")
         rows += [row for row in cued if _is_lasting(row["text"], even_as_news=bool(facet.trait))]
         groups.append(list({row["id"]: row for row in rows}.values()))
-    # No list of words knows every job, faith or ailment, and what is told first is often these.
+    # The cue words cannot cover every job, faith or illness. The earliest facts that were stored
+    # are often of that sort, so include them too.
     earliest = facts(every, "category is null")
     groups.append([row for row in earliest if _is_lasting(row["text"]) and _is_person(row["who"])])
     core = facts(every, FROM_CORE_FILE)
@@ -132,7 +134,7 @@ def profile_ids(ctx: Context, selection: Selection, most: int) -> list[int]:
 
 
 def varied(rows: list[_Row]) -> list[_Row]:
-    """The same order, but the rest of a series, such as "Parcel 17 was delivered", go last."""
+    """Move the surplus of a series, such as "Parcel 17 was delivered", to the end of the list."""
     seen: Counter[tuple[str, ...]] = Counter()
 
     def is_surplus(row: _Row) -> bool:

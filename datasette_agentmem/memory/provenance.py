@@ -31,7 +31,7 @@ def teller(source: str | None) -> str | None:
 
 
 def is_undated_copy(db: Database, memory_id: int) -> bool:
-    """Whether all that is known of when it held is when it was imported."""
+    """Whether a memory was imported without a date, and has not been reinforced since."""
     sql = "select source from memories where id = :id and occurred_at = created_at "
     return is_from_a_file(db.value(f"{sql} and not reinforcements", id=memory_id))
 
@@ -41,7 +41,7 @@ def was_ended_by_its_line(db: Database, memory_id: int) -> bool:
 
 
 def keep_ended(db: Database, ids: list[int]) -> None:
-    """Forgetting an edited line does not put the old one back in its file."""
+    """Keep these memories ended if their lines were edited, even once the successor is forgotten."""
     db.run(
         f"""
         update memories set superseded_by = null
@@ -60,7 +60,7 @@ def inner_key(line: str) -> str:
 def lines_said(
     db: Database, memory: Memory, wordings: list[str]
 ) -> Iterator[tuple[str, str | None]]:
-    """The keys of the lines that a memory stands for, without headings, and of their subjects."""
+    """Yield the key of each note line behind a memory, without headings, and its subject's key."""
     if memory["kind"] not in ("fact", "episode"):
         return
     sql = "select key, about from memory_lines where memory_id = :id and key is not null"
@@ -69,7 +69,7 @@ def lines_said(
     for text in wordings:
         whole, *shorter = readings(text)
         if known or is_from_a_note(memory["source"]):
-            # Where no key was kept, it is not known which colon ends the headings.
+            # If no key was stored, we cannot tell which colon ends the headings, so try each one.
             for line in (one for one in (whole, *shorter) if not known or line_key(one) in known):
                 about = known.get(line_key(line))
                 yield line_key(line), about

@@ -216,7 +216,7 @@ def list_due(ctx: Context, args: ListDue) -> DueFacts:
 
 
 def growth(ctx: Context, edges: list[str]) -> list[Any]:
-    """For each kind, how many there are in all, and how many date from between each two edges."""
+    """Count each kind's memories, in total and between each pair of consecutive `edges`."""
 
     def count(kind: str, start: str, end: str) -> int:
         sql = "select count(*) from _memory_index where kind = :kind "

@@ -1,4 +1,4 @@
-"""Reading memories out: their one shape in every reply, with current confidence and details."""
+"""Loading memories in the shape that every reply uses, with current confidence and details."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from .kinds import DETAILS, LIST_COLUMNS, KindName
 
 SNIPPET_CHARS = 600
 MAX_REPLY_CHARS = 120_000
-#: Of `memories` joined with `_decay`: it halves every half-life since it was last confirmed.
+#: A SQL expression over `memories` joined with `_decay`. Confidence halves for each half-life since
+#: the memory was last confirmed.
 CURRENT_CONFIDENCE = """confidence * coalesce(
   pow(0.5, max(0, julianday(:now) - julianday(confirmed_at)) / half_life_days), 1)"""
 

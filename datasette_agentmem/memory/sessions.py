@@ -65,7 +65,8 @@ def summarise(ctx: Context, args: Summarise) -> Summarised:
     else:
         if earlier_title and earlier_title != (args.title or earlier_title):
             writing.record(ctx, known["id"], "updated", {"title": earlier_title})
-        # Marked first, so that this counts as our wording and not as somebody's edit.
+        # Mark the summary as stale first, so that the triggers do not record this as a person's
+        # edit.
         ctx.db.run("insert into _outdate_summary values (:id)", id=known["id"])
         ctx.db.update("memories", known["id"], text=text)
         ctx.wrote("memories", episode_id := known["id"])

@@ -12,13 +12,14 @@ from ..core.text.meaning import Probe
 from ..core.text.word_table import DIMENSIONS
 
 SIGN_BYTES = DIMENSIONS // 8
-#: Slicing pays only for this many vectors at a time. Until then they are compared one by one.
+#: Bit-slicing is only worth its cost for this many vectors at a time. Until then, new vectors are
+#: compared one by one.
 _BLOCK = 1024
 _DIGIT_VALUES = bytes.maketrans(b"01", b"\0\1")
 
 
 class SignIndex:
-    """It only grows: a key that is added again is found by either of its vectors."""
+    """An append-only index. A key that is added twice is found by either of its vectors."""
 
     def __init__(self) -> None:
         self._keys = array("q")
@@ -40,7 +41,7 @@ class SignIndex:
         self._sliced, self._recent = len(self._keys), []
 
     def nearest(self, probe: Probe, count: int) -> list[int]:
-        """The keys of the best `count`, and up to as many again. Among equals, the last added."""
+        """Return the keys of the best `count` vectors, and up to `count` more. Newest wins ties."""
         places: list[int] = []
         most_wrong = DIMENSIONS
         if self._sliced:
@@ -52,7 +53,7 @@ class SignIndex:
         return list(dict.fromkeys(map(self._keys.__getitem__, places)))
 
     def _nearest_sliced(self, probe: Probe, count: int) -> tuple[list[int], int]:
-        """Their places, and how many of its signs the last of them gets wrong."""
+        """Return the best vectors' positions, and how many signs the worst of them gets wrong."""
         everyone = (1 << self._sliced) - 1
         positive = compress(self._planes, _flags(probe.strong & probe.signs))
         negative = compress(self._planes, _flags(probe.strong & ~probe.signs))

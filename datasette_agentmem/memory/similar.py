@@ -31,7 +31,8 @@ THRESHOLD = 0.6
 SIMILAR_MEMORIES = Report(Path(__file__).parent / "reports/similar_memories.sql")
 
 _SHOWN = 5
-#: A caller can tell at a glance that a neighbour is beside the point, so a faint one is shown too.
+#: The minimum closeness for `related`. It is low, because a caller can easily ignore a neighbour
+#: that is irrelevant.
 _FAINTEST = 0.1
 #: With this many near matches, a memory is one of a series, such as daily weights, and no repeat.
 _SERIES = 4
@@ -87,9 +88,10 @@ def dismiss_similar(ctx: Context, args: DismissSimilar) -> Result:
 
 
 def note_neighbours(ctx: Context, memory_id: int, text: str) -> tuple[list[Similar], list[Nearby]]:
-    """A new memory's near matches, and the memories that it may replace.
+    """Return a new memory's near matches, and the memories that it may replace.
 
-    The nearest joins it on the review list, if it is about the same subject and project.
+    The best near match, which must have the same subject and project, is also added to the owner's
+    review list.
     """
     slot = ctx.db.value("select slot from _memory_index where memory_id = :id", id=memory_id)
     found = neighbours(ctx, Meanings(ctx, selection_of(ctx)), slot, _FAINTEST)
@@ -109,7 +111,8 @@ def note_neighbours(ctx: Context, memory_id: int, text: str) -> tuple[list[Simil
         if shares[one.id] >= THRESHOLD or (one.closeness >= SURELY_CLOSE and one.may_be_a_change)
     ]
     if len(matches) >= _SERIES:
-        # The first few of a series looked like repeats when they came.
+        # This is a series, so take its earlier members off the review list. They looked like
+        # repeats when they were stored.
         ctx.db.run(
             """
             delete from _similar_memories

@@ -1,4 +1,4 @@
-"""What memory owns, and what it adds to each thing that spans subjects."""
+"""The memory subject: its tables and operations, and its part in features that span subjects."""
 
 from __future__ import annotations
 

@@ -45,7 +45,7 @@ def refresh(db: Database) -> None:
 
 
 def reworded(db: Database, memory_id: int) -> set[str]:
-    """The fields that someone has supplied since it was last blanked, which are left alone."""
+    """Return the fields that someone has edited since the summary was last blanked."""
     return set(
         db.column(
             """
@@ -66,7 +66,7 @@ def title_of(text: str) -> str | None:
 
 
 def describe(db: Database, title: str | None, **whose: Any) -> str:
-    """A conversation in its own words. `whose` is its session, its agent and its privacy."""
+    """Describe a conversation by quoting it. `whose` holds its session, agent and privacy."""
 
     def pick(order: str) -> list[str]:
         return list(
@@ -120,7 +120,8 @@ def _write_period(db: Database, summary: Any) -> None:
         mine = reader["private"] and reader["agent"]
         return [one for one in linked if not one["private"] or one["agent"] == mine]
 
-    # With nothing left for its readers, it goes to those of its first episode.
+    # If the summary's readers can see none of its episodes, it takes the visibility of the first
+    # episode.
     audience = summary if seen_by(summary) else linked[0]
     fields = _compose(db, summary["period"], seen_by(audience))
     supplied = reworded(db, summary["id"])

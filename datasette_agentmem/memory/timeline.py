@@ -114,13 +114,14 @@ class Timeline:
         return next((int(row["id"]) for row in near if row["same"]), None)
 
     def give_way(self, ctx: Context, memory_id: int) -> bool:
-        """Put a value with no date into history, if one that has a date holds. Say if it did."""
+        """Supersede an undated value if a dated one holds. Return whether there is such a value."""
         if not self.exclusive:
             return False
         others = [row for row in self.holding if row["id"] != memory_id]
         dated = [row for row in others if not provenance.is_undated_copy(ctx.db, row["id"])]
         if dated and len(others) == len(self.holding):
-            # It ends before it begins, so that it holds at no time and displaces nothing later.
+            # End it before its own start, so that it never holds and cannot supersede anything
+            # later.
             supersede(ctx, memory_id, by=dated[0]["id"], at=dated[0]["occurred_at"], asking=False)
         return bool(dated)
 
@@ -152,7 +153,8 @@ def supersede_named(ctx: Context, old_id: int, new_id: int, at: str) -> bool:
         )
     if (old["superseded_at"] or "~") <= at:
         return False
-    # A memory that was given no date has no claim to be the later one.
+    # If the old memory was stored without a date, its time of storing does not make it the newer
+    # one.
     if old["occurred_at"] == old["created_at"]:
         at = max(at, old["occurred_at"])
     if old["occurred_at"] > at:
@@ -178,7 +180,7 @@ def supersede(ctx: Context, old_id: int, *, by: int, at: str, asking: bool = Tru
 
 
 def _resume(ctx: Context, memory_id: int, at: str) -> int:
-    """A value that was said again after an interruption holds again from then, as a new row."""
+    """Copy a value that was repeated after an interruption, so that it holds again from then."""
     old: dict[str, Any] = dict(load_one(ctx, memory_id))
     stored = ctx.db.one(
         "select confidence, confirmed_at, superseded_at, superseded_by from memories "

@@ -1,4 +1,7 @@
-"""All that is left of a forgotten memory: a hash, under a key that the main file does not hold."""
+"""Tombstones, which stop forgotten memories from being imported again.
+
+A tombstone is a keyed hash of the text. The key is not stored in the main file.
+"""
 
 import hashlib
 from functools import cached_property
@@ -9,7 +12,7 @@ from ..core.text.folding import text_key
 
 class Tombstones:
     def __init__(self, ctx: Context, private_to: str | None) -> None:
-        """A private memory's tombstone is private too: nobody else can bump into it."""
+        """Tombstones of private memories are private too, so other agents cannot detect them."""
         self._ctx = ctx
         self._private_to = private_to or ""
 
@@ -20,9 +23,10 @@ class Tombstones:
         return self._any_exist and self._has(f"turn {turn_key}")
 
     def has_line(self, key: str, about: str | None) -> bool:
-        """By the `text_key`s of a note's line and of its subject.
+        """Check a note's line, given the `text_key`s of the line and of its subject.
 
-        What was forgotten about one person may still be said of another.
+        The subject matters because something forgotten about one person may still be stored about
+        another.
         """
         return self._any_exist and (self._has(f"text {key}") or self._has(f"line {key} {about}"))
 

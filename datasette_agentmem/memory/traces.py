@@ -1,4 +1,4 @@
-"""What hangs on a memory, for the owner to see before forgetting it or making it private."""
+"""What depends on a memory, for the owner to see before forgetting it or making it private."""
 
 import json
 
@@ -44,7 +44,7 @@ class Traces(Result):
     proposals: list[str]
     #: Whether it was imported from a file, which keeps its own copy.
     is_from_a_file: bool
-    #: The ids in `merged` and `restored`, by which to tell that they are still the same.
+    #: The ids in `merged` and `restored`, so that a form can check that they have not changed.
     outcome: list[list[int]]
 
 
@@ -88,7 +88,7 @@ def traces(ctx: Context, args: OneMemory) -> Traces:
 
 
 def _mentions(ctx: Context, memory: Memory, but: list[int]) -> list[int]:
-    """Those that cite it or rest on it, and then those with all its telling words in any order."""
+    """Find memories that cite or link to this one, then those that have all its content words."""
     details = memory["details"]
     wordings = [memory["text"][:2000]]
     wordings += [f"{details['subject']} {details['object']}"] if "object" in details else []

@@ -1,6 +1,6 @@
-"""The keys by which a turn is known when it is sent again.
+"""The keys that identify a conversation turn when it is sent again.
 
-Homes, exports and tombstones hold them, so the way that one is made must never change.
+Homes, exports and tombstones store these keys, so the way they are computed must never change.
 """
 
 import hashlib
@@ -49,7 +49,10 @@ def turn_keys(ctx: Context, session: str, turns: Sequence[Spoken]) -> Iterator[l
 
 
 def _by_place(ctx: Context, session: str, turns: Sequence[Spoken]) -> Iterator[str]:
-    """Line a list up with what is stored. Each key is a turn's words and a serial number."""
+    """Align a message list with the stored turns, and yield a key for each.
+
+    A key is a hash of the turn's text followed by a serial number.
+    """
     stored = ctx.db.column(
         """
         select turn_key from memory_messages cross join memories on id = memory_id
@@ -60,12 +63,14 @@ def _by_place(ctx: Context, session: str, turns: Sequence[Spoken]) -> Iterator[s
     )
     new = [_digest(session, turn.speaker, turn.text) for turn in turns]
     same = _matches(new, [key.partition(" ")[0] for key in stored])
-    # One turn in common shows nothing, unless the list goes on from it, or starts as it did before.
+    # A single matching turn may be a coincidence. Trust it only if it is the last stored turn, or
+    # is the same substantial first turn.
     starts_again = same.get(0) == 0 and len(turns[0].text.split()) > _COMMONPLACE_WORDS
     if len(same) == 1 and len(stored) - 1 not in same.values() and not starts_again:
         same = {}
     taken = set(stored)
-    # A forgotten turn leaves its number free, takes it again, and so meets its tombstone.
+    # A forgotten turn's serial number is free again, so the turn gets the same key when it is
+    # resent, and matches its tombstone.
     serials: dict[str, Iterator[int]] = defaultdict(count)
     for place, words in enumerate(new):
         free = (key for n in serials[words] if (key := f"{words} {n}") not in taken)

@@ -93,7 +93,10 @@ def find_repeats(ctx: Context, kind: KindName, text: str, args: Common, after: s
 def was_hidden(
     ctx: Context, kind: KindName, text: str, triple: Mapping[str, Any], args: Common
 ) -> bool:
-    """Whether saying this again would share what the caller keeps private or the owner hid."""
+    """Whether the same memory exists as a private one, so that storing it shared would leak it.
+
+    That is so if the caller keeps it private, or if the owner made it private.
+    """
     return bool(
         ctx.db.value(
             """
@@ -133,7 +136,7 @@ def reinforce(ctx: Context, memory_id: int, args: Common) -> None:
         id=memory_id,
         confidence=args.confidence,
         is_protected=is_protected(ctx, memory),
-        # That it held years ago says nothing of whether it holds today.
+        # A repeat that is dated in the past confirms the memory only as of that date.
         at=args.occurred_at or ctx.now,
         now=ctx.now,
     )
@@ -145,10 +148,11 @@ def reinforce(ctx: Context, memory_id: int, args: Common) -> None:
             "category": memory["category"] or args.category or None,
             "pinned": memory["pinned"] or bool(args.pinned),
         }
-        # A repeat can put off the end of what is temporary, and never ends what is not.
+        # A repeat can extend an expiry date, but never adds one to a permanent memory.
         if (args.expires_at or "") > (memory["expires_at"] or "~"):
             gains["expires_at"] = args.expires_at
-    # A repeat from before its start moves the start back, and the old start becomes the repeat.
+    # A repeat dated before the memory's start becomes its new start, and the old start is recorded
+    # as the repeat.
     earlier, later = sorted((args.occurred_at or ctx.asked_at, memory["occurred_at"]))
     if gains and args.occurred_at:
         gains["occurred_at"] = earlier
@@ -172,7 +176,8 @@ def change(
         return
     if len(changed.get("tags", ())) > len(memory["tags"]):
         check_count(len(changed["tags"]), "memory")
-    # Noted first, so that if this shares the memory, what it said until now stays private.
+    # Record the history first. If this change makes a private memory shared, its earlier text then
+    # stays private.
     record(ctx, memory["id"], event, {name: current.get(name) for name in changed}, **noted)
     set_fields(ctx, memory, changed)
 

@@ -98,7 +98,8 @@ def forbidden(datasette: Any, request: Any) -> Any:
     return explain_refusal(datasette, request)
 
 
-# A wrapper, as Datasette runs every handler that is returned, even after one has answered.
+# This is a wrapper so that it can remove Datasette's default handler. Datasette runs every handler
+# that is returned, even after one has answered.
 @hookimpl(wrapper=True)
 def handle_exception(
     datasette: Any, request: Any, exception: Exception
@@ -150,7 +151,7 @@ def row_actions(datasette: Any, actor: Any, database: str, table: str, row: Any)
     return _navigation("row_actions", datasette, actor, database, table, row)
 
 
-# A wrapper, as it corrects a link that datasette-write gives.
+# This is a wrapper so that it can correct a link that datasette-write returns.
 @hookimpl(wrapper=True, specname="row_actions")
 def row_actions_mended(
     datasette: Any, request: Any, database: str, table: str, row: Any

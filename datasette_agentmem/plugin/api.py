@@ -55,7 +55,8 @@ async def call(plugin: Instance, request: Request, name: str) -> Response:
                     )
                 return _query_arguments(request) | _body_arguments(body)
 
-            # One hop to a thread does everything that touches a file or grows with the request.
+            # Everything that touches a file or scales with the request's size runs in a thread, in
+            # a single call, so that it cannot block the event loop.
             def work() -> Response:
                 reply = visitor.call(name, arguments(), header(request, b"idempotency-key"))
                 return _json(reply, 202 if reply.get("pending") is True else 200)
@@ -80,7 +81,7 @@ async def _wait(
     arguments: Callable[[], dict[str, Any]],
     refuse: Callable[[], Response],
 ) -> Response:
-    """`approvals.wait`, which takes a thread only to read the proposal at the end."""
+    """Serve `approvals.wait` without holding a thread while it waits."""
     try:
         wait = await visitor.lanes.run(lambda: approvals.Wait.model_validate(arguments()))
     except ValidationError:
@@ -118,7 +119,7 @@ def failure(error: AgentMemError) -> Response:
 
 
 def _credential(plugin: Instance, request: Request) -> str | None:
-    """The token still to be checked, or None for the signed-in owner."""
+    """Return the request's token, which has not been checked yet, or None for the owner."""
     token = bearer_token(request)
     if token is None and not plugin.is_owner(request.actor):
         raise token_needed()
@@ -131,7 +132,8 @@ def token_needed() -> Unauthenticated:
         hint="Send the header `Authorization: Bearer <token>`. "
         "The owner creates a token with `agentmem agents add NAME`.",
     )
-    # Like every other page here; 401 is kept for a token that was sent and is no good.
+    # A missing token gets 403, like the other pages. 401 is for a token that was sent but is
+    # invalid.
     error.status = 403
     return error
 

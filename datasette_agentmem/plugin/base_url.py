@@ -21,7 +21,8 @@ def without_prefix(base_url: str, request: Request, send: Any) -> tuple[dict[str
     if not _TABLE_OR_QUERY.fullmatch(path):
         return request.scope, send
     if path.startswith(base_url):
-        # The database is named like the prefix. Spelt this way, it is not stripped in its turn.
+        # The database has the same name as the prefix. Tilde-encode its first letter, so that
+        # Datasette does not strip it as a prefix.
         path = f"/~{ord(path[1]):02X}{path[2:]}"
 
     async def send_prefixed(event: dict[str, Any]) -> None:
@@ -30,7 +31,7 @@ def without_prefix(base_url: str, request: Request, send: Any) -> tuple[dict[str
         await send(event)
 
     def prefixed(name: bytes, value: bytes) -> tuple[bytes, bytes]:
-        """Some of Datasette's redirects go to the request's own path."""
+        """Restore the prefix in a redirect to the request's own path."""
         is_bare = name.lower() == b"location" and value.partition(b"?")[0] == path.encode()
         return name, base_url.encode() + value[1:] if is_bare else value
 

@@ -1,4 +1,4 @@
-"""Sharing the server: each caller has a rate, a few threads at a time and a queue of its own."""
+"""Sharing the server fairly. Each caller has a rate limit, a share of threads and its own queue."""
 
 import asyncio
 import logging
@@ -21,8 +21,9 @@ MAX_OPEN_REQUESTS = 512
 _LARGE_BODY_BYTES = 128 * 1024
 
 Value = TypeVar("Value")
-#: A read never queues behind writes that wait for the lock, and neither queues behind scratch
-#: SQL, which can take seconds. An `external` write holds its own file's lock all the while.
+#: Each kind of work has its own threads. Reads never queue behind writes that are waiting for the
+#: lock, and neither queues behind scratch SQL, which can take seconds. `external` is a write to a
+#: scratch file, which holds that file's lock throughout.
 Work = Literal["read", "write", "slow", "external"]
 Threads = dict[Work, ThreadPoolExecutor]
 
@@ -47,7 +48,7 @@ def thread_pools(name: str, sizes: dict[Work, int]) -> Threads:
 
 
 class Lanes:
-    """One caller's way onto some threads. What is over its share waits without a thread."""
+    """Limits how many threads one caller uses at once. Extra work waits on the event loop."""
 
     def __init__(self, threads: Threads, share: dict[Work, int]) -> None:
         self._threads = threads
@@ -85,7 +86,7 @@ class Lanes:
 
 
 class Visitor:
-    """The holder of one token, or with no token the owner, across all of their requests."""
+    """The state shared by all requests with one token. The owner's has no token."""
 
     def __init__(self, gate: Gate, token: str | None, lanes: Lanes) -> None:
         self.lanes = lanes
@@ -97,7 +98,10 @@ class Visitor:
         self._watcher: asyncio.Task[None] | None = None
 
     def name(self) -> str:
-        """Asked for each piece of work, as the token may have been revoked while that queued."""
+        """Look up the caller.
+
+        This is never cached, so that revoking a token takes effect at once.
+        """
         return OWNER_NAME if self._token is None else self._gate.identify(self._token)
 
     def call(self, operation: str, args: dict[str, Any], key: str | None = None) -> dict[str, Any]:
@@ -138,10 +142,11 @@ class Visitor:
             del self._waits[decided]
 
     async def _watch(self) -> None:
-        """One poll serves all of a caller's waits. Another process may be the one to decide."""
+        """Poll once for all of this caller's waits, since another process may make the decision."""
         while waits := dict(self._waits):
             waiting: set[str] = set()
-            # Each wait then makes its own call, which reports the failure.
+            # If the poll fails, every wait is woken, and each reports the failure from its own
+            # call.
             with suppress(Exception):
                 waiting = await self.lanes.run(self._still_waiting)
             for decided, proposal_id in waits.items():
@@ -156,7 +161,7 @@ class Visitor:
             return still_waiting(self._gate.context_for(db, self.name()))
 
     def _check_rate(self) -> None:
-        """A leaky bucket that holds a minute's requests."""
+        """Enforce the limits on open requests and on the rate, which uses a leaky bucket."""
         if self._open >= MAX_OPEN_REQUESTS:
             raise RateLimited(
                 f"This token already has {MAX_OPEN_REQUESTS} requests open.",
@@ -180,7 +185,8 @@ class Visitor:
         promised = int(declared) if declared.isdecimal() and len(declared) < 20 else 0
         chunks, size = [], 0
         while max(size, promised) <= MAX_BODY_BYTES:
-            # Queued requests would otherwise hold 16 MiB each. The rest stays with the sender.
+            # Only two large bodies are read at a time. Otherwise each queued request could hold 16
+            # MiB of memory.
             if size > _LARGE_BODY_BYTES and not held:
                 await self._large_bodies.acquire()
                 held.append(self._large_bodies)

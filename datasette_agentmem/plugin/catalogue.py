@@ -39,13 +39,13 @@ def reports() -> dict[str, Report]:
 
 
 async def is_canned(datasette: Any, name: str) -> bool:
-    """False too where the user has a query of their own under one of our names."""
+    """Whether this is one of our canned queries, and the user has not replaced it with their own."""
     stored = name in reports() and await datasette.get_query(DATABASE, name)
     return bool(stored and stored.sql == reports()[name].canned_sql)
 
 
 def filters(query: str) -> dict[str, dict[str, Any]]:
-    """Each parameter's `label`, and perhaps what a `blank` means."""
+    """Return each parameter's `label`, and what leaving it `blank` means if that is described."""
     described = declared("filters").get(query, {})
     return {
         name: {"label": name.replace("_", " ").capitalize()} | described.get(name, {})
@@ -95,7 +95,7 @@ async def publish(datasette: Any) -> None:
 def _attach(datasette: Any, path: Path) -> None:
     if datasette.crossdb:
         raise StartupError(f"{NAME} cannot keep its databases private under --crossdb.")
-    # Datasette puts the path in a URI as it is.
+    # Datasette puts the path in a URI without escaping it.
     if set("?#%") & set(str(path)):
         raise StartupError(f"Datasette cannot open {path}: choose a home without ?, # or % in it.")
     home = path.parent.resolve()
@@ -167,14 +167,17 @@ class _Scratch(QuietDatabase):
 
 @lru_cache(maxsize=1024)
 def _is_readable(path: Path, *version: int) -> bool:
-    """Asked again only when the file has changed."""
+    """Check a scratch file. `version` is part of the cache key, so a changed file is rechecked."""
     if problem := unreadable(path):
         logger.warning("%s It is not being served. Run `agentmem doctor`.", problem)
     return not problem
 
 
 def _servable(store: Store) -> Iterator[tuple[str, tuple[Path, int]]]:
-    """Datasette reads every attached schema for most pages, so one bad file would fail them all."""
+    """Yield the scratch files that can be read.
+
+    Most Datasette pages read every attached schema, so one damaged file would break them all.
+    """
     for agent, path in scratch_files(store).items():
         with suppress(OSError):
             file = path.stat()
@@ -183,7 +186,7 @@ def _servable(store: Store) -> Iterator[tuple[str, tuple[Path, int]]]:
 
 
 async def attach_scratch(datasette: Any) -> None:
-    """Match the attached databases to the files, which any process may have created."""
+    """Attach and detach scratch databases to match the files, which other processes may change."""
     plugin = instance(datasette)
     files = dict(_servable(plugin.store))
     gone = [

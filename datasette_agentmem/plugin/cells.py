@@ -48,7 +48,7 @@ def _dollars(value: Any, per_dollar: float) -> str | None:
     if not isinstance(value, int | float):
         return None
     amount = value / per_dollar
-    # One call often costs a fraction of a cent, which its row shows whole.
+    # One call often costs a fraction of a cent, so small amounts are shown with all their digits.
     places = len(f"{amount:.9f}".rstrip("0").partition(".")[2]) if abs(amount) < 0.1 else 2
     return dollars(amount, max(2, places))
 
@@ -56,7 +56,7 @@ def _dollars(value: Any, per_dollar: float) -> str | None:
 def linked(datasette: Any, request: Any, column: str, row: Any) -> Markup | None:
     name = request and (request.url_vars.get("table") or request.url_vars.get("query"))
     links = declared("links")
-    # The rows of some queries are of several kinds, which lead to different places.
+    # Some queries return several kinds of row, and each kind links to a different page.
     kinds = [f"{name}.{row[key]}" for key in ("section", "type") if row and key in row.keys()]  # noqa: SIM118
     name = next((kind for kind in kinds if kind in links), name)
     if not (template := links.get(name, {}).get(column)):

@@ -1,4 +1,4 @@
-"""Datasette's own connections: what they need for our reports, and what repairs may not do."""
+"""Setting up Datasette's own connections, and limiting what edits through them can change."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -21,7 +21,8 @@ _RESHAPING = (
 
 
 def prepare(connection: sqlite3.Connection, database: str) -> None:
-    # On every database: a write console on any other could attach our files and read them.
+    # ATTACH is disabled on every database, because a SQL console on another one could otherwise
+    # attach our files and read them.
     connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
     if database != DATABASE:
         return
@@ -66,8 +67,9 @@ def guard_repair(registry: Registry, conn: sqlite3.Connection) -> Iterator[None]
 
 
 def is_kept_by_us(targets: list[str]) -> bool:
-    """Judges the latest of the tables that a statement writes to."""
+    """Whether the last of `targets`, the tables a statement has written so far, is read-only."""
     table = targets[-1]
-    # FTS5 writes its own tables from outside any trigger, but never as a statement's first act.
+    # FTS5 writes to its shadow tables outside any trigger. Those writes are allowed, and can be
+    # told from a person's because they are never a statement's first target.
     is_index = table.endswith("_fts") or "_fts_" in targets[0]
     return is_index or table.startswith("_") or table in RECORDS

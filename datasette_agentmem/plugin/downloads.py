@@ -1,7 +1,8 @@
-"""A canned query's whole CSV.
+"""Downloading all of a canned query's rows as CSV.
 
-It is written to a nameless file and sent from there. So memory stays small, a slow reader holds
-no thread or snapshot, and a failure is an error and never a file that only looks whole.
+The CSV is written to an anonymous temporary file and sent from there. This keeps memory use small,
+and a slow client holds no thread or snapshot. It also means that a failure gives an error response
+and not a truncated file.
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from ..core.text.quoting import FORMULA
 from .guests import Run
 from .instance import Instance
 
-#: A reader who takes nothing for this long is dropped.
+#: A client that reads nothing for this long is disconnected.
 STALL_SECONDS = 60
 _CHUNK_BYTES = 256 * 1024
 _FORMULA = re.compile(rf"(?!-\d+(\.\d+)?\Z){FORMULA}")

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 async def answer(datasette: Any, request: Request, error: Exception) -> Response:
-    """The same reply as Datasette's, but that an unexpected failure's message is not in it."""
+    """Answer as Datasette would, but leave out the message of an unexpected exception."""
     status, text, title, details = 500, "Something went wrong. See the server's log.", None, {}
     markup = None
     if isinstance(error, Base400):

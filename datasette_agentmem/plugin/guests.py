@@ -1,6 +1,7 @@
-"""Sharing the server with the holders of links, and with viewers.
+"""Limiting the load from guests, who are holders of shared links and viewers.
 
-What a canned query costs depends on the store, so guests are charged for time and not for requests.
+The cost of a canned query depends on the size of the store, so the limit is on time used and not on
+the number of requests.
 """
 
 import asyncio
@@ -18,7 +19,8 @@ from .callers import Lanes, Value
 MAX_OPEN = 8
 #: How many seconds of work one link or viewer may ask for in a minute.
 SECONDS_A_MINUTE = 15
-#: Drawing and sending the answer is work too, however quick the query.
+#: The minimum charge for a request, since rendering and sending take time even if the query is
+#: quick.
 _LEAST_SECONDS = 0.05
 
 Run = Callable[[Callable[[], Any]], Awaitable[Any]]
@@ -27,7 +29,7 @@ Run = Callable[[Callable[[], Any]], Awaitable[Any]]
 @dataclass
 class _Account:
     open: int = 0
-    #: When the work done so far will have been paid for.
+    #: The clock time at which the guest's allowance will have covered all the work done so far.
     settled_at: float = -math.inf
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -43,7 +45,7 @@ class Guests:
 
     @contextmanager
     def admit(self, guest: str) -> Iterator[Run]:
-        """Count a request for as long as it is open, and give the way to run its work."""
+        """Count a request while it is open, and yield a function that runs its work."""
         account = self._accounts.setdefault(guest, _Account())
         if account.open >= MAX_OPEN:
             raise _busy(5)

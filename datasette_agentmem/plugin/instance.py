@@ -65,17 +65,18 @@ class Instance:
         self._shared = thread_pools("agentmem", SHARED_THREADS)
         self._owner = Visitor(self.gate, None, Lanes(self._owners_threads, OWNERS_THREADS))
         self._agents: dict[str, Visitor] = {}
-        #: Everyone who opens a shared link or is a viewer has, between them, one agent's share.
+        #: Viewers and holders of shared links together get the same share of threads as one agent.
         self.guests = Guests(Lanes(self._shared, AGENTS_SHARE))
         self.submissions = Submissions(REPEAT_SECONDS)
         self.sign_ins = Submissions(SIGN_IN_SECONDS)
         #: Forms that have just failed, for drawing their pages again.
         self.failed_forms = Held(REPEAT_SECONDS)
-        #: The replies that hold new tokens, which are stored nowhere, for the page that shows one.
+        #: Replies that contain new tokens, kept briefly for the page that shows them. Tokens are
+        #: never stored on disk.
         self.new_tokens = Held(TOKEN_SECONDS)
 
     def is_owner(self, actor: dict[str, Any] | None) -> bool:
-        """Only a person who signed in is the owner. No token is, not even root's."""
+        """Whether the actor is the signed-in owner. An API token never is, even one of root's."""
         if not actor or "token" in actor:
             return False
         if actor.get("id") == "root" and self._datasette.root_enabled:
@@ -85,7 +86,7 @@ class Instance:
         return self._owners is not None and bool(actor_matches_allow(actor, self._owners))
 
     def is_viewer(self, actor: dict[str, Any] | None) -> bool:
-        """Someone signed in, other than the owner, who may run the canned queries."""
+        """Whether the actor is signed in and may run the canned queries, but is not the owner."""
         blocks = filter(None, (self._viewers, self.store.settings.viewers))
         is_named = actor and any(actor_matches_allow(actor, block) for block in blocks)
         return bool(actor and is_named and "token" not in actor and not self.is_owner(actor))
@@ -95,7 +96,7 @@ class Instance:
         return await self._owner.lanes.run(work, kind)
 
     def visitor(self, token: str | None) -> Visitor:
-        """Whoever holds a token; for None, the owner. A token that never worked is refused."""
+        """Return the visitor for a token, or the owner for None. An unknown token is refused."""
         if token is None:
             return self._owner
         if token not in self._agents:

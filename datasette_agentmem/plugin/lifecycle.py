@@ -26,7 +26,7 @@ async def start(datasette: Any) -> None:
     _note_datasettes_address(plugin.store, datasette)
     await plugin.as_owner("approvals.recover")
     await publish(datasette)
-    # Apart, so that no alert waits for a backup or for a model to download.
+    # Slow jobs get their own task, so that alerts never wait for a backup or a model download.
     for name, is_slow in [("agentmem-upkeep", False), ("agentmem-slow-upkeep", True)]:
         jobs = [job for job in plugin.gate.registry.jobs if job.is_slow == is_slow]
         datasette.add_background_task(partial(_keep_up, jobs), name=name)
@@ -50,7 +50,7 @@ def note_address(store: Store, host: str, port: int, base_url: str) -> None:
 
 
 def _note_datasettes_address(store: Store, datasette: Any) -> None:
-    """Under `datasette serve`, only its command line knows. A Host header could be forged."""
+    """Record the address from the `datasette serve` options. A Host header could be forged."""
     command = click.get_current_context(silent=True)
     options = command.params if command else {}
     if "metadata" in options and options.get("port") and not options.get("get"):

@@ -15,7 +15,8 @@ _FAILURES = (
     "datasette_agentmem.plugin.error_pages",
     "datasette_agentmem.maintenance.upkeep",
 )
-#: A page, an operation, or a database and its table. What follows may be a key or a row's own.
+#: Matches the part of a path that is safe to log: a page, an operation, or a database and table.
+#: The rest may contain a secret key or a row's primary key.
 _PUBLIC = re.compile(
     r"(/-/agentmem/api(?=/)|/-/agentmem(?=/)|/[a-z0-9_-]{1,72}(?=/))?/([a-z_.-]{1,40}(?=/|$))?"
 )
@@ -45,7 +46,7 @@ def _public_part(target: str, base_url: str) -> str:
 
 
 def _without_messages(record: logging.LogRecord) -> bool:
-    """Keep a failure's type and place. Its message often quotes the value that caused it."""
+    """Log only an exception's type and traceback, because its message often quotes private data."""
     error = record.exc_info[1] if record.exc_info else None
     chain: list[BaseException] = []
     while error is not None and error not in chain:

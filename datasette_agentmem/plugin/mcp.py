@@ -52,10 +52,11 @@ async def serve(plugin: Instance, request: Request, send: Any) -> None:
 
 
 def _check_origin(plugin: Instance, request: Request) -> None:
-    """Only browsers send an Origin, and another site's page has no business here."""
+    """Refuse requests from other sites' pages. Only browsers send an Origin header."""
     if (origin := request.headers.get("origin")) is None:
         return
-    # A page whose name has been rebound to this machine agrees with Host, but cannot be on HTTPS.
+    # In a DNS rebinding attack the Origin matches the Host header, but the page cannot be on HTTPS.
+    # So Host is only trusted with https://.
     ours = (plugin.store.settings.public_url or "", f"https://{request.headers.get('host', '')}")
     site = _site(origin)
     if site is None or not (site[1] in _LOOPBACK or site in map(_site, ours)):

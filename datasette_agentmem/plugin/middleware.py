@@ -44,7 +44,10 @@ class Middleware:
             await self._app(scope, receive, send)
 
     async def _get(self, request: Request, path: str, send: Any) -> None:
-        """A canned query's page and CSV are ours. Its other formats are Datasette's."""
+        """Route a GET.
+
+        We serve a canned query's page and CSV, and Datasette serves everything else.
+        """
         named = _QUERY.fullmatch(tilde_decode(path))
         if not (named and await is_canned(self._datasette, named[1])):
             scope, send = without_prefix(self._datasette.setting("base_url"), request, send)
@@ -71,7 +74,7 @@ class Middleware:
         return "/" + str(request.scope["path"]).removeprefix(base_url).lstrip("/")
 
     async def _is_owner(self, request: Request) -> bool:
-        """Datasette has yet to work out the actor, so this asks the same hooks."""
+        """Check for the owner by calling the actor hooks, which Datasette has not yet run."""
         actors = []
         for found in self._datasette.pm.hook.actor_from_request(
             datasette=self._datasette, request=request
@@ -84,7 +87,8 @@ class Middleware:
     async def _answer(self, request: Request, path: str) -> Response | None:
         token = api.bearer_token(request)
         if token is not None and path.startswith(_API):
-            # A token is not a cookie, so Datasette's actor hooks and CSRF check have no part here.
+            # Datasette's actor hooks and CSRF check are for cookies, so a call with a token skips
+            # them.
             return await api.call(instance(self._datasette), request, path.removeprefix(_API))
         if token is not None and token.startswith(TOKEN_PREFIX) and path != _OPENAPI:
             hint = f"Call {_API}<operation>. {_OPENAPI} lists them."
@@ -95,12 +99,13 @@ class Middleware:
             instance(self._datasette).store.check_files()
         except StorageError as error:
             return api.failure(error)
-        # Datasette says "not found" before "forbidden", which would tell what exists.
+        # Datasette answers "not found" before it checks permissions, which would reveal which
+        # scratch databases exist.
         if path.startswith("/scratch_") and not await self._is_owner(request):
             theirs = self._datasette.databases.keys() - set(instance(self._datasette).databases)
             if re.split("[/.]", path)[1] not in theirs:
                 return await self._refuse(request)
-        # A viewer must be let into the instance, which would also show them its configuration.
+        # Viewers need the view-instance permission, which would also let them read /-/config.
         is_closed = re.match(r"/-/config\b", path) and instance(self._datasette).private
         if is_closed and not await self._is_owner(request):
             return await self._refuse(request)

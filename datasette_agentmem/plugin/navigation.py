@@ -1,4 +1,4 @@
-"""Leading from Datasette's own menus, home page and actions to ours. None of it is for others."""
+"""Links to our pages from Datasette's menus, home page and actions, for those who may open them."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -31,7 +31,7 @@ async def menu(datasette: Any, actor: Actor) -> Links:
 
 
 async def banner(datasette: Any, request: Request) -> Markup | None:
-    """It says how much is waiting, so that no queue builds up unseen."""
+    """Show the owner how many proposals are waiting, on Datasette's home page."""
     plugin, root = instance(datasette), datasette.urls.path(ROOT)
     if not plugin.is_owner(request.actor):
         link = Markup('<p><a href="{}/queries">The queries that you may run</a></p>').format(root)

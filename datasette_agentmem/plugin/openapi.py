@@ -15,7 +15,7 @@ from ..core.operations.results import Pending
 from ..core.text.idempotency_keys import MAX_KEY_CHARS
 from . import NAME
 
-#: Generated clients use the schemas' names, so a class that is renamed keeps its first one here.
+#: Generated clients depend on schema names, so a renamed class keeps its published name.
 _PUBLISHED_AS = {
     "DeleteTask": "Delete",
     "Evidence": "Source",
@@ -56,7 +56,7 @@ class _ByClassName(GenerateJsonSchema):
 
 
 def describe(operations: Iterable[AnyOperation], base: str) -> dict[str, Any]:
-    # Ours first, so that another package's class never takes a name of ours.
+    # Our operations go first, so that an extension's class never takes one of our schema names.
     operations = sorted(operations, key=lambda one: one.is_extension)
     types: list[tuple[str, JsonSchemaMode, Any]] = [
         ("pending", "serialization", Pending),

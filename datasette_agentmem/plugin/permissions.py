@@ -64,7 +64,7 @@ def rules(datasette: Any, actor: dict[str, Any] | None, action: str) -> list[Per
 
 
 def _canned_queries() -> PermissionSQL:
-    """Ours only: a query that the owner saved may well show private memories."""
+    """Allow only our canned queries. A query that the owner saved may show private memories."""
     return PermissionSQL(
         sql="""
         select database_name as parent, name as child, 1 as allow, 'agentmem viewer' as reason
@@ -75,7 +75,7 @@ def _canned_queries() -> PermissionSQL:
 
 
 def _internal_views() -> PermissionSQL:
-    """Datasette can hide a table but not a view, and these are only for our triggers."""
+    """Deny the views that exist only for our triggers, since Datasette cannot hide a view."""
     return PermissionSQL(
         sql="""
         select database_name as parent, view_name as child, 0 as allow, 'internal' as reason

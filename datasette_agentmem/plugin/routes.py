@@ -1,4 +1,4 @@
-"""Every URL that the plugin answers, but for MCP's, which the middleware takes."""
+"""The plugin's routes. The MCP endpoint is not here, because the middleware handles it."""
 
 from collections.abc import Callable
 from typing import Any

@@ -49,7 +49,8 @@ async def _form(datasette: Any, request: Request, table: str, row: dict[str, Any
         if not is_required and row[name] != "":
             value = f"nullif({value}, '')"
         assignments.append(f"{quoted(name)} = {value}")
-    # The form would put a key in a disabled field, which is sent only if its script has run.
+    # The key is written into the SQL. As a parameter it would be a disabled form field, which is
+    # only submitted if the page's script has run.
     where = " and ".join(f"{quoted(key)} = {_literal(row[key])}" for key in keys)
     sql = f"update {quoted(table)} set\n  " + ",\n  ".join(assignments) + f"\nwhere {where}"
     title = f"Update {table} where {', '.join(f'{key}={row[key]}' for key in keys)}"

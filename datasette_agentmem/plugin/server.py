@@ -30,7 +30,7 @@ def serve(
         datasette = Datasette(
             metadata=bundled_metadata() | {"plugins": {NAME: {"home": str(store.home)}}},
             settings={"base_url": base_url},
-            # Lasting, so that a restart does not sign the owner out.
+            # The secret is stored, so that a restart does not sign the owner out.
             secret=store.credentials.secret("cookie_secret"),
             internal=str(internal),
         )

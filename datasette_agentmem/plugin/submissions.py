@@ -1,8 +1,9 @@
 """Running a form once, however many times it is submitted.
 
-Each rendered form carries a random key. With the form's values, it makes the gate's idempotency
-key. The gate keeps no secret reply and does not know who is still waiting for one, so recent
-submissions are also kept here, in memory only. All of this runs on the event loop.
+Each rendered form carries a random key, which is combined with the form's values to make an
+idempotency key for the gate. The gate does not store replies that contain secrets, and does not
+know about submissions that are still running, so recent ones are also kept here in memory. All of
+this runs on the event loop.
 """
 
 import asyncio
@@ -15,7 +16,8 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 KEY_FIELD = "_key"
-#: Beyond so many forms, or after a restart, only the gate knows what has been sent.
+#: The most forms remembered here. For older ones, and after a restart, the gate's idempotency keys
+#: still prevent a repeat.
 MAX_FORMS = 1000
 
 Value = TypeVar("Value")
@@ -26,7 +28,7 @@ def new_key() -> str:
 
 
 class AlreadySent(Exception):
-    """The form ran with these values, too long ago for what it said then to be taken as true."""
+    """The form has already run with these values, and its result is too old to show again."""
 
 
 class Held:
@@ -51,11 +53,12 @@ class Held:
 @dataclass
 class _Submission:
     values: str
-    #: How often the form has run with each set of values, so that A, B, A is three writes.
+    #: How often the form has run with each set of values. Submitting A, then B, then A again counts
+    #: as three writes.
     runs: Counter[str]
     #: Set while it runs.
     task: "asyncio.Task[Any] | None" = None
-    #: The name of what it returned.
+    #: The name under which its result is kept in `Submissions.results`.
     result: str = ""
 
 
@@ -81,7 +84,7 @@ class Submissions:
         last = self._by_form.get(form)
         if last is None or last.values != sent:
             last = self._start(form, sent, work)
-        # Shielded, as the browser hangs up on the first tap of two.
+        # The task is shielded because, on a double click, the browser cancels the first request.
         result = await asyncio.shield(last.task) if last.task else self.results.get(last.result)
         if result is None:
             raise AlreadySent

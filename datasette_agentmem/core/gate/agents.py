@@ -1,4 +1,4 @@
-"""Agents' names, and looking up what an agent is allowed."""
+"""Validating agents' names, and looking up an agent's scopes."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _RESERVED = (OWNER_NAME, "root")
 
 
 def agent_name(name: str) -> str:
-    """The one spelling of an agent's name."""
+    """Validate an agent's name, and return it in lower case."""
     lowered = name.strip().lower()
     if lowered in _RESERVED:
         raise InvalidInput(f"The name {lowered!r} is reserved.", hint="Choose another agent name.")

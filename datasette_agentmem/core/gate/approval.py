@@ -29,13 +29,15 @@ def propose(
     request: str,
     on_reply: Callable[[Any], None],
 ) -> dict[str, Any]:
-    """Store a write for the owner to decide. `on_reply` runs in the same transaction.
+    """Store a write as a proposal, and return the reply that says it is waiting.
 
-    `request` is a hash by which the same write is known if it is already waiting.
+    `request` is a hash of the write. If a proposal with that hash is already waiting, it is reused.
+    `on_reply` is called with the reply in the transaction that stores the proposal.
     """
     proposal_id = proposals.new_id()
     preview = None
-    # Another file is previewed before the main lock is taken, so slow SQL holds up nobody else.
+    # A write to another file is previewed outside the main write lock, so that slow SQL does not
+    # block other writers. The loop then runs a second time to store the proposal.
     while True:
         with ctx.db.writing():
             proposal = proposals.find_open(ctx, request)
@@ -57,9 +59,11 @@ def propose(
 
 def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Proposal:
     """Apply a proposal if it still does what the owner saw. Repeating this is harmless."""
-    # Read before waiting for the lock: a rival may meanwhile find it stale, unseen by our caller.
+    # Read the revision before waiting for the lock. Meanwhile a concurrent approval may find the
+    # proposal stale and give it a new revision, which our caller has not seen.
     seen = proposal_view.load(ctx, proposal_id)
-    # A draft can grow at any time, so a yes that names no revision is for the last one shown.
+    # A draft can grow at any time, so an approval that names no revision applies to the revision
+    # that the owner was last shown.
     revision = revision or drafts.revision_shown(ctx, proposal_id) or seen["revision"]
     request = _prepare(ctx, seen) if seen["state"] == "pending" else None
     with ctx.db.writing():
@@ -77,7 +81,7 @@ def approve(ctx: Context, proposal_id: str, revision: int | None = None) -> Prop
 
 
 def finish(ctx: Context, proposal_id: str) -> Proposal:
-    """The proposal, once any approved write to another file has been carried out."""
+    """Carry out the proposal's write to another file if it is approved, and return the proposal."""
     proposal = proposal_view.load(ctx, proposal_id)
     if proposal["state"] == "approved":
         _apply_external(ctx, proposal)
@@ -88,7 +92,7 @@ def finish(ctx: Context, proposal_id: str) -> Proposal:
 
 
 def sample(ctx: Context, proposal: Proposal, window: Window) -> Preview | None:
-    """A waiting proposal, run again for other rows than its first. None if it has gone stale."""
+    """Preview a waiting proposal again to get the rows in `window`. Return None if it is stale."""
     requester, operation = _as_requested(ctx, proposal)
     args = read_arguments(requester, operation, proposal["args"])
 
@@ -112,7 +116,7 @@ def sample(ctx: Context, proposal: Proposal, window: Window) -> Preview | None:
 
 
 def _prepare(ctx: Context, proposal: Proposal) -> Input | AgentMemError:
-    """A proposal's arguments, read without the write lock; or why they no longer can be."""
+    """Validate a proposal's arguments outside the write lock. An error is returned, not raised."""
     try:
         return read_arguments(*_as_requested(ctx, proposal), proposal["args"])
     except AgentMemError as error:
@@ -150,13 +154,14 @@ def _apply_external(ctx: Context, proposal: Proposal) -> None:
     proposal_id = proposal["id"]
     try:
         requester, operation = _as_requested(ctx, proposal)
-        # Not authorised again: the decision has been made, and may already have been carried out.
+        # The requester's rights are not checked again, because the owner has already decided and
+        # the write may already have been committed.
         args = validate(requester, operation.name, operation.input, proposal["args"])
         assert operation.external_database is not None
         with operation.external_database(requester, args, create=True) as file:
             preview = Preview(proposal["effect"], {})
             if not file.has_receipt(proposal_id):
-                # A rival that held the lock before us may have found the proposal stale.
+                # Another process may have held the lock before us and found the proposal stale.
                 now = proposal_view.load(ctx, proposal_id)
                 if (now["state"], now["revision"]) != ("approved", proposal["revision"]):
                     return
@@ -199,7 +204,7 @@ def _fingerprint(ctx: Context, proposal: Proposal) -> Any:
 
 
 def _fail(ctx: Context, proposal: Proposal, error: AgentMemError) -> None:
-    # A full disk or a held lock says nothing about the proposal, which can be tried again.
+    # A full disk or a held lock is not the proposal's fault, so it can be approved again later.
     if isinstance(error, StorageError | Unavailable):
         raise error
     copies.erase(ctx.db, proposal["id"])

@@ -1,4 +1,4 @@
-"""Writing the audit trail: who, what, when and which ids, but never content."""
+"""Writing the audit trail. It records who did what, when and to which ids, but never content."""
 
 import json
 from typing import Any
@@ -32,7 +32,7 @@ def record(
 
 
 def last_id(db: Database) -> int:
-    """It goes up with every write that is audited."""
+    """Return the id of the latest audit row. It increases with every audited write."""
     return int(db.value("select coalesce(max(id), 0) from audit_log"))
 
 
@@ -42,7 +42,7 @@ def last_at(db: Database) -> str | None:
 
 
 def last_writes(db: Database) -> list[Any]:
-    """The `name` of each agent and when it last wrote, `at`, the latest first."""
+    """Return each agent's `name` and the time of its last write, `at`, most recent first."""
     return db.rows(
         """
         select name, at from agents left join (

@@ -1,7 +1,8 @@
-"""The copies of rows that let an applied proposal be undone: keeping them, and erasing them.
+"""Keeping and erasing the copies of rows that allow an applied proposal to be undone.
 
-They are all in the main file's `_journal`, a scratch write's too. So they do not count against an
-agent's own space, and forgetting reaches them in the transaction that forgets.
+All copies are in the main file's `_journal` table, including those for scratch writes. That way
+they do not count against an agent's scratch quota, and forgetting a memory can erase them in the
+same transaction.
 """
 
 import json
@@ -18,7 +19,8 @@ from ..storage.database import Database, quoted
 from ..storage.schema import Table
 from ..text.times import shift
 
-#: In place of a table's name, for the one entry that holds another file's inverse.
+#: Stands in for the table name in the journal entry that holds the inverse of a write to another
+#: file.
 EXTERNAL = "/"
 
 
@@ -34,7 +36,7 @@ def recording(ctx: Context, proposal_id: str) -> Iterator[None]:
 
 
 def keep(ctx: Context, proposal_id: str, done: Preview, inverse: str | None = None) -> None:
-    """Start the time in which a proposal can be undone. `inverse` is for another file's write."""
+    """Mark a proposal as undoable from now. `inverse` is given for a write to another file."""
     if done.effect.get("irreversible") or not done.effect["steps"]:
         erase(ctx.db, proposal_id)
         return
@@ -68,7 +70,10 @@ def deleted_from(db: Database, proposal_id: str) -> list[str]:
 
 
 def undo_until(ctx: Context, applied_at: str | None) -> str | None:
-    """Worked out when read, so that the window ends on time and follows the setting."""
+    """Return the time until which a proposal can be undone, or None if that has passed.
+
+    This is computed on each read, so that it follows changes to the `undo_days` setting.
+    """
     until = applied_at and shift(applied_at, days=ctx.store.settings.undo_days)
     return until if until and until > ctx.now else None
 
@@ -84,7 +89,7 @@ def erase_if_empty(db: Database, proposal_id: str) -> None:
 
 
 def held(ctx: Context, *, expired: bool = False) -> list[str]:
-    """The proposals that have copies. One that is being applied or undone still needs its own."""
+    """List the proposals whose copies may be erased, leaving out any being applied or undone."""
     return ctx.db.column(
         """
         select proposal_id from _undoable left join proposals on id = proposal_id
@@ -97,7 +102,10 @@ def held(ctx: Context, *, expired: bool = False) -> list[str]:
 
 
 def forget(ctx: Context, rows: Collection[str], holds: Callable[[Any], bool]) -> None:
-    """Take out the copies of erased rows, given as "table:id", and any that hold their words."""
+    """Remove the copies of erased rows, and any other copies that contain their text.
+
+    `rows` are given as "table:id", and `holds` says whether a value contains the text.
+    """
     db = ctx.db
     table = cache(lambda name: Table.read(db, name))
 
@@ -132,12 +140,16 @@ def forget(ctx: Context, rows: Collection[str], holds: Callable[[Any], bool]) ->
             db.run(
                 "update _undoable set summary = :unnamed where proposal_id = :proposal_id", **kept
             )
-        # Without the copy that has the words, the rest could not be restored whole.
+        # If a copy was removed for containing the text, the remaining copies could restore only
+        # part of the change, so they are all erased.
         (erase if is_told else erase_if_empty)(db, kept["proposal_id"])
 
 
 def _added_and_gone(db: Database, proposal_id: str) -> list[int]:
-    """The entries of rows that it added, such as history, which went with what was erased."""
+    """Find the journal entries for rows that the proposal added and that no longer exist.
+
+    An example is a history row that was deleted along with its memory.
+    """
     added = db.rows(
         "select seq, table_name, row_id from _journal "
         "where name = :name and +action = 'insert' and row_id is not null",

@@ -21,7 +21,7 @@ def call(ctx: Context, name: str, /, **arguments: Any) -> dict[str, Any]:
 
 
 def read_arguments(ctx: Context, operation: AnyOperation, arguments: Any) -> Input:
-    """All that comes before the transaction: authorise, validate and prepare."""
+    """Authorise the call, validate its arguments and run `prepare`, all before the write lock."""
     policy.authorise(ctx, operation)
     args: Input = validate(ctx, operation.name, operation.input, to_jsonable(arguments))
     if operation.effect is not READ and not operation.is_extension:
@@ -47,7 +47,8 @@ def dispatch(ctx: Context, operation: AnyOperation, args: Input) -> dict[str, An
         for loss in revisions.owners_losses(ctx, overwritten):
             ctx.destroys(loss)
     ctx.may_destroy = outer_may_destroy
-    # A worker that polls an empty queue must not fill the trail.
+    # A routine call that wrote nothing is not audited, so that a worker polling an empty queue does
+    # not fill the audit trail.
     if (ctx.written or not operation.routine) and not ctx.is_delegated:
         written = _distinct(ctx.written)
         audit.record(ctx, operation.name, proposal_id=ctx.proposal_id, details=written)

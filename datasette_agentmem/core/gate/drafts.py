@@ -1,4 +1,4 @@
-"""Drafts: waiting proposals to another file, to which their agent adds statements."""
+"""Drafts, which are waiting scratch proposals that their agent can add more statements to."""
 
 import json
 import sqlite3
@@ -22,12 +22,13 @@ MAX_STATEMENTS, MAX_CHARS = 10_000, 10_000_000
 
 _AFRESH = "Propose these statements afresh, without `extends`."
 _NOTING_SECONDS = 0.5
-# As much as one call may give, since the stored arguments are validated again.
+# This matches the limit on a single call's reason, because the stored arguments are validated again
+# on approval.
 _REASON_CHARS = 2000
 
 
 def find(ctx: Context, proposal_id: str, operation: str, *, hint: str = _AFRESH) -> Draft:
-    """The caller's waiting proposal of this operation. `hint` says what to do if it is not one."""
+    """Return the caller's waiting proposal of this operation, or raise an error with `hint`."""
     row = ctx.db.one(
         f"""
         select id, agent, request_hash as version, created_at from proposals
@@ -69,7 +70,7 @@ def extend(
     earlier_reply: Callable[[], dict[str, Any] | None],
     on_reply: Callable[[Any], None],
 ) -> dict[str, Any]:
-    """Add a write to a draft, unless `earlier_reply` finds that a rival retry has just done so."""
+    """Add a write to a draft. If a concurrent retry has already added it, return that reply."""
     assert operation.external_database is not None
     given = args.given()
     with operation.external_database.drafting(ctx, args) as copy:
@@ -87,7 +88,8 @@ def extend(
         preview, extension = copy.run(draft, start, at)
         version = request_hash(operation.name, [draft.id, draft.version, at, given["statements"]])
         with ctx.db.writing():
-            # The owner may have decided meanwhile. From here on, they wait for the new revision.
+            # Check again, because the owner may have decided while the statements ran. Once we hold
+            # the lock, a decision has to wait for the new revision.
             ctx.set_time(ctx.store.now())
             refuse_paused(ctx.db, ctx.caller)
             find(ctx, proposal_id, operation.name)
@@ -97,13 +99,17 @@ def extend(
             audit.record(ctx, operation.name, "extended", proposal_id=proposal_id)
             reply = dict(proposal_view.pending_reply(ctx, proposal_view.load(ctx, proposal_id)))
             on_reply(reply)
-        # Second, so that a crash between the two costs only making the copy again.
+        # The working copy commits after the proposal. If we crash in between, the copy is simply
+        # rebuilt.
         copy.commit(version)
     return reply
 
 
 def note_shown(ctx: Context, proposal: Proposal) -> None:
-    """Note the revision of a draft that the owner is given. A held lock must not stop a read."""
+    """Record which revision of a draft the owner was shown.
+
+    This is skipped if the write lock is busy, so that it never blocks a read.
+    """
     if "statements" not in proposal["args"]:
         return
     unnoted = "id = :id and coalesce(shown_revision, 0) < :revision"
@@ -114,7 +120,7 @@ def note_shown(ctx: Context, proposal: Proposal) -> None:
 
 
 def revision_shown(ctx: Context, proposal_id: str) -> int | None:
-    """The revision of a draft that the owner was last given, if it is one and they have looked."""
+    """Return the revision that the owner was last shown, or None if unseen or not a draft."""
     shown: int | None = ctx.db.value(
         "select shown_revision from proposals where id = :id and extensions != '[]'", id=proposal_id
     )
@@ -122,7 +128,7 @@ def revision_shown(ctx: Context, proposal_id: str) -> int | None:
 
 
 def _joined(reasons: str | None, reason: str | None) -> str | None:
-    """Each new reason is a further line, for as long as there is room."""
+    """Append a new reason as another line, unless it is a repeat or there is no room."""
     if not (reasons and reason):
         return reasons or reason
     is_new = f"\n{reason}\n" not in f"\n{reasons}\n"

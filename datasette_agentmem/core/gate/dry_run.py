@@ -13,7 +13,7 @@ from ..storage.database import quoted
 from ..storage.schema import Role, content_tables
 from .dispatch import dispatch
 
-#: The entry of a stored fingerprint that says which row each name in the arguments meant.
+#: The key in a stored fingerprint that maps each name in the arguments to the row it referred to.
 NAMES = "resolved names"
 
 
@@ -22,7 +22,8 @@ def run_recorded(
 ) -> tuple[dict[str, Any], Preview]:
     if operation.describe:
         return dispatch(ctx, operation, args), Preview(operation.describe(args), {})
-    # Catching up with edits from outside is no part of this call's effect.
+    # Index any edits made by other programs first, so that they are not recorded as part of this
+    # call's effect.
     ctx.registry.refresh(ctx.db)
     previewer = Previewer(ctx.db, naming=True)
     previewer.window = window
@@ -47,10 +48,11 @@ def run_recorded(
 
 
 def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
-    """What the call would do, with nothing kept.
+    """Work out what the call would do, and roll it back.
 
-    It runs twice, a second apart. New values that differ come from the clock or from chance,
-    so they will differ at approval too, and must not make the proposal stale.
+    The call runs twice, with the clock a second apart. Values that differ between the runs depend
+    on the time or on chance. They will differ at approval too, so they are left out of the
+    fingerprint.
     """
     runs = []
     for seconds in (0, 1):
@@ -72,7 +74,10 @@ def preview(ctx: Context, operation: AnyOperation, args: Input) -> Preview:
 
 
 def _exists(ctx: Context, mention: str) -> bool:
-    """False for a row that only the preview made: its id will go to some other row."""
+    """Check that a "table:id" exists outside the preview.
+
+    The id of a row that only the preview created will later be given to a different row.
+    """
     table, _, row_id = mention.rpartition(":")
     if not (
         row_id.isdecimal()

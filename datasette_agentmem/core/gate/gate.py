@@ -75,12 +75,13 @@ class Gate:
                 raise _unknown_token()
             self.store.deferred_writes.save(db)
             if operation.effect is not READ:
-                # Many writes can end a proposal: a decision, a revoke, a forget.
+                # Deciding, revoking and forgetting can each end a proposal, so look for unneeded
+                # working copies after every write.
                 working_copies.sweep(self.store, db)
             return reply
 
     def _finish_upgrade(self, db: Database) -> None:
-        """A migration can mark derived values that must be rewritten before anyone reads them."""
+        """Rebuild the derived values that a migration has marked as out of date, before any read."""
         if not self._is_upgraded and db.state("refresh") == "due":
             with db.writing():
                 self.registry.refresh(db)
@@ -89,7 +90,7 @@ class Gate:
 
     @contextmanager
     def _write_priority(self, db: Database, caller: str) -> Iterator[None]:
-        """Hold every transaction of a call, previews included, to its caller's terms."""
+        """Apply the caller's lock priority and time limit to every transaction of a call."""
         flag, seconds = self._owners_flag, self.store.settings.agent_write_seconds
         db.priority = OwnerPriority(flag) if caller == OWNER_NAME else AgentPriority(flag, seconds)
         try:
@@ -111,7 +112,7 @@ class Gate:
         key: str | None,
         precondition: Precondition | None,
     ) -> dict[str, Any] | None:
-        """The reply, or None if there is no such caller."""
+        """Run the operation and return its reply, or return None if the caller does not exist."""
         with db.reading():
             if (caller := active_caller(db, name)) is None:
                 return None
@@ -128,7 +129,10 @@ class Gate:
 
     @contextmanager
     def owners_transaction(self) -> Iterator[Context]:
-        """For the owner's long jobs, such as imports, which run above the gate in short steps."""
+        """Open a write transaction as the owner.
+
+        Long jobs such as imports use one for each step.
+        """
         with self.store.connect() as db, db.writing():
             yield self.context(db)
 
@@ -149,7 +153,7 @@ class Gate:
 
 
 class _Write:
-    """One write on its way through the gate. It commits with its audit row and its key."""
+    """One write passing through the gate. Its audit row and idempotency key commit with it."""
 
     def __init__(
         self,
@@ -192,7 +196,8 @@ class _Write:
         from . import approval, drafts
 
         if (external := self.operation.external_database) is not None:
-            # What the owner has approved goes first, or previews could keep it from the file.
+            # Finish this agent's approved proposals first. Otherwise a stream of new previews could
+            # keep the file locked and delay them indefinitely.
             for proposal_id in self.ctx.db.column(
                 "select id from proposals where state = 'approved' and agent = :agent "
                 "order by decided_at, rowid",
@@ -214,13 +219,17 @@ class _Write:
         return earlier_reply(self.ctx, self.key, self.request) if self.key else None
 
     def _identity(self) -> str:
-        """The same for the same write, whatever its reason. "An hour ago" is the same all day."""
+        """Hash the write, so that a repeat of a waiting proposal can be recognised.
+
+        The reason is left out. Relative times are resolved from midnight, so that "an hour ago"
+        hashes the same all day.
+        """
         midnight = self.ctx.moment.astimezone(self.ctx.zone).replace(hour=0, minute=0, second=0)
         args = read_arguments(self.ctx.at(midnight), self.operation, self.arguments)
         return request_hash(self.operation.name, args.model_dump(mode="json", exclude={"reason"}))
 
     def _replay(self, reply: dict[str, Any]) -> dict[str, Any]:
-        """An earlier reply, brought up to date if it was to wait."""
+        """Return an earlier reply. If it was pending, reflect the proposal's current state."""
         if not reply.get("pending"):
             return reply
         from . import proposal_view

@@ -25,7 +25,7 @@ def earlier_reply(ctx: Context, key: str, request: str) -> dict[str, Any] | None
     )
     if row is None:
         return None
-    # The hash is blanked when what the request said has been forgotten.
+    # The hash is blank if the request's content has since been forgotten.
     if row["request_hash"] not in (request, ""):
         raise Conflict(
             f"The idempotency key {key!r} was already used for a different request.",

@@ -8,7 +8,8 @@ from ..operations.operation import DESTRUCTIVE, READ, Audience
 from ..operations.registry import AnyOperation
 
 Decision = Literal["allow", "ask", "deny"]
-#: What settles a decision. `always` is a write to another file, which no rule lets through.
+#: The reason for a decision. `always` means a write to another file, which asks whatever the rules
+#: say.
 Cause = Literal["scope", "rule", "strict", "always", "default"]
 
 
@@ -76,7 +77,7 @@ def _access(
 
 
 def may_read(ctx: Context, name: str) -> bool:
-    """As `may_call`, for a read that is open to agents. It spares importing the operation."""
+    """Like `may_call` for a read that is open to agents, but without importing the operation."""
     if ctx.caller.is_owner or ctx.is_delegated:
         return True
     return ctx.caller.may(name.partition(".")[0]) and _rule(ctx, name, writes=False) != "deny"
@@ -94,7 +95,7 @@ def must_ask(ctx: Context, operation: AnyOperation, rule: Decision | None) -> bo
 
 
 def explain(ctx: Context, operation: AnyOperation) -> Verdict:
-    """What an agent gets from `authorise` and `must_ask` for a governed operation, and why."""
+    """Say whether an agent's call would be allowed, denied or sent for approval, and why."""
     writes = operation.effect is not READ
     rule = next(iter(matching_rules(ctx, operation.name, writes=writes)), None)
     if not may_use(ctx, operation):

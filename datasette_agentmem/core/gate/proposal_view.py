@@ -15,7 +15,7 @@ from .visibility import WITHHELD, blanked, hidden_tables
 
 State = Literal["pending", "approved", "applied", "rejected", "withdrawn", "expired", "failed"]
 
-#: The operation whose proposals hold only the agent's words, and no effect that we computed.
+#: This operation's proposals hold only the agent's own description, and no computed effect.
 REQUEST = "approvals.request"
 
 #: Expiry is worked out when read, so it needs no scheduler.
@@ -54,7 +54,7 @@ class Proposal(TypedDict):
 
 
 def load(ctx: Context, proposal_id: str) -> Proposal:
-    """The proposal, if it is the caller's to see."""
+    """Load a proposal. The owner can load any, and an agent only its own."""
     row = ctx.db.one(
         f"""
         select id, {STATE_SQL} as state, agent, operation, args, reason, effect, revision,
@@ -90,7 +90,10 @@ def load(ctx: Context, proposal_id: str) -> Proposal:
 
 
 def owners_summary(effect: Outcome, kept: str | None) -> str:
-    """With the rows' names. It is made when read, so a name goes when its row is forgotten."""
+    """Summarise an effect for the owner, including the names of its rows.
+
+    The summary is built on each read, so that a name disappears once its row is forgotten.
+    """
     return kept or (
         summarise(effect["steps"], named=True) if effect["steps"] else effect["summary"]
     )
@@ -120,11 +123,12 @@ def _operations(proposal: Proposal) -> list[str]:
 
 
 def _withhold(ctx: Context, proposal: Proposal, mentions: list[str]) -> None:
-    """Leave out what the agent may not read. Its scopes, or a row, may since have changed."""
+    """Remove what the agent may not read. Its scopes or a row's privacy may have changed."""
     subjects = {name.partition(".")[0] for name in _operations(proposal)} - {"approvals"}
     is_closed = not all(map(ctx.caller.may, subjects))
     steps = proposal["effect"]["steps"]
-    # Another file's tables may have the names of ours.
+    # A scratch table can have the same name as one of ours, so table names are only checked for
+    # proposals that mention rows of the main file.
     tables = [step["table"] for step in steps] if mentions else []
     hidden = hidden_tables(ctx, mentions, tables)
     for step in steps:

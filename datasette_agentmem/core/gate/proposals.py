@@ -23,12 +23,14 @@ __all__ = ["REQUEST", "STATE_SQL", "Proposal", "State", "drop_names", "load", "o
 
 MAX_WAITING_CHARS = 50_000_000
 KEPT_WITHDRAWN, KEPT_WITHDRAWN_CHARS = 20, 1_000_000
-#: Counted from when it would have expired. The audit trail keeps who decided what.
+#: How long a finished proposal is kept, counted from its expiry time. The audit trail still records
+#: who decided it.
 KEEP_DAYS = 180
 
 
 def new_id() -> str:
-    # Random, so that an id in another file's receipts can never be issued again after a restore.
+    # Ids are random so that, after a restore, a new proposal cannot match an old receipt in a
+    # scratch file.
     return "p" + os.urandom(6).hex()
 
 
@@ -103,7 +105,7 @@ def create(
 
 
 def expire(ctx: Context) -> None:
-    """Write down the expiries that reads have so far worked out."""
+    """Store the `expired` state of overdue proposals. Until then, reads compute it."""
     for row in ctx.db.rows(
         """
         update proposals set state = 'expired', fingerprint = null
@@ -135,7 +137,7 @@ def decide(ctx: Context, proposal: Proposal, state: State, note: str | None = No
 
 
 def _drop_withdrawn(ctx: Context, proposal: Proposal) -> None:
-    """An agent can withdraw without end, so only its latest are kept, and of the large ones few."""
+    """Delete an agent's older withdrawn proposals, which could otherwise pile up without limit."""
     ctx.db.run(
         """
         delete from proposals where number in (
@@ -156,7 +158,10 @@ def _drop_withdrawn(ctx: Context, proposal: Proposal) -> None:
 
 
 def prune(ctx: Context) -> int:
-    """Remove some that ended long ago. The newest stays, so that no number is given out twice."""
+    """Delete a batch of proposals that ended long ago, and return how many.
+
+    The newest proposal is always kept, so that its number is not reused.
+    """
     return ctx.db.run(
         """
         delete from proposals where number in (
@@ -189,7 +194,7 @@ def mark_applied(
 
 
 def changes(effect: Outcome) -> list[dict[str, Any]]:
-    """An effect as the audit trail has it: with no content."""
+    """Reduce an effect to actions, tables and row counts, for the audit trail."""
     return [
         {"action": step["action"], "table": step["table"], "rows": step["rows"]}
         for step in effect["steps"]
@@ -240,7 +245,10 @@ def _record_outcome(
 
 
 def _effect(preview: Preview) -> str:
-    """With what it erases, so that the owner can be told which other proposals that would reach."""
+    """Serialise an effect together with the rows that it erases.
+
+    Those are used to warn the owner about other proposals that mention them.
+    """
     return _json({**preview.effect, "erases": preview.erases} if preview.erases else preview.effect)
 
 

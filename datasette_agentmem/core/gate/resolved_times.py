@@ -1,4 +1,4 @@
-"""Telling a caller what the times that they gave in words were taken to mean."""
+"""Telling a caller how times given in words, such as "next Friday", were interpreted."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -9,9 +9,10 @@ from ..text.times import with_weekday
 
 
 def resolved_times(ctx: Context, args: Input, proposed: Any = None) -> dict[str, Any]:
-    """The `times` field of a reply, or nothing if no time was given in words.
+    """Build the `times` field of a reply. The result is empty if no time was given in words.
 
-    `proposed` is the arguments of the same write where it already waits. Its times stand.
+    If the same write is already waiting as a proposal, `proposed` holds its stored arguments, and
+    the times in those are reported.
     """
     if not ctx.times_in_words:
         return {}
@@ -27,7 +28,7 @@ def resolved_times(ctx: Context, args: Input, proposed: Any = None) -> dict[str,
 
 
 def _texts(value: Any, path: str = "", name: str = "") -> Iterator[tuple[str, str, str]]:
-    """Each text in some arguments, after its path, such as messages.0.text, and its own name."""
+    """Yield (path, field name, text) for each string. A path looks like messages.0.text."""
     if isinstance(value, str):
         yield path, name, value
     elif isinstance(value, dict):

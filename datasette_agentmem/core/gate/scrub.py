@@ -1,4 +1,4 @@
-"""Taking erased rows out of the gate's own records: proposals and replies kept for retries."""
+"""Removing erased rows from the gate's own records: proposals and replies kept for retries."""
 
 import json
 import re
@@ -13,11 +13,11 @@ from .visibility import blanked
 
 GONE = "[forgotten]"
 
-#: The arguments by which operations name the rows that they are about.
+#: The arguments in which operations take the id of the row they act on.
 _NAMING = ("id", "other_id", "contact", "other")
 _MAX_WARNINGS = 10
 _NEEDLE_CHARS = 60
-# A shorter text would be found inside unrelated ones, so it has to be a whole value.
+# A text shorter than this would also match inside unrelated texts, so it must match a whole value.
 _DISTINCTIVE_CHARS = 12
 #: White space, as it is written inside JSON.
 _GAP = re.compile(r"(?:\s|\\[ntr])+")
@@ -40,7 +40,7 @@ def scrub(ctx: Context) -> None:
 
 
 def warnings(ctx: Context, erased: Mapping[str, list[str]], *, but: str) -> list[str]:
-    """What erasing some rows would do to the other proposals that are waiting now."""
+    """Describe what erasing these rows would do to the other waiting proposals."""
     erasure = _Erasure(ctx, erased)
     found = []
     for other in erasure.proposals("state = 'pending' and expires_at > :now"):
@@ -91,18 +91,22 @@ class _Erasure:
         return self._needles.occur_in(json.dumps(value, ensure_ascii=False))
 
     def is_about(self, proposal: Any) -> bool:
-        """Whether its arguments have the words, or name a row that it shows and that is gone."""
+        """Whether the proposal's arguments contain an erased text or refer to an erased row."""
         args, shown = proposal["args"], self._rows & set(proposal["mentions"])
         named = {str(args[name]) for name in _NAMING if name in args}
         return self.holds(args) or any(row.rpartition(":")[2] in named for row in shown)
 
     def own_steps(self, proposal: Any) -> list[Any]:
-        """Another subject's row with the same words is still there, for the owner to see."""
+        """Return the proposal's steps on the tables that rows were erased from.
+
+        Rows in other tables still exist even if they have the same words, so the owner may see
+        them.
+        """
         return [step for step in proposal["effect"]["steps"] if step["table"] in self._tables]
 
     def scrub(self, proposal: Any) -> None:
         effect, args, note = proposal["effect"], proposal["args"], proposal["note"]
-        # One that only showed the text can still be approved, once it has been previewed again.
+        # A proposal whose preview merely showed the text can still be approved after a new preview.
         fails = proposal["state"] == "pending" and self.is_about(proposal)
         waits = proposal["state"] == "pending" and not fails
         emptied = self.own_steps(proposal) if waits else effect["steps"]
@@ -110,10 +114,11 @@ class _Erasure:
             step["sample"] = []
         if emptied or not waits:
             effect.pop("erases", None)
-        # A request's summary is its title.
+        # The summary of an `approvals.request` is the agent's title, which may contain the text.
         effect["summary"] = GONE if self.holds(effect["summary"]) else effect["summary"]
         effect["warnings"] = [GONE if self.holds(one) else one for one in effect["warnings"]]
-        # An agent's reason for forgetting something is apt to say what it is, in other words.
+        # An agent's reason for forgetting something often paraphrases it, so a reason is kept only
+        # while its proposal is waiting.
         reason = proposal["reason"] if waits and not self.holds(proposal["reason"]) else None
         if fails or proposal["state"] == "failed":
             note = "it held something that has since been removed."
@@ -145,10 +150,10 @@ class _Erasure:
 
 
 class _Needles:
-    """Finds any of thousands of texts inside JSON, whatever its case, spacing and end punctuation.
+    """Searches JSON for thousands of texts at once, ignoring case, spacing and end punctuation.
 
-    One pattern for them all would take seconds to compile, so each is filed under a word of its
-    own, and tried only where that word is.
+    A single regular expression would take seconds to compile. Instead each text is indexed by one
+    of its words, and is only searched for in content that has that word.
     """
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -156,7 +161,8 @@ class _Needles:
         for text in set(texts):
             opening = " ".join(text.split())[:_NEEDLE_CHARS].rstrip(".!? ")
             start = _flat(json.dumps(opening, ensure_ascii=False)[1:-1]).strip()
-            # Only its inner words are sure to be whole words where it is found.
+            # The first and last words may be joined to other characters where the text occurs, so
+            # index it by an inner word.
             word = max(start.split()[1:-1], key=len, default="")
             self._by_word[word].append((start, len(text)))
 

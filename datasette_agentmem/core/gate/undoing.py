@@ -1,4 +1,4 @@
-"""Taking back an applied proposal, exactly once, in the main file or in another."""
+"""Undoing an applied proposal exactly once, in the main file or in a scratch file."""
 
 import json
 import os
@@ -17,7 +17,10 @@ from .proposal_view import Proposal
 
 
 def undo(ctx: Context, proposal: Proposal, *, dry_run: bool) -> tuple[Outcome, Reversal]:
-    """What undoing does, and what it leaves. A proposal that is already undone gives nothing."""
+    """Undo a proposal, and return the effect and the rows that were left as they are.
+
+    Both are empty if the proposal has already been undone.
+    """
     if _is_external(ctx, proposal):
         return _undo_external(ctx, proposal, dry_run)
     with ctx.db.writing(), ctx.db.savepoint(keep=not dry_run):
@@ -49,7 +52,11 @@ def _is_external(ctx: Context, proposal: Proposal) -> bool:
 
 
 def _undo_external(ctx: Context, proposal: Proposal, dry_run: bool) -> tuple[Outcome, Reversal]:
-    """Three commits, as for approval: the intention, the rows with a receipt, and the outcome."""
+    """Undo a write to another file in three commits, so that a crash can be recovered from.
+
+    The first records the intention in the main file, the second changes the other file and leaves a
+    receipt there, and the third records the outcome.
+    """
     with _locked(ctx, proposal) as file:
         inverse = _is_left_to_undo(ctx, proposal["id"]) and copies.inverse(ctx.db, proposal["id"])
         preview, left, remainder = file.undo(inverse or "[]")
@@ -75,7 +82,8 @@ def _locked(ctx: Context, proposal: Proposal) -> Iterator[UndoingFile]:
 
 def _finish(ctx: Context, proposal: Proposal, *, is_committed: bool) -> None:
     with ctx.db.writing():
-        # Committing gives up the other file's lock, so a rival may have got here first.
+        # Committing released the other file's lock, so another process may already have recorded
+        # the outcome.
         if not (started := _started(ctx, proposal["id"])):
             return
         _set_started(ctx, proposal["id"], None)
@@ -102,7 +110,10 @@ def _set_started(ctx: Context, proposal_id: str, started: str | None) -> None:
 
 
 def _is_left_to_undo(ctx: Context, proposal_id: str) -> bool:
-    """Read under the lock. It refuses a proposal that never could be undone, or no longer can."""
+    """Return False if the proposal is already undone, and raise if it cannot be undone.
+
+    Call this while holding the lock.
+    """
     proposal = proposal_view.load(ctx, proposal_id)
     if proposal["undo_until"] or proposal["undone_at"]:
         return bool(proposal["undo_until"])

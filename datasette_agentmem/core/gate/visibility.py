@@ -1,6 +1,6 @@
-"""What an agent may see of the gate's own copies of rows: previews, results and kept replies.
+"""What an agent may see of the rows copied into previews, results and stored replies.
 
-It is worked out each time one is read, so a copy follows its rows when they are made private.
+This is checked each time a copy is read, so a copy is hidden as soon as its rows are made private.
 """
 
 from collections import defaultdict
@@ -11,12 +11,15 @@ from ..operations.context import Context
 from .policy import may_call
 
 WITHHELD = "[withheld]"
-# Under these names are only our own words, and a reply makes no sense without them.
+# These keys hold our own vocabulary and never a user's text, and a reply needs them to make sense.
 _STRUCTURE = frozenset({"kind", "operation", "outcome", "proposal_id"})
 
 
 def hidden_tables(ctx: Context, mentions: Iterable[str], tables: Iterable[str] = ()) -> set[str]:
-    """The tables whose rows must be left out of a copy that shows these rows, or these tables."""
+    """Return the tables whose rows the caller may not see in a copy.
+
+    `mentions` are the rows in the copy, as "table:id", and `tables` are any other tables in it.
+    """
     if ctx.caller.is_owner:
         return set()
     rows: dict[str, list[int]] = defaultdict(list, {table: [] for table in tables})
@@ -32,7 +35,7 @@ def hidden_tables(ctx: Context, mentions: Iterable[str], tables: Iterable[str] =
 
 
 def blanked(value: Any, mark: str, structure: frozenset[str] = _STRUCTURE) -> Any:
-    """JSON data with each text replaced by a mark."""
+    """Return JSON data with every string replaced by `mark`, except under the `structure` keys."""
     if isinstance(value, list):
         return [blanked(item, mark, structure) for item in value]
     if isinstance(value, dict):

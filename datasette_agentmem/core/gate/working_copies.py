@@ -18,7 +18,7 @@ from ..storage.store import Store
 from ..text.times import format_utc
 
 FOLDER = "drafts"
-#: For each agent. The one that was used longest ago makes way.
+#: The most copies that one agent can have. The least recently used is removed first.
 MAX_COPIES = 3
 
 _POLL_SECONDS = 0.005
@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.005
 
 @contextmanager
 def locked(store: Store, agent: str, check: Callable[[], None]) -> Iterator[None]:
-    """Have an agent's copies alone. `check` raises when the wait for them should end."""
+    """Hold an exclusive lock on an agent's copies. `check` can raise to stop the wait for it."""
     while True:
         with locks.if_free(_lock_path(store, agent)) as is_free:
             if is_free:
@@ -59,7 +59,7 @@ def remove(folder: Path) -> None:
 
 
 def sweep(store: Store, db: Database) -> None:
-    """Remove the copies of proposals that no longer wait. One in use is left for the next time."""
+    """Remove the copies of proposals that are no longer waiting, skipping any that are in use."""
     # This runs after every write, and os.access is several times quicker than Path.exists.
     if not os.access(f"{store.home}/{FOLDER}", os.F_OK):
         return

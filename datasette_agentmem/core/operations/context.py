@@ -70,7 +70,8 @@ class Context:
     erased: dict[str, list[str]] = field(default_factory=dict)
     #: The rows, as "table:id", that names in the arguments were taken to mean, by `text_key`.
     resolved_names: dict[str, set[str]] = field(default_factory=dict)
-    #: For a proposal, the row that each meant when it was previewed, and must still mean.
+    #: For a proposal, the row that each name referred to in the preview. It must be the same at
+    #: approval.
     previewed_names: dict[str, str] = field(default_factory=dict)
     #: Whether the policy lets the running operation destroy without asking.
     may_destroy: bool = False
@@ -108,17 +109,17 @@ class Context:
         self.mentioned.update(f"{table}:{row_id}" for row_id in ids)
 
     def erases(self, table: str, row_id: int, texts: list[str]) -> None:
-        """Have the gate blank its own copies of a row, as the transaction ends."""
+        """Note an erased row, so that the gate blanks its own copies before it commits."""
         self.erased[f"{table}:{row_id}"] = texts
 
     def destroys(self, loss: str) -> None:
-        """Declare that this call of a usually harmless write is about to lose something."""
+        """Declare that this call loses data, and ask the owner unless the policy allows that."""
         self.losses.append(loss)
         if not self.may_destroy:
             self.ask()
 
     def ask(self) -> None:
-        """Go no further unless the owner has been asked."""
+        """Raise `NeedsApproval`, unless this call is already being previewed or approved."""
         if self.proposal_id is None:
             raise NeedsApproval
 

@@ -13,14 +13,14 @@ from .context import Context
 
 
 class LockedFile(Protocol):
-    """The other file, write-locked. What is not committed is undone when the lock is given up."""
+    """The other file, with its write lock held. Uncommitted changes are rolled back on release."""
 
     def has_receipt(self, proposal_id: str) -> bool: ...
 
     def run(self, proposal_id: str, proposed_at: str, window: Window | None = None) -> Preview: ...
 
     def inverse(self) -> str:
-        """What would take back the approved write that has been run, as JSON."""
+        """Return, as JSON, the changes that would undo the write that has just run."""
 
     def commit(self, proposal_id: str) -> None: ...
 
@@ -41,18 +41,19 @@ class Extension(NamedTuple):
     #: How many statements came before.
     start: int
     at: str
-    #: The last rowid that those inserted. If it differs later, their rows have got other ids.
+    #: The last rowid that the earlier statements inserted. If it differs on a later run, their rows
+    #: have been given other ids.
     last_rowid: int | None
 
 
 class LockedDraft(Protocol):
-    """The right to extend the caller's drafts, which one call has at a time."""
+    """An exclusive lock on the caller's drafts, held while one of them is extended."""
 
     def run(self, draft: Draft, start: int, at: str) -> tuple[Preview, Extension]:
         """Run the write on the draft's working copy. The preview is of the whole draft."""
 
     def commit(self, version: str) -> None:
-        """Keep it in the working copy. This never fails."""
+        """Commit the write to the working copy, and mark the copy with `version`. Never raises."""
 
 
 class ExternalDatabase(Protocol):
@@ -72,7 +73,7 @@ class UndoingFile(Protocol):
     def has_receipt(self, receipt: str) -> bool: ...
 
     def undo(self, inverse: str) -> tuple[Preview, Reversal, str | None]:
-        """Also returns the inverse of the part that could not be taken back, if there is one."""
+        """Apply an inverse. The third result is the inverse of any part that was not undone."""
 
     def commit(self, receipt: str) -> None: ...
 

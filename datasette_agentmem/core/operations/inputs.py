@@ -93,7 +93,7 @@ class Input(BaseModel):
 
 
 def _holds_text(annotation: Any) -> bool:
-    """Whether '' is a value for this type. For a number or a choice it is a blank form field."""
+    """Whether '' is a valid value of this type. For other types it means a blank form field."""
     return annotation in (str, Any) or any(map(_holds_text, _alternatives(annotation)))
 
 
@@ -105,7 +105,7 @@ def _alternatives(annotation: Any) -> tuple[Any, ...]:
 
 
 def from_json_text(value: Any) -> Any:
-    """An array or object that was sent as a JSON string; anything else as it is."""
+    """Parse a string that holds a JSON array or object. Return any other value unchanged."""
     if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
         try:
             return to_jsonable(bounded_json.loads(value))
@@ -164,7 +164,7 @@ def _read_month(value: Any, info: ValidationInfo) -> str | None:
 
 
 def synonyms(meanings: Mapping[str, str]) -> BeforeValidator:
-    """Reads a choice in any case, and also by these other words for its values."""
+    """Make a validator that ignores a choice's case, and accepts these synonyms for its values."""
 
     def read(value: Any) -> str:
         word = str(value).strip().lower()
@@ -196,10 +196,11 @@ Title = Annotated[
     AfterValidator(_one_line),
 ]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_CHARS)]
-#: An optional time in any usual spelling, held in the stored format. It is for an event or the
-#: start of a search: "Friday" is the last one, and a day means its start.
+#: An optional time in any common spelling, converted to the stored format. Use it for an event or
+#: the start of a range: "Friday" means the most recent Friday, and a date means the start of that
+#: day.
 Time = Annotated[str | None, _time_reader(BACK, Point.START)]
-#: The same, where a day takes in the whole of that day.
+#: Like `Time`, but a date means the end of that day.
 EndTime = Annotated[str | None, _time_reader(BACK, Point.END)]
 #: "Friday" is the next one, and a day means its start.
 FutureTime = Annotated[str | None, _time_reader(AHEAD, Point.START)]
@@ -233,7 +234,7 @@ class Page(Input):
         return int(self.next) if self.next else None
 
     def cut(self, rows: list[Any], key: str = "id") -> Any:
-        """The reply for a query that fetched one row more than the limit."""
+        """Build a page from rows that were fetched with a limit of one more than `self.limit`."""
         sizes = accumulate(len(str(row)) for row in rows[: self.limit])
         kept = rows[: max(1, sum(size <= MAX_PAGE_CHARS for size in sizes))]
         return {"rows": kept, "next": str(kept[-1][key]) if len(kept) < len(rows) else None}

@@ -46,7 +46,8 @@ class Operation(Generic[Args, Reply]):
     routine: bool = False
     #: Asks the owner unless the policy says otherwise. True of every other package's write.
     asks: bool = False
-    #: The gate opens no transaction for it: it opens its own, and writes its own audit rows.
+    #: The gate opens no transaction for this operation, which opens its own and writes its own
+    #: audit rows.
     standalone: bool = False
     #: It may take seconds, so a server keeps it off the threads that other calls need.
     slow: bool = False
@@ -56,9 +57,10 @@ class Operation(Generic[Args, Reply]):
     secret: bool = False
     #: Set for a write to another file, which always goes through a proposal.
     external_database: ExternalDatabase | None = None
-    #: How such a write is taken back.
+    #: For a write to another file, how to undo it.
     external_undo: ExternalUndo | None = None
-    #: Set when the effect is outside the store, so that a proposal has only the agent's word.
+    #: For an effect outside the store, which cannot be previewed, this builds the proposal's
+    #: description from the arguments.
     describe: Callable[[Args], Outcome] | None = None
 
     #: Set on another package's operations as they are registered.

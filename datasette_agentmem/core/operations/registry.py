@@ -54,7 +54,7 @@ class Registry:
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
-        """By their packages' names."""
+        """Every subject, keyed by the name of its package."""
         return {package: _declared_in(package)(self) for package in self._packages}
 
     @cached_property
@@ -71,7 +71,7 @@ class Registry:
 
     @cached_property
     def record_types(self) -> dict[str, RecordType]:
-        """In the order of an export, in which nothing comes before what it refers to."""
+        """The record types in export order, where each comes after the types that it refers to."""
         declared = (kind for one in self.subjects.values() for kind in one.record_types())
         return {kind.name: kind for kind in sorted(declared, key=lambda kind: kind.position)}
 
@@ -95,7 +95,7 @@ class Registry:
             subject.refresh(db)
 
     def _load(self, wanted: str | None) -> None:
-        """Import modules until `wanted` is found; for None or a name that is not ours, all."""
+        """Import modules until `wanted` is found. If it is None or unknown, import everything."""
         with self._lock:
             for module in self._modules(wanted):
                 if module not in self._loaded:
@@ -113,7 +113,7 @@ class Registry:
                 self._extended = True
 
     def _modules(self, wanted: str | None) -> Iterator[str]:
-        """Those that should have an operation, and then the rest."""
+        """Yield the modules most likely to declare `wanted`, followed by all the modules."""
         for keys in ([wanted, wanted.partition(".")[0]], None) if wanted else (None,):
             for package in self._packages:
                 for key, modules in _declared_in(package).operations.items():

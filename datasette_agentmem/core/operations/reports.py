@@ -23,7 +23,7 @@ from .context import Context
 
 #: How long a canned query may take to give a page or a whole CSV.
 MAX_SECONDS = 30
-#: This goes back before any stored time. Much further back, SQLite has no dates.
+#: This many days reaches back before any stored time, while staying within SQLite's range of dates.
 _ALL_DAYS = 365_000
 
 
@@ -49,15 +49,17 @@ class Report:
     functions: tuple[Callable[..., Any], ...] = ()
     #: The parameters that hold whole numbers.
     numbers: tuple[str, ...] = ("limit",)
-    #: Other parameters that are not free text: a pattern or test for each, and it in words.
+    #: Parameters with a fixed form. Each has a regular expression or a test function, and a
+    #: description for error messages.
     forms: Mapping[str, tuple[str | Callable[[str], object], str]] = field(default_factory=dict)
     #: The parameters that only the operation gives. In the canned query they are blank.
     internal: tuple[str, ...] = ()
     #: Whether a blank limit gives a few rows, and not all of them.
     has_default_limit: bool = False
-    #: A sentence to show above its rows, or '', such as that they may be out of date.
+    #: Returns a sentence to show above the rows, such as a warning that they are out of date, or
+    #: ''.
     notice: Callable[[Context], str] | None = None
-    #: SQL, or another report's, to go where this one says {name}.
+    #: SQL fragments or other reports, which replace each {name} in this report's SQL.
     parts: Mapping[str, "Report | str"] = field(default_factory=dict)
 
     @property
@@ -78,17 +80,17 @@ class Report:
 
     @cached_property
     def parameters(self) -> list[str]:
-        """Those that a person can give, in order of use, with the limit last."""
+        """The parameters that a person can set, in the order they appear, with `limit` last."""
         bare = re.sub(r"--[^\n]*|'[^']*'", "", self.canned_sql)
         return sorted(dict.fromkeys(re.findall(r":(\w+)", bare)), key=lambda name: name == "limit")
 
     def read(self, typed: Mapping[str, str]) -> dict[str, str]:
-        """The parameters that a person gave, as the SQL takes them. Blank ones are left out."""
+        """Validate and normalise the parameters that a person typed, leaving out blank ones."""
         texts = {name: (typed.get(name) or "").strip() for name in self.parameters}
         return {name: self._value(name, text) for name, text in texts.items() if text}
 
     def _value(self, name: str, text: str) -> str:
-        """SQL would read "sixty" as 0 and "2 weeks" as 2, and be wrong without a word."""
+        """Validate one parameter. SQLite would silently read "sixty" as 0 and "2 weeks" as 2."""
         if name in self.numbers:
             is_days = "days" in name.split("_")
             if (number := _days(text) if is_days else _whole_number(text)) is None:
@@ -108,7 +110,7 @@ class Report:
     def canned_rows(
         self, ctx: Context, given: Mapping[str, str]
     ) -> Iterator[tuple[list[str], Iterator[dict[str, Any]]]]:
-        """The canned query's columns, and its rows one at a time."""
+        """Run the canned query, and yield its column names and an iterator over its rows."""
         ctx.db.define(*self.functions)
         params = dict.fromkeys((*self.parameters, *self.internal), "") | dict(given)
         connection, deadline = ctx.db.connection, time.monotonic() + MAX_SECONDS
@@ -129,7 +131,7 @@ class Report:
             connection.set_progress_handler(None, 0)
 
     def page(self, ctx: Context, given: Mapping[str, str], offset: int, size: int) -> ReportPage:
-        """Some of the canned query's rows. SQLite is asked for none beyond them but one."""
+        """Fetch one page of the canned query, reading one extra row to see if there are more."""
         needed, params = offset + size + 1, dict(given)
         if "limit" in given or not self.has_default_limit:
             params["limit"] = str(min(int(given.get("limit", needed)), needed))

@@ -38,13 +38,13 @@ class Capped(Result):
 
 
 def capped(rows: list[Any], limit: int) -> Capped:
-    """The reply for a query that fetched at least one row more than the limit."""
+    """Build a reply from rows that were fetched with a limit of at least `limit` + 1."""
     return {"rows": rows[:limit], "truncated": len(rows) > limit}
 
 
 class Kept(TypedDict):
     table: str
-    #: As text, where the table's key is not a number.
+    #: This is a string if the table's key is not a number.
     id: int | str
 
 

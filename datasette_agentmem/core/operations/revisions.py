@@ -1,4 +1,4 @@
-"""Earlier values of fields. Triggers keep them, and the gate says whose each change was."""
+"""Earlier values of fields. Triggers store them, and the gate records who made each change."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -20,7 +20,7 @@ class Revision(TypedDict):
 
 
 def claim(ctx: Context, after: int) -> list[Any]:
-    """Put the caller's name to the revisions that it has made. Return those that lose a value."""
+    """Attribute new revisions to the caller, and return those that overwrote a value."""
     made = ctx.db.rows(
         """
         update _revisions set agent = :agent, created_at = :now where id > :after and agent is null
@@ -34,7 +34,7 @@ def claim(ctx: Context, after: int) -> list[Any]:
 
 
 def owners_losses(ctx: Context, revisions: list[Any]) -> Iterator[str]:
-    """For each that changes a field which the owner has written or set, a sentence for them."""
+    """Yield a warning for each revision that changes a field the owner had set."""
     for revision in revisions:
         if ctx.db.value(
             f"""

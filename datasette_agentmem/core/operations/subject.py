@@ -1,7 +1,7 @@
 """How a subject declares itself: one subclass of `Subject`, in its package's `subject.py`.
 
-Whatever spans subjects loops over these. Every command imports some of them, so a method imports
-what it needs when it is called.
+Features that span subjects, such as export and the briefing, loop over these declarations. Every
+command imports some of them, so their methods import what they need only when called.
 """
 
 from __future__ import annotations
@@ -23,38 +23,41 @@ if TYPE_CHECKING:
 
 
 class Derived(NamedTuple):
-    """A table that follows from the rows of others."""
+    """A table whose rows are computed from other tables."""
 
     table: str
-    #: Selects the part of it that any rebuild must arrive at too.
+    #: Selects the rows and columns that must be the same after a rebuild.
     sql: str
-    #: The name of doctor's check that it counts towards.
+    #: The name of the doctor check that reports on this table.
     check: str = "summaries"
 
 
 class Searchable(NamedTuple):
-    """Rows that recall gives beside memories, as `related`."""
+    """A type of row that recall searches besides memories, and returns in `related`."""
 
-    #: What a reply calls one of them.
+    #: The `type` of these rows in a reply.
     type: str
     table: str
     #: The read operation that a caller must be allowed.
     needs: str
     #: Selects `id`, `text`, `occurred_at`, `project`, `contact_id` and `states`, given :now.
-    #: `states` are words, of which a question may name one to ask for those rows.
+    #: `states` is a list of words such as "open", which a query can use to ask for rows in that
+    #: state.
     sql: str
     #: The full-text index of the rows, by id.
     fts: str
-    #: The words by which a question asks for this type, and all the states that it has.
+    #: `nouns` are the words a query can use to ask for this type, and `states` are all its possible
+    #: states. Both are separated by spaces.
     nouns: str
     states: str = ""
-    #: Conditions on `sql` for the rows that matter now, which are also searched by meaning, and
-    #: for the rows that date from :start to :end. Each should have an index.
+    #: Two conditions on `sql`, each of which should have an index. `current` picks the rows that
+    #: matter now, which are also searched by meaning. `during` picks the rows dated from :start to
+    #: :end.
     current: str = "true"
     during: str = "occurred_at >= :start and occurred_at < :end"
-    #: The rows among which a state is looked for, as no index has the states.
+    #: A condition that limits the rows scanned for a state, since states are not indexed.
     listed: str = "true"
-    #: How to put the likeliest rows first.
+    #: An ORDER BY clause that puts the likeliest rows first.
     order: str = "id desc"
     #: Whether `contact_id` says whom each row is about. If not, it is null.
     has_contacts: bool = False
@@ -78,7 +81,7 @@ class BriefingRequest(NamedTuple):
     max_chars: int
 
     def covers(self, project: str | None) -> bool:
-        """Whether something of this project, or of none, belongs in the briefing."""
+        """Whether an item with this project, which may be None, belongs in the briefing."""
         return not (self.project and project) or project.lower() == self.project.lower()
 
 
@@ -86,20 +89,22 @@ class PromptLine(NamedTuple):
     """A line about one row, for a model to read."""
 
     text: str
-    #: The same for every line about that row while it is unchanged, so that it is given once.
+    #: Identifies the row and its version, so that an unchanged row is not sent to the model twice.
     key: str = ""
 
     @classmethod
     def of(cls, text: str, noun: str, row_id: int, version: str = "") -> PromptLine:
-        # So few bits say nothing of a text that has since been forgotten.
+        # The checksum is cut to 12 bits, so that it reveals nothing about a text that is later
+        # forgotten.
         return cls(text, f"{noun}:{row_id}:{zlib.crc32(version.encode(errors='replace')) % 4096}")
 
 
 class BriefingSection(NamedTuple):
-    #: Here and below, lower positions come first.
+    #: In every kind of section, lower positions come first.
     position: int
     title: str
-    #: The part of the budget that it can count on. What others leave is shared out in order.
+    #: The share of the character budget reserved for this section. Unused space goes to the
+    #: sections in order.
     share: float
     lines: list[PromptLine]
 
@@ -133,49 +138,51 @@ class DigestSection(NamedTuple):
 
     position: int
     title: str
-    #: A line for each thing to say, by the key that identifies it.
+    #: The section's lines, each under a key that identifies what it is about.
     lines: dict[str, str]
-    #: Its lines stay true for days, so they are a reason to send a digest only when they are new.
+    #: True if the lines stay true for days. They then cause a digest to be sent only when they are
+    #: new.
     is_standing: bool = False
 
 
 class Alert(NamedTuple):
-    """Something that the owner should hear of once, for as long as it holds."""
+    """A condition that the owner is told about once, and not again while it stays true."""
 
     topic: str
-    #: What holds now: a line for each, by the key that identifies it.
+    #: A line for each item that the alert applies to now, under a key that identifies the item.
     holding: dict[str, str]
-    #: The title, given how many of them are news.
+    #: Returns the title, given the number of new items.
     title: Callable[[int], str]
     #: The page to open, as a path on the server.
     path: str
 
 
 class Job(NamedTuple):
-    """Housekeeping. A job finds its own work, so that it may run at any time."""
+    """A housekeeping job. It finds its own work, so it is safe to run at any time."""
 
     name: str
-    #: It is given the gate, and says in a few words what it did.
+    #: Takes the gate, and returns a few words about what it did.
     run: Callable[[Any], str]
-    #: The least time between runs. With none, it runs at every tick.
+    #: The minimum time between runs. By default it runs at every tick.
     every: timedelta = timedelta()
-    #: How long it is left alone after a failure.
+    #: How long to wait before running it again after a failure.
     rests: timedelta = timedelta(minutes=30)
     #: It may take minutes, so the server runs it apart from the others.
     is_slow: bool = False
-    #: The setting without which there is nothing for it to do.
+    #: The name of a setting that must be set for the job to run.
     needs: str | None = None
     position: int = 50
 
 
 class Subject:
-    """Its tables and queries are described for Datasette in a `metadata.yml` beside it."""
+    """The base class of subjects. A `metadata.yml` beside each describes it for Datasette."""
 
-    #: The tables and views that only it may write to.
+    #: The tables and views that this subject owns. No other subject may write to them.
     tables: Mapping[str, Role] = {}
-    #: Its modules of operations, the most used first, by their operations' first word or name.
+    #: The modules that declare its operations, most used first. The key is an operation's full
+    #: name, or the part before the dot.
     operations: Mapping[str, Sequence[str]] = {}
-    #: The operation that an agent must be allowed, to be shown its rows in a preview.
+    #: An agent must be allowed to call this operation to see the subject's rows in a preview.
     read_by: str | None = None
 
     def __init__(self, registry: Registry) -> None:
@@ -186,11 +193,11 @@ class Subject:
         return False
 
     def reports(self) -> Iterable[Report]:
-        """Those that are canned queries."""
+        """Return the reports that are published as canned queries."""
         return ()
 
     def record_types(self) -> Iterable[RecordType]:
-        """How its tables go into an export, and how each record is known again."""
+        """Describe how its tables are exported, and how each record is matched on import."""
         return ()
 
     def export_file(self, name: str, db: Database) -> Iterable[dict[str, Any]]:
@@ -204,14 +211,14 @@ class Subject:
     def arrange(
         self, records: Iterable[Any], store: Store, owners: frozenset[str]
     ) -> Iterable[Any]:
-        """An import's records, reordered or replaced. No transaction is open as they are read."""
+        """Reorder or replace an import's records. No transaction is open while they are read."""
         return records
 
     def derived(self) -> Iterable[Derived]:
         return ()
 
     def rebuild(self, db: Database, now: str) -> None:
-        """Make its derived tables afresh. Its search tables have just been emptied."""
+        """Rebuild its derived tables from scratch. Its search tables have just been emptied."""
 
     def refresh(self, db: Database) -> None:
         """Fill in the derived values that triggers cannot work out, for the rows they marked."""
@@ -220,9 +227,9 @@ class Subject:
         return ()
 
     def about(self, ctx: Context, person: Person) -> Mapping[str, list[dict[str, Any]]]:
-        """Its rows for a person's card, by the field of `crm.context`'s reply that they go in.
+        """Return this subject's rows about a person, keyed by their field in `crm.context`'s reply.
 
-        It is called only if the subject has a `read_by`, and the caller is allowed it.
+        This is called only if the subject has a `read_by` operation that the caller may call.
         """
         return {}
 

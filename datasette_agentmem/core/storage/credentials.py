@@ -34,7 +34,7 @@ class Credentials:
 
     @contextmanager
     def issuing_token(self, agent: str) -> Iterator[str]:
-        """A new token for the agent, which takes the place of any other if the block succeeds."""
+        """Yield a new token, which replaces the agent's old one if the block succeeds."""
         token = TOKEN_PREFIX + _new_secret()
         with self._pool.borrow() as db, db.writing():
             db.run(
@@ -58,7 +58,7 @@ class Credentials:
         return self._read("select created_at from tokens where agent = :agent", agent=agent)
 
     def issue_link(self) -> str:
-        """The secret of a sign-in link that works once."""
+        """Create a single-use sign-in link, and return its secret."""
         return self._issue_sign_in("link", minutes=LINK_MINUTES)
 
     def redeem_link(self, secret: str) -> str | None:
@@ -86,7 +86,7 @@ class Credentials:
         self._write("delete from sign_ins")
 
     def secret(self, name: str) -> str:
-        """A lasting random key, made when it is first asked for."""
+        """Return a persistent random key, creating it on first use."""
         select = "select value from _state where key = :name"
         if (value := self._read(select, name=name)) is None:
             self._write(

@@ -12,7 +12,8 @@ from ..errors import AgentMemError, Conflict, StorageError, Unavailable
 from .write_priority import WritePriority
 
 LOCK_WAIT_SECONDS = 30
-#: Whoever waits for the write lock looks at least this often, so a long job pauses for as long.
+#: A writer waiting for the lock retries at least this often. A long job pauses for this long
+#: between transactions to let such a writer in.
 HANDOVER_SECONDS = 0.006
 RESTORE_HINT = "Stop everything, and run `agentmem restore` with your last backup."
 SCRATCH_HINT = (
@@ -27,15 +28,19 @@ class Database:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.connection = connection
-        #: How whoever has this connection waits for the write lock, and how long they may keep it.
+        #: How the current user of this connection waits for the write lock, and how long they may
+        #: hold it.
         self.priority = WritePriority()
-        #: Whether what it reads may yet be rolled back.
+        #: True inside a write transaction, where what is read may still be rolled back.
         self.is_writing = False
         self._functions: set[Callable[..., Any]] = set()
 
     @classmethod
     def open(cls, path: Path | None, *, cached_statements: int = 256) -> "Database":
-        """Open a file for durable, shared use, creating it private. None is a temporary."""
+        """Open a file for durable, shared use.
+
+        A new file is private. None opens a temporary one.
+        """
         if path is not None:
             create_private(path)
         db = cls(
@@ -59,7 +64,7 @@ class Database:
         return db
 
     def enforce_rules(self) -> None:
-        """Turn on what SQLite leaves off, and our cascades and summaries rely on."""
+        """Turn on the SQLite features that are off by default and that our schema relies on."""
         self.run("pragma foreign_keys = on")
         self.run("pragma recursive_triggers = on")
         self.run("pragma secure_delete = on")
@@ -123,7 +128,7 @@ class Database:
         return self.value("select seq from sqlite_sequence where name = :table", table=table) or 0
 
     def state(self, key: str) -> str | None:
-        """One of the single values that a file keeps about itself. A migration adds each key."""
+        """Read a value from the `_state` table. Each key is created by a migration."""
         value: str | None = self.value("select value from _state where key = :key", key=key)
         return value
 
@@ -141,7 +146,7 @@ class Database:
 
     @contextmanager
     def writing(self, *, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-        """A transaction that holds the write lock from its start, and commits on success."""
+        """Open a transaction that takes the write lock at once, and commits on success."""
         with self.priority.waiting() as may_try:
             self._run_when_unlocked("begin immediate", wait_seconds, may_try)
         self.is_writing = True
@@ -158,7 +163,7 @@ class Database:
 
     @contextmanager
     def writing_if_free(self) -> Iterator[None]:
-        """A transaction that waits for neither the lock nor the disk. It raises if it is locked."""
+        """Open a write transaction that is not synced to disk, or raise if the lock is held."""
         self.connection.execute("pragma synchronous = normal")
         try:
             with self.writing(wait_seconds=0):
@@ -267,7 +272,7 @@ def _damaged(where: Path, why: object) -> StorageError:
 
 
 def _explain(error: sqlite3.Error, where: Path) -> AgentMemError | None:
-    """Our error for a failure that comes from the file or its contents rather than a bug."""
+    """Translate an error caused by the file or its contents. Return None for any other."""
     if is_damage(error):
         return _damaged(where, error)
     match error_code(error):

@@ -7,18 +7,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Each check needs the interpreter's lock, so frequent ones would slow SQL on a busy server.
+# Each check has to take the GIL, so frequent checks would slow SQL on a busy server.
 _STEPS_BETWEEN_CHECKS = 200_000
 _TICK_SECONDS = 0.25
 
 
 class Overdue(BaseException):
-    """Not an `Exception`, so that no operation's own error handling can swallow it."""
+    """The deadline has passed. It is not an `Exception`, so that operations cannot swallow it."""
 
 
 @contextmanager
 def deadline(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
-    """Raise `Overdue` if the block takes longer. One call into C, such as a regex, ends first."""
+    """Raise `Overdue` if the block takes too long. A call into C, such as a regex, is not cut."""
     due = time.monotonic() + seconds
 
     def is_late() -> bool:
@@ -39,7 +39,7 @@ def deadline(connection: sqlite3.Connection, seconds: float) -> Iterator[None]:
 
 
 class _Watchdog:
-    """One thread for every deadline, as starting a timer would add a fifth to a small write."""
+    """One thread that watches every deadline. A timer for each would slow small writes by 20%."""
 
     def __init__(self) -> None:
         self.reset()

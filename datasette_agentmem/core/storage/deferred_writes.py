@@ -1,4 +1,4 @@
-"""Small writes that a read would like made, such as access times, and must never wait for."""
+"""Small writes that come from reads, such as access times. A read never waits for them."""
 
 import sqlite3
 import threading
@@ -13,7 +13,7 @@ _MAX_WAITING = 10_000
 
 
 class DeferredWrites:
-    """Best effort: they are saved in groups when the write lock is free, and may be lost."""
+    """A queue of writes that are saved together when the write lock is free. They may be lost."""
 
     def __init__(self) -> None:
         self._waiting: dict[tuple[str, int], dict[str, Any]] = {}
@@ -24,7 +24,7 @@ class DeferredWrites:
         return bool(self._waiting)
 
     def add(self, sql: str, row_id: int, **params: Any) -> None:
-        """Queue a statement about the row `:id`, in place of the same one already queued."""
+        """Queue a statement for the row `:id`, replacing the same statement for that row if queued."""
         with self._lock:
             if len(self._waiting) < _MAX_WAITING:
                 self._waiting[sql, row_id] = {"id": row_id, **params}

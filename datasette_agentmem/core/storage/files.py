@@ -1,4 +1,4 @@
-"""Finding the files that ship with us, and writing one so that it appears only when whole."""
+"""Finding bundled files, and writing files atomically."""
 
 import fcntl
 import os
@@ -29,7 +29,7 @@ def workspace(parent: Path) -> Iterator[Path]:
 
 
 def sweep(parent: Path) -> None:
-    """Remove the temporary folders that nothing holds. They may hold what has been forgotten."""
+    """Remove abandoned temporary folders, which may contain data that has since been forgotten."""
     for left in parent.glob(f"{PARTIAL}*"):
         with suppress(OSError):
             if left.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
@@ -40,7 +40,7 @@ def sweep(parent: Path) -> None:
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """A private file, in a folder of its own beside `path`, that takes its place on success."""
+    """Yield a private temporary file, which replaces `path` if the block succeeds."""
     try:
         with workspace(path.parent) as folder:
             draft = folder / "draft"
@@ -58,7 +58,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 
 def set_aside(path: Path) -> Path:
-    """Give a file a name that nothing of ours replaces or prunes."""
+    """Rename a file so that later backups and pruning leave it alone."""
     return path.rename(path.with_name(f"kept-{path.stem}-{int(path.stat().st_mtime)}{path.suffix}"))
 
 
@@ -67,7 +67,8 @@ def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
-        # On macOS that reaches only the drive's cache. Not every file system offers more.
+        # On macOS, fsync only reaches the drive's cache. F_FULLFSYNC goes further, but not every
+        # file system supports it.
         if hasattr(fcntl, "F_FULLFSYNC"):
             with suppress(OSError):
                 fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -14,7 +14,7 @@ _LOCK_SECONDS = 10
 
 @contextmanager
 def reading(path: Path) -> Iterator[Database]:
-    """A read transaction on a file as it is, once its schema has been read."""
+    """Open a read transaction on a file without migrating it. Raise if its schema is unreadable."""
     with translate_errors(path):
         connection = sqlite3.connect(path, isolation_level=None, timeout=_LOCK_SECONDS)
     with closing(connection):
@@ -25,7 +25,7 @@ def reading(path: Path) -> Iterator[Database]:
 
 
 def unreadable(path: Path, *, thorough: bool = False) -> str | None:
-    """A sentence on why a file's schema, or if `thorough` any page of it, cannot be read."""
+    """Say why a file cannot be read, or return None. `thorough` checks every page too."""
     try:
         with reading(path) as db:
             problem = thorough and damage_in(db)
@@ -38,7 +38,7 @@ def unreadable(path: Path, *, thorough: bool = False) -> str | None:
 
 def damage_in(db: Database) -> str | None:
     try:
-        # A row that breaks a CHECK is the owner's to mend, and no reason to refuse a copy.
+        # A row that breaks a CHECK constraint is not file damage, and must not prevent a backup.
         db.run("pragma ignore_check_constraints = on")
         found = _integrity(db)
     except sqlite3.DatabaseError as error:
@@ -49,7 +49,10 @@ def damage_in(db: Database) -> str | None:
 
 
 def _integrity(db: Database) -> str:
-    """From 3.44 SQLite checks search indexes too. They can be rebuilt, so they do not count."""
+    """Run SQLite's integrity check, ignoring search indexes because they can be rebuilt.
+
+    SQLite includes those in its check from version 3.44.
+    """
     try:
         found: str = db.value("pragma integrity_check(1)")
     except sqlite3.DatabaseError as error:

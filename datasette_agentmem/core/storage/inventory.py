@@ -1,7 +1,8 @@
-"""Which databases a home has had, so that one that is deleted or emptied is noticed.
+"""Tracking which databases a home should have, to notice one that is deleted or emptied.
 
-SQLite makes a missing file afresh without a word, and the record cannot be in a database, as any
-may be the one that goes. So each has a hidden, empty marker in the home, named after it.
+SQLite silently recreates a missing file. The list cannot be kept in a database, because that
+database might be the one that is lost. So each database has an empty, hidden marker file in the
+home.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ _KNOWN, _LOST = ".known", ".lost"
 
 @contextmanager
 def opening(home: Path, path: Path) -> Iterator[None]:
-    """Wraps the opening of a database, which may put an empty one in a lost one's place."""
+    """Wrap the opening of a database, and record a loss before SQLite recreates the file."""
     name = str(path.relative_to(home))
     is_known = _marker(home, name, _KNOWN).exists()
     if is_known and _is_gone(path):
@@ -53,7 +54,7 @@ def reset(home: Path, names: list[str]) -> None:
 
 
 def losses(home: Path) -> dict[str, str]:
-    """A sentence about each database that has been lost, by its name within the home."""
+    """Map the name of each lost database to a sentence that describes the loss."""
     found = {
         name: f"{name} was deleted or emptied, and a new one has taken its place"
         for name in _marked(home, _LOST)

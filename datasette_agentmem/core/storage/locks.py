@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def take(path: Path, *, shared: bool = False) -> int | None:
-    """Lock a file or folder, and return the descriptor that holds it; None if another does."""
+    """Lock a file or folder and return the descriptor, or return None if it is already locked."""
     descriptor = os.open(path, os.O_RDONLY | (0 if path.is_dir() else os.O_CREAT), 0o600)
     try:
         fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
@@ -23,7 +23,7 @@ def take(path: Path, *, shared: bool = False) -> int | None:
 
 @contextmanager
 def if_free(path: Path) -> Iterator[bool]:
-    """Hold a lock alone, and say whether that was possible. It never waits."""
+    """Try to take an exclusive lock without waiting, and yield whether it was taken."""
     descriptor = take(path)
     try:
         yield descriptor is not None

@@ -22,7 +22,8 @@ def migrate(db: Database, path: Path, folder: Path) -> None:
     with db.reading():
         if not _pending(db, path, known):
             return
-    # Rebuilding a table must not set off cascades, and this cannot change inside a transaction.
+    # Turn foreign keys off so that rebuilding a table does not cascade. SQLite only allows this
+    # outside a transaction.
     db.run("pragma foreign_keys = off")
     try:
         with db.writing():
@@ -30,7 +31,8 @@ def migrate(db: Database, path: Path, folder: Path) -> None:
             pending = _pending(db, path, known)
             if 0 < len(pending) < len(known):
                 _back_up(path, before=pending[0])
-            # Edits in the sqlite3 shell may have left orphans, which are no reason to refuse.
+            # Edits in the sqlite3 shell may already have left orphan rows. Only new ones fail the
+            # migration.
             orphans = _orphans(db)
             for version in pending:
                 _apply(db, version, known[version])
@@ -45,7 +47,7 @@ def migrate(db: Database, path: Path, folder: Path) -> None:
 
 
 def split_statements(script: str) -> Iterator[str]:
-    """The statements of a script. `executescript` is no use here: it commits first."""
+    """Split a script into statements. `executescript` cannot be used, because it commits first."""
     statement = ""
     *pieces, rest = script.split(";")
     for piece in pieces:
@@ -105,7 +107,8 @@ def _orphans(db: Database) -> Counter[str]:
     """How many rows of each table break a foreign key."""
     found: Counter[str] = Counter()
     for table in db.column("select name from sqlite_master where type = 'table'"):
-        # SQLite cannot check a table of the owner's whose key names a column that is not unique.
+        # The check fails for a table that the owner added if its foreign key refers to a column
+        # that is not unique.
         with suppress(sqlite3.OperationalError):
             found[table] = db.value("select count(*) from pragma_foreign_key_check(:t)", t=table)
     return found

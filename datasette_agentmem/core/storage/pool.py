@@ -21,7 +21,8 @@ class Pool:
         self._migrations = migrations
         self._migrated = False
         self._file: os.stat_result | None = None
-        # By process id: a connection must be neither used nor closed in a forked child.
+        # Idle connections are keyed by process id, because a forked child must neither use nor
+        # close its parent's.
         self._idle: dict[int, list[Database]] = {}
 
     @contextmanager
@@ -54,7 +55,10 @@ class Pool:
                     db.close()
 
     def check_file(self) -> None:
-        """An open connection goes on using a deleted file, and what it writes there is lost."""
+        """Raise if the file has been deleted or replaced.
+
+        Open connections would keep writing to the old file, and those writes would be lost.
+        """
         if self._file is None:
             return
         try:

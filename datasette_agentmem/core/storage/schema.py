@@ -1,4 +1,4 @@
-"""What tables there are, how each is built, and the part that each plays."""
+"""Reading the schema: the tables, their columns and keys, and the role of each."""
 
 import enum
 from collections.abc import Iterator
@@ -23,19 +23,20 @@ class Role(enum.Enum):
     HISTORY = enum.auto()
     #: Shared by other rows, as a tag is. It is kept while in use, and that is not reported.
     LABEL = enum.auto()
-    #: Never taken back.
+    #: Rows that undo never removes or changes.
     PERMANENT = enum.auto()
     #: A full-text index.
     SEARCH = enum.auto()
-    #: Internal, but it cannot be rebuilt, so undoing a proposal takes it back too.
+    #: Internal data that cannot be rebuilt, so undoing a proposal restores it too.
     BOOKKEEPING = enum.auto()
-    #: A view, a table whose name starts with an underscore, or a "table.column" that we keep.
+    #: Maintained by agentmem: a view, a table whose name starts with an underscore, or a
+    #: "table.column".
     INTERNAL = enum.auto()
 
 
 class Table(NamedTuple):
     name: str
-    #: Those that are stored, and not generated.
+    #: The stored columns. Generated columns are left out.
     columns: list[str]
     primary_key: list[str]
     #: What identifies a row: a name for the rowid, or the primary key if there is none.
@@ -67,7 +68,7 @@ class Table(NamedTuple):
 
     @property
     def key(self) -> list[str]:
-        """What identifies a row for good. Unlike a primary key, a rowid may change at VACUUM."""
+        """The columns that identify a row permanently. A bare rowid can change at VACUUM."""
         return self.primary_key or self.row_key
 
     def references(self) -> Iterator[tuple[str, list[dict[str, Any]]]]:
@@ -94,5 +95,5 @@ def ordinary_tables(db: Database) -> list[str]:
 
 
 def content_tables(db: Database) -> list[str]:
-    """A leading underscore marks derived data and bookkeeping."""
+    """List the tables of content, leaving out internal tables and the gate's records."""
     return [name for name in ordinary_tables(db) if name[:1] != "_" and name not in RECORDS]

@@ -1,7 +1,7 @@
-"""What each conversation has been told, so that it is not told again.
+"""Remembering which lines each conversation has been sent, so that they are not sent again.
 
-It is kept in a small file for each, outside the database, so that noting it takes no write lock.
-A file holds only keys, never text, and losing one costs no more than a repeated line.
+Each conversation has a small file outside the database, so that updating it needs no write lock. A
+file holds only keys, never text. If one is lost, some lines are merely repeated.
 """
 
 import hashlib
@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 KEEP_DAYS = 30
-#: A conversation that has been told this much has long since lost the start of it.
+#: A file is emptied at this size. By then the earliest lines have left the model's context anyway.
 _MAX_BYTES = 100_000
 
 

@@ -115,7 +115,8 @@ class Settings:
 
 
 _URL = ("a web address", "Start it with https:// or http://.", {"pattern": "^(https?://|$)"})
-#: By a setting's name, or else by its type: what it must be, the fix, and pydantic's constraints.
+#: How each setting is validated, keyed by its name or else by its type. Each entry has a
+#: description of valid values, a hint, and pydantic constraints.
 _RULES: dict[object, tuple[str, str, dict[str, Any]]] = {
     str: ("text", "Put the value in double quotes.", {}),
     int: ("a whole number from 1 to 10000", "Use no quotes.", {"ge": 1, "le": 10_000}),
@@ -126,7 +127,7 @@ _RULES: dict[object, tuple[str, str, dict[str, Any]]] = {
         ("reflection_context_tokens", "reflection_max_reply_tokens"),
         ("a whole number, 2000 or more", "Use no quotes.", {"ge": 2000, "le": 10**8}),
     ),
-    # The owner waits 30 seconds for the lock, and must outlast any agent's turn.
+    # The owner waits 30 seconds for the lock, so an agent must never hold it for that long.
     "agent_write_seconds": ("a whole number from 1 to 25", "Use no quotes.", {"ge": 1, "le": 25}),
     "digest_hour": ("an hour from 0 to 23", "Use no quotes.", {"ge": 0, "le": 23}),
     "viewers": ("an allow block", 'Write {id = ["sam"]}.', {}),
@@ -173,7 +174,7 @@ def read_settings(path: Path, content: bytes | None = None) -> Settings:
 
 
 def _validated(value: Any, kind: Any, limits: dict[str, Any]) -> Any:
-    # Only what the file sets is validated: hooks start without pydantic, and schemas take time.
+    # Pydantic is slow to import, so it is only loaded if the file sets something.
     from pydantic import Field, TypeAdapter
 
     if kind == tuple[str, ...]:

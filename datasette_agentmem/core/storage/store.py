@@ -55,12 +55,15 @@ class Store:
         return self._pool.borrow(self._follow_settings)
 
     def check_files(self) -> None:
-        """Fail if a file in use has been deleted or replaced. Our own connections check alone."""
+        """Raise if a database file has been deleted or replaced.
+
+        This is for code that uses Datasette's connections, since ours check for themselves.
+        """
         self._pool.check_file()
         self._auth_pool.check_file()
 
     def url(self, path: str = "") -> str:
-        """A link that a person can open, as far as we know where the server is."""
+        """Build a link to the server, from `public_url` or the address where it last listened."""
         base = self.settings.public_url or self.credentials.server_url() or "http://127.0.0.1:8001"
         return f"{base.rstrip('/')}/{path}"
 
@@ -82,7 +85,8 @@ class Store:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._hold_home()
             if not self.path.exists():
-                # A folder that holds other things is not ours to lock; our files are private.
+                # Only restrict the folder's permissions if nothing else is in it. Our own files are
+                # private either way.
                 if {entry.name for entry in self.home.iterdir()} <= {self.config_path.name}:
                     self.home.chmod(0o700)
                 create_private(self.config_path, TEMPLATE)

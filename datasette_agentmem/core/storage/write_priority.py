@@ -1,6 +1,7 @@
-"""Taking turns at the write lock: the owner goes first, and an agent's turn has a deadline.
+"""Priority for the write lock: the owner goes first, and an agent's writes have a time limit.
 
-While the owner waits, they hold a lock on a flag file. Agents in every process look at it.
+While the owner is waiting, they hold a lock on a flag file. Agents in every process check that file
+before they try for the write lock.
 """
 
 import os
@@ -14,19 +15,19 @@ from . import locks
 from .deadlines import deadline
 
 _LONG_TURN_SECONDS = 0.5
-# Several times the longest pause between a waiter's tries.
+# This is several times the longest pause between a waiting writer's attempts.
 _REST_SECONDS = 0.05
 
 
 class WritePriority:
-    """Jobs, imports and migrations: they neither go first nor give way."""
+    """The neutral priority, for jobs, imports and migrations. It has no time limit."""
 
     def waiting(self) -> AbstractContextManager[Callable[[], bool]]:
-        """Spans the wait for the lock. Its function is asked before each try whether to try."""
+        """Wrap the wait for the lock. It yields a function that says whether to try for it now."""
         return nullcontext(lambda: True)
 
     def holding(self, connection: sqlite3.Connection) -> AbstractContextManager[None]:
-        """Spans the work, up to the commit."""
+        """Wrap the work that is done with the lock held, up to the commit."""
         return nullcontext()
 
     def hand_over(self) -> None:
@@ -70,7 +71,8 @@ class AgentPriority(WritePriority):
         return deadline(connection, self._seconds)
 
     def hand_over(self) -> None:
-        # Or this agent's next write would nearly always beat those who have been waiting.
+        # Pause after a long write. Otherwise this agent's next write would nearly always take the
+        # lock before those who have been waiting.
         if time.monotonic() - self._began > _LONG_TURN_SECONDS:
             time.sleep(_REST_SECONDS)
 

@@ -1,4 +1,4 @@
-"""Teaching the database the owner's time zone, so that plain SQL can tell local days."""
+"""Storing the owner's time zone offsets in the database, so that SQL can compute local days."""
 
 import os
 from bisect import bisect
@@ -12,7 +12,7 @@ from ..text.times import format_utc
 from .database import Database
 
 _FIRST, _LAST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1970, 2100))
-# Shorter than the briefest spell that any zone has spent on one offset.
+# This is shorter than the shortest time that any zone has kept one offset, so no change is missed.
 _STEP_SECONDS = 5 * 86400
 
 

@@ -1,4 +1,4 @@
-"""Parsing a caller's JSON in bounded memory: `{},` is three bytes as text, and seventy parsed."""
+"""Parsing a caller's JSON in bounded memory. `{},` is 3 bytes as text, but about 70 once parsed."""
 
 import json
 import re
@@ -43,7 +43,7 @@ def check_count(values: int) -> None:
 
 @contextmanager
 def counted_together() -> Iterator[None]:
-    """Hold the texts that are unpacked meanwhile to one limit, as a call may have thousands."""
+    """Apply one shared limit to all the JSON strings that are parsed inside the block."""
     token = _values_left.set(MAX_VALUES)
     try:
         yield

@@ -16,7 +16,7 @@ from .durations import COUNT, add_months, read_count, read_duration
 
 
 class Direction(enum.IntEnum):
-    """Which way to look for a time that comes round again, as Friday does."""
+    """Whether a recurring time, such as Friday, means the last one or the next one."""
 
     BACK = -1
     AHEAD = 1
@@ -24,13 +24,13 @@ class Direction(enum.IntEnum):
 
 BACK, AHEAD = Direction.BACK, Direction.AHEAD
 
-#: The first and the last.
+#: The first and last days of a span.
 Days = tuple[date, date]
 Found = dict[str, str]
 
 
 class Ambiguous(ValueError):
-    """It has two readings. The message says how to write each."""
+    """A time has two readings. The message says how to write each of them."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ MONTH_NAMES = (
 ).split()
 _WEEKDAYS = "mon tue wed thu fri sat sun".split()
 _STEPS = {"last": -1, "past": -1, "previous": -1, "this": 0, "next": 1, "coming": 0}
-#: A weekday can show that a date is on the other side of today, if it is this near.
+#: A date this close to today may be read in the other direction, if its weekday says so.
 _NEAR_DAYS = 31
 
 MONTH_NAME = "(?P<month>" + "|".join(f"{m[:3]}(?:{m[3:]})?" for m in MONTH_NAMES) + r"|sept)\b\.?"
@@ -99,12 +99,12 @@ def _calendar(found: Found, today: date, direction: Direction) -> list[Days]:
             spans.append((date(year, number, 1), date(year, number, last)))
         elif 1 <= int(found["day"]) <= last:
             spans += _only(date(year, number, int(found["day"])))
-    # "Last June", said in June, is the one before.
+    # "Last June", said in June, means June of the year before.
     return [span for span in spans if not step or not _lies(span, today, Direction(-step))]
 
 
 def _numeric(found: Found, today: date, direction: Direction) -> list[Days]:
-    """With dots the day is first. With slashes, people differ."""
+    """Read a numeric date. With dots the day comes first, but with slashes it is ambiguous."""
     orders = [("first", "second"), ("second", "first")][: 1 if found["mark"] == "." else 2]
     days = []
     for day, month in orders:
@@ -233,7 +233,7 @@ def _edge(found: Found, today: date, direction: Direction) -> list[Days]:
         return _only(first + timedelta(14) if 27 <= (last - first).days <= 30 else _middle(days))
     if found["edge"] not in ("end", "last day"):
         return _only(first)
-    # What is wanted by the end of the week is wanted on Friday.
+    # A deadline at "the end of the week" means Friday.
     friday = last - timedelta(2)
     return _only(
         friday if rest.endswith("week") and direction is AHEAD and friday >= today else last
@@ -263,7 +263,7 @@ WEEKDAY_OF_WEEK = Phrase(
 WEEKEND = Phrase(rf"{_WHICH}weekend\b", _weekend)
 AGO = Phrase(rf"(?P<count>{COUNT}) {_UNIT}s? ago\b", _ago)
 _SOME_UNITS = rf"(?:(?P<count>{COUNT}) )?(?P<unit>hour|day|week|fortnight|month|year)s?\b"
-#: "Last week" is the calendar's, but "the last week" and "the past week" end today.
+#: "Last week" is the previous calendar week, but "the last week" and "the past week" end today.
 TRAILING = Phrase(rf"(?:the last|past|(?:last|previous)(?= (?:{COUNT}) )) {_SOME_UNITS}", _trailing)
 COMING = Phrase(rf"(?:next|coming)(?= (?:{COUNT}) ) {_SOME_UNITS}", _coming)
 WHOLE_UNIT = Phrase(rf"(?P<which>this|last|previous|next) {_UNIT}\b", _this_or_last)

@@ -52,7 +52,7 @@ class Duration:
         return add_months(day, sign * self.months) + timedelta(seconds=sign * self.seconds)
 
     def from_moment(self, moment: datetime, sign: int) -> datetime:
-        """Months keep the wall time. Days and hours are time that has passed."""
+        """Shift a moment. Months keep the local clock time, and smaller units are elapsed time."""
         if self.months:
             moment = datetime.combine(add_months(moment, sign * self.months), moment.timetz())
         return moment.astimezone(UTC) + timedelta(seconds=sign * self.seconds)

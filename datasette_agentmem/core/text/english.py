@@ -53,7 +53,8 @@ SMALL_TALK = frozenset(
     """.split()
 )
 
-#: These are no topic alone, as in "that's all for today", but are beside another word.
+#: These words are not a topic on their own, as in "that's all for today", but they count when there
+#: is another topic word.
 VAGUE_WORDS = frozenset(
     "better day done enough fun may ship today tomorrow tonight week weekend work working".split()
 )
@@ -67,7 +68,8 @@ RELATIONS = frozenset(
     """.split()
 )
 
-#: A state and the words for changing it, which the word table does not put near each other.
+#: Groups of words for a state and for changing it, which the word table does not place near each
+#: other.
 CHANGES = [
     group.split()
     for group in (

@@ -1,8 +1,8 @@
-"""What a text means, as the weighted sum of its words' vectors, and how near two meanings are.
+"""Embedding a text as the weighted sum of its words' vectors, and comparing embeddings.
 
-A query keeps all three bits of each level, as a `Probe`. A stored text keeps the upper two. Their
-dot product is then three exclusive ors and three counts of bits, which plain Python does in a third
-of a microsecond.
+Each dimension is quantised to one of eight levels. A query, or `Probe`, keeps all three bits of
+each level, and a stored text keeps the upper two. Their dot product then takes three XORs and three
+bit counts, which plain Python does in a third of a microsecond.
 """
 
 import math
@@ -39,8 +39,8 @@ _LANE_TOPS = _LANE_ONES << 15
 _BITS_OF_LEVELS = [
     bytes.maketrans(bytes(range(8)), bits) for bits in (b"00001111", b"00110011", b"01010101")
 ]
-#: The cosine for each weighted count of differing bits. A vector has about 0.345 of the most
-#: agreement with itself, as its levels are seldom the outer ones.
+#: Maps a weighted count of differing bits to a cosine. A vector's dot product with itself is only
+#: about 0.345 of the maximum, because few of its levels are the extreme ones.
 _COSINES = [
     min(1.0, max(0.0, (1 - d / (5 * DIMENSIONS)) / 0.345)) for d in range(10 * DIMENSIONS + 1)
 ]
@@ -66,13 +66,14 @@ class Probe:
     def __init__(self, vector: int) -> None:
         high, middle, low = vector >> 2 * DIMENSIONS, vector >> DIMENSIONS & _PLANE, vector & _PLANE
         self.signs, self.stored = high, vector >> DIMENSIONS
-        #: The dimensions in which it is not next to zero. Its signs elsewhere say little.
+        #: A mask of the dimensions whose level is not next to zero. The signs of the others say
+        #: little.
         self.strong = ~(high ^ middle) & _PLANE | ~(high ^ low) & _PLANE
         self._upper, self._lower = middle << DIMENSIONS | high, low << DIMENSIONS | middle
 
     @classmethod
     def of(cls, weights: Mapping[int, float]) -> "Probe | None":
-        """From word ids, each with a weight on any scale. None if there are none."""
+        """Build a probe from word ids and their weights, on any scale. None if there are none."""
         scale = MAX_WEIGHT / (max(weights.values(), default=0) or 1)
         summed = _sum({word: round(scale * worth) for word, worth in weights.items()})
         return cls(summed[0]) if summed else None
@@ -82,9 +83,10 @@ class Probe:
         return _probe_of_words(tuple(ids))
 
     def cosines(self, vectors: Iterable[int]) -> list[float]:
-        """With each of some stored vectors, and 0 with those that are opposed."""
+        """Return the cosine with each stored vector. Negative cosines are returned as 0."""
         high, upper, lower = self.signs, self._upper, self._lower
-        # Each pair of planes counts as the product of its two bits' values. The least is left out.
+        # Each pair of bit planes is weighted by the product of its place values. The smallest
+        # product is left out.
         return [
             _COSINES[
                 4 * (high ^ vector >> DIMENSIONS).bit_count()
@@ -95,7 +97,10 @@ class Probe:
         ]
 
     def closeness(self, texts: Collection[Meaning]) -> list[float]:
-        """From 0 to 1. One word that bears on the query counts even in a text about much else."""
+        """Score texts from 0 to 1, blending each one's cosine with that of its nearest word.
+
+        That way one relevant word counts even in a text that is mostly about something else.
+        """
         vocabulary = list({word for text in texts for word in text.words})
         by_word = {
             word: cosine and cosine * min(1, weight(word) / USUAL_WEIGHT)
@@ -114,7 +119,11 @@ def embed(text: str) -> Meaning | None:
 
 
 def word_ids(text: str) -> list[int]:
-    """In another language every word is hashed, as those that look English seldom mean the same."""
+    """Return the ids of a text's content words.
+
+    In a text that is not English every word is hashed, because words that look English seldom mean
+    the same.
+    """
     every = words(text := text[:MAX_CHARS])
     telling = [w for w in dict.fromkeys(every) if w not in STOP_WORDS and not w.isdigit()]
     return list(map(word_id if is_english(text, every) else hashed_id, telling))
@@ -134,7 +143,7 @@ def best_pairs(own: Sequence[int], others: Collection[Sequence[int]]) -> list[fl
 
 
 def _sum(weights: Mapping[int, int]) -> tuple[int, list[int]] | None:
-    """The vector of some words together, and the words that went into it."""
+    """Return the quantised, weighted sum of some words' vectors, and the ids of the words used."""
     ids = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_WORDS]
     if not (total := sum(weights[word] for word in ids)):
         return None

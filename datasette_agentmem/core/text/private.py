@@ -2,14 +2,15 @@
 
 import re
 
-# Alone in backticks, a tag is being talked about. "<private key>" is a placeholder, and no tag.
+# A tag alone in backticks is being talked about, and "<private key>" is a placeholder. Neither
+# hides anything.
 _TAG = re.compile(
     r"`</?private>`|<(?P<slash>/?) ?private(?: +[\w-]+=[^<>\n]{0,200})? ?>", re.IGNORECASE
 )
 
 
 def without_private(text: str, *, keep_lines: bool = False) -> str:
-    """Tags may nest, and one that is never closed hides the rest of the text."""
+    """Remove the private parts. Tags may nest, and an unclosed one hides the rest of the text."""
     kept, position, depth = [], 0, 0
     for tag in _TAG.finditer(text):
         if tag["slash"] is None:

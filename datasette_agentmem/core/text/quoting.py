@@ -1,9 +1,9 @@
-"""Putting values into sentences, and keeping stored text from acting as anything else there."""
+"""Quoting stored text safely for terminals and prompts, and formatting counts."""
 
 import json
 import re
 
-#: By these, our own writing is known when it turns up in a transcript or a file.
+#: These markers let an import recognise text that agentmem wrote into a transcript or a file.
 BRIEFING_TITLE = "# Memory briefing"
 CONTEXT_TITLE = "# From memory, for this prompt"
 JOURNAL_MARK = "<!-- written by agentmem journal -->"
@@ -13,12 +13,12 @@ _DISGUISING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069
 
 
 def visible(text: str) -> str:
-    """Text in which nothing can redraw a terminal, or reorder the characters around it."""
+    """Replace the control characters that could redraw a terminal or reorder text."""
     return _DISGUISING.sub("\ufffd", text)
 
 
 def quote(text: str, length: int = 300) -> str:
-    """Stored text for a prompt: a string that cannot end its quotes, its line or a host's tag."""
+    """Quote stored text for a prompt, so that it cannot close its quotes, line or a host's tag."""
     flat = visible(" ".join(text[: length * 4].split()))
     flat = flat if len(flat) <= length else flat[:length] + "…"
     return json.dumps(re.sub(r"<(?=[/|!?\w])", "‹", flat), ensure_ascii=False)

@@ -51,7 +51,8 @@ _PATTERNS = [
     r"[ `*]{0,40}+(?:[|:]|[-=]>|[-–—→] )[ `*\"']{0,40}+" + _OPAQUE,
 ]
 
-#: After a prefix: the punctuation that may join the letters and digits, and how few and how many.
+#: What follows a key's prefix: the punctuation allowed besides letters and digits, and the minimum
+#: and maximum length.
 _Shape = tuple[str, int, int | None]
 # Services that agents use, and that the rule set lacks or knows only beside their names.
 _MORE_SHAPES: dict[str, _Shape] = {
@@ -65,14 +66,14 @@ _MORE_SHAPES: dict[str, _Shape] = {
     "sk_": ("", 32, None),  # ElevenLabs and others
 }
 _CANDIDATE = _START + r"(?=(\w[\w.-])[\w.:+/=~-]{17})"
-# Names and addresses can start as a key does, but they go on in words.
+# Ordinary names can start with a key's prefix. These patterns tell random characters from words.
 _CHANGE = r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z](?![a-z]{2}))"
 _NO_WORDS = r"(?!(?:[A-Z]?[a-z]{2,}+)++[A-Z]?[a-z]?$)[A-Za-z0-9]{16}"
 
 
 @cache
 def _shapes() -> dict[str, list[tuple[str, _Shape]]]:
-    """By their first two characters, and the longest prefix first."""
+    """Index the key shapes by the first two characters of their prefix, longest prefix first."""
     known = json.loads(Path(__file__).with_name("key_shapes.json").read_bytes())["shapes"]
     index: dict[str, list[tuple[str, _Shape]]] = {}
     for prefix, shape in sorted((known | _MORE_SHAPES).items(), reverse=True):
@@ -111,7 +112,11 @@ def _without_known_keys(text: str) -> str:
 
 
 def _key_end(text: str, start: int, prefix: str, shape: _Shape) -> int | None:
-    """A failure reads a bounded stretch and a success is skipped over, so the time is linear."""
+    """Return where a key that starts here ends, or None if there is none.
+
+    A failed match reads a bounded stretch and a successful one is skipped over, so scanning takes
+    linear time.
+    """
     marks, least, most = shape
     allowed, start = f"[A-Za-z0-9{re.escape(marks)}]", start + len(prefix)
     opening = text[start : start + min(least, 32)]

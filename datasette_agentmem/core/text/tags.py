@@ -1,4 +1,4 @@
-"""When two tags are the same tag. These are also called from SQL."""
+"""Comparing tags. These functions are also called from SQL."""
 
 import json
 from functools import lru_cache

@@ -1,6 +1,7 @@
-"""The one reader of a time that somebody gives: a timestamp, or words such as "Friday at 5pm".
+"""Parsing a time that a caller gives, as a timestamp or in words such as "Friday at 5pm".
 
-Words name a span. Whoever asks says which way to look, and which point of the span they want.
+Words name a span of time. The calling code says whether to look backwards or forwards for it, and
+which point of the span it wants.
 """
 
 import enum
@@ -47,7 +48,8 @@ _DISTANCE = (
 class Point(enum.Enum):
     START = enum.auto()
     END = enum.auto()
-    #: 09:00 for a day, or the usual hour of a part of one. Now, if the span has begun without it.
+    #: 09:00 for a whole day, or a typical hour for part of a day. If that has passed but the span
+    #: has not ended, it is now.
     USUAL = enum.auto()
 
 
@@ -137,7 +139,7 @@ def _point_of(span: Span, point: Point, now: datetime, direction: Direction | No
         return span.end
     if point is Point.USUAL:
         return now if span.usual < now <= span.end else span.usual
-    # Nothing can be put off until the Friday that has already begun.
+    # Looking ahead, "Friday" said on a Friday starts next week, because today's has already begun.
     has_begun = span.is_weekly and direction is AHEAD and span.start < now
     return span.start + timedelta(7 * has_begun)
 
@@ -187,7 +189,7 @@ def _in_words(words: str, now: datetime, direction: Direction) -> Span | None:
 
 
 def _distance(words: str, direction: Direction) -> tuple[Duration, int, bool] | None:
-    """How far from now, which way, and whether all the time between is meant."""
+    """Parse a relative time into its length, its sign, and whether it means the whole interval."""
     if not (match := re.fullmatch(_DISTANCE, words)):
         return None
     is_stretch = bool(match["trailing"]) or "next" in (match["ahead"] or "")
@@ -219,7 +221,10 @@ def _days(words: str, today: date, direction: Direction) -> Days | None:
 
 
 def _nearest(day: date, every: int, hours: Hours, now: datetime, direction: Direction) -> Span:
-    """Those hours of a day. If the day comes round `every` so many, the first in that direction."""
+    """Return those hours on `day`, or on its nearest repeat in `direction` if it has a period.
+
+    `every` is that period in days.
+    """
     span = _span((day, day), hours, now)
     while every and (span.end < now if direction is AHEAD else span.start > now):
         day += timedelta(every * direction)
@@ -234,7 +239,8 @@ def _span(days: Days, hours: Hours, now: datetime) -> Span:
     start, usual = first + hours.start, first + hours.usual
     if hours.start == hours.end < WHOLE_DAY.end or hours.start > WHOLE_DAY.end:
         return _moment(start)
-    # Counted back from what follows, as a day's last hour may be repeated or skipped.
+    # Count back from the start of the next second, because a clock change can repeat or skip a
+    # day's last hour.
     second = timedelta(seconds=1)
     end = (last + hours.end + second).astimezone(UTC) - second
     return Span(start, end, usual, "days" if hours is WHOLE_DAY else "hours")

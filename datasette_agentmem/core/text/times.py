@@ -1,4 +1,4 @@
-"""The one stored time format. `time_expressions` reads the ways in which callers spell a time."""
+"""The format in which times are stored. `time_expressions` parses the times that callers give."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, tzinfo

@@ -17,7 +17,7 @@ class Hours:
     start: timedelta
     #: Its last second.
     end: timedelta
-    #: The time that stands for it, as for a reminder.
+    #: The typical time within it, which a reminder would use.
     usual: timedelta
     zone: tzinfo | None = None
 
@@ -70,7 +70,7 @@ def time_of_day(text: str) -> time | None:
 
 
 def normalise(text: str) -> str:
-    """Lower case, with no commas, and one spelling of what has several."""
+    """Convert to lower case, drop commas, and reduce synonyms to one spelling."""
     text = text.lower().replace("’", "'").replace("@", " at ")
     text = " ".join(re.sub(r"[,()]|(?<=[a-z])[.!]$", " ", text).split())
     for pattern, plain in [

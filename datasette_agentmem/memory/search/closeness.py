@@ -1,4 +1,4 @@
-"""Scoring memories by how near they are to a query in meaning, by the word table."""
+"""Scoring memories by their similarity in meaning to a query, using the bundled word table."""
 
 import math
 from collections import defaultdict
@@ -13,7 +13,8 @@ from ..meanings import Meanings
 from .postings import Postings
 from .question import Question
 
-#: The share in a message's meaning of the one before it, the one after, and the second before.
+#: The weights of a message's neighbours in its embedding: the previous message, the next, and the
+#: one before the previous.
 BEFORE, AFTER, EARLIER = 0.8, 0.3, 0.3
 THREAD_SHARE = 0.8
 
@@ -53,12 +54,13 @@ class Closeness:
         return dict(zip(read, self._gist.closeness(read.values()), strict=True))
 
     def of_messages(self, slots: Collection[int]) -> tuple[dict[int, float], dict[int, float]]:
-        """Each one's cosine, and its score with those around it and its conversation's best."""
+        """Return each message's own cosine, and a score that adds its neighbours and conversation."""
         rows = self._meanings.packed({slot + step for step in (0, -1, 1, -2) for slot in slots})
         found, vectors, words = zip(*rows, strict=True) if rows else ((), (), ())
         cosines = self._gist.cosines(map(int.from_bytes, vectors))
         own = dict(zip(found, cosines, strict=True))
-        # This is about the cosine of their sum, in which a short reply counts for little.
+        # This approximates the cosine with the sum of the neighbouring vectors, in which a short
+        # reply counts for little.
         lengths = list(map(math.sqrt, map(len, words)))
         length = defaultdict(float, zip(found, lengths, strict=True))
         along = defaultdict(float, zip(found, map(mul, cosines, lengths), strict=True))

@@ -1,4 +1,4 @@
-"""Words that ask for a kind, a status or a speaker. Such memories count as having the word."""
+"""Query words that name a kind, status or speaker. Memories with that label match the word."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ KIND_WORDS = {
     for kind in "fact episode procedure insight error project entity message".split()
     for word in (kind, _PLURALS.get(kind, f"{kind}s"))
 }
-# There are so many of these that the word helps only a question with no other topic.
+# These kinds are so common that naming one only counts if the query has no other topic.
 _ORDINARY = ("fact", "message", "episode")
 
 #: For each kind that has a status: its table, and that status in the terms of `STATES`.
@@ -29,9 +29,9 @@ _STATUSES = {
 class Labelled(NamedTuple):
     #: The slots that each word stands for.
     slots: dict[str, set[int]]
-    #: Those of the kind asked for, and in another state.
+    #: The slots of memories that are of the requested kind but in a different state.
     excluded: set[int]
-    #: Whether it asks for nothing else, and such memories exist.
+    #: True if the query consists only of labels, and some memories have them.
     is_all: bool
 
 
@@ -63,7 +63,7 @@ def labelled(ctx: Context, question: Question, selection: Selection, most: int) 
                     slots[noun] |= found
     excluded = excluded.difference(*(slots.get(word, ()) for word in states))
     if not question.topic:
-        # The index by speaker is in the order of storing, which for one speaker is that of time.
+        # The speaker index is in insertion order, which for one speaker is also time order.
         spoken = "(select * from _memory_index as i where who = :who and slot > 0 and {} "
         spoken = spoken.format(selection.sql) + "order by slot desc limit :most) as i"
         slots |= {w: newest("true", spoken, who=w) for w in question.names if w in question.who}

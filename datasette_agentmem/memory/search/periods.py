@@ -18,7 +18,8 @@ _JOIN = rf" ?(?P<join>{_TO}|and|or|&) ?"
 _OTHER_DAY = r"(?P<other>\d\d?)(?:st|nd|rd|th)?\b"
 _NO_MONTH = f"(?! (?:{'|'.join(name[:3] for name in MONTH_NAMES)}))"
 _OF_YEAR = r"(?P<of>,? (?:19|20|21)\d\d\b)?"
-#: Two days that share a month, each with the same written out.
+#: Patterns for two days that share a month, such as "25-27 November", each with its expansion into
+#: two full dates.
 _SHORTHANDS = [
     (re.compile(rf"(?<![\w-]){pattern}"), whole)
     for pattern, whole in [
@@ -49,7 +50,8 @@ _ANY_TIME = re.compile(
 
 @dataclass(frozen=True)
 class Period:
-    #: The first and last days of each stretch. With no year, each recent one is a reading.
+    #: The possible readings, each a tuple of (first day, last day) spans. A date with no year has a
+    #: reading for each recent year.
     readings: tuple[tuple[Days, ...], ...]
     #: The words that named it.
     words: str
@@ -96,7 +98,7 @@ def _compound(question: str, today: date) -> Period | None:
 
 
 def _bare(words: str, today: date) -> Period | None:
-    """A period that follows another's preposition."""
+    """Read a period whose preposition came earlier, as in the second half of a range."""
     return _named(f"on {words}", today) or _named(f"in {words}", today)
 
 
@@ -123,7 +125,7 @@ def _named(question: str, today: date) -> Period | None:
             except (ValueError, OverflowError):
                 continue
             if spans:
-                # A cue that may be any distance away is no part of the period's words.
+                # A cue that can be far from the phrase is not counted among the period's words.
                 words = match["phrase"] if ".*" in cue else match[0]
                 return Period(tuple((span,) for span in spans), words)
     return None
@@ -157,7 +159,8 @@ _CUES = [
     ("(?:(?=last |this )|the )", phrases.WEEKEND, BACK),
     ("", phrases.AGO, BACK),
     ("", phrases.TRAILING, BACK),
-    # "The previous week" is the one before some other event, and a game has a last quarter.
+    # "The previous week" is usually relative to some other event, and "last quarter" may be about a
+    # game, so neither counts.
     (r"(?!previous|\w+ quarter)", phrases.WHOLE_UNIT, BACK),
     ("(?:in|during|of|summer|winter|spring|autumn|fall) ", phrases.YEAR, BACK),
     # These two name a time only in a question about the past.

@@ -1,8 +1,8 @@
-"""Finding where each term occurs, at a cost that hardly grows with the store.
+"""Finding the memories that contain each term, at a cost that hardly grows with the store.
 
-A rare term's occurrences are all read. A common one's are not: just those beside a rarer term,
-and the newest beside another common one. Every look-up is already narrowed to the selection, so a
-filter never loses a row to rows that it excludes.
+Every occurrence of a rare term is read. For a common term, we read only the memories that also have
+a rarer term, and the newest ones that have another common term. Each look-up applies the caller's
+filters in SQL, so excluded rows never use up its limit.
 """
 
 import json
@@ -21,21 +21,22 @@ from .question import Question, Span, Term
 COMMON = 400
 _NEWEST = 20
 _STEM_WEIGHT = 0.8
-#: A common word is read this far to find its signed spelling, or its latest facts.
+#: How many matches of a common word are scanned for its exact spelling, such as "$500", or for its
+#: latest facts.
 _DEEPEST = 5000
 _LEAST_RARITY = 0.2
 
 
 @dataclass(eq=False)
 class Postings:
-    """The slots in which one term was found, and what finding it is worth."""
+    """The slots of the memories that contain one term, and the term's weight."""
 
     term: Term
     weight: float
     slots: set[int]
     #: How many memories have it; for a common term, an estimate.
     count: int
-    #: The same for the memories that have only another word with its stem.
+    #: The weight and slots of the memories that only have another word with the same stem.
     stem_weight: float = 0
     stem_slots: set[int] = field(default_factory=set)
 
@@ -101,7 +102,10 @@ class Finder:
         return slots
 
     def _add_latest(self, group: Sequence[Postings]) -> None:
-        """Note the latest facts with all of some terms. An import may have stored them first."""
+        """Add the most recent facts that have all these terms.
+
+        They are found by date, because an import may have stored them before older ones.
+        """
         if sum(slot < 0 for slot in set.intersection(*(p.slots for p in group))) < self._limit:
             return
         slots = self._ctx.db.column(
@@ -120,7 +124,8 @@ class Finder:
 
     def _all_if_rare(self, match: str) -> tuple[set[int], int]:
         """Every slot that matches and their number, or for a common term just an estimate."""
-        # In a small store few terms are common, so it is quicker to look than to ask first.
+        # In a small store few terms are common, so fetching the matches is quicker than estimating
+        # their number first.
         if self._size < 4 * COMMON and len(slots := self._look_up(match, COMMON)) < COMMON:
             return slots, len(slots)
         count = self._estimate(match)
@@ -130,18 +135,20 @@ class Finder:
         return slots, count if len(slots) == COMMON else len(slots)
 
     def _estimate(self, match: str) -> int:
-        """0 for a rare term. Otherwise, how far in its nth occurrence is gives its density."""
+        """Estimate a common term's count from the position of its nth match. Return 0 if rare."""
         nth = f"select rowid from memories_fts(:match) order by rowid {{}} limit {COMMON - 1}, 1"
         stretch = self._ctx.db.value(nth.format("asc"), match=match)
         if stretch and stretch < 10 * COMMON:
-            # It may only have been the topic of the first few days.
+            # The term may have been frequent only in the earliest memories, so sample the other end
+            # too.
             from_end = self._size + 1 - self._ctx.db.value(nth.format("desc"), match=match)
             stretch = max(stretch, from_end)
         return round(COMMON * self._size / stretch) if stretch else 0
 
     def _reach(self, common: list[Postings], rare: list[Postings]) -> None:
         """Find the occurrences of common terms that are likeliest to matter."""
-        # Framing words and people's names are the commonest terms, and tell the least.
+        # Prefer topic words. Framing words and people's names are the most common terms, and the
+        # least informative.
         telling = [p for p in common if p.term.is_topic] or common[:1]
         if rare:
             rarest = sorted(rare, key=lambda postings: postings.count)[:6]

@@ -44,7 +44,8 @@ Span = tuple[str, str]
 @dataclass(frozen=True)
 class Term:
     word: str
-    #: FTS queries for the word in any English form, and for the words that start as it does.
+    #: FTS queries: `match` finds the word's English forms, and `stem` finds words that start the
+    #: same way.
     match: str
     stem: str = ""
     weight: float = 1
@@ -61,7 +62,7 @@ class Term:
 @dataclass(frozen=True)
 class Question:
     text: str
-    #: Its repeat key, by which a memory that says exactly this is known.
+    #: The query's `text_key`, for finding a memory with exactly this text.
     key: str
     terms: list[Term]
     #: The speakers and subjects that it is about.
@@ -71,7 +72,8 @@ class Question:
     #: The text without people's names, which only blur its meaning.
     gist: str
     is_english: bool
-    #: Stored times, from and before: the days it names, for each year that it may mean.
+    #: The days that the query names, as half-open spans of stored times. There is one reading for
+    #: each year that it may mean.
     readings: list[list[Span]]
     #: Those days with the week after.
     around: list[Span]
@@ -106,10 +108,11 @@ def name_candidates(text: str) -> list[str]:
     every = [word for word in dict.fromkeys(words(text[:MAX_QUERY_CHARS])) if word.isalpha()]
     telling = [word for word in every if word not in STOP_WORDS]
     if len(every) > 2 and not is_english(text, every):
-        # The table knows none of this language's words, so only capitals can tell.
+        # The word table does not cover this language, so only capital letters can show a name.
         telling = []
     if 0 < len(telling) <= 2:
-        # A bare "Mark" or "mark green" has nothing to go by.
+        # A query as short as "Mark" or "mark green" gives no context, so any of its words may be a
+        # name.
         marked.update(every if len(every) == len(telling) else ())
     return [w for w in every if w in marked - {"i"} or (w in telling and may_be_a_name(w))][:12]
 
@@ -190,7 +193,7 @@ def _telling_words(
 
 
 def _is_misstemmed(word: str) -> bool:
-    """Whether the index takes a word for a stop word, as it takes "ate" for "at"."""
+    """Whether FTS5 stems this word to a stop word, as it stems "ate" to "at"."""
     return word in ("ate", "ore")
 
 
@@ -234,7 +237,7 @@ def _known_names(
 
 
 def _roles_meant(question: str) -> set[str]:
-    """Asked of an assistant, "what did you say" is about its turns, and "my" about the user's."""
+    """Return the roles that a question is about: "you said" is the assistant, "my" the user."""
     said = "said|told|suggest|recommend|mention|gave|provid|wrote|list|explain"
     if re.search(rf"\b(did you|you (had |have )?({said})|the assistant)", question):
         return {"assistant", "ai", "agent", "bot"}

@@ -1,4 +1,4 @@
-"""Ranking the relevant memories by whom and when they are about, and by what they are."""
+"""Ranking the relevant memories by who and when they are about, and by their kind."""
 
 import json
 from collections import Counter
@@ -20,7 +20,8 @@ from .words import WordScores
 #: For a memory by or about someone whom the query names. One that only mentions them gains
 #: less, unless the name is rare.
 WHO_BOOST, MENTION_SHARE = 2.0, 0.25
-#: What a message is worth beside a curated memory that matches as well, and how fast that falls.
+#: The best message's score relative to an equally good curated memory, and how fast the scores of
+#: further messages decline.
 MESSAGE_SHARE, MESSAGE_DECLINE = 0.65, 0.4
 #: A message that is only near in meaning loses this much for each better one in its conversation.
 THREAD_DECLINE = 0.7
@@ -28,10 +29,10 @@ PERIOD_BASE, DURING_BOOST, AROUND_BOOST = 0.2, 3.0, 2.6
 WANTED_BOOST, NEWS_BOOST, ASKING_PENALTY = 1.35, 1.2, 0.85
 #: "Robin's mother lives in Rome" has all the words of "where does Robin live?", and is no answer.
 RELATION_PENALTY = 0.9
-#: A memory with none of the words is left out if it is not this share as similar as the best.
-#: One that has the very word does not hide those that have its meaning.
+#: A memory with none of the query's words is dropped if its similarity is below LEAST_SHARE of the
+#: best. The best is capped at BEST_AT_MOST, so that an exact match does not hide paraphrases.
 LEAST_SHARE, BEST_AT_MOST = 0.2, 0.5
-#: What is left to a memory that is not about the person asked about, and only faintly near.
+#: The score multiplier for a weak match that is not about the person named in the query.
 STRANGER_SHARE = 0.3
 
 _USUAL_WORDS = 50
@@ -169,7 +170,7 @@ def _final_score(
     if traits & question.wants:
         score *= WANTED_BOOST
     if row["words"] > _USUAL_WORDS:
-        # A long text has more of any words, by chance.
+        # A long text matches more query words by chance, so reduce its score.
         score *= (row["words"] / _USUAL_WORDS) ** -0.25
     if is_message:
         score *= NEWS_BOOST if traits & TELLS_TIME else 1
@@ -180,7 +181,7 @@ def _final_score(
         score *= RELATION_PENALTY
     if row["text_key"] == question.key:
         score *= 2
-    # These only order memories that are about as relevant as each other.
+    # Importance and confidence only reorder memories that are about equally relevant.
     score *= 1 + 0.003 * (row["importance"] - 5)
     return float(score * (0.7 + 0.3 * round(row["confidence"], 2)))
 
@@ -207,7 +208,8 @@ def _merge(ranked: list[Ranked], best_message: float) -> list[Ranked]:
     for place, message in enumerate(messages):
         message.score *= scale / (1 + MESSAGE_DECLINE * place)
     ranked.sort(key=order, reverse=True)
-    # What has only a name comes after all that is on the topic, and its score must say so too.
+    # Memories that match only a name are sorted after all those on the topic, so lower their scores
+    # to agree with that order.
     for before, item in pairwise(ranked):
         item.score = min(item.score, before.score * (1 if item.is_on_topic else 0.9))
     return ranked

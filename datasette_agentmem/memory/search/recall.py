@@ -1,4 +1,4 @@
-"""`memory.recall`: one ranked search over every kind of memory, and what bears on it elsewhere."""
+"""`memory.recall`: one ranked search over all memories, plus related rows from other subjects."""
 
 from collections.abc import Collection
 from typing import Any
@@ -27,11 +27,12 @@ from .words import WordScores
 
 _LABELLED = 100
 _CHECKED_FOR_NEWER = 3
-#: From these similarities the first row, and a later one, may be taken for the answer.
+#: The similarity at which a hit counts as an answer, and is checked for a newer version: _FAIR for
+#: the first hit and _STRONG for the others.
 _FAIR, _STRONG = 0.5, 0.7
 #: The score and similarity of a memory that has the query inside a word.
 _INSIDE = (1.0, 0.5)
-# Looking inside words reads every text, so in a large store it stops at the newest messages.
+# A substring search reads every text, so in a large store it covers only the newest messages.
 _SCANNED_MESSAGES = 20_000
 
 
@@ -67,7 +68,7 @@ class Recalled(Result):
     semantic: Status
     #: The contacts, interactions, tasks and content that bear on the query.
     related: list[Related]
-    #: The query's words that nothing holds.
+    #: The query's words that no stored row contains.
     unmatched: list[str]
 
 
@@ -96,7 +97,7 @@ def recall(ctx: Context, args: Recall) -> Recalled:
 
 
 class Search:
-    """One query. Nothing here counts as an access, or writes."""
+    """The search for one query. It never writes, and does not update access times."""
 
     def __init__(
         self,
@@ -107,7 +108,7 @@ class Search:
         selection: Selection | None = None,
         ignoring: Collection[str] = (),
     ) -> None:
-        """`selection` stands in for the filters' own. `ignoring` are words that say nothing."""
+        """`selection` overrides the one built from `filters`. Words in `ignoring` are dropped."""
         self._ctx, self._filters = ctx, filters
         self._selection = selection or selection_of(ctx, filters)
         self._others = Others(ctx, filters, query)
@@ -176,12 +177,14 @@ class Search:
         if self.question.during or not self.question.topic:
             return {}
         older: dict[int, int] = {}
-        # Another language is compared by its words alone, of which any two sentences share some.
+        # Text in other languages is compared only by shared words, which unrelated sentences have
+        # too, so the threshold is doubled.
         least = CLOSE if self.question.is_english else 2 * CLOSE
         for place, item in enumerate(ranked[:_CHECKED_FOR_NEWER]):
             is_answer = item.similarity >= (_STRONG if place else _FAIR)
             if item.kind == "fact" and is_answer and item.id not in older:
-                # One that matches as well has earned its own place.
+                # A newer memory that matches the query just as well is already ranked on its own
+                # merits.
                 ahead = {*older, *(one.id for one in ranked[:place])}
                 ahead.update(
                     one.id for one in ranked if one.similarity >= max(item.similarity, _STRONG)
@@ -192,7 +195,7 @@ class Search:
 
 
 def _fragment(question: Question) -> str:
-    """What may be part of a longer word. Looking is slow, so a sentence of known words has none."""
+    """Choose the text for a substring search. That is slow, so skip it if all words are known."""
     whole = fold(question.text).strip()
     if len(whole.split()) == 1:
         return whole

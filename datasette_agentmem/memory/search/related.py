@@ -1,4 +1,4 @@
-"""What bears on a query outside memory. Each subject declares its rows, as a `Searchable`."""
+"""Searching other subjects' rows for recall. Each subject declares its rows as a `Searchable`."""
 
 import json
 from collections.abc import Iterator
@@ -30,11 +30,12 @@ from .question import Question, name_candidates
 
 MOST = 10
 _TEXT_CHARS = 300
-#: How many rows of a type are read for each way of finding them, and how many current ones.
+#: How many rows of a type each look-up reads, and how many current rows are read.
 _FOUND, _CURRENT = 20, 50
 #: How far back the index is read for the rows that are about someone and have a word.
 _DEEPEST = 5000
-#: The most rows of one type when others compete, and of those that have a name and not the topic.
+#: The most rows of one type when several types are searched, and the most rows that match a name
+#: but not the topic.
 _OF_A_TYPE, _BY_NAME_ONLY = 5, 2
 #: A row that lacks the name in a query must be this similar to the rest of it.
 _WITHOUT_THE_NAME = 0.6
@@ -66,7 +67,8 @@ class _Request:
 
     of: Searchable
     question: Question
-    #: Its words for this type and its states, those states, and the rest of its topic.
+    #: The query's words that name this type or its states, the states that they name, and the
+    #: remaining topic words.
     labels: frozenset[str]
     states: frozenset[str]
     topic: list[str]
@@ -99,7 +101,7 @@ class Others:
         return found
 
     def _find_people(self, one: Searchable, candidates: list[str]) -> None:
-        """Those with the most of the words in their names: Ana Silva, and not every other Ana."""
+        """Find the contacts that match the most name words, so "Ana Silva" skips other Anas."""
         sql = f"select rowid from {one.fts}(:match) limit 500"
         named: dict[int, frozenset[str]] = {}
         for word in candidates:
@@ -160,7 +162,7 @@ class Others:
     def _score(
         self, request: _Request, row: Any, has: frozenset[str], similarity: float
     ) -> float | None:
-        """None for a row that is not wanted, and 0 for one that is wanted without the topic."""
+        """Score a row. None drops it, and 0 keeps it although it does not match the topic."""
         question, names = request.question, request.question.names
         if request.states and request.states.isdisjoint(row["states"].split()):
             return None

@@ -1,4 +1,4 @@
-"""Choosing the memories worth ranking, and joining what words and meaning say of each."""
+"""Choosing the candidates to rank, and combining their scores by words and by meaning."""
 
 import json
 from bisect import bisect
@@ -10,19 +10,20 @@ from ..index import THREAD_BITS
 from .closeness import Closeness, spread, thread_bests
 from .words import CURATED_SPREAD, MESSAGE_SPREAD, WordScores
 
-#: Above 1, so that two terms together are worth more than the two apart.
+#: An exponent above 1, so that matching two terms scores more than the sum of matching each.
 COORDINATION = 1.4
-#: Words count for less in messages when the store lacks some of the query's, as this power of
-#: the share that it has.
+#: When some query words are in no memory, messages' word scores are multiplied by the share that
+#: was found, raised to this power.
 COVER = 0.5
 THREAD_SHARE = 0.2
-#: Once a message has this share of a query of three words or more, the table finds no better
-#: messages, and would be a quarter of the search's time.
+#: If a message matches this share of a query of three or more words, messages are not searched by
+#: meaning. That would find nothing better, and takes a quarter of the search's time.
 ANSWERED = 0.5
-#: What meaning is worth beside words: by the table and by the model. In a message it is worth 1.
+#: The weights of the word table's and the model's scores, relative to the word score. For messages
+#: the weight is 1.
 TABLE_SHARE, MODEL_SHARE = 0.9, 0.9
 SURE_CLOSENESS, SURE_POWER = 0.7, 4
-#: The share of its worth that the table keeps when there is a model too.
+#: The word table's weight is multiplied by this when the model is also in use.
 TABLE_BESIDE_MODEL = 0.5
 MODEL_WINDOW, MODEL_THREAD_SHARE = {0: 1.0, -1: 0.7, 1: 0.5}, 0.7
 #: How close a memory must be, by the table or by the model, when it has none of the words.
@@ -35,7 +36,7 @@ _MESSAGES_BY_MEANING, _IN_CONTEXT, _SHORTLIST, _FEW = 30, 45, 36, 24
 
 @dataclass(slots=True)
 class Relevance:
-    #: It orders messages among messages, and the rest among the rest.
+    #: Comparable among messages, or among other memories, but not between the two.
     score: float
     #: The score that it would have if it were not a message.
     worth: float
@@ -66,7 +67,8 @@ class Scorer:
         if not slots:
             return {}
         by_table = self._table.own(slots) if self._table else {}
-        # A message can be the answer with none of the words. Anything else needs one of its own.
+        # A message can be the answer through its neighbours' words alone. Any other memory must
+        # contain a query word itself to get a word score.
         by_words = self._words.in_context(slots & self._words.own.keys(), CURATED_SPREAD)
         return self._relevance(dict.fromkeys(slots, 0.0) | by_words, by_table)
 
@@ -76,7 +78,8 @@ class Scorer:
         is_answered = len(words.topics) > 2 and max(map(words.share, seeds), default=0) >= ANSWERED
         table = None if is_answered and not self._model else self._table
         is_by_words = not (table or self._model)
-        # Words alone put the best near the top from the start, so fewer need a closer look.
+        # When ranking by words alone, the best messages are already near the top, so fewer need to
+        # be scored in context.
         few = max(_FEW, 2 * self._limit) if is_answered and is_by_words else None
         nearest = [] if is_by_words else self._nearest(_MESSAGES_BY_MEANING, messages=True)
         # The answer to a message that is near in meaning may be the one after it.
@@ -122,8 +125,9 @@ class Scorer:
             table, model = by_table.get(slot, 0), max(0, self._model.get(slot, 0))
             score = (in_context / words.total) ** COORDINATION
             score += THREAD_SHARE * min(1, words.threads.get(slot >> THREAD_BITS, 0) / words.total)
-            # As a memory comes to have all the words, it is taken to be close whatever its cosine.
-            # So meaning does not decide among them what their dates and their confidence should.
+            # As a memory's share of the query words approaches 1, its closeness is pulled towards a
+            # constant. Full matches are then ordered by date and confidence, and not by small
+            # differences in cosine.
             sure = own**SURE_POWER
             score += table_share * (table + (SURE_CLOSENESS - table) * sure)
             score += model_share * (model + (SURE_CLOSENESS - model) * sure)
@@ -142,7 +146,8 @@ class Scorer:
 
     def _by_words(self, *, messages: bool) -> list[int]:
         own, count = self._words.own, max(_BY_WORDS, self._limit)
-        # The last stored come first among equals. The other kinds' slots count downwards.
+        # Among equal scores, the most recently stored comes first. Slots increase over time for
+        # messages, and decrease for other memories.
         slots = self._slots
         first_message = bisect(slots, 0)
         side = slots[first_message:][::-1] if messages else slots[:first_message]

@@ -7,11 +7,12 @@ from ..index import THREAD_BITS
 from .postings import Postings
 from .question import Question
 
-# The share of a term's worth that reaches a neighbour, by its distance. An answer seldom
-# repeats the words of its question, and what follows matters more than what came before.
+# The share of a term's weight that a neighbouring memory gets, by its distance. An answer seldom
+# repeats the words of its question, so later neighbours get more than earlier ones.
 MESSAGE_SPREAD = {1: 0.7, 2: 0.5, -1: 0.4, -2: 0.3}
 CURATED_SPREAD = {1: 0.35, -1: 0.2}
-#: A name says whom a memory is about, which is weighed apart, and little of its topic.
+#: Names get little weight here. They say who a memory is about, which `ranking.py` scores
+#: separately.
 NAME_SHARE = 0.15
 #: How far a word's weight in the table counts beside its rarity, as an exponent.
 SALIENCE = 0.5
@@ -49,7 +50,8 @@ class WordScores:
     def _add(self, slots: dict[int, float]) -> None:
         self._terms.append(slots)
         _add_to(self.own, slots)
-        # Where a thread has both, the word itself came after its stem.
+        # If a thread has both the word and its stem, the word's weight comes later and so is the
+        # one kept.
         _add_to(self.threads, {slot >> THREAD_BITS: worth for slot, worth in slots.items()})
         self.found += max(slots.values())
 
@@ -65,7 +67,7 @@ class WordScores:
     def in_context(
         self, candidates: Collection[int], spread: Mapping[int, float]
     ) -> dict[int, float]:
-        """Each term counts once for a memory: at its best, whether in it or in a neighbour."""
+        """Score candidates with their neighbours' terms. Each term counts once, at its best."""
         scores = dict.fromkeys(candidates, 0.0)
         nearby = {slot - step for step in (0, *spread) for slot in candidates}
         shares = sorted({**spread, 0: 1}.items(), key=lambda pair: pair[1])

@@ -71,7 +71,7 @@ def fetch_model(store: Store) -> None:
 
 
 def _adopt(ctx: Context, identity: str) -> None:
-    """Start afresh when the stored vectors are another model's."""
+    """Clear the stored vectors if they were made by a different model."""
     if ctx.db.state("embedding_model") != identity:
         with ctx.db.writing():
             if ctx.db.state("embedding_model") != identity:

@@ -38,14 +38,15 @@ class Model:
         self._session = onnxruntime.InferenceSession(file, options, ["CPUExecutionProvider"])
         self._inputs = {needed.name for needed in self._session.get_inputs()}
         with file.open("rb") as weights:
-            #: Vectors of different models cannot be compared, whatever the models are called.
+            #: A hash of the weights. Vectors from different models cannot be compared, even if the
+            #: models have the same name.
             self.identity = hashlib.blake2b(
                 weights.read(1 << 20) + str(file.stat().st_size).encode(), digest_size=8
             ).hexdigest()
         self.embed("probe")
 
     def embed(self, text: str) -> bytes:
-        """The text's direction in meaning, as signed bytes."""
+        """Return the text's embedding, quantised to signed bytes."""
         ids = np.array([self._tokenizer.encode(text[:_MAX_CHARS]).ids], dtype=np.int64)
         feed = {
             "input_ids": ids,

@@ -75,7 +75,8 @@ def word_vector(word: int) -> int:
     start = word % len(spellings) * _ROW_BYTES
     vector = int.from_bytes(rows[start + 1 : start + _ROW_BYTES])
     if word & _HASHED:
-        # A real vector with its signs flipped at random is as long as any, and like none.
+        # Flipping a real vector's signs at random gives a vector of typical length that is close to
+        # no other.
         vector ^= int.from_bytes(hashlib.shake_128(word.to_bytes(4)).digest(_PLANE_BYTES) * 3)
     return vector
 

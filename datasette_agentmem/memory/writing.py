@@ -9,7 +9,6 @@ from typing_extensions import TypedDict
 from ..core.errors import InvalidInput
 from ..core.operations.context import OWNER_NAME, Context
 from ..core.operations.results import Saved
-from ..core.storage.database import insert_sql
 from ..core.text.folding import text_key
 from ..core.text.tags import check_count, tag_key
 from . import index
@@ -255,7 +254,7 @@ def with_tags(tags: list[str], more: list[str]) -> list[str]:
 
 
 def _insert_row(ctx: Context, table: str, row: Mapping[str, Any]) -> int:
-    return ctx.db.connection.execute(insert_sql(table, row), _storable(row)).lastrowid or 0
+    return ctx.db.insert(table, **_storable(row))
 
 
 def _update_row(ctx: Context, table: str, key: str, row_id: int, fields: Mapping[str, Any]) -> int:

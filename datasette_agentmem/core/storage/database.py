@@ -31,8 +31,6 @@ class Database:
         #: How the current user of this connection waits for the write lock, and how long they may
         #: hold it.
         self.priority = WritePriority()
-        #: True inside a write transaction, where what is read may still be rolled back.
-        self.is_writing = False
         self._functions: set[Callable[..., Any]] = set()
 
     @classmethod
@@ -149,7 +147,6 @@ class Database:
         """Open a transaction that takes the write lock at once, and commits on success."""
         with self.priority.waiting() as may_try:
             self._run_when_unlocked("begin immediate", wait_seconds, may_try)
-        self.is_writing = True
         try:
             with self.priority.holding(self.connection):
                 yield
@@ -158,7 +155,6 @@ class Database:
             self.connection.rollback()
             raise
         finally:
-            self.is_writing = False
             self.priority.hand_over()
 
     @contextmanager

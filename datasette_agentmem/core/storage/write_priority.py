@@ -77,6 +77,9 @@ class AgentPriority(WritePriority):
             time.sleep(_REST_SECONDS)
 
     def _is_clear(self) -> bool:
+        # The flag file does not exist until the first time that the owner has to wait.
+        if not os.access(self._flag, os.F_OK):
+            return True
         with suppress(OSError):
             if (held := locks.take(self._flag, shared=True)) is None:
                 return False

@@ -8,7 +8,7 @@ Clock = Callable[[], datetime]
 EXAMPLE = "2026-03-01T20:30:00Z"
 YEARS = range(1900, 2200)
 
-_UNIT_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+_UNIT_SECONDS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
 def system_clock() -> datetime:
@@ -32,8 +32,8 @@ def age(at: str, now: str) -> str:
     rounded, so that what was just given a week has 7 days left.
     """
     passed = (datetime.fromisoformat(now) - datetime.fromisoformat(at)).total_seconds()
-    for unit in ("day", "hour", "minute"):
-        if (units := abs(passed) / _UNIT_SECONDS[unit]) >= 1:
+    for unit, seconds in _UNIT_SECONDS.items():
+        if (units := abs(passed) / seconds) >= 1:
             count = int(units) if passed > 0 else round(units)
             return f"{count} {unit}{'' if count == 1 else 's'}"
     return "under a minute"

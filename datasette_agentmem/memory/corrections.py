@@ -77,7 +77,7 @@ def _parts_in(text: str, memory: Memory, names: list[str]) -> dict[str, str]:
             parts[name] = found[name]
         elif not says(text, was):
             raise InvalidInput(
-                f"The new text no longer says {was!r}, which is still its triple's {name}.",
+                f"The new text no longer says {was!r}, which is the {name} of this fact's triple.",
                 hint=f"Give `{name}` as well.",
             )
     return parts

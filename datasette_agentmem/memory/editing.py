@@ -210,8 +210,9 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
         or ctx.db.value("select 1 from memories where superseded_by = :id", id=memory["id"])
     ):
         raise InvalidInput(
-            f"Memory {memory['id']} is one of a sequence of values, whose order this would upset.",
-            hint="Remember the right fact with its date, and forget this one.",
+            f"Memory {memory['id']} has earlier or later values, so its date, subject and "
+            "predicate cannot be changed.",
+            hint="Store the correct fact with its date, and then forget this one.",
         )
     hides = fields.get("private", memory["private"]) != memory["private"]
     if hides and not ctx.caller.is_owner and ctx.caller.name != memory["agent"]:
@@ -227,5 +228,5 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
             ctx.destroys("Replaces your wording of a summary that may quote this memory.")
     if hides and memory["details"].get("period"):
         raise InvalidInput(
-            "A summary is as private as its episodes.", hint="Change the episodes instead."
+            "A summary takes its privacy from its episodes.", hint="Change the episodes instead."
         )

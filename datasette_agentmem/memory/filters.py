@@ -1,4 +1,4 @@
-"""Selecting the memories that a read considers, by visibility, validity and the caller's filters."""
+"""Selecting the memories that a read considers, by visibility, validity and filters."""
 
 import json
 from dataclasses import dataclass, replace

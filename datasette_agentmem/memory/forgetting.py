@@ -159,8 +159,8 @@ def _forget_many(ctx: Context, ids: list[int]) -> ForgottenMany:
     drawn, kept = _drawn_from(ctx, ids)
     if kept:
         ctx.losses.append(
-            f"Leaves {count(len(kept), 'memory', 'memories')} drawn from it, for being pinned, "
-            "changed by you or also said elsewhere."
+            f"Leaves {count(len(kept), 'memory', 'memories')} that came from it. A memory is kept "
+            "if it is pinned, was changed by you or was also said elsewhere."
         )
     every = with_merged(ctx, [*ids, *drawn])
     restored = _delete(ctx, every, together=True)

@@ -41,7 +41,7 @@ def was_ended_by_its_line(db: Database, memory_id: int) -> bool:
 
 
 def keep_ended(db: Database, ids: list[int]) -> None:
-    """Keep these memories ended if their lines were edited, even once the successor is forgotten."""
+    """Keep these memories ended if their lines were edited, when the successor is forgotten."""
     db.run(
         f"""
         update memories set superseded_by = null

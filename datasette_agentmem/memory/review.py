@@ -63,7 +63,7 @@ def decide(ctx: Context, args: DecideReview) -> ReviewDecided:
 
     if (args.other_id is None) == (args.decision in ("merge", "keep_both")):
         raise InvalidInput(
-            "Merging and keeping both take two memories, and the other decisions take one.",
+            "The decisions merge and keep_both need two memories. The others need only one.",
             hint="Give `other_id` only for a pair.",
         )
     index.refresh(ctx.db)

@@ -39,7 +39,7 @@ def reports() -> dict[str, Report]:
 
 
 async def is_canned(datasette: Any, name: str) -> bool:
-    """Whether this is one of our canned queries, and the user has not replaced it with their own."""
+    """Whether this is one of our canned queries, and the user has not replaced it."""
     stored = name in reports() and await datasette.get_query(DATABASE, name)
     return bool(stored and stored.sql == reports()[name].canned_sql)
 

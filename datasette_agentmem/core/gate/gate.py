@@ -81,7 +81,7 @@ class Gate:
             return reply
 
     def _finish_upgrade(self, db: Database) -> None:
-        """Rebuild the derived values that a migration has marked as out of date, before any read."""
+        """Rebuild any derived values that a migration marked as out of date, before a read."""
         if not self._is_upgraded and db.state("refresh") == "due":
             with db.writing():
                 self.registry.refresh(db)

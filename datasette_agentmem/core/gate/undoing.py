@@ -106,7 +106,10 @@ def _started(ctx: Context, proposal_id: str) -> str | None:
 def _set_started(ctx: Context, proposal_id: str, started: str | None) -> None:
     sql = "update _undoable set undoing = :started where proposal_id = :id"
     if not ctx.db.run(sql, id=proposal_id, started=started):
-        raise Conflict(f"The copies of proposal {proposal_id} have just been erased.", hint="")
+        raise Conflict(
+            f"Proposal {proposal_id} cannot be undone: its copies of rows have just been erased.",
+            hint="",
+        )
 
 
 def _is_left_to_undo(ctx: Context, proposal_id: str) -> bool:

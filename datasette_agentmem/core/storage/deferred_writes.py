@@ -24,7 +24,7 @@ class DeferredWrites:
         return bool(self._waiting)
 
     def add(self, sql: str, row_id: int, **params: Any) -> None:
-        """Queue a statement for the row `:id`, replacing the same statement for that row if queued."""
+        """Queue a statement for the row `:id`, replacing an earlier copy for that row."""
         with self._lock:
             if len(self._waiting) < _MAX_WAITING:
                 self._waiting[sql, row_id] = {"id": row_id, **params}

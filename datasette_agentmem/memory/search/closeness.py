@@ -54,7 +54,7 @@ class Closeness:
         return dict(zip(read, self._gist.closeness(read.values()), strict=True))
 
     def of_messages(self, slots: Collection[int]) -> tuple[dict[int, float], dict[int, float]]:
-        """Return each message's own cosine, and a score that adds its neighbours and conversation."""
+        """Return each message's cosine, and a score that adds its neighbours and conversation."""
         rows = self._meanings.packed({slot + step for step in (0, -1, 1, -2) for slot in slots})
         found, vectors, words = zip(*rows, strict=True) if rows else ((), (), ())
         cosines = self._gist.cosines(map(int.from_bytes, vectors))

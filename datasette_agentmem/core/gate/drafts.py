@@ -20,7 +20,7 @@ from .proposals import MAX_WAITING_CHARS
 
 MAX_STATEMENTS, MAX_CHARS = 10_000, 10_000_000
 
-_AFRESH = "Send these statements as a new proposal, without `extends`."
+_AFRESH = "Propose these statements afresh, without `extends`."
 _NOTING_SECONDS = 0.5
 # This matches the limit on a single call's reason, because the stored arguments are validated again
 # on approval.

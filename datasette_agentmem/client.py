@@ -13,7 +13,7 @@ from .transports import Local, Remote, Transport
 
 if TYPE_CHECKING:
     from .core.gate.batch import BatchResult
-    from .core.gate.proposals import Proposal
+    from .core.gate.proposal_view import Proposal
     from .core.operations.results import Pending, Saved
     from .costs.budgets import Standing
     from .costs.calls import LoggedCall

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from ..core.errors import AgentMemError, Conflict
-from ..core.gate import audit, proposals
+from ..core.gate import audit, proposal_view, proposals
 from ..core.gate.agents import ALL_SCOPES, agent_name, create_agent, require_agent
 from ..core.gate.dispatch import call
 from ..core.operations.context import Context
@@ -153,7 +153,7 @@ def _reject_waiting(ctx: Context, name: str) -> int:
         "select id from proposals where agent = :name and state = 'pending'", name=name
     )
     for proposal_id in waiting:
-        proposal = proposals.load(ctx, proposal_id)
+        proposal = proposal_view.load(ctx, proposal_id)
         proposals.decide(ctx, proposal, "rejected", REVOKED_NOTE)
     audit.record(ctx, "agents.revoke", details={"agents": [name]})
     return len(waiting)

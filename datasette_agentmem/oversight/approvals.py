@@ -11,9 +11,9 @@ from typing_extensions import TypedDict
 from ..core.changes.preview import Window
 from ..core.changes.steps import SampleRow
 from ..core.errors import Conflict, NotFound, StorageError
-from ..core.gate import approval, copies, proposals, undoing
+from ..core.gate import approval, copies, proposal_view, proposals, undoing
 from ..core.gate.agents import refuse_paused
-from ..core.gate.proposals import STATE_SQL, Proposal, State
+from ..core.gate.proposal_view import STATE_SQL, Proposal, State
 from ..core.operations.context import Context
 from ..core.operations.inputs import Id, Input, Line, Name, NotBoolean, Page
 from ..core.operations.operation import READ, WRITE, Audience, operation
@@ -149,7 +149,7 @@ def list_proposals(ctx: Context, args: ListProposals) -> Proposals:
             copies.undo_until(ctx, applied_at) if row["state"] == "applied" else None
         )
         if effect:
-            row["summary"] = proposals.owners_summary(json.loads(effect), kept)
+            row["summary"] = proposal_view.owners_summary(json.loads(effect), kept)
     return page
 
 
@@ -162,7 +162,7 @@ def get(ctx: Context, args: OneProposal) -> Proposal:
 @operation("approvals.rows", effect=READ, audience=Audience.OWNER, standalone=True, slow=True)
 def list_rows(ctx: Context, args: ListRows) -> StepRows:
     """Page through all the rows that one step of a pending proposal would change."""
-    proposal = proposals.load(ctx, args.id)
+    proposal = proposal_view.load(ctx, args.id)
     if proposal["state"] != "pending":
         raise Conflict(
             f"Proposal {args.id} is no longer waiting. {proposal['message']}",
@@ -182,7 +182,7 @@ def list_rows(ctx: Context, args: ListRows) -> StepRows:
             "The rows have changed since this proposal was previewed.",
             hint="Open the proposal again to see its current effect.",
         )
-    proposals.drop_names(preview.effect)
+    proposal_view.drop_names(preview.effect)
     rows = preview.effect["steps"][args.step]["sample"]
     end = args.offset + len(rows)
     return {
@@ -269,7 +269,7 @@ def recover(ctx: Context, args: Input) -> Recovered:
 def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Proposal:
     """Reject or withdraw a pending proposal. Repeating the same decision changes nothing."""
     with ctx.db.writing():
-        proposal = proposals.load(ctx, proposal_id)
+        proposal = proposal_view.load(ctx, proposal_id)
         if proposal["state"] == "pending":
             proposals.decide(ctx, proposal, state, note)
         elif proposal["state"] != state:
@@ -277,4 +277,4 @@ def _close(ctx: Context, proposal_id: str, state: State, note: str | None) -> Pr
                 f"Proposal {proposal_id} cannot be {state}. {proposal['message']}",
                 hint=f"Only a pending proposal can be {state}.",
             )
-        return proposals.load(ctx, proposal_id)
+        return proposal_view.load(ctx, proposal_id)

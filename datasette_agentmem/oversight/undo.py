@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ..core.changes.steps import KeptRow, Outcome, summarise
-from ..core.gate import approval, audit, copies, proposals, undoing
+from ..core.gate import approval, audit, copies, proposal_view, undoing
 from ..core.operations.context import Context
 from ..core.operations.inputs import Input, Name
 from ..core.operations.operation import WRITE, Audience, operation
@@ -51,14 +51,14 @@ def undo(ctx: Context, args: Undo) -> UndoneProposal:
     effect, left = undoing.undo(ctx, approval.finish(ctx, args.id), dry_run=args.dry_run)
     effect["summary"] = summarise(effect["steps"], named=True)
     effect["warnings"], effect["irreversible"] = [], "it is itself an undo"
-    proposals.drop_names(effect)
+    proposal_view.drop_names(effect)
     return {
         "id": args.id,
         "message": _message(bool(effect["steps"]), left["kept_count"], args.dry_run),
         "effect": effect,
         "kept_count": left["kept_count"],
         "kept": left["kept"],
-        "undone_at": proposals.load(ctx, args.id)["undone_at"],
+        "undone_at": proposal_view.load(ctx, args.id)["undone_at"],
     }
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from ..core.gate.proposals import owners_summary
+from ..core.gate.proposal_view import owners_summary
 from ..core.operations.context import Context
 from ..core.operations.subject import Alert, DigestSection
 from ..core.text.quoting import count, quote

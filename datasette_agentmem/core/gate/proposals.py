@@ -16,10 +16,7 @@ from ..operations.inputs import Input
 from ..operations.registry import AnyOperation
 from ..text.times import shift
 from . import audit, copies
-from .proposal_view import REQUEST, STATE_SQL, Proposal, State, drop_names, load, owners_summary
-
-# Packages outside the gate both read and change proposals through this module.
-__all__ = ["REQUEST", "STATE_SQL", "Proposal", "State", "drop_names", "load", "owners_summary"]
+from .proposal_view import STATE_SQL, Proposal, State, load
 
 MAX_WAITING_CHARS = 50_000_000
 KEPT_WITHDRAWN, KEPT_WITHDRAWN_CHARS = 20, 1_000_000

@@ -9,7 +9,7 @@ from typing import Any
 from datasette import NotFound
 
 from ...core.errors import AgentMemError
-from ...core.gate.proposals import REQUEST
+from ...core.gate.proposal_view import REQUEST
 from ...core.storage.schema import Role
 from ...core.text.quoting import count
 from ..instance import Instance

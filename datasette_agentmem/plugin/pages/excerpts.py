@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import escape
 
-from ...core.gate.proposals import REQUEST
+from ...core.gate.proposal_view import REQUEST
 
 #: The estimated characters of HTML that one page may use for proposals.
 PAGE_CHARS = 200_000

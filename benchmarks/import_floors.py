@@ -28,6 +28,7 @@ from datasette_agentmem.app import open_gate
 from datasette_agentmem.core.storage.database import Database
 from datasette_agentmem.core.storage.schema import Table, content_tables
 from datasette_agentmem.core.text.times import format_utc
+from datasette_agentmem.crm.phones import read_phone
 from datasette_agentmem.formats.records import Options
 from datasette_agentmem.transfer.importing.run import import_files
 from datasette_agentmem.transfer.portable.exporting import export
@@ -35,8 +36,8 @@ from datasette_agentmem.transfer.portable.exporting import export
 ROUNDS = 3
 GIVEN = """Ana Ben Chloé David Elif Farid Grace Hiro Inès Jonas Kavya Liam Mei Noah Olga Priya Quentin
 Rosa Søren Tariq Uma Victor Wei Ximena Yusuf Zoe Adam Bianca Carlos Dana Emma Felix Hannah Ivan
-Julia Kofi Laura Marek Nadia Oscar Paul Rachel Sam Tom""".split()  # noqa: SIM905
-SYLLABLES = "an ber cas dor el fin gar hol is jen kow lam mor nov ol pet ros san tan vic".split()  # noqa: SIM905
+Julia Kofi Laura Marek Nadia Oscar Paul Rachel Sam Tom""".split()
+SYLLABLES = "an ber cas dor el fin gar hol is jen kow lam mor nov ol pet ros san tan vic".split()
 PLACES = [
     ("San Francisco", "CA", "United States", "(415) 555-{:04}", "+1 628 2{:02} {:04}"),
     ("New York", "NY", "United States", "212-555-{:04}", "+1 (917) 3{:02}-{:04}"),
@@ -49,7 +50,7 @@ TAGS = ["Friends", "Family", "Work", "Investors", "Climbing", "School", "Clients
 WORDS = """the a to and of about with for on we she he they talked agreed asked sent will next week
 budget roadmap hiring launch contract invoice dinner trip school project design review meeting
 prefers likes moved wants needs coffee morning Friday March pricing renewal introduction feedback
-demo server backup garden doctor flight hotel birthday present report draft deadline""".split()  # noqa: SIM905
+demo server backup garden doctor flight hotel birthday present report draft deadline""".split()
 
 
 class Invented:
@@ -232,6 +233,8 @@ def time_floor(home: Path, rows: dict[str, list[Any]]) -> float:
 
 def time_import(home: Path, file: Path) -> float:
     gate = open_gate(home)
+    # An earlier round must not have parsed the same numbers for this one.
+    read_phone.cache_clear()
     with closing(gate.store):
         start = time.process_time()
         (done,) = import_files(gate, [file], Options())

@@ -64,15 +64,16 @@ def surviving(ctx: Context, contact_id: int) -> int:
 
 def is_among(address: str, addresses: frozenset[str]) -> bool:
     """owner+notes@example.com is owner@example.com, and Gmail ignores dots as well."""
-    return address in addresses or _mailbox(address) in _mailboxes(addresses)
+    return address in addresses or mailbox(address) in _mailboxes(addresses)
 
 
 @lru_cache(maxsize=8)
 def _mailboxes(addresses: frozenset[str]) -> frozenset[str]:
-    return frozenset(map(_mailbox, addresses))
+    return frozenset(map(mailbox, addresses))
 
 
-def _mailbox(address: str) -> str:
+def mailbox(address: str) -> str:
+    """Return the one spelling that all addresses of the same inbox share."""
     local, _, domain = address.partition("@")
     local = local.partition("+")[0]
     if domain in ("gmail.com", "googlemail.com"):

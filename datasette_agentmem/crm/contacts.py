@@ -30,7 +30,7 @@ from .fields import FIELDS, ContactDetails, field_types
 from .known_names import split_nicknames
 from .lookup import ContactRef, find_contact, only_contact
 from .matching import Matcher
-from .phones import add_phone, remove_phone
+from .phones import add_phones, remove_phone
 from .tags import add_tags, check_tag_count, remove_tags
 
 MAX_SNOOZE_DAYS = 366
@@ -327,9 +327,9 @@ def _save(
     tags: list[str],
 ) -> bool:
     """Set fields and add addresses and tags. Returns whether anything changed."""
-    changed = len(fields) + add_tags(ctx, contact_id, tags)
+    changed = len(fields) + add_tags(ctx, contact_id, tags, ctx.db.insert)
     check_tag_count(ctx, contact_id, changed - len(fields))
-    changed += sum(add_phone(ctx, contact_id, phone) for phone in phones)
+    changed += add_phones(ctx, contact_id, phones, ctx.db.insert)
     for email in emails:
         changed += ctx.db.run(
             """

@@ -7,7 +7,7 @@ from ..core.storage.database import Database
 from ..formats.records import Person
 from .addresses import surviving
 from .fields import FIELDS
-from .importing import fill
+from .importing import fill_known
 from .matching import Matcher
 from .tags import add_tags
 
@@ -42,10 +42,10 @@ class _Contacts(RecordType):
 
     def add_parts(self, ledger: Ledger, row_id: int, data: Data) -> None:
         for email in data.get("emails", ()):
-            ledger.ctx.db.insert("contact_emails", contact_id=row_id, email=email)
+            ledger.queue.insert("contact_emails", contact_id=row_id, email=email)
         for phone in data.get("phones", ()):
-            ledger.ctx.db.insert("contact_phones", contact_id=row_id, **PHONE.row(phone))
-        add_tags(ledger.ctx, row_id, data.get("tags", ()))
+            ledger.queue.insert("contact_phones", contact_id=row_id, **PHONE.row(phone))
+        add_tags(ledger.ctx, row_id, data.get("tags", ()), ledger.queue.insert)
 
     def find(self, ledger: Ledger, row: Data, data: Data, before: int) -> int | None:
         matcher = Matcher(ledger.ctx, row["name"], data.get("emails", ()))
@@ -66,7 +66,7 @@ class _Contacts(RecordType):
             extra=data.get("extra", {}),
         )
         is_another = contact is not None and contact["uid"] != row["uid"]
-        return is_another and fill(ledger, contact, person, is_new=False)
+        return is_another and fill_known(ledger, contact, person)
 
     def current_id(self, ledger: Ledger, row_id: int) -> int:
         return surviving(ledger.ctx, row_id)

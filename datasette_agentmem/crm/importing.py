@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..core.operations.ledger import (
     Encoded,
     ImportOutcome,
     Ledger,
+    digest,
     labelled,
 )
 from ..core.text.folding import fold
@@ -21,13 +23,20 @@ from ..core.text.redaction import redact
 from ..formats.records import Person, Talk
 from . import index
 from .addresses import holders, is_among, surviving
-from .fields import USUAL_STRENGTH
+from .fields import FIELDS, USUAL_STRENGTH
 from .known_names import split_nicknames
 from .matching import Matcher, addresses_of
 from .merging import suggest
-from .names import company_key
-from .phones import add_phone
+from .names import company_key, name_key
+from .phones import add_phones
 from .tags import add_tags
+
+_NOTHING_NEW = ImportOutcome("skipped", "nothing new about a known contact")
+#: Every new contact names the same columns, so that one statement can insert many of them.
+_BLANK_CONTACT = dict.fromkeys((*FIELDS, "snoozed_until")) | {
+    "relationship_strength": USUAL_STRENGTH,
+    "deceased": 0,
+}
 
 
 def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
@@ -38,8 +47,8 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
             person.warnings.append(f"if {', '.join(others)} is yours too, add it to owner_emails")
         return ImportOutcome("skipped", "this is you")
     marks = _marks(person)
-    key, *older_keys = _record_keys(ledger, person, marks)
-    if any(ledger.find(*one) for one in (key, *older_keys)):
+    keys = [digest(key) for key in _record_keys(ledger, person, marks)]
+    if any(map(ledger.find_digest, keys)):
         return ALREADY
 
     person = replace(
@@ -48,32 +57,48 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
         extra=redact({k: v for k, v in person.extra.items() if k not in person.promoted}),
         talks=[Talk(**redact(vars(talk))) for talk in person.talks],
     )
-    index.refresh(ctx.db)
     name, company = (str(person.fields.get(field, "")) for field in ("name", "company"))
     matcher = Matcher(ctx, name, person.emails, person.phones, company)
+    _make_matchable(ledger, person, matcher)
     contact, doubts = _match(ledger, person, matcher)
     if contact is None and not person.is_ours and (earlier := _imported_as(ledger, marks)):
         contact, doubts = ctx.db.one("select * from contacts where id = :id", id=earlier), {}
         if contact is None:
             return ImportOutcome("skipped", "a contact that you deleted")
-    is_new = contact is None
-    if contact is not None and not person.is_ours:
-        contact = _join_twins(ledger, person, contact, matcher)
     if contact is None:
-        contact = _create(ledger, person)
-    ledger.first_time(*key, row_id=contact["id"])
-    changed = fill(ledger, contact, person, is_new)
+        contact_id, outcome = _create(ledger, person, doubts), ADDED
+    else:
+        ledger.queue.flush()
+        if not person.is_ours:
+            contact = _join_twins(ledger, person, contact, matcher)
+        contact_id = contact["id"]
+        outcome = UPDATED if fill_known(ledger, contact, person) else _NOTHING_NEW
+        _suggest_duplicates(ctx, contact_id, doubts)
+    ledger.queue_digest(keys[0], contact_id)
     for mark in marks:
-        ledger.first_time("mark", mark, row_id=contact["id"])
+        ledger.queue_digest(digest(("mark", mark)), contact_id)
     if person.uid:
-        ledger.first_time("uid", person.uid, row_id=contact["id"])
+        ledger.queue_digest(digest(("uid", person.uid)), contact_id)
+    return outcome
+
+
+def _make_matchable(ledger: Ledger, person: Person, matcher: Matcher) -> None:
+    """Store and index any earlier contact of this batch that the person could be matched with."""
+    values = matcher.lookup_values()
+    if "name" not in person.fields:
+        values.add(name_key(_display_name(person)))
+    if person.uid:
+        values.add(person.uid)
+    ledger.queue.claim(values)
+    # If contacts are waiting, nothing has been stored since the first of them refreshed the index.
+    if not ledger.queue.is_waiting("contacts"):
+        index.refresh(ledger.ctx.db)
+
+
+def _suggest_duplicates(ctx: Context, contact_id: int, doubts: dict[int, str]) -> None:
     for other, reason in list(doubts.items())[:3]:
-        if surviving(ctx, other) != contact["id"]:
-            suggest(ctx, contact["id"], other, reason)
-    index.refresh(ctx.db)
-    if is_new:
-        return ADDED
-    return UPDATED if changed else ImportOutcome("skipped", "nothing new about a known contact")
+        if surviving(ctx, other) != contact_id:
+            suggest(ctx, contact_id, other, reason)
 
 
 def _record_keys(
@@ -188,34 +213,60 @@ def _imported_as(ledger: Ledger, marks: list[tuple[str, str]]) -> int | None:
     return None
 
 
-def _create(ledger: Ledger, person: Person) -> Any:
+def _display_name(person: Person) -> str:
+    """Return the name, or else the company, email address or phone number that stands in for it."""
+    names = person.fields.get("name"), person.fields.get("company"), *person.emails, *person.phones
+    return str(next(filter(None, names)))
+
+
+def _create(ledger: Ledger, person: Person, doubts: dict[int, str]) -> int:
+    """Queue a new contact and return its id."""
     ctx = ledger.ctx
-    names = [
-        person.fields.get("name"),
-        person.fields.get("company"),
-        *person.emails,
-        *person.phones,
-    ]
-    row = person.fields | {
-        "name": next(filter(None, names)),
+    row = _BLANK_CONTACT | person.fields
+    row |= {
+        "name": _display_name(person),
         "extra": json.dumps(person.extra, ensure_ascii=False),
         "created_at": ctx.now,
         "updated_at": ctx.now,
     }
     if person.uid and person.is_ours:
         row["uid"] = person.uid
-    contact_id = ctx.db.insert("contacts", **row)
-    return ctx.db.one("select * from contacts where id = :id", id=contact_id)
+
+    def add_children(contact_id: int) -> None:
+        offers = _Offers(ledger, contact_id, is_new=True)
+        for name, value in person.fields.items():
+            offers.fresh(name, [value])
+        offers.fresh("extra", person.extra.items())
+        _add_parts(offers, person, offers.fresh("email", person.emails))
+        _suggest_duplicates(ctx, contact_id, doubts)
+
+    return ledger.queue.insert_parent("contacts", row, add_children)
 
 
-def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
-    """Add what the contact lacks. Each value is offered once, so a person's own edits stand."""
+class _Offers:
+    """The values that files have offered to one contact.
+
+    Each value is offered only once, so one that the owner has removed does not come back.
+    """
+
+    def __init__(self, ledger: Ledger, contact_id: int, *, is_new: bool) -> None:
+        self.ledger, self.contact_id, self._is_new = ledger, contact_id, is_new
+        ledger.queue_digest(digest(("seen", contact_id, ledger.import_id)))
+
+    def fresh(self, field: str, values: Iterable[Any]) -> list[Any]:
+        """Record these values as offered, and return those that had not been before."""
+        keyed = {digest((self.contact_id, field, value)): value for value in values}
+        if not self._is_new:
+            keyed = {key: one for key, one in keyed.items() if not self.ledger.find_digest(key)}
+        for key in keyed:
+            self.ledger.queue_digest(key)
+        return list(keyed.values())
+
+
+def fill_known(ledger: Ledger, contact: Any, person: Person) -> bool:
+    """Add what an existing contact lacks, and return whether anything changed."""
     ctx, contact_id = ledger.ctx, contact["id"]
-    ledger.first_time("seen", contact_id, ledger.import_id)
-
-    def unoffered(field: str, values: Any) -> list[Any]:
-        return [value for value in values if ledger.first_time(contact_id, field, value)]
-
+    offers = _Offers(ledger, contact_id, is_new=False)
     known = addresses_of(ctx, contact_id)
     blanks = {
         "name": (contact["company"], *known, *person.phones),
@@ -224,7 +275,7 @@ def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
     }
     extra, fields = json.loads(contact["extra"]), {}
     for name, value in person.fields.items():
-        if not unoffered(name, [value]) or value == contact[name]:
+        if not offers.fresh(name, [value]) or value == contact[name]:
             continue
         if contact[name] in (None, *blanks.get(name, ())):
             fields[name] = value
@@ -236,27 +287,35 @@ def fill(ledger: Ledger, contact: Any, person: Person, is_new: bool) -> bool:
             )
         else:
             extra.setdefault(f"{name} in an imported file", str(value))
-    for label, value in unoffered("extra", person.extra.items()):
+    for label, value in offers.fresh("extra", person.extra.items()):
         extra.setdefault(label, value)
     fields["extra"] = json.dumps(extra, ensure_ascii=False)
     changes = {name: value for name, value in fields.items() if value != contact[name]}
     if changes:
         ctx.db.update("contacts", contact_id, **changes, updated_at=ctx.now)
-    # A new contact shares an address only when its file says so; a known one takes nobody's.
+    # Unlike a new contact, a known one is not given an address that somebody else has.
     emails = [
-        e
-        for e in unoffered("email", person.emails)
-        if e not in known and (is_new or set(holders(ctx, e)) <= {contact_id})
+        email
+        for email in offers.fresh("email", person.emails)
+        if email not in known and set(holders(ctx, email)) <= {contact_id}
     ]
+    added = _add_parts(offers, person, emails)
+    # The next record may be about the same contact, and must find these rows.
+    ledger.queue.flush()
+    return bool(changes or added)
+
+
+def _add_parts(offers: _Offers, person: Person, emails: list[str]) -> int:
+    """Queue the addresses, phones, tags and interactions of a contact, and return how many."""
+    ctx, contact_id, insert = offers.ledger.ctx, offers.contact_id, offers.ledger.queue.insert
     for email in emails:
-        ctx.db.insert("contact_emails", contact_id=contact_id, email=email)
-    added = sum(add_phone(ctx, contact_id, p) for p in unoffered("phone", person.phones))
-    added += add_tags(ctx, contact_id, unoffered("tag", person.tags))
-    for talk in (talk for talk in person.talks if unoffered("talk", [_talk_key(talk)])):
-        added += bool(
-            ctx.db.insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talk))
-        )
-    return bool(changes or emails or added)
+        insert("contact_emails", contact_id=contact_id, email=email)
+    added = add_phones(ctx, contact_id, offers.fresh("phone", person.phones), insert)
+    added += add_tags(ctx, contact_id, offers.fresh("tag", person.tags), insert)
+    talks = {_talk_key(talk): talk for talk in person.talks}
+    for key in (new_talks := offers.fresh("talk", talks)):
+        insert("interactions", contact_id=contact_id, created_at=ctx.now, **vars(talks[key]))
+    return len(emails) + added + len(new_talks)
 
 
 def existing(ctx: Context, ids: list[int]) -> list[int]:

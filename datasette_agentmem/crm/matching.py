@@ -4,13 +4,13 @@ Every way of adding people asks this, and differs only in how much evidence it n
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ..core.operations.context import Context
-from .addresses import holders
+from .addresses import holders, mailbox
 from .names import are_two_generations, company_key, could_be_one_person, name_key
 from .phones import read_phone
 
@@ -31,6 +31,13 @@ class Matcher:
     emails: Sequence[str] = ()
     phones: Sequence[str] = ()
     company: str = ""
+
+    def lookup_values(self) -> set[Hashable]:
+        """Return every value that contacts are looked up by, apart from a uid.
+
+        Two people who share none of them cannot be matched with each other.
+        """
+        return {self._keys["key"], *map(mailbox, map(str.lower, self.emails)), *self._digits} - {""}
 
     def by_uid(self, uid: str, known_as: int | None = None) -> list[Any]:
         """`known_as` is the contact that an earlier file with this uid became."""
@@ -55,8 +62,10 @@ class Matcher:
 
     def by_name_and_details(self) -> list[Any]:
         """Namesakes with the same phone, and then those at the same company."""
+        if not self.namesakes:
+            return []
         company = company_key(self.company)
-        found = self.namesakes and self._load(f"{_BY_NAME} and {_BY_PHONE}", **self._keys)
+        found = self._load(f"{_BY_NAME} and {_BY_PHONE}", **self._keys)
         colleagues = [c for c in self.namesakes if company and company_key(c["company"]) == company]
         return [
             contact
@@ -114,9 +123,12 @@ class Matcher:
         return self._load(_BY_NAME, **self._keys) if self.name or self.company else []
 
     @cached_property
+    def _digits(self) -> list[str]:
+        return [read_phone(one, self.ctx.store.settings.phone_region)[1] for one in self.phones]
+
+    @cached_property
     def _keys(self) -> dict[str, str]:
-        digits = [read_phone(one, self.ctx.store.settings.phone_region)[1] for one in self.phones]
-        return {"key": name_key(self.name or self.company), "digits": json.dumps(digits)}
+        return {"key": name_key(self.name or self.company), "digits": json.dumps(self._digits)}
 
     def _load(self, where: str, **params: Any) -> list[Any]:
         sql = f"select * from contacts where {where} order by id limit 50"

@@ -1,12 +1,15 @@
 """Phone numbers: stored as they were written, and in E.164 where that can be worked out."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ..core.operations.context import Context
 from ..core.text.folding import fold
 
 
+# An import reads each number to match it, and again to store it when its batch ends.
+@lru_cache(maxsize=1024)
 def read_phone(text: str, region: str) -> tuple[str | None, str]:
     """A number in E.164 if possible, and the digits by which it is matched with others."""
     import phonenumbers
@@ -63,17 +66,26 @@ def _split(text: str) -> tuple[str, str]:
     return "", digits
 
 
-def add_phone(ctx: Context, contact_id: int, text: str) -> bool:
-    number, digits = read_phone(text, ctx.store.settings.phone_region)
-    row = {"contact_id": contact_id, "digits": digits}
-    known = (
-        "select id, number from contact_phones where contact_id = :contact_id and digits = :digits"
-    )
-    if (found := ctx.db.one(known, **row)) is None:
-        ctx.db.insert("contact_phones", number=number, original=text, **row)
-    elif number and not found["number"]:
-        ctx.db.update("contact_phones", found["id"], number=number, original=text)
-    return found is None
+def add_phones(
+    ctx: Context, contact_id: int, texts: Sequence[str], insert: Callable[..., object]
+) -> int:
+    """Give a contact the numbers that they lack, and return how many that is.
+
+    A spelling with a country code replaces one without. `insert` is as for `add_tags`.
+    """
+    sql = "select id, number, digits from contact_phones where contact_id = :id order by id desc"
+    known = {row["digits"]: row for row in ctx.db.rows(sql, id=contact_id)} if texts else {}
+    spellings: dict[str, dict[str, str | None]] = {}
+    for text in texts:
+        number, digits = read_phone(text, ctx.store.settings.phone_region)
+        if digits not in spellings or (number and not spellings[digits]["number"]):
+            spellings[digits] = {"number": number, "original": text}
+    for digits, spelling in spellings.items():
+        if digits not in known:
+            insert("contact_phones", contact_id=contact_id, digits=digits, **spelling)
+        elif spelling["number"] and not known[digits]["number"]:
+            ctx.db.update("contact_phones", known[digits]["id"], **spelling)
+    return len(spellings.keys() - known.keys())
 
 
 def remove_phone(ctx: Context, contact_id: int, text: str) -> int:

@@ -1,6 +1,6 @@
 """Tags on contacts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -62,7 +62,7 @@ def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
         )
     added = 0
     for contact in ids:
-        added += (new := add_tags(ctx, contact, args.tags))
+        added += (new := add_tags(ctx, contact, args.tags, ctx.db.insert))
         check_tag_count(ctx, contact, new)
     if removed := sum(remove_tags(ctx, contact, args.remove_tags) for contact in ids):
         ctx.destroys("Takes tags off contacts.")
@@ -71,18 +71,19 @@ def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
     return {"added": added, "removed": removed}
 
 
-def add_tags(ctx: Context, contact_id: int, names: Iterable[str]) -> int:
-    """Tag a contact, keeping the spelling that a tag was first given. Returns how many are new."""
-    added = 0
-    for name in names:
-        row = {
-            "contact_id": contact_id,
-            "tag_id": _find(ctx, name) or ctx.db.insert("tags", name=name),
-        }
-        known = "select 1 from contact_tags where contact_id = :contact_id and tag_id = :tag_id"
-        if not ctx.db.value(known, **row):
-            added += bool(ctx.db.insert("contact_tags", **row))
-    return added
+def add_tags(
+    ctx: Context, contact_id: int, names: Iterable[str], insert: Callable[..., object]
+) -> int:
+    """Tag a contact, keeping the spelling that a tag was first given. Returns how many are new.
+
+    `insert` is `ctx.db.insert`, or that of an import's queue.
+    """
+    tag_ids = dict.fromkeys(_find(ctx, name) or ctx.db.insert("tags", name=name) for name in names)
+    sql = "select tag_id from contact_tags where contact_id = :id"
+    known = set(ctx.db.column(sql, id=contact_id) if tag_ids else ())
+    for tag_id in (new := [tag_id for tag_id in tag_ids if tag_id not in known]):
+        insert("contact_tags", contact_id=contact_id, tag_id=tag_id)
+    return len(new)
 
 
 def check_tag_count(ctx: Context, contact_id: int, added: int) -> None:

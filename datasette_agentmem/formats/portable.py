@@ -17,7 +17,7 @@ MAX_RECORD_CHARS = 64 * 2**20
 _SIGNATURE = re.compile(
     rf'"format"\s*:\s*"{FORMAT}"|"records"\s*:\s*\[\s*\{{[^{{}}]*"record"\s*:\s*"home"'
 )
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 _CHUNK_CHARS = 2**18
 
 
@@ -53,7 +53,13 @@ class _Reader:
         self._file, self._on_read = file, on_read
         self._text, self._at = "", 0
         self._decode = json.JSONDecoder().raw_decode
-        self.line = 1
+        self._line, self._counted_to = 1, 0
+
+    @property
+    def line(self) -> int:
+        self._line += self._text.count("\n", self._counted_to, self._at)
+        self._counted_to = self._at
+        return self._line
 
     def take(self, marks: str) -> str:
         """The next character, which must be one of these."""
@@ -63,10 +69,13 @@ class _Reader:
         return mark
 
     def peek(self) -> str:
-        while True:
-            self._move(_SPACE.match(self._text, self._at).end())  # type: ignore[union-attr]
-            if self._at < len(self._text) or not self._fill():
-                return self._text[self._at : self._at + 1]
+        """Skip any white space, and return the next character without taking it."""
+        while not (found := _NOT_SPACE.search(self._text, self._at)):
+            self._at = len(self._text)
+            if not self._fill():
+                return ""
+        self._at = found.start()
+        return found[0]
 
     def value(self) -> Any:
         self.peek()
@@ -77,17 +86,14 @@ class _Reader:
                 end = None
             # A number at the very end of what has been read may have more digits to come.
             if end is not None and end < len(self._text):
-                self._move(end)
+                self._at = end
                 return value
             if len(self._text) > MAX_RECORD_CHARS or not self._fill():
                 raise _damaged(f"line {self.line} is not whole JSON")
 
-    def _move(self, end: int) -> None:
-        self.line += self._text.count("\n", self._at, end)
-        self._at = end
-
     def _fill(self) -> bool:
         more = self._file.read(max(_CHUNK_CHARS, len(self._text) - self._at))
+        self._line, self._counted_to = self.line, 0
         self._text, self._at = self._text[self._at :] + more, 0
         self._on_read()
         return bool(more)

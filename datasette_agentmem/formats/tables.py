@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 from ..core.text.quoting import FORMULA
@@ -55,9 +56,15 @@ def people(
 
 
 def _every_cell(header: list[str], rows: list[Row]) -> Iterator[tuple[str, str]]:
+    """Yield every header with no value, and then each cell that is not empty with its header."""
     yield from ((name, "") for name in header)
     for row in rows:
-        yield from zip(header, row.cells, strict=False)
+        yield from compress(zip(header, row.cells, strict=False), row.cells)
+
+
+def _unguarded(cell: str) -> str:
+    """Remove the quoting that stops a spreadsheet from reading a cell as a formula or a number."""
+    return re.sub(r'^="(.*)"$', r"\1", _GUARD.sub("", cell)) if cell[0] in "'=" else cell
 
 
 def _record(columns: Columns, header: list[str], row: Row) -> Record:
@@ -69,8 +76,8 @@ def _record(columns: Columns, header: list[str], row: Row) -> Record:
     if _TOTAL.fullmatch(" ".join(cells).strip()):
         return Skipped(line=line, reason="a row of totals")
     names = header + [f"column {number + 1}" for number in range(len(header), len(cells))]
-    unguarded = (re.sub(r'^="(.*)"$', r"\1", _GUARD.sub("", cell)) for cell in cells)
-    record = columns.person(line, list(zip(names, unguarded, strict=False)))
+    filled = [(name, _unguarded(cell)) for name, cell in zip(names, cells, strict=False) if cell]
+    record = columns.person(line, filled)
     if problem:
         record.warnings.append(problem)
     elif "".join(cells[len(header) :]).strip():

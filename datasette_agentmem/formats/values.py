@@ -40,6 +40,9 @@ def without_codes(text: str) -> str:
 
 
 def clean(text: str) -> str:
+    """Return a value without control characters, invisible marks or surrounding space."""
+    if text.isprintable():
+        return text[:MAX_VALUE_CHARS].strip()
     plain = without_codes(_INVISIBLE.sub("", text[:MAX_VALUE_CHARS]))
     return plain.replace("\xa0", " ").strip()
 

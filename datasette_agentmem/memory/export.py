@@ -49,19 +49,18 @@ class _Memories(RecordType):
         }
 
     def add_parts(self, ledger: Ledger, row_id: int, data: Data) -> None:
-        db = ledger.ctx.db
         if data.get("details"):
             kind = DETAIL_TYPES[data["kind"]]
             details = kind.row(data["details"])
             # In a used home it counts as summarised only if its summary comes in too.
             if details.get("consolidated") and ledger.last_id_before(self.table):
                 details["consolidated"] = False
-            db.insert(kind.table, memory_id=row_id, **details)
+            ledger.queue.insert(kind.table, memory_id=row_id, **details)
         for kind in LIST_TYPES:
             for item in data.get(kind.name, ()):
-                db.insert(kind.table, memory_id=row_id, **kind.row(item))
+                ledger.queue.insert(kind.table, memory_id=row_id, **kind.row(item))
         if at := data.get("last_accessed_at"):
-            db.update("_memory_index", row_id, accessed_at=at)
+            ledger.ctx.db.update("_memory_index", row_id, accessed_at=at)
 
     def identify(self, row: Data, data: Data) -> list[Any]:
         return [*super().identify(row, data), _first_text(data)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..storage.database import Database, quoted
 from ..storage.schema import Role, Table, ordinary_tables
 from ..text.jsonable import to_sqlite
-from .undo import Row, digest, discard, own_columns
+from .undo import Row, digest, discard, own_columns, split_run
 
 #: A table's name, and the values of a row's key.
 Address = tuple[str, tuple[Any, ...]]
@@ -81,12 +81,15 @@ class Reverter:
                 _values(after) if action == "update" else after,
                 seq,
             )
-            for table, row_id, row_key, before, after, seq in self._execute(
+            for table, last_id, row_key, before, afters, seq in self._execute(
                 "select table_name, row_id, row_key, before, after, seq from _journal "
                 "where name = ? and action = ? order by seq desc",
                 (self._name, action),
             )
             if table.lower() in self._tables
+            for row_id, after in reversed(
+                split_run(last_id, afters) if action == "insert" else [(last_id, afters)]
+            )
         ]
 
     def _restore(self, entries: list[Entry]) -> list[Entry]:

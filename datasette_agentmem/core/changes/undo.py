@@ -1,7 +1,8 @@
 """Keeping what a recorder saw under a name, so that it can be taken back later.
 
 Each entry of `_journal` is one row's net change. An insert keeps only a digest of the row, by
-which undo tells whether anyone has changed it since.
+which undo tells whether anyone has changed it since. Inserts with consecutive ids share one
+entry, called a run: its `row_id` is the last of the ids, and its `after` has a digest for each.
 """
 
 import hashlib
@@ -17,6 +18,11 @@ from .recorder import Recorder, TableLog
 
 Row = dict[str, Any]
 
+_DIGEST_CHARS = 16
+_MAX_RUN_ROWS = 50
+#: SQL for how many rows an entry stands for. Some inserts by the first release have no digest.
+_ROW_COUNT = f"iif(action = 'insert', coalesce(length(after) / {_DIGEST_CHARS}, 1), 1)"
+
 
 class UndoLog:
     """Its triggers stay on the connection until it is closed, so a long job sets them up once."""
@@ -28,9 +34,11 @@ class UndoLog:
         self._db, self._roles, self._whole_rows = db, roles, whole_rows
         self._recorder = Recorder(db)
         self._name: str | None = None
+        self._known_tables: list[str] = []
 
     def close(self) -> None:
         self._recorder.stop()
+        self._known_tables = []
 
     @contextmanager
     def recording(self, name: str) -> Iterator[None]:
@@ -45,21 +53,33 @@ class UndoLog:
             self._name = outer
 
     def watch_new_tables(self) -> None:
-        tables = content_tables(self._db)
+        # This is called for every transaction, and listing the names is the cheaper query.
+        names = self._db.column("select name from sqlite_master where type = 'table'")
+        if names == self._known_tables:
+            return
+        self._known_tables, tables = names, content_tables(self._db)
         if self._whole_rows:
             tables += [name for name, role in self._roles.items() if role is Role.BOOKKEEPING]
         self._recorder.watch(t for t in tables if self._roles.get(t) is not Role.PERMANENT)
 
     def added(self, table: str, row_id: int) -> bool:
         """Whether the recording in hand, in this transaction or an earlier one, added a row."""
-        return self._recorder.logs[table].was_inserted(row_id) or bool(
-            self._db.value(
-                "select 1 from _journal where table_name = :table and row_id = :id "
-                "and name = :name and action = 'insert'",
-                table=table,
-                id=row_id,
-                name=self._name,
-            )
+        is_recent = self._recorder.logs[table].was_inserted(row_id)
+        return is_recent or bool(self._inserts_of(table, row_id, None))
+
+    def _inserts_of(self, table: str, row_id: int, row_key: str | None) -> list[Any]:
+        """Return this recording's entries that include the insert of a row."""
+        return self._db.rows(
+            f"""
+            select seq, row_id, after from _journal indexed by _journal_by_row
+            where table_name = :table and row_id between :id and :id + {_MAX_RUN_ROWS - 1}
+              and name = :name and action = 'insert' and row_key is :key
+              and row_id - {_ROW_COUNT} < :id
+            """,
+            table=table,
+            id=row_id,
+            key=row_key,
+            name=self._name,
         )
 
     def _flush(self) -> None:
@@ -80,33 +100,68 @@ class UndoLog:
         def named(values: Any) -> Row:
             return dict(zip(table.columns, values, strict=False))
 
-        def digested(row: Row) -> str:
-            return digest({name: row[name] for name in own})
+        positions = sorted((name, table.columns.index(name)) for name in own)
+        key_positions = [table.columns.index(name) for name in table.primary_key] or [-1]
+
+        def digested(values: Any) -> str:
+            return _digest_in_order(positions, values)
+
+        def address(values: Any) -> tuple[int, str | None]:
+            """A row's key goes in `row_id` if it is one integer, and otherwise in `row_key`."""
+            key = [values[position] for position in key_positions]
+            return (key[0], None) if len(key) == 1 and type(key[0]) is int else (0, _json(key))
 
         for values in log.deleted().fetchall():
-            before = named(values)
-            yield "delete", *_address(table, before, values[-1]), _json(before), None
+            yield "delete", *address(values), _json(named(values)), None
         for values in log.updated().fetchall():
             before, after = named(values), named(values[width:])
-            address = _address(table, after, values[-1])
             changed = [name for name in after if after[name] != before[name]]
             if changed and not self._amend_insert(
-                table, address, digested(before), digested(after)
+                table, address(values[width:]), digested(values), digested(values[width:])
             ):
                 old, new = ({name: row[name] for name in changed} for row in (before, after))
                 new |= {name: after[name] for name in own if self._whole_rows}
-                yield "update", *address, _json(old), _json(new)
-        for values in log.inserted().fetchall():
-            after = named(values)
-            yield "insert", *_address(table, after, values[-1]), None, digested(after)
+                yield "update", *address(values[width:]), _json(old), _json(new)
+        inserts = [(*address(values), digested(values)) for values in log.inserted().fetchall()]
+        # A proposal's entries are restored and erased one by one, so each row has its own.
+        for row_id, row_key, digests in inserts if self._whole_rows else _as_runs(inserts):
+            yield "insert", row_id, row_key, None, digests
 
-    def _amend_insert(self, table: Table, address: tuple[Any, ...], before: str, after: str) -> int:
-        """A change to a row that this recording added, and nobody else has touched, is its own."""
-        return self._db.connection.execute(
-            "update _journal set after = ? "
-            "where table_name = ? and row_id = ? and row_key is ? and name = ? and after = ?",
-            (after, table.name, *address, self._name, before),
-        ).rowcount
+    def _amend_insert(
+        self, table: Table, address: tuple[int, str | None], before: str, after: str
+    ) -> bool:
+        """Update the digest of a row that this recording added and nobody else has changed.
+
+        Returns whether it is such a row. If so, the change needs no entry of its own.
+        """
+        is_amended = False
+        for entry in self._inserts_of(table.name, *address):
+            digests = dict(split_run(entry["row_id"], entry["after"]))
+            if digests[address[0]] == before:
+                digests[address[0]] = after
+                self._db.update("_journal", entry["seq"], after="".join(digests.values()))
+                is_amended = True
+        return is_amended
+
+
+def _as_runs(inserts: list[tuple[int, str | None, str]]) -> list[tuple[int, str | None, str]]:
+    """Join inserts with consecutive ids. Each is a `row_id`, a `row_key` and its digests."""
+    runs: list[tuple[int, str | None, str]] = []
+    for row_id, row_key, digests in inserts:
+        follows = bool(runs) and row_key is None and runs[-1][:2] == (row_id - 1, None)
+        if follows and len(runs[-1][2]) < _MAX_RUN_ROWS * _DIGEST_CHARS:
+            runs[-1] = (row_id, None, runs[-1][2] + digests)
+        else:
+            runs.append((row_id, row_key, digests))
+    return runs
+
+
+def split_run(last_id: int, digests: str | None) -> list[tuple[int, Any]]:
+    """Return the id and digest of each row in an insert's entry, lowest id first."""
+    if digests is None:
+        return [(last_id, None)]
+    each = [digests[at : at + _DIGEST_CHARS] for at in range(0, len(digests), _DIGEST_CHARS)]
+    return list(enumerate(each, last_id - len(each) + 1))
 
 
 def own_columns(table: Table, roles: Mapping[str, Role]) -> list[str]:
@@ -115,14 +170,15 @@ def own_columns(table: Table, roles: Mapping[str, Role]) -> list[str]:
 
 
 def touched_ids(db: Database, name: str, table: str) -> list[int]:
-    sql = "select row_id from _journal where name = :name and +table_name = :table"
-    return db.column(sql, name=name, table=table)
+    sql = f"select row_id, {_ROW_COUNT} from _journal where name = ? and +table_name = ?"
+    entries = db.connection.execute(sql, (name, table))
+    return [row_id for last, count in entries for row_id in range(last - count + 1, last + 1)]
 
 
 def tally(db: Database, name: str) -> list[Any]:
     """How many `rows` of each `table` a log has for each `action`."""
     return db.rows(
-        'select table_name as "table", action, count(*) as "rows" from _journal '
+        f'select table_name as "table", action, sum({_ROW_COUNT}) as "rows" from _journal '
         "where name = :name group by 1, 2 order by 1, 2",
         name=name,
     )
@@ -158,20 +214,19 @@ def discard(db: Database, name: str) -> None:
 
 
 def digest(row: Row) -> str:
-    # Without empty columns, so that a later migration can add one and not disturb it.
-    # A whole REAL counts as an integer, which is how the first release's entries have it.
-    filled = sorted(
-        (name, int(value) if isinstance(value, float) and value.is_integer() else value)
-        for name, value in row.items()
-        if value is not None
-    )
-    return hashlib.blake2b(repr(filled).encode(), digest_size=8).hexdigest()
+    return _digest_in_order([(name, name) for name in sorted(row)], row)
 
 
-def _address(table: Table, row: Row, rowid: int) -> tuple[int, str | None]:
-    """A row's key: as `row_id` if it is one integer, and otherwise as `row_key`."""
-    key = [row[name] for name in table.primary_key] or [rowid]
-    return (key[0], None) if len(key) == 1 and type(key[0]) is int else (0, _json(key))
+def _digest_in_order(columns: list[tuple[str, Any]], values: Any) -> str:
+    """`columns` has each column's name, in sorted order, with its index or key in `values`."""
+    # Nulls are left out, so that a later migration can add a column without changing the digest.
+    # A whole REAL counts as an integer, as it does in the entries that the first release wrote.
+    filled = [
+        (name, int(value) if type(value) is float and value.is_integer() else value)
+        for name, position in columns
+        if (value := values[position]) is not None
+    ]
+    return hashlib.blake2b(repr(filled).encode(), digest_size=_DIGEST_CHARS // 2).hexdigest()
 
 
 def _json(value: Any) -> str:

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from ..storage.database import Database
 from .context import Caller, Context
+from .insert_queue import InsertQueue, insert_many
 from .revisions import claim
 
 
@@ -28,7 +29,8 @@ ADDED, UPDATED, UNCOUNTED = (
 ALREADY = ImportOutcome("skipped", "already imported")
 KNOWN = ImportOutcome("skipped", "already here")
 
-_NOTE = "insert into _import_keys (key, import_id, row_id, is_portable) values (?, ?, ?, ?)"
+_COLUMNS = ("key", "import_id", "row_id", "is_portable")
+_NOTE = f"insert into _import_keys ({', '.join(_COLUMNS)}) values (?, ?, ?, ?)"
 #: In place of a row id, on the notes that an import needs only until it ends.
 _MATCHED = -1
 _SCALARS = {str, int, float, bool, NoneType}
@@ -53,7 +55,26 @@ class Ledger:
         #: The names of the files of this kind that have been imported before.
         self.earlier_files = earlier_files
         self.new_contacts = 0
+        self.queue = InsertQueue(ctx.db)
         self._last_ids: dict[str, int] = {}
+        #: The rows of `_import_keys` that the current batch will write when it ends, by key.
+        self._waiting: dict[bytes, tuple[bytes, int, int | None, int]] = {}
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Write the queued rows and keys of several records together, or none if any fails."""
+        try:
+            with self.ctx.db.savepoint():
+                with self.queue.collecting():
+                    yield
+                self._write_waiting_keys()
+        finally:
+            self._waiting.clear()
+
+    def _write_waiting_keys(self) -> None:
+        keys = sorted(self._waiting.values())
+        self._waiting.clear()
+        insert_many(self.ctx.db, "_import_keys", _COLUMNS, keys, "on conflict do nothing")
 
     @contextmanager
     def in_agents_name(self) -> Iterator[None]:
@@ -71,10 +92,17 @@ class Ledger:
         return self.note_digest(digest(key), row_id, portable)
 
     def note_digest(self, key: bytes, row_id: int | None, portable: bool = True) -> bool:
-        sql = f"{_NOTE} on conflict do nothing"
-        return bool(
-            self.ctx.db.connection.execute(sql, (key, self.import_id, row_id, portable)).rowcount
-        )
+        """As `first_time`, for a key that has already been hashed."""
+        if key in self._waiting:
+            return False
+        sql, row = f"{_NOTE} on conflict do nothing", (key, self.import_id, row_id, int(portable))
+        return bool(self.ctx.db.connection.execute(sql, row).rowcount)
+
+    def queue_digest(self, key: bytes, row_id: int | None = None, portable: bool = True) -> None:
+        """As `note_digest`, but with no answer, so that a batch can write its keys together."""
+        self._waiting.setdefault(key, (key, self.import_id, row_id, int(portable)))
+        if not self.queue.is_collecting:
+            self._write_waiting_keys()
 
     def note(self, *key: object, row_id: int) -> bool:
         """As `first_time`, for a key that speaks of this home's ids and so is never exported."""
@@ -82,31 +110,32 @@ class Ledger:
 
     def forget(self, *key: object) -> None:
         """Let a key be new again, as its source has taken back what it stood for."""
+        self._write_waiting_keys()
         self.ctx.db.run("delete from _import_keys where key = :key", key=digest(key))
 
     def occurrence(self, *key: object) -> int:
         """How often this import has already come to a key."""
         sql = f"{_NOTE} on conflict do update set row_id = row_id + 1 returning row_id"
         counted = digest(("occurrence", self.import_id, *key))
-        return int(
-            self.ctx.db.connection.execute(sql, (counted, self.import_id, 0, False)).fetchall()[0][
-                0
-            ]
-        )
+        cursor = self.ctx.db.connection.execute(sql, (counted, self.import_id, 0, False))
+        return int(cursor.fetchall()[0][0])
 
     def find(self, *key: object) -> tuple[int | None, bool] | None:
         """The row noted with a key and whether this import noted it, or None for a new key."""
-        row = self.ctx.db.one(
-            "select row_id, import_id from _import_keys where key = :key", key=digest(key)
-        )
-        return row and (row["row_id"], row["import_id"] == self.import_id)
+        return self.find_digest(digest(key))
+
+    def find_digest(self, key: bytes) -> tuple[int | None, bool] | None:
+        sql = "select row_id, import_id from _import_keys where key = ?"
+        if stored := self.ctx.db.connection.execute(sql, (key,)).fetchall():
+            return stored[0][0], stored[0][1] == self.import_id
+        return (self._waiting[key][2], True) if key in self._waiting else None
 
     def noted(self, *key: object) -> Any:
         return (self.find(*key) or [None])[0]
 
     def note_matched(self, kind: str, row_id: int) -> None:
         """Note that a row of the home stands for a record of an export, and so for no other."""
-        self.note("matched", self.import_id, kind, row_id, row_id=_MATCHED)
+        self.queue_digest(digest(("matched", self.import_id, kind, row_id)), _MATCHED, False)
 
     def is_matched(self, kind: str, row_id: int) -> bool:
         return self.find("matched", self.import_id, kind, row_id) is not None
@@ -168,7 +197,7 @@ class Encoded(str):
 def encode(value: Any) -> str:
     """A key's stored form. Homes and exports hold hashes of these, so it must never change."""
     kind = type(value)
-    if kind in _SCALARS:
+    if kind in _SCALARS or (kind in (tuple, list) and _SCALARS.issuperset(map(type, value))):
         return repr(value)
     if kind is Encoded:
         return str(value)

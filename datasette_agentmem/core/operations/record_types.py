@@ -7,17 +7,18 @@ is read and written, and keeps these names. A record keeps its id unless the hom
 import json
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ..storage.database import Database
 from ..text.jsonable import to_jsonable
 from .context import Context
-from .ledger import ADDED, ALREADY, KNOWN, UPDATED, ImportOutcome, Ledger
+from .ledger import ADDED, ALREADY, KNOWN, UPDATED, ImportOutcome, Ledger, digest
 
 #: A record, or a row.
 Data = dict[str, Any]
 DIFFERENT = ImportOutcome("skipped", "differs from this home's, which is kept")
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class RecordType:
     def fields(self) -> list[str]:
         return self.names.split()
 
-    @property
+    @cached_property
     def has_id(self) -> bool:
         """Whether its rows have ids of their own, which may differ in another home."""
         return self.fields[:1] == ["id"] and not (self.is_history or "id" in self.refers)
@@ -80,7 +81,7 @@ class RecordType:
         row = {name: data[name] for name in self.fields if name in data}
         for name in self.nested.split():
             if row.get(name) is not None:
-                row[name] = to_jsonable(json.dumps(row[name], ensure_ascii=False))
+                row[name] = to_jsonable(_to_json(row[name]))
         return row
 
     def clear(self, db: Database) -> None:
@@ -89,17 +90,19 @@ class RecordType:
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
         """Bring one record in."""
         row = self.row(data)
+        if self.has_id and type(data["id"]) is not int:
+            raise TypeError("its id is not a whole number")
         for name, kind in self.refers.items():
             if row.get(name) is not None:
                 row[name] = ledger.ctx.registry.record_types[kind].id_here(ledger, row[name])
                 if row[name] is None and name in self.identity.split():
                     return ImportOutcome("skipped", f"belongs to a {kind} that is not here")
-        key = (self.name, data.get("id", data.get("number")), *self.identify(row, data))
-        if (row_id := ledger.noted(*key)) is not None:
-            outcome = ALREADY
+        key = digest((self.name, data.get("id", data.get("number")), *self.identify(row, data)))
+        if found := ledger.find_digest(key):
+            row_id, outcome = found[0] or 0, ALREADY
         else:
             row_id, outcome = self.store(ledger, row, data)
-            ledger.note(*key, row_id=row_id)
+            ledger.queue_digest(key, row_id, portable=False)
         if self.has_id:
             if outcome in (ALREADY, KNOWN, UPDATED):
                 ledger.note_matched(self.name, row_id)
@@ -107,7 +110,8 @@ class RecordType:
                 outcome = DIFFERENT if is_different else outcome
             row_id = self.current_id(ledger, row_id)
             if row_id != data["id"] or self.name in ledger.ctx.registry.referred_to:
-                ledger.note("id", ledger.import_id, self.name, data["id"], row_id=row_id)
+                id_key = digest(("id", ledger.import_id, self.name, data["id"]))
+                ledger.queue_digest(id_key, row_id, portable=False)
         return outcome
 
     def id_here(self, ledger: Ledger, exported_id: int) -> int | None:
@@ -115,6 +119,8 @@ class RecordType:
         row_id = ledger.noted("id", ledger.import_id, self.name, exported_id)
         if row_id is None and self.name not in ledger.ctx.registry.referred_to:
             row_id = exported_id
+        if ledger.queue.is_waiting(self.table):
+            ledger.queue.flush()
         found: int | None = ledger.ctx.db.value(
             f"select id from {self.table} where id = :id", id=row_id
         )
@@ -135,11 +141,8 @@ class RecordType:
             replaces = ledger.was_empty and not self.is_history
             otherwise = f"on conflict do {f'update set {changes}' if replaces else 'nothing'}"
             return 0, ADDED if db.insert_row(self.table, row, otherwise) else KNOWN
-        if row["id"] <= db.last_id(self.table):
-            del row["id"]
-        row_id = db.insert(self.table, **row)
-        self.add_parts(ledger, row_id, data)
-        return row_id, ADDED
+        add_parts = partial(self.add_parts, ledger, data=data)
+        return ledger.queue.insert_parent(self.table, row, add_parts), ADDED
 
     def find(self, ledger: Ledger, row: Data, data: Data, before: int) -> int | None:
         """The id of the same row, if it is among those up to `before`."""

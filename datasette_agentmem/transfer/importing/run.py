@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -12,11 +11,11 @@ from itertools import islice
 from pathlib import Path
 
 from ...core.changes.undo import UndoLog
-from ...core.errors import Conflict, InvalidInput, LimitExceeded
+from ...core.errors import InvalidInput
 from ...core.gate import audit
 from ...core.gate.agents import agent_name
 from ...core.gate.gate import Gate
-from ...core.operations.context import Context, NeedsApproval
+from ...core.operations.context import Context
 from ...core.operations.ledger import UNCOUNTED, Importer, ImportOutcome, Ledger
 from ...core.storage.files import PARTIAL
 from ...core.storage.store import Store
@@ -37,6 +36,7 @@ from .history import ImportReport, report
 from .passed_over import PASSED_OVER
 from .throttle import Throttle
 from .walking import Archives
+from .writing import write_records
 
 #: Every record is counted, but only this many are listed with their lines.
 MAX_NOTES = 1000
@@ -189,19 +189,11 @@ def write_chunk(ledger: Ledger, importers: Mapping[type, Importer], chunk: list[
     )
     is_of_files = db.value("select format from imports where id = :id", id=import_id) == PASSED_OVER
     notes = []
-    for record in chunk:
-        try:
-            with db.savepoint():
-                outcome = importers[type(record)](ledger, record)
-        except (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded) as error:
-            outcome = ImportOutcome("skipped", "could not be stored")
-            record.warnings.append(getattr(error, "message", str(error)))
-        except NeedsApproval:
-            outcome = ImportOutcome(
-                "skipped", "would change a memory that is pinned, or that you wrote"
-            )
+    for record, outcome in zip(chunk, write_records(ledger, importers, chunk), strict=True):
         count = record.count if isinstance(record, Skipped) else 1
         results[outcome.result] += count
+        if not record.warnings and outcome.result != "skipped":
+            continue
         where = {"import_id": import_id, "file": record.file, "line": record.line}
         notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]
         if outcome.result == "skipped":

@@ -16,7 +16,8 @@ from ...core.operations.ledger import (
 from ...core.operations.record_types import Data, RecordType
 from ...formats.records import Entry
 
-_MALFORMED = (
+#: What a record with missing fields or values of the wrong type raises.
+MALFORMED = (
     *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
     *(sqlite3.ProgrammingError, sqlite3.InterfaceError),
 )
@@ -29,7 +30,7 @@ def import_entry(ledger: Ledger, entry: Entry) -> ImportOutcome:
             return kind.load(ledger, entry.data)
         unknown = f"a kind of record that this release does not know: {name:.40}"
         return ImportOutcome("skipped", unknown)
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise sqlite3.IntegrityError(f"the record is malformed: {error!r:.200}") from error
 
 

@@ -3,8 +3,9 @@
     python benchmarks/import_floors.py [RECORDS] [NAME ...]
 
 Both sides are CPU time in this process, on a freshly migrated home with its triggers and foreign
-keys on. The import starts from the file. The floor starts from tuples in memory, commits once,
-and writes none of the import's bookkeeping and nothing that only Python can derive.
+keys on, and with the same settings. The import starts from the file.
+The floor starts from tuples in memory and commits once. It writes none of the import's
+bookkeeping, and nothing that only Python can derive, such as the memories' vectors.
 """
 
 import csv
@@ -30,13 +31,13 @@ from datasette_agentmem.core.storage.schema import Table, content_tables
 from datasette_agentmem.core.text.times import format_utc
 from datasette_agentmem.crm.phones import read_phone
 from datasette_agentmem.formats.records import Options
-from datasette_agentmem.transfer.importing.run import import_files
+from datasette_agentmem.transfer.importing.run import import_files, journals_in_memory
 from datasette_agentmem.transfer.portable.exporting import export
 
 ROUNDS = 3
-GIVEN = """Ana Ben Chloé David Elif Farid Grace Hiro Inès Jonas Kavya Liam Mei Noah Olga Priya Quentin
-Rosa Søren Tariq Uma Victor Wei Ximena Yusuf Zoe Adam Bianca Carlos Dana Emma Felix Hannah Ivan
-Julia Kofi Laura Marek Nadia Oscar Paul Rachel Sam Tom""".split()
+GIVEN = """Ana Ben Chloé David Elif Farid Grace Hiro Inès Jonas Kavya Liam Mei Noah Olga Priya
+Quentin Rosa Søren Tariq Uma Victor Wei Ximena Yusuf Zoe Adam Bianca Carlos Dana Emma Felix Hannah
+Ivan Julia Kofi Laura Marek Nadia Oscar Paul Rachel Sam Tom""".split()
 SYLLABLES = "an ber cas dor el fin gar hol is jen kow lam mor nov ol pet ros san tan vic".split()
 PLACES = [
     ("San Francisco", "CA", "United States", "(415) 555-{:04}", "+1 628 2{:02} {:04}"),
@@ -223,7 +224,7 @@ def user_rows(home: Path, empty: Path) -> dict[str, list[Any]]:
 
 
 def time_floor(home: Path, rows: dict[str, list[Any]]) -> float:
-    with closing(Database.open(home / "agentmem.db")) as db:
+    with closing(Database.open(home / "agentmem.db")) as db, journals_in_memory(db):
         start = time.process_time()
         with db.writing():
             for sql, values in rows.items():

@@ -76,7 +76,7 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
         _suggest_duplicates(ctx, contact_id, doubts)
     ledger.queue_digest(keys[0], contact_id)
     for mark in marks:
-        ledger.queue_digest(digest(("mark", mark)), contact_id)
+        ledger.queue_digest(mark, contact_id)
     if person.uid:
         ledger.queue_digest(digest(("uid", person.uid)), contact_id)
     return outcome
@@ -101,9 +101,7 @@ def _suggest_duplicates(ctx: Context, contact_id: int, doubts: dict[int, str]) -
             suggest(ctx, contact_id, other, reason)
 
 
-def _record_keys(
-    ledger: Ledger, person: Person, marks: list[tuple[str, str]]
-) -> list[tuple[Any, ...]]:
+def _record_keys(ledger: Ledger, person: Person, marks: list[bytes]) -> list[tuple[Any, ...]]:
     """The key by which this very record is known again, and any that it may have been given before.
 
     One with no marks has only this key, so its file's name must not count. The first release
@@ -194,20 +192,20 @@ def _join_twins(ledger: Ledger, person: Person, contact: Any, matcher: Matcher) 
     return ctx.db.one("select * from contacts where id = :id", id=contact["id"])
 
 
-def _marks(person: Person) -> list[tuple[str, str]]:
+def _marks(person: Person) -> list[bytes]:
     """What a newer export's record shares with this one, whatever the contact has become."""
     name = str(person.fields.get("name", ""))
     evidence = list(person.emails)
     if name:
         evidence += [re.sub(r"\D", "", phone) for phone in person.phones]
         evidence.append(company_key(str(person.fields.get("company", ""))))
-    return [(fold(name), one) for one in evidence if one]
+    return [digest(("mark", (fold(name), one))) for one in evidence if one]
 
 
-def _imported_as(ledger: Ledger, marks: list[tuple[str, str]]) -> int | None:
+def _imported_as(ledger: Ledger, marks: list[bytes]) -> int | None:
     """The id of the contact, since edited, merged or deleted, that had one of these marks."""
     for mark in marks:
-        contact_id, is_from_this_file = ledger.find("mark", mark) or (None, False)
+        contact_id, is_from_this_file = ledger.find_digest(mark) or (None, False)
         if contact_id and not is_from_this_file:
             return surviving(ledger.ctx, contact_id)
     return None

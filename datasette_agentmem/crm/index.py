@@ -8,28 +8,27 @@ from .names import name_key
 
 def refresh(db: Database) -> None:
     """Index the contacts that triggers have marked, whoever changed them."""
-    for row in db.rows(
+    marked = db.connection.execute(
         """
-        select contact_id, name, company, location, notes, contacts_fts.emails, contacts_fts.tags,
-          (select name from contacts where id = contact_id) as own_name
+        select contact_id, (select name from contacts where id = contact_id),
+          name, company, location, notes, contacts_fts.emails, contacts_fts.tags
         from _contact_summaries cross join contacts_fts on contacts_fts.rowid = contact_id
         where _contact_summaries.extra_terms is null
         """
-    ):
-        contact_id, name = row.pop("contact_id"), row.pop("own_name")
-        terms = extra_terms(" ".join(filter(None, row.values())))
-        if terms:
-            db.run(
-                "update contacts_fts set extra_terms = :terms where rowid = :id",
-                id=contact_id,
-                terms=terms,
-            )
-        db.run(
+    )
+    rows = []
+    for contact_id, name, *texts in marked:
+        terms = extra_terms(" ".join(filter(None, texts)))
+        rows.append({"id": contact_id, "key": name_key(name or ""), "terms": terms})
+    if rows:
+        db.run_many(
+            "update contacts_fts set extra_terms = :terms where rowid = :id",
+            (row for row in rows if row["terms"]),
+        )
+        db.run_many(
             "update _contact_summaries set extra_terms = :terms, name_key = :key "
             "where contact_id = :id",
-            id=contact_id,
-            key=name_key(name or ""),
-            terms=terms,
+            rows,
         )
 
 

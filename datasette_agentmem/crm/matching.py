@@ -4,7 +4,7 @@ Every way of adding people asks this, and differs only in how much evidence it n
 """
 
 import json
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,7 +32,7 @@ class Matcher:
     phones: Sequence[str] = ()
     company: str = ""
 
-    def lookup_values(self) -> set[Hashable]:
+    def lookup_values(self) -> set[str]:
         """Return every value that contacts are looked up by, apart from a uid.
 
         Two people who share none of them cannot be matched with each other.

@@ -4,7 +4,7 @@ SQLite writes out a full-text index's pending changes at the start of every stat
 triggers. That costs more than the row itself, so rows are much cheaper to insert together.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, groupby
 from typing import Any
@@ -31,7 +31,7 @@ class InsertQueue:
         self._rows: dict[str, list[Mapping[str, Any]]] = {}
         self._callbacks: list[Callable[[], object]] = []
         self._last_ids: dict[str, int] = {}
-        self._claims: set[Hashable] = set()
+        self._claims: set[str] = set()
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -66,7 +66,7 @@ class InsertQueue:
     def is_waiting(self, table: str) -> bool:
         return table in self._rows
 
-    def claim(self, values: set[Hashable]) -> None:
+    def claim(self, values: set[str]) -> None:
         """Declare the values that the next record is looked up by, such as its email addresses.
 
         If an earlier record has claimed one of them, the queue is flushed so that it can be found.

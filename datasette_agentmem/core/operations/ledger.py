@@ -34,6 +34,7 @@ _NOTE = f"insert into _import_keys ({', '.join(_COLUMNS)}) values (?, ?, ?, ?)"
 #: In place of a row id, on the notes that an import needs only until it ends.
 _MATCHED = -1
 _SCALARS = {str, int, float, bool, NoneType}
+_SEQUENCES = {tuple, list}
 
 
 class Ledger:
@@ -187,6 +188,7 @@ def drop_matches(db: Database, import_ids: list[int]) -> None:
 
 
 def digest(key: tuple[object, ...]) -> bytes:
+    """Return the hash under which a key is stored."""
     return hashlib.blake2b(encode(key).encode(), digest_size=12).digest()
 
 
@@ -197,7 +199,8 @@ class Encoded(str):
 def encode(value: Any) -> str:
     """A key's stored form. Homes and exports hold hashes of these, so it must never change."""
     kind = type(value)
-    if kind in _SCALARS or (kind in (tuple, list) and _SCALARS.issuperset(map(type, value))):
+    # Most keys are flat, and then `repr` gives the same text as the rules below, only sooner.
+    if kind in _SCALARS or (kind in _SEQUENCES and _SCALARS.issuperset(map(type, value))):
         return repr(value)
     if kind is Encoded:
         return str(value)

@@ -17,6 +17,7 @@ from ...core.gate.agents import agent_name
 from ...core.gate.gate import Gate
 from ...core.operations.context import Context
 from ...core.operations.ledger import UNCOUNTED, Importer, ImportOutcome, Ledger
+from ...core.storage.database import Database
 from ...core.storage.files import PARTIAL
 from ...core.storage.store import Store
 from ...core.text.redaction import redact
@@ -68,6 +69,7 @@ def import_files(
         with (
             rehearsal(gate) if dry_run else nullcontext(gate) as target,
             target.store.connect() as db,
+            journals_in_memory(db),
             closing(UndoLog(db, gate.registry.tables)) as undo_log,
         ):
             throttle = Throttle(target, db, undo_log)
@@ -76,6 +78,19 @@ def import_files(
                 on_start(job.label, number, len(jobs))
                 reports.append(_run(throttle, job, options, owners, agent or job.agent, progress))
             return reports
+
+
+@contextmanager
+def journals_in_memory(db: Database) -> Iterator[None]:
+    """Keep savepoints' copies of pages out of temporary files, as one turn changes few pages.
+
+    Changing the setting drops the connection's temporary tables, so make those inside the block.
+    """
+    db.run("pragma temp_store = memory")
+    try:
+        yield
+    finally:
+        db.run("pragma temp_store = default")
 
 
 def _check_owners(gate: Gate, jobs: list[FileGroup], owners: frozenset[str]) -> None:
@@ -129,11 +144,13 @@ def _run(
         importers |= subject.importers()
         records = subject.arrange(records, ctx.store, owners)
     records = islice(records, position, None)
-    while chunk := list(islice(records, throttle.records)):
+    waiting: list[Record] = []
+    while throttle.read_ahead(waiting, records):
         with throttle.turn() as ctx, ctx.undoable(f"import {import_id}"):
             ctx.registry.refresh(ctx.db)
-            write_chunk(Ledger(ctx, import_id, agent, owners, earlier), importers, chunk)
-            ctx.registry.refresh(ctx.db)
+            for chunk in throttle.chunks(waiting):
+                write_chunk(Ledger(ctx, import_id, agent, owners, earlier), importers, chunk)
+                ctx.registry.refresh(ctx.db)
     with throttle.transaction() as ctx:
         for mark in job.bookmarks:
             import_bookmark(Ledger(ctx, import_id, agent, owners, earlier), mark)

@@ -10,6 +10,10 @@ from .headers import ADDRESS_FIELDS, field_of, header_key, which_address
 from .records import Options, Person, Record, Talk
 
 _NAME_PARTS = ("given", "middle", "family")
+_BIRTH_PARTS = ("birth_year", "birth_month", "birth_day")
+#: The fields that are only part of a value, and are put together once the row has been read.
+_PARTS = {*_NAME_PARTS, *_BIRTH_PARTS}
+_NEVER_DATES = {"phones", *ADDRESS_FIELDS}
 _HONORIFIC = re.compile(
     r"(mr|mrs|ms|miss|mx|dr|prof|sir|herr|frau|m|mme|mlle|sr|sra)\.?", re.IGNORECASE
 )
@@ -30,7 +34,7 @@ class Columns:
         for header, text in cells:
             if header not in self.fields:
                 self.fields[header] = field_of(header, options)
-            if self.fields[header] not in ("phones", *ADDRESS_FIELDS) and text[:20].strip():
+            if self.fields[header] not in _NEVER_DATES and text[:20].lstrip()[:1].isdigit():
                 dates.append(text[:40].strip())
         keys = {header: header_key(header) for header in self.fields}
         used = list(self.fields.values())
@@ -58,33 +62,31 @@ class Columns:
             text, field = values.clean(raw), self.fields.get(header)
             if not text or field == "ignore" or text.startswith("/o="):
                 continue
-            if field in (*_NAME_PARTS, "birth_year", "birth_month"):
+            if field in _PARTS:
                 parts.setdefault(str(field), text)
             elif field == "birthday" and re.fullmatch(r"\d\d?", text):
                 parts.setdefault("birth_day", text)
-            elif field in ADDRESS_FIELDS:
+            elif field and field in ADDRESS_FIELDS:
                 which = which_address(header)
                 # Google puts several addresses in each cell.
                 for number, one in enumerate(text.split(":::")):
                     place = places.setdefault(f"{which} {number}", {})
-                    place[str(field)] = "\n".join(
-                        filter(None, [place.get(str(field)), one.strip()])
-                    )
+                    lines = place.get(field, ""), one.strip()
+                    place[field] = "\n".join(lines) if all(lines) else "".join(lines)
             else:
                 self._fill(person, header, field, text)
         if "name" not in person.fields:
             name = " ".join(parts[part] for part in _NAME_PARTS if part in parts)
             values.fill(person, "name", name, self._options)
-        self._fill_birthday(person, parts)
+        if not parts.keys().isdisjoint(_BIRTH_PARTS):
+            self._fill_birthday(person, parts)
         for place in places.values():
             fill_place(person, place, self._options)
         return values.finished(person)
 
     def _fill_birthday(self, person: Person, parts: dict[str, str]) -> None:
         """Thunderbird and Google's JSON give the year, the month and the day apart."""
-        year, month, day = (
-            parts.get(f"birth_{x}", "").lstrip("0") for x in ("year", "month", "day")
-        )
+        year, month, day = (parts.get(part, "").lstrip("0") for part in _BIRTH_PARTS)
         if month and day:
             text = f"{year or '-'}-{month:0>2}-{day:0>2}"
             values.fill(person, "birthday", text, self._options)

@@ -71,7 +71,7 @@ def _record(columns: Columns, header: list[str], row: Row) -> Record:
     line, cells, problem = row
     if not "".join(cells).strip():
         return Skipped(line=line, reason="empty row", warnings=[problem] if problem else [])
-    if [cell.strip() for cell in cells] == header:
+    if list(map(str.strip, cells)) == header:
         return Skipped(line=line, reason="the header again")
     if _TOTAL.fullmatch(" ".join(cells).strip()):
         return Skipped(line=line, reason="a row of totals")

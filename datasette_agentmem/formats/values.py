@@ -16,6 +16,8 @@ from .records import Options, Person, Record, Skipped
 MAX_VALUE_CHARS = 200_000
 
 _ADDRESS = re.compile(r"""(?<![^\s<>,;:()\[\]"])[^\s@<>,;:()\[\]"]+@[^\s@<>,;:()\[\]"?]+""")
+#: The end of an address that a slash or a bar joins to the next one.
+_JOINED_ADDRESS = re.compile(r"(@[\w.-]+)[/|]")
 _INVISIBLE = re.compile("[\0\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 # A terminal's colours, movements, titles and links, as text copied from one has them.
 _TERMINAL_CODE = re.compile(r"(\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)")
@@ -55,7 +57,7 @@ def profile_id(url: str) -> str | None:
 
 
 def addresses_in(text: str) -> list[str]:
-    apart = re.sub(r"(@[\w.-]+)[/|]", r"\1 ", clean(text))
+    apart = _JOINED_ADDRESS.sub(lambda match: f"{match[1]} ", clean(text))
     found = (match.lower().strip(".'") for match in _ADDRESS.findall(apart))
     return [address for address in found if len(address) <= 254 and "@" in address[1:-1]]
 
@@ -155,7 +157,7 @@ def _read_day_of_death(text: str, options: Options) -> str:
 def _tidied(name: str, text: str) -> str:
     if name in _NEVER_PLACEHOLDERS and _PLACEHOLDER.fullmatch(text):
         return ""
-    if name in ("phones", *_RANGES):
+    if name == "phones" or name in _RANGES:
         return unicodedata.normalize("NFKC", text)
     # macOS writes an accent apart from its letter.
     text = unicodedata.normalize("NFC", text)
@@ -204,7 +206,7 @@ def _phones_in(text: str) -> list[str]:
     for part in re.split(r":::|\n|;(?!ext|phone-context|isub)", text):
         # A slash or a comma may also set off an area code or an extension.
         pieces = re.split(r"[/,|]| or ", part)
-        is_list = all(len(re.findall(r"\d", piece)) >= 7 for piece in pieces)
+        is_list = len(pieces) > 1 and all(len(re.findall(r"\d", one)) >= 7 for one in pieces)
         numbers += filter(None, map(str.strip, pieces if is_list else [part]))
     if not all(re.search(r"\d", number) for number in numbers) or "E+" in text.upper()[-5:]:
         raise ValueError(f"{text[:60]!r} is not a phone number")

@@ -209,10 +209,12 @@ def encode(value: Any) -> str:
     if kind is list:
         return f"[{', '.join(map(encode, value))}]"
     if kind is dict:
+        if _SCALARS.issuperset(map(type, (*value, *value.values()))):
+            return repr(value)
         return "{" + ", ".join(f"{encode(k)}: {encode(v)}" for k, v in value.items()) + "}"
     raise TypeError(f"A {kind.__name__} cannot be part of an import key")
 
 
 def labelled(label: str, /, **fields: Any) -> Encoded:
     """Named values as one part of a key."""
-    return Encoded(f"{label}({', '.join(f'{name}={encode(v)}' for name, v in fields.items())})")
+    return Encoded(f"{label}({', '.join([f'{name}={encode(v)}' for name, v in fields.items()])})")

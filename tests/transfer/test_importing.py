@@ -4,7 +4,9 @@ import csv
 import io
 import json
 import os
-import time
+import shutil
+from contextlib import closing
+from itertools import repeat
 from pathlib import Path
 from random import Random
 
@@ -15,12 +17,23 @@ from support import column, refused, run
 
 from datasette_agentmem.core.changes.undo import UndoLog
 from datasette_agentmem.core.storage.database import Database
+from datasette_agentmem.core.storage.store import Store
 from datasette_agentmem.core.text.tags import tag_key
 from datasette_agentmem.formats import mail
 from datasette_agentmem.transfer.importing import throttle
 
 # Fixtures
 load, load_text = importing_support.load, importing_support.load_text
+
+
+@pytest.fixture(scope="module")
+def migrated_file(migrated_file, tmp_path_factory):
+    """An empty store that is already in the samples' time zone, which is slow to change to."""
+    folder = tmp_path_factory.mktemp("zoned")
+    shutil.copy(migrated_file, folder)
+    (folder / "config.toml").write_text(SETTINGS)
+    with closing(Store(folder)) as store, store.connect():
+        return folder / migrated_file.name
 
 
 @pytest.mark.parametrize("name", CONTACT_FILES)
@@ -130,6 +143,7 @@ def test_users_edits_outlast_a_newer_export(load_text, owner):
 
 def test_interrupted_import_resumes(load, owner, monkeypatch):
     monkeypatch.setattr(throttle, "MAX_RECORDS", 3)
+    monkeypatch.setattr(throttle, "_MAX_CHUNKS_PER_TURN", 1)
 
     def stop(share):
         if share > 0.6:
@@ -352,18 +366,46 @@ def test_the_order_of_the_files_does_not_change_the_answer(load, agent, owner, s
     assert everyone(agent) == []
 
 
-def test_an_import_takes_shorter_turns_while_others_write(gate, agent):
-    db = Database.open(gate.store.path)
-    sharing = throttle.Throttle(gate, db, UndoLog(db, {}))
+class FakeTime:
+    """Stands in for the `time` module, so that a turn takes exactly as long as a test says."""
 
-    def turn():
-        with sharing.turn():
-            time.sleep(0.2)
-        return sharing.records
+    now = 0.0
 
-    assert [turn(), turn()] == [throttle.MAX_RECORDS] * 2
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+
+
+@pytest.fixture
+def take_turn(gate, monkeypatch):
+    """Takes a turn whose chunks each last some seconds.
+
+    Returns how many chunks it had, and how many records the next chunk will have.
+    """
+    monkeypatch.setattr(throttle, "time", fake_time := FakeTime())
+    with closing(Database.open(gate.store.path)) as db:
+        sharing, waiting = throttle.Throttle(gate, db, UndoLog(db, {})), []
+
+        def take_turn(seconds):
+            sharing.read_ahead(waiting, repeat(None))
+            with sharing.turn():
+                chunks = [fake_time.sleep(seconds) for _ in sharing.chunks(waiting)]
+            return len(chunks), sharing.records
+
+        yield take_turn
+
+
+def test_an_import_takes_shorter_turns_while_others_write(take_turn, agent):
+    assert [take_turn(0.2), take_turn(0.2)] == [(1, throttle.MAX_RECORDS)] * 2
     agent.remember("Someone else is here")
-    shortened = turn()
+    _, shortened = take_turn(0.2)
     assert shortened <= throttle.MAX_RECORDS / 2
-    assert turn() == shortened * 2
-    db.close()
+    assert take_turn(0.2) == (1, shortened * 2)
+
+
+def test_quick_chunks_share_a_turn_unless_others_write(take_turn, agent):
+    assert [take_turn(seconds)[0] for seconds in (0.001, 0.05, 0.09)] == [8, 3, 1]
+    agent.remember("Someone else is here")
+    assert take_turn(0.001)[0] == 1

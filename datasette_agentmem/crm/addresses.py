@@ -45,7 +45,7 @@ def holders(ctx: Context, address: str) -> list[int]:
 
 
 def last_added(db: Database) -> int:
-    """It goes up whenever a contact gets an address."""
+    """Return the highest id given to an email address, which rises whenever one is added."""
     return db.last_id("contact_emails")
 
 
@@ -55,7 +55,7 @@ def added_since(db: Database, last: int, limit: int) -> list[str]:
 
 
 def surviving(ctx: Context, contact_id: int) -> int:
-    """The contact that an id now means, after any merges."""
+    """Return the id of the contact that this one was merged into, or its own if it was not."""
     merged = "select contact_id from _merged_contacts where merged_id = :id"
     while successor := ctx.db.value(merged, id=contact_id):
         contact_id = successor
@@ -63,7 +63,7 @@ def surviving(ctx: Context, contact_id: int) -> int:
 
 
 def is_among(address: str, addresses: frozenset[str]) -> bool:
-    """owner+notes@example.com is owner@example.com, and Gmail ignores dots as well."""
+    """Return whether an address is in a set, ignoring "+suffixes", and dots in Gmail names."""
     return address in addresses or mailbox(address) in _mailboxes(addresses)
 
 

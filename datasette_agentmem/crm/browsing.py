@@ -15,7 +15,7 @@ from .paging import Keyset, Neighbours, TwoWayPage, marker
 from .phones import has_digits, is_phone
 from .places import in_place
 
-# A summary holds the latest past interaction, unless time has overtaken it.
+# The summary has the latest past interaction, unless a future one has since come to pass.
 _LAST_AT = """iif(last_at <= :now and next_at > :now, last_at, coalesce((
   select max(occurred_at) from interactions
   where contact_id = summary.contact_id and occurred_at <= :now
@@ -43,7 +43,7 @@ _INSIDE_WORDS = """
       '%s %s %s %s %s', name, nickname, replace(trim(emails, '[]'), '"', ''), company, notes
     )), :folded)
 """
-#: The condition is that of the index of names.
+#: The condition is always true. It is there so that SQLite uses the partial index of names.
 _EVERYONE = "contacts where created_at != ''"
 _NAME = ("name collate nocase", "id")
 _BY_NAME = Keyset(_NAME)
@@ -106,12 +106,12 @@ def browse(ctx: Context, args: BrowseContacts) -> BrowsedContacts:
 
 
 def starting_at(letter: str) -> str:
-    """The page, of a list by name, whose names start at a letter."""
+    """Return the marker of the page that starts at a letter, in a list sorted by name."""
     return marker([letter, 0])
 
 
 def listed(ctx: Context, ids: list[int]) -> list[Any]:
-    """These contacts in this order, each a `BrowsedContact`."""
+    """Load contacts in the order of `ids`, each as a `BrowsedContact`."""
     rows = ctx.db.rows(
         f"""
         select contacts.id, name, title, company, location, relationship_strength, emails, tags,

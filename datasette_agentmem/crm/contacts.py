@@ -248,7 +248,8 @@ def delete_contact(ctx: Context, args: DeleteContact) -> Saved:
         ctx.erases("interactions", row_id, [])
     ctx.db.run("delete from contacts where id = :id", id=contact_id)
     ctx.erases("contacts", contact_id, [])
-    # What would let an import or a merge be undone holds their details too.
+    # The undo entries of imports and merges also hold the contact's details, so they are erased
+    # too.
     undo.erase_values(ctx.db, "contacts", contact_id)
     merged = """
         with recursive merged (id) as (
@@ -304,7 +305,7 @@ def _differing(contact: Any, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _overwritten(contact: Any, fields: dict[str, Any]) -> list[str]:
-    """The fields in which something would be lost. Adding to notes or nicknames loses nothing."""
+    """Return the fields that would lose a value. Extending notes or nicknames loses nothing."""
     stand_ins = (contact["company"], *contact["emails"])
     return [
         name

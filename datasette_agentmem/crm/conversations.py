@@ -1,4 +1,4 @@
-"""Importing mail, and logging it or a meeting as having talked to someone."""
+"""Importing mail, and logging a message or a meeting as an interaction with each contact."""
 
 import pickle
 import tempfile
@@ -23,7 +23,10 @@ MAX_RECIPIENTS = 30
 def sent_first(
     records: Iterable[Record], owner_emails: frozenset[str], folder: Path
 ) -> Iterator[Record]:
-    """The records, received mail last: it counts if the owner has ever written to its sender."""
+    """Yield the records with received mail last.
+
+    Received mail is logged only if its sender is a contact, and sent mail creates contacts.
+    """
     with tempfile.TemporaryFile(dir=folder) as held:
         count = 0
         for record in records:
@@ -93,7 +96,7 @@ def log_talk(
 
 
 def _meant_by(ledger: Ledger, party: Party) -> list[int]:
-    """The holders of an address. Where it is shared, the name on the message may pick one."""
+    """Return the contacts with an address. If several share it, the sender's name may pick one."""
     matcher = Matcher(ledger.ctx, party.name, [party.address])
     named = matcher.by_address_and_name() if party.name and matcher.holder_ids[1:] else []
     return [contact["id"] for contact in named] or matcher.holder_ids

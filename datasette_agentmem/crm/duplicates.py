@@ -1,4 +1,4 @@
-"""Noticing that a contact who has just been added may be one who was already there."""
+"""Finding existing contacts that a newly added one may duplicate."""
 
 import json
 
@@ -26,7 +26,7 @@ class PossibleDuplicate(TypedDict):
 def file_duplicates(
     ctx: Context, contact_id: int, name: str, phones: list[str]
 ) -> list[PossibleDuplicate]:
-    """Suggest each as a pair with this contact, unless the owner has told the two apart."""
+    """Record and return a contact's possible duplicates, except those the owner has dismissed."""
     reasons = Matcher(ctx, name, phones=phones).doubts()
     for other, reason in _similarly_named(ctx, name).items():
         reasons.setdefault(other, reason)
@@ -56,7 +56,7 @@ def file_duplicates(
 
 
 def _similarly_named(ctx: Context, name: str) -> dict[int, str]:
-    """Bob Hale and Robert J. Hale. A first name alone is too little to go on."""
+    """Find names like this one, such as Bob Hale for Robert J. Hale. It must have two words."""
     parts = [word for word in own_words(given_name_first(name)) if word not in GENERATIONS]
     found = {}
     for row in with_words(ctx, parts[-1:], "AND", _COMPARED) if parts[1:] else ():

@@ -1,8 +1,8 @@
-"""Calendar events: which count as meetings, and keeping each in step with its calendar.
+"""Calendar events: deciding which count as meetings, and keeping them in step with the calendar.
 
-An old meeting is only interactions. A recent or coming one also has a row in `events`, which holds
-what its calendar last said. Where that row or its interactions differ from that, the owner has
-edited them, and the calendar no longer has a say.
+An old meeting is stored only as interactions. A recent or future one also has a row in `events`,
+with what its calendar last said. If that row or its interactions no longer match that, the owner
+has edited them, and the calendar does not change them again.
 """
 
 import hashlib
@@ -64,7 +64,7 @@ def import_meeting(ledger: Ledger, meeting: Meeting) -> ImportOutcome:
 
 
 def import_series(ledger: Ledger, series: Series) -> ImportOutcome:
-    """Take back the occurrences that a series no longer has."""
+    """Cancel the stored occurrences that a series no longer has."""
     events = ledger.ctx.db.rows(
         "select * from events where series = :series and starts_at > :since",
         series=series.series,
@@ -83,7 +83,7 @@ def import_series(ledger: Ledger, series: Series) -> ImportOutcome:
 
 
 def import_index(ledger: Ledger, index: CalendarIndex) -> ImportOutcome:
-    """Take back the coming events that have been deleted from a calendar."""
+    """Cancel the future events that have been deleted from a calendar."""
     db = ledger.ctx.db
     sql = "select distinct series from events where calendar = :calendar"
     earlier = (
@@ -104,7 +104,7 @@ def import_index(ledger: Ledger, index: CalendarIndex) -> ImportOutcome:
 
 
 def drop_coming(ctx: Context, calendar: str) -> None:
-    """Take back a calendar's coming events, when nothing will say any more whether they hold."""
+    """Cancel a calendar's future events, because it will no longer be synced."""
     index = CalendarIndex(calendar=calendar, series=frozenset(), since=ctx.now)
     import_index(Ledger(ctx, 0, ctx.caller.name, frozenset(), []), index)
 
@@ -115,7 +115,10 @@ def _is_new(ledger: Ledger, series: str) -> bool:
 
 
 def _absence(meeting: Meeting, owners: frozenset[str]) -> str | None:
-    """Why the owner is not in a meeting. A lone name does not say who else is."""
+    """Return the reason why the owner is not in a meeting, or None if they are.
+
+    If only one attendee is listed, the list may be incomplete, so the owner is assumed to attend.
+    """
     own = [party for party in meeting.parties if is_among(party.address, owners)]
     if any(party.declined for party in own):
         return "you declined"
@@ -125,7 +128,7 @@ def _absence(meeting: Meeting, owners: frozenset[str]) -> str | None:
 
 
 def _present(meeting: Meeting, owners: frozenset[str]) -> tuple[list[Party], str]:
-    """Whom the owner talks to in a meeting, and the reason to give if that is no contact."""
+    """Return a meeting's other attendees, and the reason to report if none is a contact."""
     others = [party for party in meeting.parties if not is_among(party.address, owners)]
     if len(meeting.parties) > MAX_ATTENDEES:
         return [], f"more than {MAX_ATTENDEES} people"
@@ -143,7 +146,7 @@ def _values(meeting: Meeting, known: list[Party]) -> dict[str, Any]:
         "day": meeting.day,
     }
     return shown | {
-        # A year of a weekly meeting would crowd all else out of a contact's history.
+        # Later occurrences are not logged yet, or a weekly meeting would fill a contact's history.
         "state": "logged" if known and not meeting.is_later else "listed",
         "attendees": json.dumps(sorted(party.address for party in known), ensure_ascii=False),
         "digest": _digest(shown),
@@ -169,7 +172,8 @@ def _follow(
 ) -> ImportOutcome:
     values, origin = _values(meeting, known), _origin(meeting)
     if event["state"] != "cancelled" and not (event["calendar"] or "file").startswith("file"):
-        # The account that has it will say when it is deleted, which a file may never do.
+        # The event stays with its account, which reports deletions. A file may never be imported
+        # again.
         origin["calendar"] = event["calendar"]
     if all(event[name] == values[name] for name in ("digest", "state", "attendees")):
         if any(event[name] != value for name, value in origin.items()):
@@ -184,7 +188,7 @@ def _follow(
 
 
 def _cancel(ledger: Ledger, event: dict[str, Any], sequence: int | None) -> bool:
-    """The row stays, so that an older copy of the calendar cannot bring the event back."""
+    """Mark an event cancelled. Its row stays, so an older copy of the calendar cannot re-add it."""
     if event["state"] == "cancelled" or not _withdraw(ledger, event):
         return False
     ledger.ctx.db.update("events", event["id"], state="cancelled", sequence=sequence)
@@ -192,7 +196,7 @@ def _cancel(ledger: Ledger, event: dict[str, Any], sequence: int | None) -> bool
 
 
 def _withdraw(ledger: Ledger, event: dict[str, Any]) -> bool:
-    """Remove an event's interactions. False, with nothing done, if the owner has edited it."""
+    """Remove an event's interactions. If the owner has edited any, do nothing and return False."""
     if event["digest"] != _digest(event):
         return False
     logged = {
@@ -210,7 +214,7 @@ def _withdraw(ledger: Ledger, event: dict[str, Any]) -> bool:
 
 
 def _interactions(ctx: Context, event: dict[str, Any], address: str) -> list[int]:
-    """An attendee's interactions that are still just as the event made them."""
+    """Return the ids of an attendee's interactions for an event, if they are unedited."""
     return ctx.db.column(
         """
         select max(id) from interactions

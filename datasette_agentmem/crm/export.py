@@ -1,4 +1,4 @@
-"""The CRM's records in the export, and how a home knows each again."""
+"""The CRM's record types in the export, and how each is matched with existing rows."""
 
 from ..core.changes.undo import find_deleted
 from ..core.operations.ledger import ADDED, ImportOutcome, Ledger
@@ -16,13 +16,13 @@ _TAG_BY_NAME = RecordType("tag", "tags", "name", identity="name")
 
 
 class _Tags(RecordType):
-    """Their ids are exported for the owner's tables to refer to. Older exports have only names."""
+    """Tags have ids so that the owner's tables can refer to them. Older exports have only names."""
 
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
         return super().load(ledger, data) if "id" in data else _TAG_BY_NAME.load(ledger, data)
 
     def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
-        """They come in order of name, so in an empty home a lower id is not a used one."""
+        """Keep a tag's id in an empty home. Tags are sorted by name, so ids come in any order."""
         if ledger.was_empty and ledger.ctx.db.insert_row("tags", row, "on conflict do nothing"):
             return row["id"], ADDED
         return super().store(ledger, row, data)
@@ -56,7 +56,7 @@ class _Contacts(RecordType):
         return merged_away or next(alike, None)
 
     def fill(self, ledger: Ledger, row_id: int, row: Data, data: Data) -> bool:
-        """Only a contact that this home got elsewhere. One with the same uid is left as it is."""
+        """Fill in a contact that came from elsewhere. One with the same uid is left unchanged."""
         contact = ledger.ctx.db.one("select * from contacts where id = :id", id=row_id)
         person = Person(
             fields={name: row[name] for name in (*FIELDS, "snoozed_until") if row.get(name)},
@@ -77,7 +77,8 @@ class _Interactions(RecordType):
         found = super().find(ledger, row, data, before)
         if found or not ledger.is_matched("contact", row["contact_id"]):
             return found
-        # The same one, written in the same second, that a merge has put on another contact.
+        # A merge may have moved the interaction to another contact, so look for one that is
+        # otherwise identical.
         moved = ledger.ctx.db.column(
             """
             select id from interactions

@@ -29,7 +29,8 @@ _STATES = {
         QLD Queensland, SA South Australia, TAS Tasmania, VIC Victoria, WA Western Australia""",
     "GB": "ENG England, SCT Scotland, WLS Wales, NIR Northern Ireland",
 }
-#: Alone, these codes are likelier to be the country than the state. The rest are the state.
+#: By themselves, these codes more often mean the country than the state. Other codes mean the
+#: state.
 _COUNTRY_FIRST = {"de", "nl", "pe", "sa", "sk"}
 _COUNTRIES = """
     US USA/United States of America, GB UK/United Kingdom/Great Britain/Britain/GBR, CA CAN,
@@ -39,7 +40,8 @@ _COUNTRIES = """
     IT Italia/ITA, JP JPN/日本, KR Korea/Republic of Korea, MX MEX, NL Holland/Nederland/NLD,
     NO Norge, NZ NZL, PL Polska, PT PRT, SE Sverige/SWE, TR Türkiye/Turkey, VN Viet Nam
 """
-# The town that is meant when no region is given. Names as divided as Cambridge are left out.
+# These are the towns that are meant when no region is given. Ambiguous names such as Cambridge are
+# left out.
 _TOWNS = """
     US-CA San Francisco/Los Angeles/San Diego/San Jose/Oakland/Berkeley/Palo Alto/Sacramento
     /Mountain View/Menlo Park/Santa Monica, US-WA Seattle, US-OR Portland, US-DC Washington,
@@ -58,7 +60,7 @@ _TOWNS = """
     IN Mumbai/Delhi/Bengaluru/Chennai/Pune, CN Beijing/Shenzhen, JP Osaka/Kyoto,
     BR Rio de Janeiro, ZA Cape Town, NZ Wellington, AE Abu Dhabi, CO Medellín, AR Buenos Aires
 """
-#: Beside those in the owner's `place_aliases`.
+#: These are built-in aliases, in addition to those in the owner's `place_aliases`.
 OTHER_NAMES = {
     "bay area": "san francisco",
     "bangalore": "bengaluru",

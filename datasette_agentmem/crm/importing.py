@@ -1,4 +1,4 @@
-"""Importing a person: finding who they already are, and filling in only what is missing."""
+"""Importing a person: finding their contact or creating one, and adding only what it lacks."""
 
 import json
 import re
@@ -102,10 +102,10 @@ def _suggest_duplicates(ctx: Context, contact_id: int, doubts: dict[int, str]) -
 
 
 def _record_keys(ledger: Ledger, person: Person, marks: list[bytes]) -> list[tuple[Any, ...]]:
-    """The key by which this very record is known again, and any that it may have been given before.
+    """Return the record's ledger key, followed by any that earlier releases may have given it.
 
-    One with no marks has only this key, so its file's name must not count. The first release
-    counted that name in every key.
+    A record without marks can be recognised only by this key, so the key leaves out the file's
+    name, which may change. The first release included that name in every key.
     """
     # Two rows of one file with nothing but the same name may still be two people.
     only_a_name = not (person.emails or person.phones or person.uid or "company" in person.fields)
@@ -142,11 +142,11 @@ def _talk_key(talk: Talk) -> Encoded:
 
 
 def _match(ledger: Ledger, person: Person, matcher: Matcher) -> tuple[Any, dict[int, str]]:
-    """The contact that a record is, if any, and others that it just might be."""
+    """Return the contact that a record matches, if any, and its possible duplicates."""
     ctx = ledger.ctx
 
     def first(contacts: list[Any]) -> Any:
-        """Two records of one of our own exports are two contacts, however alike."""
+        """Return the first contact, but never join two records of one of our own exports."""
         others = (c for c in contacts if not (person.is_ours and ledger.added("contacts", c["id"])))
         return next(others, None)
 
@@ -154,7 +154,8 @@ def _match(ledger: Ledger, person: Person, matcher: Matcher) -> tuple[Any, dict[
         noted = ledger.noted("uid", person.uid)
         if found := matcher.by_uid(person.uid, noted and surviving(ctx, noted)):
             return found[0], {}
-    # An address is one person's, unless this very file gave it to someone clearly different.
+    # A shared address means the same person, unless this file has already given it to someone with
+    # a clearly different name.
     sharing = matcher.by_address
     is_free = len(sharing) == 1 and not ledger.find("seen", sharing[0]["id"], ledger.import_id)
     if contact := first(matcher.by_address_and_name() or (sharing if is_free else [])):
@@ -168,14 +169,14 @@ def _match(ledger: Ledger, person: Person, matcher: Matcher) -> tuple[Any, dict[
 
 
 def _join_twins(ledger: Ledger, person: Person, contact: Any, matcher: Matcher) -> Any:
-    """Merge the namesakes that this record shows to be one person.
+    """Merge the contacts with the same name that this record shows to be one person.
 
-    Without this, who is who would depend on the order in which files are imported.
+    Without this, the result would depend on the order in which files are imported.
     """
     ctx = ledger.ctx
     for twin in matcher.twins_of(contact):
         pair = sorted((contact["id"], twin["id"]))
-        # Once only, so that a merge which the owner has reversed stays reversed.
+        # A pair is merged only once, so that a merge which the owner has reversed stays reversed.
         if not any(ledger.added("contacts", one) for one in pair) and ledger.first_time(
             "joined", *pair
         ):
@@ -193,7 +194,11 @@ def _join_twins(ledger: Ledger, person: Person, contact: Any, matcher: Matcher) 
 
 
 def _marks(person: Person) -> list[bytes]:
-    """What a newer export's record shares with this one, whatever the contact has become."""
+    """Return ledger keys that pair the person's name with each address, number and company.
+
+    These marks recognise the person in a newer file, even if their contact has since been edited,
+    merged or deleted.
+    """
     name = str(person.fields.get("name", ""))
     evidence = list(person.emails)
     if name:
@@ -203,7 +208,7 @@ def _marks(person: Person) -> list[bytes]:
 
 
 def _imported_as(ledger: Ledger, marks: list[bytes]) -> int | None:
-    """The id of the contact, since edited, merged or deleted, that had one of these marks."""
+    """Return the id of the contact that an earlier import gave one of these marks."""
     for mark in marks:
         contact_id, is_from_this_file = ledger.find_digest(mark) or (None, False)
         if contact_id and not is_from_this_file:

@@ -1,4 +1,4 @@
-"""Filling in the contact search terms that SQL cannot work out."""
+"""Computing the contact search terms and keys that SQL triggers cannot."""
 
 from ..core.storage.database import Database
 from ..core.text.folding import extra_terms

@@ -44,7 +44,7 @@ def log_interaction(ctx: Context, args: LogInteraction) -> Saved:
         agent=ctx.caller.name,
         now=ctx.now,
     )
-    # Reports are right without this, but quicker when no summary has been overtaken by time.
+    # Reports are correct without this, but they are faster when the summaries are up to date.
     ctx.db.run(
         """
         insert into _recount_contact

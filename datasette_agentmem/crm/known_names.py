@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..core.text.folding import fold, words
 from .names import TITLES
 
-#: How well a name fits. Only the contacts that it fits best are meant by it.
+#: How well a name fits, from worst to best. A name refers only to the contacts that it fits best.
 NO_FIT, RESPACED_PART, RESPACED, PART, REORDERED, WHOLE = range(6)
 
 _POSSESSIVE = re.compile(r"\w+['’]s\b")
@@ -29,18 +29,21 @@ def split_nicknames(nickname: str | None) -> list[str]:
 
 @lru_cache(maxsize=256)
 def name_words(name: str) -> list[str]:
-    """Folded, and without a title such as Dr. Jr and Sr stay, as they tell people apart."""
+    """Return a name's folded words without titles. Jr and Sr stay, as they tell people apart."""
     every = words(name)
     return [word for word in every if word not in TITLES] or every
 
 
 def own_words(name: str) -> list[str]:
-    """The words that name this person: none of an address's, and not the Ana of "Ana's mum"."""
+    """Return the words that name this person.
+
+    An email address has none, and the possessive in "Ana's mum" is left out.
+    """
     return [] if "@" in name else name_words(_POSSESSIVE.sub("", name))
 
 
 def name_fit(asked: str, name: str, nickname: str | None, extra: str) -> int:
-    """This is also called from SQL."""
+    """Return how well `asked` fits a contact, from NO_FIT to WHOLE. This is also called from SQL."""
     whole, nicknames = names_of(name, nickname, extra)
     wanted = name_words(asked)
     if "@" in asked or not wanted:

@@ -100,7 +100,7 @@ def _best(name: str, rows: list[Any]) -> list[int]:
 
 
 def _nearest(name: str, rows: list[Any]) -> list[int]:
-    """Those whose name this may be a misspelling, a short form or a longer form of."""
+    """Find the contacts whose name this may be a misspelling or another form of."""
     typed = name_words(name)
     matcher = SequenceMatcher(b=" ".join(typed))
     scores: dict[int, float] = {}
@@ -122,7 +122,7 @@ def _nearest(name: str, rows: list[Any]) -> list[int]:
 
 
 def _described(ctx: Context, ids: list[int]) -> str:
-    """Each contact with what tells it from its namesakes."""
+    """List contacts for an error message, with details that tell those of one name apart."""
     rows = ctx.db.rows(
         """
         select name, 'id ' || contacts.id, company, json_extract(emails, '$[0]'), location,

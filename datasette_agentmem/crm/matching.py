@@ -1,6 +1,6 @@
-"""Which contacts a person might be, from the strongest evidence to the weakest.
+"""Finding the contacts that a person might be, from the strongest evidence to the weakest.
 
-Every way of adding people asks this, and differs only in how much evidence it needs.
+Every way of adding people uses this. They differ only in how much evidence they require.
 """
 
 import json
@@ -24,7 +24,7 @@ _BY_PHONE = (
 
 @dataclass
 class Matcher:
-    """Its methods give rows of `contacts`. Names are matched as of the index's last refresh."""
+    """Its methods return rows of `contacts`. Call `index.refresh` before matching by name."""
 
     ctx: Context
     name: str = ""
@@ -40,7 +40,7 @@ class Matcher:
         return {self._keys["key"], *map(mailbox, map(str.lower, self.emails)), *self._digits} - {""}
 
     def by_uid(self, uid: str, known_as: int | None = None) -> list[Any]:
-        """`known_as` is the contact that an earlier file with this uid became."""
+        """Find a contact by uid. `known_as` is the one that an earlier file with this uid became."""
         return [
             contact
             for contact in self._load("id = :id or uid = :uid", id=known_as, uid=uid)
@@ -57,11 +57,11 @@ class Matcher:
         return self._load(among, ids=json.dumps(self.holder_ids)) if self.holder_ids else []
 
     def by_address_and_name(self) -> list[Any]:
-        """A household may share an address, and then the name picks one of them."""
+        """Find contacts with the address and a compatible name, as a household may share one."""
         return [one for one in self.by_address if could_be_one_person(self.name, one["name"])]
 
     def by_name_and_details(self) -> list[Any]:
-        """Namesakes with the same phone, and then those at the same company."""
+        """Find contacts with the same name and phone, then with the same name and company."""
         if not self.namesakes:
             return []
         company = company_key(self.company)
@@ -76,7 +76,7 @@ class Matcher:
         ]
 
     def by_name_and_birthday(self, birthday: str) -> list[Any]:
-        """Only a whole date will do: among many namesakes, two share a day of the year."""
+        """Find contacts with the same name and date of birth. Without a year it is too weak."""
         if not (self.name and birthday[:4].isdigit()):
             return []
         return [
@@ -87,7 +87,7 @@ class Matcher:
         ]
 
     def doubts(self) -> dict[int, str]:
-        """Those who just might be the same person, each with the reason."""
+        """Return the ids of contacts who might be the same person, each with the reason."""
         if not self.name:
             return {}
         found = {contact["id"]: "the same name" for contact in self.namesakes}
@@ -97,7 +97,10 @@ class Matcher:
         return found
 
     def twins_of(self, contact: Any) -> list[Any]:
-        """Its namesakes that these details fit too, unless the owner has told them apart."""
+        """Find others with this contact's name who also match this person.
+
+        A pair that the owner has marked as different people is left out.
+        """
         if name_key(contact["name"]) != name_key(self.name):
             return []
         self.ctx.db.define(company_key)

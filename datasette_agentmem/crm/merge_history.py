@@ -1,4 +1,4 @@
-"""`crm.list_merges`: who has been folded into one contact, and who might be."""
+"""`crm.list_merges`: the contacts that were merged into one, and its possible duplicates."""
 
 from typing_extensions import TypedDict
 

@@ -1,4 +1,4 @@
-"""Two contacts that are one person: suggestions, the merge, and taking a merge back."""
+"""Duplicate contacts: suggesting pairs, merging them, and reversing a merge."""
 
 import json
 from typing import Any
@@ -17,7 +17,7 @@ from .fields import FIELDS, USUAL_STRENGTH
 from .known_names import split_nicknames
 from .lookup import ContactRef, find_contact
 
-#: The tables of what a contact has, each with the column that is unique within one contact.
+#: The tables of a contact's child rows, each with the column that is unique within one contact.
 BELONGINGS = {
     "contact_emails": "email",
     "contact_phones": "digits",
@@ -149,7 +149,10 @@ def unmerge_contacts(ctx: Context, args: Unmerge) -> Saved:
 
 
 def _drop_differing(ctx: Context, kept: int, merged_id: int) -> None:
-    """Reverting leaves `extra` alone if it has changed since, as it does in a later merge."""
+    """Remove the values that a merge put in `extra`.
+
+    `revert` does not restore `extra` if it has changed since, such as in a later merge.
+    """
     extra = json.loads(ctx.db.value("select extra from contacts where id = :id", id=kept))
     own = {k: v for k, v in extra.items() if not k.endswith(f" of contact {merged_id}")}
     if own != extra:

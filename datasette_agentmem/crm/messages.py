@@ -43,7 +43,10 @@ def import_message(ledger: Ledger, message: Message) -> ImportOutcome:
 
 
 def _contact(ledger: Ledger, profile: Profile) -> dict[int, str]:
-    """The id of the one contact that a profile is, if any, with a name for it that merges keep."""
+    """Find the one contact that a profile matches.
+
+    Returns its id, mapped to an identifier that stays the same if it is merged, or an empty dict.
+    """
     ctx, uid = ledger.ctx, profile.uid
     for spelling in dict.fromkeys([uid, unquote(uid), uid.lower()]) if uid else ():
         if noted := ledger.noted("uid", spelling):

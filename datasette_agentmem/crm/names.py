@@ -28,32 +28,36 @@ _SAME_NAME = {
 
 
 def name_key(name: str) -> str:
-    """The same whatever the order, case, accents and honorifics."""
+    """Return a key for a name that ignores word order, case, accents and honorifics."""
     return " ".join(sorted(word for word in words(name) if word not in _TRIMMINGS)) or name
 
 
 def company_key(company: str | None) -> str:
-    """Empty where the words name no one employer, as "Self-employed" does not."""
+    """Return a key for comparing companies. It is empty for the likes of "Self-employed"."""
     key = " ".join(word for word in words(company or "") if word not in _LEGAL_FORMS)
     return "" if _NO_COMPANY.fullmatch(key) else key
 
 
 def given_name_first(name: str) -> str:
-    """Turn "Silva, Ana" round, and leave "Ana Silva, PhD" and "Acme, Inc." as they are."""
+    """Reverse "Silva, Ana", but leave "Ana Silva, PhD" and "Acme, Inc." as they are."""
     family, _, given = name.partition(", ")
     is_name = set(words(given.replace(".", ""))) - _TRIMMINGS - _LEGAL_FORMS
     return f"{given} {family}" if is_name and "," not in given else name
 
 
 def could_be_one_person(first: str, second: str) -> bool:
-    """False only for clearly different names: Ruth and Gil Pellerin, but not Toby and Tobias."""
+    """Return False only for clearly different names, such as Ruth Pellerin and Gil Pellerin.
+
+    Short forms, such as Toby for Tobias, count as possibly the same.
+    """
     if "@" in first + second:
         return True
     if are_two_generations(first, second):
         return False
     fewer, more = sorted((name_key(first).split(), name_key(second).split()), key=len)
     for word in sorted(fewer, key=len, reverse=True):
-        # An initial beside a full name is a middle one, which stands for nobody's first name.
+        # In a name of three words or more, an initial is a middle one, so it cannot match a first
+        # name.
         others = [o for o in more if len(o) > 1 or len(more) < 3 or len(word) == 1]
         if not any(_is_form_of(*sorted((word, other), key=len)) for other in others):
             return False

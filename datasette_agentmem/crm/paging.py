@@ -26,7 +26,7 @@ class Neighbours(Result):
 
 @dataclass(frozen=True)
 class Keyset:
-    """The order of a list: SQL expressions that are never null, and together are unique."""
+    """A list's sort order, as SQL expressions that are never null and are unique together."""
 
     keys: Sequence[str]
     is_descending: bool = False
@@ -34,11 +34,14 @@ class Keyset:
     def page(
         self, ctx: Context, args: TwoWayPage, source: str, /, **params: Any
     ) -> tuple[list[int], Neighbours]:
-        """The last key of each row on a page of `source`, which is `tables where ...`."""
+        """Return one page of ids, and the markers of the pages before and after it.
+
+        `source` is SQL of the form `tables where ...`. A row's id is its last sort key.
+        """
         is_back, *start = self._read(args.page) if args.page else [False]
         sign, order = ("<", "desc") if is_back != self.is_descending else (">", "asc")
         bounds = {f"key{n}": value for n, value in enumerate(start)}
-        # The first test is implied by the second, but is the one by which SQLite seeks.
+        # The first condition is redundant, but it lets SQLite seek in the index.
         beyond = (
             f"and {self.keys[0]} {sign}= :key0 "
             f"and ({', '.join(self.keys)}) {sign} (:{', :'.join(bounds)})"
@@ -54,7 +57,7 @@ class Keyset:
         if is_back and not has_more:
             return self.page(ctx, args.model_copy(update={"page": None}), source, **params)
         if start and not found:
-            # Nothing is this far on, so the page before stands in.
+            # No rows come after the marker any more, so return the page before it.
             last = args.model_copy(update={"page": marker(start, is_back=True)})
             return self.page(ctx, last, source, **params)
         rows = [list(row.values()) for row in found[: args.limit]][:: -1 if is_back else 1]
@@ -74,12 +77,12 @@ class Keyset:
 
 
 def _is_key(value: Any) -> bool:
-    """Whether SQLite can be given it. JSON can also spell half of a surrogate pair."""
+    """Return whether a value can be bound in SQL. JSON allows lone surrogates, and SQLite does not."""
     if isinstance(value, str):
         return not re.search("[\ud800-\udfff]", value)
     return isinstance(value, int) and abs(value) < 2**63
 
 
 def marker(keys: list[Any], *, is_back: bool = False) -> str:
-    """Names the page that comes after these keys, or before them."""
+    """Return the marker of the page after these keys, or before them if `is_back`."""
     return json.dumps([int(is_back), *keys], ensure_ascii=False, separators=(",", ":"))

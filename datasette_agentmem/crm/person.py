@@ -7,7 +7,8 @@ from .lookup import with_words
 from .names import GENERATIONS, given_name_first
 
 _MOST_NAMES = 10
-#: So many contacts are read for each name and each word. One is enough to show that it is shared.
+#: At most this many contacts are read for each name or word. One is enough to show that it is
+#: shared.
 _MOST_NAMESAKES = 200
 
 

@@ -11,7 +11,7 @@ from ..core.text.folding import fold
 # An import reads each number to match it, and again to store it when its batch ends.
 @lru_cache(maxsize=1024)
 def read_phone(text: str, region: str) -> tuple[str | None, str]:
-    """A number in E.164 if possible, and the digits by which it is matched with others."""
+    """Return a number in E.164, or None if unknown, and the digits that it is matched by."""
     import phonenumbers
 
     number = None
@@ -89,7 +89,10 @@ def add_phones(
 
 
 def remove_phone(ctx: Context, contact_id: int, text: str) -> int:
-    """Also by its spelling, as its digits may have been worked out under another `phone_region`."""
+    """Remove a number that has the same digits or the same spelling.
+
+    The spelling is checked because the stored digits may come from another `phone_region`.
+    """
     return ctx.db.run(
         "delete from contact_phones "
         "where contact_id = :id and (digits = :digits or original = :text)",

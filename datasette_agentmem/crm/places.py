@@ -1,7 +1,8 @@
-"""When somebody is in a place. This is called from SQL.
+"""Deciding whether a contact is in a place. This is called from SQL.
 
-What is asked and what is stored are read alike, from the end: regions, and then the names before
-them. They match when the name is the same and the regions do not disagree.
+The requested place and the stored one are parsed in the same way, from the end: first the regions,
+and then the names before them. They match if they have the same name and their regions do not
+conflict.
 """
 
 import json
@@ -37,11 +38,11 @@ class _Place:
 
     @property
     def takes_regions(self) -> bool:
-        """What comes before a well-known town is a district or a street."""
+        """Whether earlier parts can be regions. Before a known town, they are streets or districts."""
         return not any(town in gazetteer().towns for town in self.towns)
 
     def narrow(self, name: str) -> bool:
-        """Take a name as a region, if it is one that agrees with those already taken."""
+        """Add a name as a region if it agrees with those so far, and return whether it did."""
         readings = list(gazetteer().regions.get(name, ()))
         if self.regions:
             readings = [max(a, b) for a in readings for b in self.regions if _overlap(a, b)]
@@ -51,7 +52,9 @@ class _Place:
         return bool(readings)
 
     def whereabouts(self, town: str) -> list[str]:
-        """Its regions, settled or supplied by where a well-known town is."""
+        """Return the place's regions, using the gazetteer to narrow or supply them for a known
+        town.
+        """
         if (home := gazetteer().towns.get(town)) is None:
             return self.regions
         agreeing = [max(home, region) for region in self.regions if _overlap(home, region)]
@@ -64,7 +67,7 @@ def in_place(
 ) -> bool:
     """Whether a contact is in `place`. `aliases` is a JSON object of other names for places."""
     texts = re.split(r"[;/|]|\n\n| & ", "\n\n".join(filter(None, [location, address])))
-    # A tag such as PR or IT is no country.
+    # Two-letter tags such as PR or IT are not read as country codes.
     labels = map(str, json.loads(tags or "[]"))
     texts += [
         tag
@@ -72,7 +75,8 @@ def in_place(
         if len(tag) > 2 or tag.lower() in _meanings(aliases) or tag.lower() == place.lower()
     ]
     known = [_read(text, aliases) for text in texts if text]
-    # An address may say which Portland the location is.
+    # A town with no region is ignored if another text gives its region, as an address may for
+    # Portland.
     located = {town for one in known if one.regions for town in one.towns}
     asked = _read(place, aliases)
     return any(
@@ -100,7 +104,8 @@ def _matches(asked: _Place, known: _Place) -> bool:
         and not any(_overlap(a, b) for a in asked.regions for b in regions)
     ):
         return False
-    # Bavaria is not a region that we know, but nothing says that this is another Munich.
+    # For "Munich, Bavaria", an unknown region is ignored unless the contact is in some other
+    # Munich.
     is_the_usual = gazetteer().towns.get(town) in regions or (known.towns, regions) == ([town], [])
     return is_the_usual or known.names.issuperset(wider)
 
@@ -178,7 +183,11 @@ def _read_part(place: _Place, part: str, meanings: dict[str, str]) -> str | None
 
 
 def _without_surroundings(part: str, meanings: dict[str, str]) -> str | None:
-    """Green Bay is a town, but Tampa Bay is around one."""
+    """Strip postcodes and words for a town's surroundings, or return None if there are none.
+
+    "Bay" is stripped only after a known town: Tampa Bay means Tampa, but Green Bay is itself a
+    town.
+    """
     if (shorter := _SURROUNDINGS.sub("", _POSTCODES.sub("", part))) != part:
         return shorter
     town = part.removesuffix(" bay")

@@ -39,7 +39,7 @@ _NUMBERS = ("days_threshold", "limit")
 
 
 def stale_notice(ctx: Context) -> str:
-    """It names no account, as the holder of a shared link sees it too."""
+    """Return a warning if accounts are not synced. It names none, as shared links show it too."""
     if not (stale := stale_accounts(ctx)):
         return ""
     last = min(account["synced_at"] or "" for account in stale)

@@ -1,4 +1,4 @@
-"""What the CRM owns, and what it adds to each thing that spans subjects."""
+"""The CRM's declaration: its tables and operations, and what it adds to shared features."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ _INTERNAL = """
     _contact_summaries _contact_suggestions _merged_contacts _reindex_contact _recount_contact
     _tag_keys
 """
-# last_at and next_at may be any two neighbours, so the test is that they are neighbours.
+# last_at and next_at depend on when they were computed, so this checks only that no interaction
+# lies between them.
 _SUMMARIES = """
     select contact_id, strength, keep_in_touch_days, snoozed_until, emails, tags, name_key,
       last_at = coalesce((select max(occurred_at) from interactions

@@ -17,7 +17,7 @@ COLD_HOUR = 9
 
 
 def gone_cold(ctx: Context) -> dict[str, str]:
-    """Those whose silence is shortest come first, as they are the news."""
+    """Return a line for each cold contact, starting with those most recently in touch."""
     lines = _lines(sorted(_cold(ctx), key=lambda row: row["last_contacted_at"] or "", reverse=True))
     notice = lines and stale_notice(ctx)
     return {"stale accounts": notice} | lines if notice else lines
@@ -46,7 +46,7 @@ def _lines(rows: Iterable[Any]) -> dict[str, str]:
 
 
 def _is_time_for_cold(ctx: Context) -> bool:
-    """Once a day, in waking hours, unless upkeep runs only at night."""
+    """Return True once a day, from COLD_HOUR. If upkeep missed that time, it catches up."""
     local = ctx.moment.astimezone(ctx.zone)
     today = str(local.date())
     last = ctx.db.state("cold_checked_on")

@@ -87,7 +87,7 @@ def add_tags(
 
 
 def check_tag_count(ctx: Context, contact_id: int, added: int) -> None:
-    """Only a call that adds tags is refused: a file may have brought more."""
+    """Refuse a call that adds tags past the limit. An import may already have exceeded it."""
     if added:
         check_count(
             ctx.db.value("select count(*) from contact_tags where contact_id = :id", id=contact_id),

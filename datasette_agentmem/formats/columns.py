@@ -1,4 +1,4 @@
-"""Making a person of a row, given what each of its columns holds."""
+"""Turning a row of a table into a person, given the field that each column holds."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,8 @@ class Columns:
         used = list(self.fields.values())
         titles = {keys[header] for header, field in self.fields.items() if field == "title"}
         for header, field in self.fields.items():
-            # Beside a job title, Title is Mr or Dr. Beside a first name alone, Name is the surname.
+            # If there is also a job title column, Title means Mr or Dr. If there is a first name
+            # but no surname column, Name means the surname.
             if keys[header] == "title" and titles - {"title", "role"}:
                 self.fields[header] = None
             elif field == "name" and "vorname" in keys.values() and "family" not in used:
@@ -127,7 +128,7 @@ def fill_place(person: Person, place: dict[str, str], options: Options) -> None:
         person.fields.setdefault("location", " ".join(town.split())[:1000])
     last_line = " ".join(filter(None, [town, place.get("postcode")]))
     whole = place.get("address", "")
-    # Beside a town that it does not mention, "Address" is only the street.
+    # If "Address" does not mention the town that has its own column, it is only the street.
     if not whole or fold(place.get("city", "")) not in fold(whole):
         lines = [whole, place.get("street"), last_line, place.get("country")]
         whole = "\n".join(filter(None, lines))

@@ -11,7 +11,7 @@ from typing import Any
 from ..core.text.quoting import FORMULA
 from .vcard import STANDARD_PROPERTIES, own_property
 
-#: Only an order. A contact's other fields are written after these.
+#: This sets only the order of the first columns. A contact's other fields come after them.
 _FIRST = "name emails phones company title location address tags birthday relationship_strength"
 _FIRST += " keep_in_touch_days snoozed_until notes extra uid nickname deceased died_on"
 _BOOKKEEPING = {"ok", "id", "agent", "created_at", "updated_at", "last_contacted_at"}
@@ -23,7 +23,7 @@ def as_csv(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
 
 
 def rows_as_csv(columns: list[str], rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    # The mark is how Excel knows that it is UTF-8.
+    # The byte order mark tells Excel that the file is UTF-8.
     yield "\ufeff" + _csv_row(columns)
     for row in rows:
         cells = (row[name] for name in columns)
@@ -35,7 +35,7 @@ def as_vcard(contacts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
     from icalendar.parser import Contentline
 
     def escaped(text: str) -> str:
-        # vText takes the \N of C:\Notes for a line break, so it is not shown any backslash.
+        # vText reads the \N of C:\Notes as a line break, so backslashes are escaped separately.
         return r"\\".join(vText(part).to_ical().decode() for part in text.split("\\"))
 
     for contact in contacts:

@@ -66,7 +66,7 @@ _SINGLE = {
     "uid": r"uid|uuid",
     "extra": r"extra",
 }
-# These are matched with the words for a kind left out too.
+# These are matched after words such as "home" and "work" have been removed too.
 _SEVERAL = {
     "emails": rf"{_EMAIL}( ?{_ADDRESS}| value| id)?",
     "phones": rf"(numero )?{_PHONE}( {_PHONE})?( ?numbers?| no| nr| ?nummer| value)?",
@@ -81,7 +81,8 @@ _SEVERAL = {
 ADDRESS_FIELDS = ("street", "city", "region", "postcode", "country", "address")
 FIELDS = [name for name in _SINGLE | _SEVERAL if name != "email_display_name"]
 _PARTS = "ignore given middle family birth_year birth_month last_contact".split()
-#: Those that a contact has itself. One that is added above is read from CSV, JSON and our vCards.
+#: The fields that are stored on a contact. One that is added above is read from CSV, JSON and our
+#: vCards.
 CONTACT_FIELDS = {*FIELDS} - {*_PARTS, *ADDRESS_FIELDS} | {"address"}
 
 
@@ -129,7 +130,7 @@ def which_address(header: str) -> str:
 
 
 def is_about_people(fields: Iterable[str | None]) -> bool:
-    """A column called Name is not enough: products and files have names too."""
+    """Return whether columns describe people. Name is not enough, as products have names too."""
     found = [field for field in fields if field != "ignore"]
     if {"emails", "phones", "given", "family"} & set(found):
         return True

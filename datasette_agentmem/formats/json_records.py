@@ -64,7 +64,8 @@ def _records(document: Any, options: Options) -> list[Any]:
         return list(document)
     is_person = is_about_people(field_of(key, options) for key in document)
     holds_people = bool({"contacts", "people"} & document.keys())
-    # A graph of memories, and mem0's reply, which may have a longer list of relations beside it.
+    # These are the wrappers of a memory graph and of mem0's reply, whose list of relations may be
+    # longer than its records.
     for keys in (("entities", "relations"), ("results",), ("memories",), ("facts",)):
         if all(isinstance(document.get(key), list) for key in keys) and not (
             is_person or holds_people

@@ -13,7 +13,7 @@ from .records import Entry, Progress, Record, Source, unwatched
 FORMAT, VERSION = "agentmem-export", 1
 MAX_RECORD_CHARS = 64 * 2**20
 
-# Loose, so that an export that has been reordered or wrapped is not taken for a list of contacts.
+# This is lenient, so that a reordered or wrapped export is not mistaken for a list of contacts.
 _SIGNATURE = re.compile(
     rf'"format"\s*:\s*"{FORMAT}"|"records"\s*:\s*\[\s*\{{[^{{}}]*"record"\s*:\s*"home"'
 )
@@ -62,7 +62,7 @@ class _Reader:
         return self._line
 
     def take(self, marks: str) -> str:
-        """The next character, which must be one of these."""
+        """Take the next character, which must be one of `marks`."""
         if not (mark := self.peek()) or mark not in marks:
             raise _damaged(f"line {self.line} should go on with {' or '.join(marks)}")
         self._at += 1

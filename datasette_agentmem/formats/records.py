@@ -1,4 +1,4 @@
-"""What the readers give, and the choices that a person can make about how a file is read."""
+"""The records that readers yield, and the options that control how a file is read."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from ..core.text.times import system_clock
 
-#: Is told the share of the work that is done so far.
+#: A callback that is given the fraction of the work done so far.
 Progress = Callable[[float], None]
 
 
 def unwatched(share: float) -> None:
-    """The progress of a read that nobody is waiting to see."""
+    """Ignore progress. This is the default callback."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class Options:
     encoding: str | None = None
     #: The table to read, in a database of facts, or the sheet of a workbook.
     table: str | None = None
-    #: False for a file found in a folder or an archive, which must show what it is.
+    #: Whether the owner named the file. One found in a folder or an archive needs clearer evidence
+    #: of its format.
     is_named: bool = True
     #: What this file's reader noted when it last read it.
     state: dict[str, Any] = field(default_factory=dict)
@@ -43,13 +44,13 @@ class Record:
 @dataclass(kw_only=True)
 class Skipped(Record):
     reason: str
-    #: More than one where it stands for a group of files.
+    #: How many files this represents, when it reports a group of them.
     count: int = 1
 
 
 @dataclass(kw_only=True)
 class Settled(Record):
-    """Stands for something that has been added on the way, so that it is counted."""
+    """A placeholder for something that was imported outside the main file, so that it is counted."""
 
 
 @dataclass(kw_only=True)
@@ -82,7 +83,7 @@ class Person(Record):
     #: Whatever else the file said, by its own names.
     extra: dict[str, str] = field(default_factory=dict)
     #: The labels in `extra` that are also read into `fields`, each with the fields that it filled.
-    #: They are not stored twice, but imports know a record by them: see `values.PROMOTED`.
+    #: They are not stored twice, but they are part of the ledger key: see `values.PROMOTED`.
     promoted: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
@@ -114,7 +115,7 @@ class Meeting(Record):
     occurred_at: str
     subject: str
     parties: list[Party]
-    #: These two say which meeting it is, wherever it has been moved to.
+    #: These two identify the meeting, even if it is moved to another time.
     series: str = ""
     occurrence: str = ""
     #: The file or account that it is from, and the revision of the series that it has.
@@ -122,18 +123,18 @@ class Meeting(Record):
     sequence: int = 0
     #: The date, if it takes the whole day.
     day: str | None = None
-    #: Another occurrence of its series is still to come before it.
+    #: Whether an earlier occurrence of its series is also still in the future.
     is_later: bool = False
 
 
 @dataclass(kw_only=True)
 class Series(Record):
-    """Comes before an event's occurrences, to say which earlier ones no longer hold."""
+    """Comes before an event's occurrences, to say which of those stored earlier are cancelled."""
 
     series: str
     calendar: str
     sequence: int
-    #: Every occurrence that holds. None where the file has only part of the series.
+    #: Every occurrence that is not cancelled, or None if the file has only part of the series.
     holding: frozenset[str] | None
     cancelled: frozenset[str] = frozenset()
 
@@ -144,9 +145,10 @@ class CalendarIndex(Record):
 
     calendar: str
     series: frozenset[str]
-    #: Calendars drop old events, so only those after this time are missed.
+    #: Calendars drop old events, so only a missing event after this time counts as deleted.
     since: str
-    #: False for a lone event, whose file may only share a name with an earlier one.
+    #: False for a file with a single event, which may have the same name as an unrelated earlier
+    #: file.
     is_whole: bool = True
 
 
@@ -198,7 +200,7 @@ class Usage(Record):
 
 @dataclass(kw_only=True)
 class Ended(Record):
-    """The end, for now, of a conversation's turns."""
+    """Marks the end of the turns that a conversation has so far."""
 
     session: str
     title: str | None = None
@@ -208,18 +210,18 @@ class Ended(Record):
 class NoteFile(Record):
     """Comes before the records of a Markdown file, whose lines are followed as it is edited."""
 
-    #: With its links resolved, and as it was named.
+    #: The file's path with symbolic links resolved, and its path as it was given.
     path: str
     named: str
-    #: Of all that it holds, and of what it held when it last looked half-written.
+    #: Digests of its content now, and of its content when it last looked half-written.
     digest: str
     doubted: str | None
     is_blank: bool
     ends_a_line: bool
     is_gone: bool = False
-    #: When it says that it was written.
+    #: The date that the file gives for itself.
     dated_at: str | None = None
-    #: Its bookmark's.
+    #: The state that is saved in its bookmark.
     state: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -241,7 +243,7 @@ class Note(Record):
     ended_at: str | None = None
     #: Whom or what it is about, where only its file or its user says so.
     about: str = ""
-    #: Homes may hold it as this text, or from this time, as earlier releases read it.
+    #: The text and time that earlier releases read for this note, which a home may have stored.
     former_text: str = ""
     former_at: str | None = None
     #: Its file gives a fact once for each period in which it held.
@@ -260,7 +262,7 @@ class Todo(Record):
 
 @dataclass(kw_only=True)
 class Bookmark(Record):
-    """A file has been read, as it was at this version."""
+    """Records that a file has been read, and which version of it."""
 
     path: str
     version: str
@@ -284,7 +286,7 @@ class Source:
 
 
 def listed(records: list[Record]) -> Callable[[Progress], Iterator[Record]]:
-    """The `read` of a file whose records are already in memory."""
+    """Return a `Source.read` function for records that are already in memory."""
 
     def read(progress: Progress) -> Iterator[Record]:
         for number, record in enumerate(records, 1):

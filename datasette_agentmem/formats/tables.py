@@ -11,9 +11,9 @@ from .headers import field_of, is_about_people
 from .records import Options, Record, Skipped
 
 TITLE_ROWS = 30
-# How a cell is kept from being run as a formula, by us and by others.
+# We and other exporters put this apostrophe before a cell so that it is not run as a formula.
 _GUARD = re.compile(f"^'(?={FORMULA})")
-# An address is data, and the rest is JSON.
+# A row is not a header if it has an email address or looks like JSON.
 _NOT_A_HEADER = re.compile(r'@|^\s*\{|"\s*:|:\s*["[{]')
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum(me)?|gesamt):?[\d\s.,]*", re.IGNORECASE)
 

@@ -30,7 +30,8 @@ _NOT_TAGS = re.compile(
     r"my ?contacts|starred( in android)?|imported (on )?[\d/.-]+.*", re.IGNORECASE
 )
 _NEVER_PLACEHOLDERS = ("company", "title", "location", "emails", "phones")
-#: An import knows a record again by a key that never changes, in which these count as extras.
+#: The first release stored these fields as extras. They still count as extras in a record's ledger
+#: key, which must never change.
 PROMOTED = ("nickname", "deceased", "died_on")
 _YES = re.compile(r"y(es)?|t(rue)?|1(\.0)?|x|✓|ja|wahr|oui|vrai|s[ií]|deceased|dead", re.IGNORECASE)
 _NO = re.compile(r"no?|f(alse)?|nein|non|nee|alive|living", re.IGNORECASE)
@@ -50,7 +51,7 @@ def clean(text: str) -> str:
 
 
 def profile_id(url: str) -> str | None:
-    """What a LinkedIn profile is known by, which is the only lasting identity in its exports."""
+    """Return the id in a LinkedIn profile's URL, the only stable one that its exports have."""
     if not re.fullmatch(r"https?://[^/]+/in/[^/\s]+/?", url):
         return None
     return url.rstrip("/").partition("://")[2].removeprefix("www.")
@@ -83,13 +84,13 @@ def read_time(text: str, options: Options) -> str:
     elif match := re.match(r"(\d\d?\.\d\d?\.|\d\d?[ -][A-Za-z]{3,9}[ -])(\d\d)(?![\d:])", text):
         text = f"{match[1]}{_full_year(match[2], options)}{text[match.end() :]}"
     elif re.fullmatch(r"[2-5]\d{4}", text):
-        # A spreadsheet's count of days.
+        # Spreadsheets store a date as the number of days since 1899-12-30.
         text = str(date.fromordinal(date(1899, 12, 30).toordinal() + int(text)))
     return parse_time(text, zone=options.zone, now=options.now)
 
 
 def _full_year(year: str, options: Options) -> int:
-    """A contact file's dates are in the past, which settles a two-digit year."""
+    """Expand a two-digit year, assuming that the dates in a contact file are in the past."""
     if len(year) == 4:
         return int(year)
     return 2000 + int(year) - (100 if 2000 + int(year) > options.now.year else 0)
@@ -97,7 +98,7 @@ def _full_year(year: str, options: Options) -> int:
 
 def read_birthday(text: str, options: Options) -> str:
     """As 1974-11-02, or as --11-02 where the year is not known."""
-    # Apple writes the year 1604 for none.
+    # Apple writes 1604 when the year is not known.
     if match := re.fullmatch(r"(?:--|1604-?|0000-?)(\d\d)-?(\d\d)(?:T.*)?", text):
         return f"--{date(2000, int(match[1]), int(match[2])):%m-%d}"
     if re.fullmatch(r"[A-Za-z]+\.? \d\d?|\d\d?[ -][A-Za-z]+", text):
@@ -230,7 +231,7 @@ def place_in(address: str) -> str:
 
 
 def finished(person: Person) -> Record:
-    """The person without repeats, or the reason that the record is nobody."""
+    """Return the person without duplicate values, or `Skipped` if nothing identifies them."""
     for values in (person.emails, person.phones, person.tags):
         values[:] = dict.fromkeys(values)
     if "address" in person.fields and not person.is_ours:

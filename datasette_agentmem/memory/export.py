@@ -1,4 +1,4 @@
-"""Memory's records in the export, and how a home knows each again."""
+"""Memory's record types in the export, and how each is matched with existing rows."""
 
 import json
 from collections.abc import Iterator
@@ -52,7 +52,8 @@ class _Memories(RecordType):
         if data.get("details"):
             kind = DETAIL_TYPES[data["kind"]]
             details = kind.row(data["details"])
-            # In a used home it counts as summarised only if its summary comes in too.
+            # In a home that has memories, an episode counts as summarised only if its summary is
+            # imported too.
             if details.get("consolidated") and ledger.last_id_before(self.table):
                 details["consolidated"] = False
             ledger.queue.insert(kind.table, memory_id=row_id, **details)
@@ -105,7 +106,8 @@ class _Memories(RecordType):
         if tombstones.has_text(data["text"]) or (turn_key and tombstones.has_turn(turn_key)):
             return "forgotten"
         before = details.get("period") and ledger.last_id_before(self.table)
-        # A summary may quote an episode that this home has forgotten, or double one that it has.
+        # A summary may quote an episode that this home has forgotten, or duplicate one of its
+        # summaries.
         if before and ledger.ctx.db.value(
             """
             select 1 from _forgotten union all
@@ -121,7 +123,7 @@ class _Memories(RecordType):
 
 
 def _first_text(memory: Data) -> Any:
-    """As it was first said, by which a memory that has been edited since is known again."""
+    """Return a memory's original text, which identifies it even after it has been edited."""
     earlier = [event["before"].get("text") for event in memory.get("history", ())]
     return next(filter(None, earlier), memory["text"])
 
@@ -136,7 +138,7 @@ class _Supersessions(RecordType):
 
 class _Links(RecordType):
     def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
-        """Consolidation, and not an import, adds to the summaries that a home already has."""
+        """Link two memories, unless that would extend a summary that the home already has."""
         db, period = (
             ledger.ctx.db,
             "select period from memory_episodes where memory_id = :memory_id",
@@ -216,6 +218,7 @@ RECORD_TYPES = (
         identity="memory_id file removed_at",
         refers={"memory_id": "memory"},
     ),
-    # After the memories, as one that was forgotten may have been told again since.
+    # These come after the memories, because a forgotten memory may have been remembered again
+    # since.
     _Tombstones("forgotten", "_forgotten", "key hashes", position=90),
 )

@@ -12,7 +12,8 @@ class _Policies(RecordType):
 
 class _Proposals(RecordType):
     def row(self, data: Data) -> Data:
-        # Its receipt is not in the export, so nothing could tell whether it had been applied.
+        # An approved proposal is imported as expired. The export lacks the receipt that would show
+        # whether it was applied.
         return super().row(data | {"state": "expired"} if data["state"] == "approved" else data)
 
 

@@ -36,18 +36,20 @@ def records(db: Database, agent: str) -> Iterator[dict[str, Any]]:
 
 
 def _last_id(db: Database, table: str) -> dict[str, int]:
-    """AUTOINCREMENT promises never to give out a deleted row's id again."""
+    """Return a table's AUTOINCREMENT counter, so that deleted rows' ids are not reused."""
     if not db.value("select 1 from sqlite_master where name = 'sqlite_sequence'"):
         return {}
-    # By position, as SQLite reads it: damage to its columns' names passes every check.
+    # The columns are read by position, as SQLite does, because no check detects damage to their
+    # names.
     last_ids = dict(db.connection.execute("select * from sqlite_sequence"))
     return {"last_id": last_ids[table]} if table in last_ids else {}
 
 
 def taken_aside(store: Store, entries: Iterable[Record]) -> Iterator[Record]:
-    """The records, with each scratch table stored on the way and replaced by what came of that.
+    """Import the scratch tables among some records, and yield an outcome in place of each.
 
-    They go to other files, so this is done between the main file's transactions.
+    Other records pass through. Scratch tables are in their own files, so they are written between
+    the main file's transactions.
     """
     tables: dict[tuple[str, str], Any] = {}
     for key, group in groupby(entries, _scratch_object):

@@ -1,7 +1,7 @@
-"""The net effect of many transactions on one file, at a cost that follows only the latest.
+"""Previewing the net effect of many transactions, at a cost that depends only on the latest.
 
-The logs are kept in an attached database. Each logged row holds its own share of the counts and
-of the fingerprint, so a transaction revises only the shares of the rows that it touched.
+The logs are kept in an attached database. Each logged row stores its own contribution to the counts
+and the fingerprint, so a transaction recomputes only the rows that it touched.
 """
 
 import json
@@ -148,7 +148,10 @@ class CumulativePreviewer(Previewer):
                 recorder.resume(totals)
 
     def save(self) -> str:
-        """What the next transaction's previewer starts from. It must commit with this one."""
+        """Return the state that the next transaction's previewer starts from.
+
+        The caller must store it in this transaction.
+        """
         logs = [_settled(log).totals for log in self.recorder.logs.values()]
         return json.dumps(
             {name: getattr(self, name) for name in _GATHERED}
@@ -157,12 +160,12 @@ class CumulativePreviewer(Previewer):
         )
 
     def finish(self) -> Preview:
-        """The logs are left open. Call `save` first."""
+        """Finish the preview, but keep the logs for the next transaction. Call `save` first."""
         self._add_row_steps(self.recorder.changed())
         return self._preview()
 
     def _note_automatic_ids(self, log: TableLog) -> None:
-        """An exact fingerprint has no use for them, and finding them reads the whole log."""
+        """Do nothing: an exact fingerprint ignores these, and finding them reads the whole log."""
 
     def _read_log(self, log: TableLog, deleted: Step, updated: Step, added: Step) -> int:
         log = _settled(log)

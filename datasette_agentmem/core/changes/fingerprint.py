@@ -1,8 +1,8 @@
-"""Digests of everything a write touched, to tell whether a later run of it does the same.
+"""Digests of everything that a write touched, to tell whether running it again does the same.
 
-There is one entry per column, so that a column can be excused on its own. A column of ids
-has further digests in which automatic ids are counted from the first that the write was
-given: unrelated inserts shift those ids without changing what the write means.
+Each column has its own entry, so that one column can be left out of the comparison. A column of ids
+has additional digests, in which automatic ids are counted from the first one that the write was
+given. Unrelated inserts shift those ids without changing what the write means.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from typing import Any
 
 from ..storage.schema import Table
 
-#: By entry: its digests by variant, or None for an entry that always matches.
+#: Maps each entry to its digests by variant, or to None if it is left out of the comparison.
 Digests = dict[str, dict[str, str] | None]
 _EMPTY = "empty"
 
@@ -59,9 +59,10 @@ class Fingerprint:
 
 
 class ExactFingerprint(Fingerprint):
-    """For a draft, whose later statements may name the ids that its earlier ones were given.
+    """A fingerprint for drafts, whose later statements may use ids from their earlier ones.
 
-    It excuses no id. It is a sum of digests, so that one row's share can be taken out again.
+    Ids must therefore match exactly. It is a sum of digests, so that one row's digest can be
+    subtracted again.
     """
 
     def __init__(self) -> None:
@@ -107,7 +108,7 @@ def _counted_from(ids: range, value: Any) -> Any:
 
 
 def same_effect(approved: Digests, current: Digests) -> bool:
-    """A column that has been added since, and is null or 0 in these rows, makes no difference."""
+    """Compare two fingerprints, ignoring a new column that is null or 0 in all of the rows."""
     added = (current[entry] or {} for entry in current.keys() - approved.keys())
     return (
         approved.keys() <= current.keys()
@@ -117,7 +118,10 @@ def same_effect(approved: Digests, current: Digests) -> bool:
 
 
 def excuse_volatile(first: Digests, second: Digests) -> Digests:
-    """`first`, less the new values that differ between two runs on the very same rows."""
+    """Return `first` without the columns whose new values are not deterministic.
+
+    The two fingerprints come from running the same write twice on the same rows.
+    """
     return {
         entry: digests if "/after/" not in entry or _agree(digests, second.get(entry)) else None
         for entry, digests in first.items()

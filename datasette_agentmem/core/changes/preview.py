@@ -75,7 +75,7 @@ class Previewer:
         self.recorder.stop()
 
     def can_be_undone(self) -> bool:
-        """As far as what has been flushed goes."""
+        """Return whether the changes that have been flushed so far can be undone."""
         rows = sum(step["rows"] for step in self.steps)
         if not self.irreversible and (
             rows > MAX_UNDO_ROWS or self._fingerprint.size > MAX_UNDO_BYTES
@@ -218,7 +218,7 @@ class Previewer:
         return max(0, self.window.offset - step["rows"])
 
     def _name(self, table: Table, row: dict[str, Any]) -> str:
-        """A row with no words of its own, such as a contact's tag, goes by the one it is of."""
+        """Return a row's name. One without text, such as a contact's tag, uses its parent's."""
         if name := row_name(table, row):
             return name
         for key in table.foreign_keys[:1]:

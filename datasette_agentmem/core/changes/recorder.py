@@ -28,7 +28,7 @@ class Recorder:
                 self.logs[name] = TableLog(self._db, Table.read(self._db, name), log)
 
     def changed(self) -> list["TableLog"]:
-        """The logs of the tables that have been touched, in the order in which they are watched."""
+        """Return the logs of the tables that were touched, in the order they were watched."""
         return [log for log in self.logs.values() if log.saw_anything()]
 
     def stop(self) -> None:
@@ -69,7 +69,7 @@ class TableLog:
         return bool(self._db.value(f"select exists (select 1 from {self._log})"))
 
     def automatic_ids(self) -> range | None:
-        """The span of the rowids inserted, if SQLite chose any of them."""
+        """Return the range of inserted rowids, or None if SQLite chose none of them."""
         if not self._db.value(f"select 1 from {self._log} where seq = 0"):
             return None
         low, high = self._db.connection.execute(
@@ -82,14 +82,14 @@ class TableLog:
         return bool(self._db.value(sql, id=rowid))
 
     def deleted(self) -> sqlite3.Cursor:
-        """The rows that are gone, as they were. Here and below, each ends with its rowid."""
+        """Select the deleted rows. As with `updated` and `inserted`, each ends with its rowid."""
         return self._db.connection.execute(
             f"select {self._values}, first_key0 from {self._log} "
             f"where state = {EXISTED} and key0 is null order by {self._first_keys}"
         )
 
     def updated(self) -> sqlite3.Cursor:
-        """The touched rows that remain: their old values, followed by their new ones."""
+        """Select the updated rows, each as its old values followed by its new ones."""
         before = self._values.replace("value", "log.value")
         order = self._first_keys.replace("first_", "log.first_")
         return self._present(f"{before}, {self.table.select('t.')}", EXISTED, order)

@@ -1,4 +1,4 @@
-"""Taking back an approved proposal. Unlike an import, it goes back by whole rows or not at all."""
+"""Undoing an approved proposal. Unlike with an import, each row is restored whole or not at all."""
 
 import json
 import sqlite3
@@ -11,7 +11,7 @@ from .steps import CHANGED, DELETED, DISPLACED, NEEDED, ORPHANED, Reversal, reve
 
 
 def restore(db: Database, roles: Mapping[str, Role], name: str) -> Reversal:
-    """The entries of the rows that were left stay in the log, so that it can be tried again."""
+    """Undo the named recording. Rows that cannot be restored keep their entries, for a retry."""
     with reverting(db):
         return _Restorer(db, roles, name).restore()
 
@@ -23,7 +23,7 @@ class _Restorer(Reverter):
         kept = {e.address: why for e in updated if (why := self._difference(e))}
         wholes = set(map(self._whole, kept))
         waiting = [entry for entry in updated if self._whole(entry.address) not in wholes]
-        # A row can be in the way of another, so each kind of change gets a second turn.
+        # One row can block another through a unique constraint, so what fails is tried again below.
         absent = self._restore(deleted)
         waiting = [entry for entry in waiting if not self._set_back(entry)]
         reported, staying = self._staying(added, set(kept))
@@ -81,7 +81,7 @@ class _Restorer(Reverter):
     def _restore_revisions(
         self, deleted: list[Entry], added: list[Entry], left: set[Address]
     ) -> list[Entry]:
-        """A row's earlier values go back with it. Returns those of the rows that were left."""
+        """Undo the changes to `_revisions`, and return the entries for rows that were left."""
         unfinished = []
         for entry in filter(_is_revision, (*deleted, *added)):
             if revision := entry.before or self._row(entry.address):

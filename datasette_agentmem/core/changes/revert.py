@@ -1,4 +1,4 @@
-"""Taking back what an undo log holds, and sparing whatever has been changed or built on since."""
+"""Undoing a recording, except for rows that have since been changed or referred to."""
 
 import json
 from collections import defaultdict
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
 
 
 def revert(db: Database, roles: Mapping[str, Role], name: str) -> Reverted:
-    """Call this inside a write transaction."""
+    """Undo the named recording and discard it. Call this inside a write transaction."""
     with reverting(db):
         return Reverter(db, roles, name).run()
 
@@ -41,7 +41,7 @@ def reverting(db: Database) -> Iterator[None]:
     db.run("pragma defer_foreign_keys = on")
     last_revision = db.last_id("_revisions")
     yield
-    # Putting a value back does not make it the owner's.
+    # Triggers log each restored value as an edit by the owner, which it is not.
     db.run("delete from _revisions where id > :last", last=last_revision)
 
 
@@ -61,7 +61,7 @@ class Reverter:
         reported, staying = self._staying(added, conflicts)
         for address in (entry.address for entry in added if entry.address not in staying):
             changes += self._delete(address) and self._whole(address) == address
-        # A row may have been in the way of the one that it replaced.
+        # A deleted row can be blocked by the added row that replaced it, which has now gone.
         changes += len(deleted) - len(self._restore(blocked))
         discard(self._db, self._name)
         shown = {self._whole(address) for address in reported | conflicts}
@@ -73,7 +73,7 @@ class Reverter:
         return Reverted(changes, kept[:1000])
 
     def _entries(self, action: str) -> list[Entry]:
-        """Newest first."""
+        """Return the recording's entries for one action, a row to each, newest first."""
         return [
             Entry(
                 (table, tuple(map(to_sqlite, json.loads(row_key))) if row_key else (row_id,)),
@@ -93,7 +93,7 @@ class Reverter:
         ]
 
     def _restore(self, entries: list[Entry]) -> list[Entry]:
-        """Put deleted rows back, each after those that it refers to. Returns what is left."""
+        """Reinsert deleted rows, parents first, and return the entries that could not be."""
         while True:
             left = [entry for entry in entries if not self._insert(entry.address[0], entry.before)]
             if len(left) == len(entries):
@@ -119,7 +119,7 @@ class Reverter:
         return True
 
     def _change_back(self, entry: Entry) -> tuple[bool, bool]:
-        """Whether anything was changed back, and whether everything was."""
+        """Undo an update. Returns whether any column was changed back, and whether all were."""
         if (row := self._row(entry.address)) is None:
             return False, True
         unchanged = {k: v for k, v in entry.before.items() if k in row and row[k] == entry.after[k]}
@@ -133,7 +133,11 @@ class Reverter:
     def _staying(
         self, added: list[Entry], conflicts: set[Address]
     ) -> tuple[set[Address], set[Address]]:
-        """The added rows that must stay on their own account, and all that must stay."""
+        """Decide which added rows to keep.
+
+        Returns those to report to the owner, and then all of them, including their parts and the
+        rows that they refer to.
+        """
         ours = {entry.address for entry in added}
         conflicted = {self._whole(address) for address in conflicts}
         reported = {entry.address for entry in added if self._has_changed(entry)}
@@ -165,7 +169,7 @@ class Reverter:
         stored = {
             name: row[name] for name in own_columns(self._table(entry.address[0]), self._roles)
         }
-        # The first release's digests took in generated columns too.
+        # The first release included generated columns in its digests.
         if any(entry.after == digest(one) for one in (stored, row)):
             return False
         # A digest that lacks a NOT NULL column was made before a migration added that column.
@@ -178,7 +182,10 @@ class Reverter:
         )
 
     def _links(self, parents: set[Address]) -> Iterator[tuple[Address, Address, bool]]:
-        """Each row that refers to one of these, that one, and whether it is its first reference."""
+        """Yield `(child, parent, is_first)` for each row that refers to one of `parents`.
+
+        `is_first` is true if it does so through its table's first foreign key.
+        """
         keys: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         for table, key in parents:
             keys[table].append(key)
@@ -203,14 +210,18 @@ class Reverter:
                         yield (child.name, row[:width]), (parent.name, row[width:]), number == 0
 
     def _references(self, table: Table) -> Iterator[tuple[Table, list[tuple[str, str]]]]:
-        """Each table that one refers to, with the pairs of columns by which it does."""
+        """Yield each table that `table` refers to, with the (child, parent) pairs of columns."""
         for name, columns in table.references():
             if parent := self._tables.get(name.lower()):
                 pairs = zip(columns, parent.key * len(columns), strict=False)
                 yield parent, [(column["child"], column["target"] or key) for column, key in pairs]
 
     def _whole(self, address: Address) -> Address:
-        """A row whose key starts with another row's, such as a memory's details, is that row."""
+        """Return the row that this one is part of, such as the memory for its details.
+
+        A row is part of another if its primary key starts with a reference to it. Any other row is
+        returned unchanged.
+        """
         table = self._table(address[0])
         first = table.foreign_keys[:1]
         if first and table.primary_key[:1] == [first[0]["child"]]:

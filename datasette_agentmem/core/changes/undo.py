@@ -25,12 +25,12 @@ _ROW_COUNT = f"iif(action = 'insert', coalesce(length(after) / {_DIGEST_CHARS}, 
 
 
 class UndoLog:
-    """Its triggers stay on the connection until it is closed, so a long job sets them up once."""
+    """Saves changes in `_journal`. Its triggers last until `close`, so a job creates them once."""
 
     def __init__(
         self, db: Database, roles: Mapping[str, Role], *, whole_rows: bool = False
     ) -> None:
-        """With `whole_rows`, it keeps what `restore` needs and `revert` does not."""
+        """`whole_rows` also saves whole updated rows and bookkeeping, which `restore` needs."""
         self._db, self._roles, self._whole_rows = db, roles, whole_rows
         self._recorder = Recorder(db)
         self._name: str | None = None
@@ -42,7 +42,10 @@ class UndoLog:
 
     @contextmanager
     def recording(self, name: str) -> Iterator[None]:
-        """Use it inside a transaction. What a nested recording keeps, the outer one does not."""
+        """Save the block's changes under a name. Use this inside a transaction.
+
+        If recordings are nested, a change is saved only under the innermost name.
+        """
         self.watch_new_tables()
         self._flush()
         outer, self._name = self._name, name
@@ -63,7 +66,7 @@ class UndoLog:
         self._recorder.watch(t for t in tables if self._roles.get(t) is not Role.PERMANENT)
 
     def added(self, table: str, row_id: int) -> bool:
-        """Whether the recording in hand, in this transaction or an earlier one, added a row."""
+        """Return whether the current recording added a row, in this or an earlier transaction."""
         is_recent = self._recorder.logs[table].was_inserted(row_id)
         return is_recent or bool(self._inserts_of(table, row_id, None))
 
@@ -165,7 +168,7 @@ def split_run(last_id: int, digests: str | None) -> list[tuple[int, Any]]:
 
 
 def own_columns(table: Table, roles: Mapping[str, Role]) -> list[str]:
-    """Those in which a change means that somebody has changed the row."""
+    """Return the columns that count as edits to a row, leaving out those we maintain ourselves."""
     return [name for name in table.columns if f"{table.name}.{name}" not in roles]
 
 
@@ -176,7 +179,7 @@ def touched_ids(db: Database, name: str, table: str) -> list[int]:
 
 
 def tally(db: Database, name: str) -> list[Any]:
-    """How many `rows` of each `table` a log has for each `action`."""
+    """Count a recording's changes. Each result has a `table`, an `action` and its `rows`."""
     return db.rows(
         f'select table_name as "table", action, sum({_ROW_COUNT}) as "rows" from _journal '
         "where name = :name group by 1, 2 order by 1, 2",
@@ -185,7 +188,7 @@ def tally(db: Database, name: str) -> list[Any]:
 
 
 def find_deleted(db: Database, table: str, column: str, value: Any) -> int | None:
-    """The id of a deleted row that had this value, and that undo could still bring back."""
+    """Return the id of a deleted row that had this value, if undo could still restore it."""
     row_id: int | None = db.value(
         "select row_id from _journal indexed by _journal_deletions where action = 'delete' "
         "and table_name = :table and json_extract(before, '$.' || :column) = :value",
@@ -197,14 +200,14 @@ def find_deleted(db: Database, table: str, column: str, value: Any) -> int | Non
 
 
 def deleted_row(db: Database, name: str, table: str, row_id: int) -> Row | None:
-    """A row as it was when the recording of this name deleted it."""
+    """Return a row as it was when the named recording deleted it."""
     sql = "select before from _journal where table_name = :table and row_id = :id and name = :name"
     before = db.value(f"{sql} and action = 'delete'", table=table, id=row_id, name=name)
     return json.loads(before) if before else None
 
 
 def erase_values(db: Database, table: str, row_id: int) -> None:
-    """Drop the copies of a row's earlier values, which must not outlive it."""
+    """Delete the saved copies of a row's earlier values, so that erasing it leaves nothing."""
     sql = "delete from _journal where table_name = :table and row_id = :id and action != 'insert'"
     db.run(sql, table=table, id=row_id)
 

@@ -1,4 +1,8 @@
-"""The import ledger: a hash of all that has been brought in, so that nothing comes in twice."""
+"""The import ledger, which records what has been imported so that nothing is imported twice.
+
+A key is a tuple of plain values that identifies something, such as a record or one of its values.
+The table `_import_keys` stores each key's hash, often with the id of the row it became.
+"""
 
 import hashlib
 import json
@@ -31,14 +35,14 @@ KNOWN = ImportOutcome("skipped", "already here")
 
 _COLUMNS = ("key", "import_id", "row_id", "is_portable")
 _NOTE = f"insert into _import_keys ({', '.join(_COLUMNS)}) values (?, ?, ?, ?)"
-#: In place of a row id, on the notes that an import needs only until it ends.
+#: This is stored in place of a row id on the keys that are needed only until an import ends.
 _MATCHED = -1
 _SCALARS = {str, int, float, bool, NoneType}
 _SEQUENCES = {tuple, list}
 
 
 class Ledger:
-    """One import's view of it, for one transaction."""
+    """One import's access to the ledger. It is valid within a single transaction."""
 
     def __init__(
         self,
@@ -50,7 +54,8 @@ class Ledger:
     ) -> None:
         self.ctx = ctx
         self.import_id = import_id
-        #: For history, which belongs to an agent: it may then change it without asking the owner.
+        #: Conversations and notes are written as their agent, which may then change them without
+        #: asking the owner.
         self.as_agent = replace(ctx.at(ctx.moment), caller=Caller(agent), is_delegated=True)
         self.owner_emails = owner_emails
         #: The names of the files of this kind that have been imported before.
@@ -79,17 +84,21 @@ class Ledger:
 
     @contextmanager
     def in_agents_name(self) -> Iterator[None]:
-        """For rows that are changed with no operation, which would count as the owner's edits."""
+        """Attribute the block's direct SQL changes to the agent. Otherwise they are the owner's."""
         last = self.ctx.db.last_id("_revisions")
         yield
         claim(self.as_agent, last)
 
     def added(self, table: str, row_id: int) -> bool:
-        """Whether a row is one that this import added."""
+        """Return whether this import added a row."""
         return self.ctx.undo_log is not None and self.ctx.undo_log.added(table, row_id)
 
     def first_time(self, *key: object, row_id: int | None = None, portable: bool = True) -> bool:
-        """Note a key, and say whether it is new. So what a person removes stays removed."""
+        """Record a key, and return whether it is new.
+
+        Keys outlive their rows, so importing again does not bring back what the owner deleted. A
+        `portable` key is included in exports.
+        """
         return self.note_digest(digest(key), row_id, portable)
 
     def note_digest(self, key: bytes, row_id: int | None, portable: bool = True) -> bool:
@@ -106,23 +115,23 @@ class Ledger:
             self._write_waiting_keys()
 
     def note(self, *key: object, row_id: int) -> bool:
-        """As `first_time`, for a key that speaks of this home's ids and so is never exported."""
+        """As `first_time`, for a key that depends on this home's ids and so is never exported."""
         return self.first_time(*key, row_id=row_id, portable=False)
 
     def forget(self, *key: object) -> None:
-        """Let a key be new again, as its source has taken back what it stood for."""
+        """Delete a key, because its source has withdrawn the thing that it identified."""
         self._write_waiting_keys()
         self.ctx.db.run("delete from _import_keys where key = :key", key=digest(key))
 
     def occurrence(self, *key: object) -> int:
-        """How often this import has already come to a key."""
+        """Count one more occurrence of a key in this import, and return how many came before."""
         sql = f"{_NOTE} on conflict do update set row_id = row_id + 1 returning row_id"
         counted = digest(("occurrence", self.import_id, *key))
         cursor = self.ctx.db.connection.execute(sql, (counted, self.import_id, 0, False))
         return int(cursor.fetchall()[0][0])
 
     def find(self, *key: object) -> tuple[int | None, bool] | None:
-        """The row noted with a key and whether this import noted it, or None for a new key."""
+        """Return a key's row id and whether this import recorded it, or None for a new key."""
         return self.find_digest(digest(key))
 
     def find_digest(self, key: bytes) -> tuple[int | None, bool] | None:
@@ -132,17 +141,18 @@ class Ledger:
         return (self._waiting[key][2], True) if key in self._waiting else None
 
     def noted(self, *key: object) -> Any:
+        """Return the row id that was recorded with a key, or None."""
         return (self.find(*key) or [None])[0]
 
     def note_matched(self, kind: str, row_id: int) -> None:
-        """Note that a row of the home stands for a record of an export, and so for no other."""
+        """Record that an existing row matches an exported record, so it can match no other."""
         self.queue_digest(digest(("matched", self.import_id, kind, row_id)), _MATCHED, False)
 
     def is_matched(self, kind: str, row_id: int) -> bool:
         return self.find("matched", self.import_id, kind, row_id) is not None
 
     def last_id_before(self, table: str) -> int:
-        """The highest id that the home had used when the import of an export began."""
+        """Return the highest id that a table had used when this import of an export began."""
         if table not in self._last_ids:
             self._last_ids[table] = self.noted("before", self.import_id, table) or 0
         return self._last_ids[table]
@@ -153,12 +163,12 @@ class Ledger:
         return bool(self.noted("empty", self.import_id))
 
 
-#: Stores one record of a file.
+#: A function that stores one record of a file.
 Importer = Callable[[Ledger, Any], ImportOutcome]
 
 
 def portable_keys(db: Database) -> Iterator[dict[str, int | None]]:
-    """The keys that another home needs so as not to import the same things, a hundred at a time."""
+    """Yield the keys to export, 100 at a time. They stop another home repeating our imports."""
     sql = "select lower(hex(key)), row_id from _import_keys where is_portable order by key"
     keys = db.connection.execute(sql)
     while some := keys.fetchmany(100):
@@ -171,7 +181,7 @@ def noted_ids(db: Database, import_id: int) -> list[int]:
 
 
 def drop_keys(db: Database, import_ids: list[int], row_ids: list[int] | None = None) -> None:
-    """Forget what some imports noted: all of it, or what they noted with some rows."""
+    """Delete the keys that some imports recorded, or only those that have one of `row_ids`."""
     db.run(
         """
         delete from _import_keys where import_id in (select value from json_each(:imports))
@@ -183,7 +193,7 @@ def drop_keys(db: Database, import_ids: list[int], row_ids: list[int] | None = N
 
 
 def drop_matches(db: Database, import_ids: list[int]) -> None:
-    """Finished imports no longer need them."""
+    """Delete the `note_matched` keys of finished imports, which no longer need them."""
     drop_keys(db, import_ids, [_MATCHED])
 
 
@@ -197,7 +207,7 @@ class Encoded(str):
 
 
 def encode(value: Any) -> str:
-    """A key's stored form. Homes and exports hold hashes of these, so it must never change."""
+    """Return a key as text. Homes and exports hold hashes of this, so it must never change."""
     kind = type(value)
     # Most keys are flat, and then `repr` gives the same text as the rules below, only sooner.
     if kind in _SCALARS or (kind in _SEQUENCES and _SCALARS.issuperset(map(type, value))):
@@ -216,5 +226,5 @@ def encode(value: Any) -> str:
 
 
 def labelled(label: str, /, **fields: Any) -> Encoded:
-    """Named values as one part of a key."""
+    """Encode named values as one part of a key, in the form `Label(name=value, ...)`."""
     return Encoded(f"{label}({', '.join([f'{name}={encode(v)}' for name, v in fields.items()])})")

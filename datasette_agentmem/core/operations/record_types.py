@@ -1,7 +1,7 @@
-"""How a table goes into the export, and comes back into a home that may have rows of its own.
+"""Declaring how a table is exported, and how it is imported into a home that may not be empty.
 
-The names of types and fields are the file's format. When a table changes, its type changes how it
-is read and written, and keeps these names. A record keeps its id unless the home has used that id.
+The names of record types and their fields are the export's file format, so they must stay the same
+when a table changes. An imported record keeps its id unless the home has already used that id.
 """
 
 import json
@@ -15,7 +15,7 @@ from ..text.jsonable import to_jsonable
 from .context import Context
 from .ledger import ADDED, ALREADY, KNOWN, UPDATED, ImportOutcome, Ledger, digest
 
-#: A record, or a row.
+#: A record of an export, or a row of a table.
 Data = dict[str, Any]
 DIFFERENT = ImportOutcome("skipped", "differs from this home's, which is kept")
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
@@ -23,19 +23,23 @@ _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 @dataclass(frozen=True, eq=False)
 class RecordType:
-    """Each list of fields is their names, with spaces between. Subclass it for anything more."""
+    """One kind of record in an export. Subclass it if the default behaviour is not enough.
+
+    `names` lists the record's fields. That, and every other list of fields, is a string of names
+    separated by spaces.
+    """
 
     name: str
     table: str
     names: str
     _: KW_ONLY
-    #: The fields by which it is known again. Where there is no id, they are the table's key.
+    #: The fields that identify the record in any home. If it has no id, they are the table's key.
     identity: str = ""
     #: The fields that hold the id of a record of another type, each with that type's name.
     refers: dict[str, str] = field(default_factory=dict)
-    #: Fields that only one row may have, so that a row with the same ones is the same row.
+    #: The fields of a unique constraint. An existing row with the same values is the same row.
     unique: str = ""
-    #: Fields whose difference between two homes is worth a line in the report.
+    #: If the matching row differs in one of these fields, the import's report says so.
     compared: str = ""
     #: The fields that are stored as JSON text, and those that are stored as 0 or 1.
     nested: str = ""
@@ -44,9 +48,11 @@ class RecordType:
     where: str = "true"
     #: Lower positions come first in the file, and equal ones in the order of the subjects.
     position: int = 50
-    #: It speaks of rows by ids that cannot be translated, so it suits only an empty home.
+    #: Whether it mentions ids that cannot be translated. If so, it is imported only into an empty
+    #: home.
     is_history: bool = False
-    #: Every home starts with some, and the owner may have taken any of those out.
+    #: Whether a new home starts with default rows. In an empty home, the export's rows replace
+    #: them.
     is_preset: bool = False
 
     @cached_property
@@ -64,7 +70,7 @@ class RecordType:
             yield row | self.parts(ctx.db, row) if self.identity else {"number": number} | row
 
     def parts(self, db: Database, row: Data) -> Data:
-        """Further fields of a record, from other tables."""
+        """Return the record's additional fields, which come from other tables."""
         return {}
 
     def read(self, db: Database, where: str, **params: Any) -> Iterator[Data]:
@@ -77,7 +83,7 @@ class RecordType:
             yield row
 
     def row(self, data: Data) -> Data:
-        """A record's fields as its table holds them. One that is left out takes its default."""
+        """Convert a record to a row of its table. A missing field gets the column's default."""
         row = {name: data[name] for name in self.fields if name in data}
         for name in self.nested.split():
             if row.get(name) is not None:
@@ -88,7 +94,7 @@ class RecordType:
         db.run(f"delete from {self.table}")
 
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
-        """Bring one record in."""
+        """Import one record, translating its references to the ids that they have in this home."""
         row = self.row(data)
         if self.has_id and type(data["id"]) is not int:
             raise TypeError("its id is not a whole number")
@@ -115,7 +121,7 @@ class RecordType:
         return outcome
 
     def id_here(self, ledger: Ledger, exported_id: int) -> int | None:
-        """The row that a record of this type has become, if it is still there."""
+        """Return this home's id for an exported record, or None if it has no row here."""
         row_id = ledger.noted("id", ledger.import_id, self.name, exported_id)
         if row_id is None and self.name not in ledger.ctx.registry.referred_to:
             row_id = exported_id
@@ -130,7 +136,10 @@ class RecordType:
         return [row.get(name) for name in self.identity.split() or row]
 
     def store(self, ledger: Ledger, row: Data, data: Data) -> tuple[int, ImportOutcome]:
-        """Match or add a record that no import has brought before. Returns its id, or 0."""
+        """Match or add a record that has not been imported before.
+
+        Returns the row's id, or 0 if it has none, and the outcome.
+        """
         db, before = ledger.ctx.db, self.has_id and ledger.last_id_before(self.table)
         if before and (same := self.find(ledger, dict.fromkeys(self.fields) | row, data, before)):
             return same, UPDATED if self.fill(ledger, same, row, data) else KNOWN
@@ -145,7 +154,10 @@ class RecordType:
         return ledger.queue.insert_parent(self.table, row, add_parts), ADDED
 
     def find(self, ledger: Ledger, row: Data, data: Data, before: int) -> int | None:
-        """The id of the same row, if it is among those up to `before`."""
+        """Return the id of an existing row that matches the record.
+
+        `before` is the highest id that the table had used when the import began.
+        """
         db, unique = ledger.ctx.db, self.unique.split()
         if unique and row[unique[0]] is not None:
             where = " and ".join(f"{name} = :{name}" for name in unique)
@@ -155,25 +167,25 @@ class RecordType:
         sql = (
             f"select id from {self.table} where {where} and +id <= :_last order by +id != :id, +id"
         )
-        # Rows can be alike in every field, so each stands for one record only.
+        # Several rows can be identical, so each is matched with only one record.
         alike = db.column(sql, _last=before, **row)
         return next((one for one in alike if not ledger.is_matched(self.name, one)), None)
 
     def fill(self, ledger: Ledger, row_id: int, row: Data, data: Data) -> bool:
-        """Give the row that `find` found what it lacks, and say whether it lacked anything."""
+        """Add missing values to the row that `find` matched, and return whether there were any."""
         return False
 
     def refusal(self, ledger: Ledger, row: Data, data: Data) -> str | None:
-        """Why a new record is not wanted in this home."""
+        """Return the reason to skip a new record, or None to import it."""
         if self.is_history and not ledger.was_empty:
             return "proposals, the audit trail and reflections go only into an empty home"
         return None
 
     def add_parts(self, ledger: Ledger, row_id: int, data: Data) -> None:
-        """Store what `parts` exported."""
+        """Store the fields that `parts` exported. This is called once the row exists."""
 
     def current_id(self, ledger: Ledger, row_id: int) -> int:
-        """The row that references to this one should now lead to."""
+        """Return the id that references to a row should use now, such as after a merge."""
         return row_id
 
     def _differs(self, ledger: Ledger, row_id: int, row: Data) -> bool:

@@ -29,7 +29,10 @@ def deleted_notes(
 
 
 def _is_deleted(name: str) -> bool:
-    """A file that may not be looked at is still there, as is one whose name is not valid text."""
+    """Return whether a file is known to be missing.
+
+    One that cannot be examined, or whose name was not valid text, is assumed to exist.
+    """
     try:
         os.lstat(name)
     except OSError as error:

@@ -33,7 +33,7 @@ from .passed_over import (
 from .walking import Archives, OwnBackup, is_archive, walk
 
 UNCHANGED = "a file that has not changed"
-#: An archive, and one inside it. An archive can be made to hold itself.
+#: An archive inside an archive is read, but no deeper, because an archive can contain itself.
 MAX_NESTING = 2
 
 _ORDER = ("export", "contacts", "mail", "calendar", "messages", "history")
@@ -58,7 +58,7 @@ class FileGroup:
 
     @property
     def agent(self) -> str:
-        """Whose history it is, unless the owner says."""
+        """The agent that imported history belongs to, unless the owner names another."""
         return self.reader.agent or "main"
 
 
@@ -76,9 +76,10 @@ def find_jobs(
     only_changed: bool,
     archives: Archives | None = None,
 ) -> list[FileGroup]:
-    """Transcripts are read from where they were left. With `only_changed`, so is every file.
+    """Recognise the files under some paths, and group them into imports in the order to run.
 
-    An archive's members can be read for as long as `archives` is open.
+    Transcripts continue from their bookmarks. With `only_changed`, unchanged files of any kind are
+    left out. An archive's members can be read for as long as `archives` is open.
     """
     search, found = _Search(options, bookmarks, only_changed, archives), _Found()
     paths = [archives.reach(path) if archives else path for path in paths]
@@ -90,7 +91,8 @@ def find_jobs(
     jobs, named = _grouped(found.jobs), set(map(str, paths))
     found.passed = [f for f in found.passed if f.reason != UNSURE or str(f.path) not in named]
     if only_changed:
-        # A watched folder is looked through again and again, but each archive only once.
+        # A watched folder is scanned repeatedly, so skipped files are reported only for new
+        # archives.
         new = tuple(f"{mark.path}/" for mark in found.archives)
         found.passed = [file for file in found.passed if new and _name(file.path).startswith(new)]
     if found.passed:
@@ -105,7 +107,7 @@ def find_jobs(
 class _Found:
     jobs: list[FileGroup] = field(default_factory=list)
     passed: list[PassedOver] = field(default_factory=list)
-    #: Of the archives that need no second look, once all of the jobs are done.
+    #: The bookmarks of the archives that will have been fully read once all of the jobs are done.
     archives: list[Bookmark] = field(default_factory=list)
 
     def add(self, other: "_Found") -> None:
@@ -142,7 +144,7 @@ class _Search:
             for reader in (r for r in READERS if r.agent and r.name == earlier["format"]):
                 same = listed([Skipped(line=1, reason=UNCHANGED)])
                 return [FileGroup([path], reader, Source("history", reader.name, same), [])]
-        # A watched file that has been taken before goes on being read.
+        # A watched file that was imported before is read as leniently as one that the owner named.
         is_named = is_named or (self.only_changed and bool(earlier))
         state = json.loads(earlier.get("state", "{}"))
         reader, source = open_source(path, replace(self.options, state=state, is_named=is_named))
@@ -150,7 +152,7 @@ class _Search:
         return [FileGroup([path], reader, source, [mark])]
 
     def _archive(self, path: Path, nesting: int) -> _Found | None:
-        """None if it is not one."""
+        """Search an archive, or return None if the file is not one."""
         mark = Bookmark(path=_name(path), version=_version(path), format=ARCHIVE, state={})
         if self.only_changed and self.bookmarks.get(mark.path, {}).get("version") == mark.version:
             return _Found()
@@ -187,7 +189,7 @@ class _Search:
                 found.passed.append(PassedOver(path, NESTED))
             else:
                 found.add(self._inner_archive(path, nesting))
-        # A folder with nothing in it may be a disk that is not mounted.
+        # An empty folder may be a disk that is not mounted, so its notes do not count as deleted.
         if not isinstance(folder, Member) and any(isinstance(path, Path) for path in paths):
             for gone, source, mark in deleted_notes(folder, self.options, self.bookmarks):
                 found.jobs.append(FileGroup([gone], notes.READER, source, [mark]))
@@ -213,7 +215,7 @@ class _Search:
 
 
 def _release(archive: Archive, path: Path) -> None:
-    """A folder may have more archives than can be open, or copied, at once."""
+    """Close an archive and delete its copy, as a folder may have too many to keep open at once."""
     archive.close()
     if isinstance(path, Member):
         path.archive.discard_copy(path)
@@ -226,7 +228,7 @@ def _refused(path: Path, error: AgentMemError) -> PassedOver:
 
 
 def _set_housekeeping_aside(found: _Found, folder: Path) -> None:
-    """An agent's folder is full of settings and state in JSON, with addresses and texts in them."""
+    """Skip an agent's JSON settings and state, which can look like contacts or facts."""
     kept = []
     for job in found.jobs:
         (path,), name = job.paths, job.source.format
@@ -245,7 +247,7 @@ def _set_housekeeping_aside(found: _Found, folder: Path) -> None:
 
 
 def _version(path: Path) -> str:
-    """Changes whenever the file does, or the log of a database."""
+    """Return a string that changes whenever the file, or its SQLite write-ahead log, changes."""
     found = []
     for file in (path, path.parent / f"{path.name}-wal"):
         try:
@@ -279,7 +281,8 @@ def _joined(jobs: list[FileGroup]) -> FileGroup:
             file = printable(str(path)) if isinstance(path, Member) else _text(path.name)
             try:
                 for record in job.source.read(partial(overall, progress, done)):
-                    # A person's key has the file's name in it, which unpacking must not change.
+                    # A person's ledger key includes the file's name, which must be the same inside
+                    # an archive as outside.
                     if isinstance(path, Member) and record.file in ("", path.name):
                         record.file = path.name if isinstance(record, Person) else file
                     record.file = record.file or file
@@ -290,7 +293,7 @@ def _joined(jobs: list[FileGroup]) -> FileGroup:
                 # It has no bookmark, so the next run tries it again.
                 yield Skipped(file=file, reason=UNREAD, warnings=[f"{file}: {error}"])
                 continue
-            # So that an interrupted run goes on from the next file.
+            # The bookmarks are saved now, so that an interrupted run continues from the next file.
             if job.source.kind == "history":
                 yield from job.bookmarks
 

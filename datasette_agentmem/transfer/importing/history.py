@@ -87,7 +87,8 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     if report(ctx, args.id)["state"] == "undone":
         raise Conflict(f"Import {args.id} has already been undone.", hint="Nothing was changed.")
     name = f"import {args.id}"
-    # A later file that only repeated this one's people must be able to bring them back.
+    # Later imports may have skipped these people as already known. Their keys are dropped, so that
+    # importing those files again brings the people back.
     files = ctx.db.column(
         "select id from imports where id >= :id and kind = 'contacts'", id=args.id
     )
@@ -99,7 +100,8 @@ def undo(ctx: Context, args: OneImport) -> Undone:
     undone += restored
     kept += [row for row in changed_since if row not in kept]
     undo_merges(ctx, args.id)
-    # A later import may have read on in its files, so all of their format are read afresh.
+    # A later import may have continued from this one's bookmarks, so all files of this format will
+    # be read from the start.
     sql = "delete from _bookmarks "
     sql += "where format in (:zip, (select format from imports where id = :id))"
     ctx.db.run(sql, id=args.id, zip=ARCHIVE)

@@ -1,4 +1,4 @@
-"""The files of a folder or an archive that were not taken, and the report that names them."""
+"""The files of a folder or an archive that were not imported, and the report that lists them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,9 +9,10 @@ from ...core.errors import InvalidInput
 from ...core.text.quoting import count, visible
 from ...formats.records import Record, Skipped
 
-#: The `format` of the report of what was passed over, and that of a whole archive's bookmark.
+#: The `format` of the report of skipped files, and the `format` of a whole archive's bookmark.
 PASSED_OVER, ARCHIVE = "unknown", "zip"
-#: For each reason. Past this, the fullest folders are named in place of their files.
+#: At most this many files are named for each reason. Beyond that, the fullest folders are named
+#: instead.
 MAX_NAMED = 100
 
 _FORCE = "to import one anyway, name it by itself"
@@ -60,7 +61,7 @@ def printable(name: str) -> str:
 
 
 def _by_folder(files: list[PassedOver]) -> dict[Parts, list[PassedOver]]:
-    """Each file under its own name, or under a folder's where there would be too many names."""
+    """Group files by the path to report: their own, or their folder's if there are too many."""
     entries: dict[Parts, list[PassedOver]] = defaultdict(list)
     for file in files:
         entries[file.path.parts].append(file)

@@ -39,7 +39,7 @@ from .throttle import Throttle
 from .walking import Archives
 from .writing import write_records
 
-#: Every record is counted, but only this many are listed with their lines.
+#: Every record is counted, but a report lists only this many warnings and skipped lines.
 MAX_NOTES = 1000
 
 
@@ -55,7 +55,7 @@ def import_files(
     progress: Progress = unwatched,
     on_start: Callable[[str, int, int], None] = lambda label, number, total: None,
 ) -> list[ImportReport]:
-    """Import contacts, mail, calendars, then history. None starts unless all are recognised."""
+    """Import contacts, mail, calendars, then history. Nothing starts unless all are recognised."""
     with gate.store.connect() as db:
         options = replace(options, zone=gate.store.zone, now=gate.store.now())
         bookmarks = read_bookmarks(db)
@@ -118,8 +118,9 @@ def _likely_owners(records: Iterable[Record]) -> list[str]:
 
 @contextmanager
 def rehearsal(gate: Gate) -> Iterator[Gate]:
-    """A throwaway copy of the store, on which a dry run gives the true counts and locks nothing."""
-    # Not a `workspace`, whose lock would keep the store from taking its own on the folder.
+    """Yield a gate to a temporary copy of the store, so that a dry run locks nothing."""
+    # This cannot be a `workspace`, whose lock on the folder would stop the store from taking its
+    # own.
     with tempfile.TemporaryDirectory(dir=gate.store.home, prefix=PARTIAL) as folder:
         copy_home(gate.store, Path(folder))
         with closing(Store(folder, clock=gate.store.now)) as store:
@@ -162,9 +163,10 @@ def _run(
 def _begin(
     ctx: Context, job: FileGroup, options: Options, owners: frozenset[str]
 ) -> tuple[int, int]:
-    """The import's id, and how many records it has done if it is one that was interrupted."""
+    """Start or resume an import, and return its id and how many records to skip."""
     files = [
-        # History is written to, and deleted, while it is being read.
+        # Agents change and delete history files during an import, so only their paths identify
+        # them.
         str(path) if job.source.kind == "history" else _stamp(path)
         for path in map(Path.resolve, job.paths)
     ]
@@ -199,6 +201,7 @@ def _stamp(path: Path) -> tuple[str, int, int]:
 
 
 def write_chunk(ledger: Ledger, importers: Mapping[type, Importer], chunk: list[Record]) -> None:
+    """Store some records, and add their counts, warnings and position to the import's row."""
     db, import_id = ledger.ctx.db, ledger.import_id
     results: Counter[str] = Counter()
     reasons = Counter(
@@ -215,7 +218,7 @@ def write_chunk(ledger: Ledger, importers: Mapping[type, Importer], chunk: list[
         notes += [where | {"level": "warning", "message": redact(text)} for text in record.warnings]
         if outcome.result == "skipped":
             reasons[outcome.reason] += count
-            # Files that were passed over have been grouped, so that all of them can be named.
+            # Files that were passed over are already grouped by folder, so all of them are listed.
             if reasons[outcome.reason] <= MAX_NOTES / 10 or is_of_files:
                 notes.append(where | {"level": "skipped", "message": outcome.reason})
     noted = db.value("select count(*) from _import_notes where import_id = :id", id=import_id)

@@ -1,4 +1,4 @@
-"""Undoing the imports of one run together, and looking first at what that would do."""
+"""Undoing several imports together, and previewing what that would do."""
 
 from collections import Counter
 

@@ -15,16 +15,17 @@ from ...maintenance.backup.archive import MANIFEST
 from .passed_over import HOUSEKEEPING, OTHER, UNREAD, PassedOver
 
 _NOT_DATA = ".git node_modules .venv venv __pycache__ site-packages skills plugins".split()
-# What macOS adds to a folder or an archive. Nobody put it there, so no report names it.
+# macOS adds these to folders and archives. They are not the user's files, so no report names them.
 _METADATA = re.compile(r"__MACOSX$|\.DS_Store$|\._")
-# Most of a large export, and not worth opening to see whether it is mail.
+# Media files make up most of a large export, and are not worth opening to see whether they are
+# mail.
 _MEDIA = re.compile(r".*\.(jpe?g|png|gif|hei[cf]|webp|dng|mp[34]?|m4[av]|mov|3gp|wav|pdf|html)$")
 # Office's and OpenDocument's files are zip archives too.
 _DOCUMENT_PARTS = ("[Content_Types].xml", "mimetype")
 
 
 class OwnBackup(InvalidInput):
-    """An archive that is restored, and not imported."""
+    """Raised for one of our own backups, which must be restored and not imported."""
 
 
 class Archives(ExitStack):
@@ -35,7 +36,7 @@ class Archives(ExitStack):
         self._scratch = scratch
 
     def open(self, path: Path) -> Archive | None:
-        """None if the file is not an archive of other files."""
+        """Open a zip archive, or return None for any other file, including an office document."""
         with path.open("rb") as file:
             if not file.read(4).startswith(SIGNATURES):
                 return None
@@ -49,7 +50,7 @@ class Archives(ExitStack):
         return archive
 
     def reach(self, path: Path) -> Path:
-        """The member that a path such as `export.zip/Contacts.csv` names, or else the path."""
+        """Return the archive member for a path such as `export.zip/Contacts.csv`, or else the path."""
         with suppress(OSError):
             above = next((above for above in path.parents if above.is_file()), None)
             if above and (archive := self.open(above)):
@@ -104,7 +105,7 @@ def walk(folder: Path, readers: Sequence[Reader]) -> Iterator[Path | PassedOver]
 
 
 def _kind(path: Path) -> tuple[bool, bool]:
-    """Whether it is a folder to go into, which a link is not, and whether it is a file."""
+    """Return whether a path is a folder (and not a link to one), and whether it is a file."""
     if isinstance(path, Member):
         return path.is_dir(), path.is_file()
     # Unlike a path's own methods, these never raise.

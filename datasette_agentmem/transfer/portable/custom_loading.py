@@ -1,4 +1,4 @@
-"""Adding an export's rows to tables that are not ours, with their ids and references translated."""
+"""Importing rows into the owner's and extensions' tables, translating their ids and references."""
 
 import json
 import re
@@ -39,7 +39,7 @@ class _Row:
 
 
 def load_rows(ledger: Ledger, records: list[Data]) -> ImportOutcome:
-    """Every id is settled before anything is added, so references go in as they will stay."""
+    """Add rows that may refer to one another. All of their ids are chosen before any is added."""
     db = ledger.ctx.db
     with refusing(f"A row of {records[0]['table']} could not be added"):
         rows = [_match(ledger, data) for data in records]
@@ -85,7 +85,10 @@ def _match(ledger: Ledger, data: Data) -> _Row:
 
 
 def _claim(ledger: Ledger, table: Table, content: str, exported_id: Any) -> int | None:
-    """A row that the home had with this content, by the same id if possible. Each serves once."""
+    """Find an existing row with this content that no other record has matched.
+
+    One with the same id is preferred.
+    """
     scope = (ledger.import_id, table.name, content)
     row_id: int | None = ledger.noted("had id", *scope, exported_id)
     while row_id is None or not ledger.note("claimed", *scope, row_id, row_id=0):
@@ -134,7 +137,10 @@ def _choose_ids(db: Database, rows: list[_Row]) -> _NewIds:
 
 @contextmanager
 def _triggers_suspended(db: Database, tables: set[str]) -> Iterator[None]:
-    """What triggers did in the other home is in its export. A savepoint restores them on error."""
+    """Drop some tables' triggers for the block, as the export already holds their effects.
+
+    If the block raises, the caller's savepoint restores them.
+    """
     sql = """
         select name, sql from sqlite_master
         where type = 'trigger' and tbl_name = :table collate nocase order by rowid
@@ -148,9 +154,10 @@ def _triggers_suspended(db: Database, tables: set[str]) -> Iterator[None]:
 
 
 def _add(ledger: Ledger, row: _Row, ids: _NewIds) -> Data | None:
-    """The values that were stored, or None if another row has one of the unique ones."""
+    """Insert a row and return its values, or return None if it breaks a unique constraint."""
     values = _translated(ledger, row.table, row.values, ids)
-    # SQLite would fill an emptied key with an id of its own, which means some other row.
+    # If translation left a primary key null, SQLite would choose an id, and that would refer to
+    # some other row.
     if any(values[name] is None is not row.values[name] for name in row.table.primary_key):
         raise InvalidInput(f"A row of {row.table.name} belongs to one that is not here.")
     values = {name: to_sqlite(value) for name, value in values.items()}
@@ -162,7 +169,7 @@ def _add(ledger: Ledger, row: _Row, ids: _NewIds) -> Data | None:
 
 
 def _check_references(db: Database, table: Table, values: Data) -> None:
-    """SQLite would find a broken deferred key only at the commit, and stop the whole import."""
+    """Check a row's foreign keys now. A deferred one would fail at commit and stop the import."""
     for parent, pairs in references(db, table):
         wanted = [values.get(name) for name in pairs]
         where = " and ".join(f"{quoted(target)} = ?" for target in pairs.values())
@@ -172,7 +179,7 @@ def _check_references(db: Database, table: Table, values: Data) -> None:
 
 
 def _id_table(db: Database, table: Table, column: str, seen: Sequence[object] = ()) -> str | None:
-    """The table whose ids a column holds, however many keys lie between them."""
+    """Return the table whose ids a column holds, following a chain of foreign keys if needed."""
     here = (table.name.lower(), column.lower())
     for parent, pairs in () if here in seen else references(db, table):
         for target in (to for of, to in pairs.items() if of.lower() == column.lower()):
@@ -184,7 +191,7 @@ def _id_table(db: Database, table: Table, column: str, seen: Sequence[object] = 
 
 
 def _translated(ledger: Ledger, table: Table, values: Data, ids: _NewIds) -> Data:
-    """The values, with each id of another row replaced by the one that it has here, or null."""
+    """Return the values with each reference changed to its id in this home, or to null."""
     kinds = {kind.table: kind for kind in ledger.ctx.registry.record_types.values() if kind.has_id}
     values = dict(values)
     for column in values.keys() & {key["child"] for key in table.foreign_keys}:

@@ -1,4 +1,4 @@
-"""Reading the tables that are not ours, with each row after those that it refers to."""
+"""Reading the owner's and extensions' tables, with each row after those that it refers to."""
 
 import json
 import re
@@ -41,7 +41,7 @@ def objects(db: Database, *types: str) -> list[Any]:
 
 @contextmanager
 def refusing(what: str) -> Iterator[None]:
-    """Turn a fault in someone's schema, such as a missing module, into a refusal of one thing."""
+    """Raise InvalidInput for a fault in a custom schema, so that only one record is skipped."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -63,7 +63,7 @@ def why_unreadable(db: Database, made: Data) -> str | None:
 
 
 def has_own_rows(db: Database, made: Data) -> bool:
-    """A virtual table that stores nothing, or indexes another table, only shows others' rows."""
+    """Return whether a table stores readable rows, unlike a virtual table that indexes another."""
     if made["sql"].upper().startswith("CREATE VIRTUAL"):
         shadows = db.column("select name from pragma_table_list where type = 'shadow'")
         owners = {name.rpartition("_")[0] for name in shadows}
@@ -73,7 +73,7 @@ def has_own_rows(db: Database, made: Data) -> bool:
 
 
 def id_column_of(db: Database, table: Table) -> str | None:
-    """The column whose values SQLite chooses. A virtual table's rows are known by their rowids."""
+    """Return the column whose values SQLite chooses, if any. For a virtual table it is rowid."""
     if db.value("select 1 from pragma_table_list(:name) where type = 'virtual'", name=table.name):
         return "rowid"
     kinds = db.column("select lower(type) from pragma_table_info(:name) where pk", name=table.name)
@@ -86,7 +86,7 @@ def id_column_of(db: Database, table: Table) -> str | None:
 
 
 def references(db: Database, table: Table) -> Iterator[tuple[Table, dict[str, str]]]:
-    """Each table that one refers to, with the column there that each column here stands for."""
+    """Yield each table that `table` refers to, with a map from child to parent columns."""
     for _, group in groupby(table.foreign_keys, lambda key: key["id"]):
         keys = list(group)
         parent = Table.read(db, keys[0]["parent"])
@@ -165,7 +165,7 @@ def _sorted_rows(db: Database, tables: Mapping[str, Table]) -> Iterator[list[Dat
             sql = f"select {', '.join(keys)} from {quoted(table.name)} as c "
             sql += f"join {quoted(parent.name)} as p on {on}"
             width = len(table.row_key)
-            # A key that SQLite cannot follow puts the rows in no order.
+            # A foreign key that SQLite cannot follow is ignored when ordering the rows.
             with suppress(InvalidInput), refusing(name):
                 for row in db.connection.execute(sql):
                     parents[numbers[name, row[:width]]].append(numbers[parent_name, row[width:]])

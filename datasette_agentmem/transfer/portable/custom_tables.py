@@ -123,7 +123,7 @@ class _Rows(RecordType):
 
 
 class _Cycles(RecordType):
-    """Rows that refer to one another, and so go in together or not at all. `_Rows` writes them."""
+    """Rows that refer to one another, and so are imported all or none. `_Rows` exports them."""
 
     def records(self, ctx: Context) -> Iterator[Data]:
         return iter(())
@@ -137,7 +137,7 @@ class _Cycles(RecordType):
 
 
 class _Reindex(RecordType):
-    """Follows the rows and views, as triggers have not kept full-text indexes of them in step."""
+    """Rebuilds custom full-text indexes at the end, as their triggers were off for the import."""
 
     def records(self, ctx: Context) -> Iterator[Data]:
         if objects(ctx.db, "table"):

@@ -1,4 +1,4 @@
-"""Exports that are made to be downloaded. Each is in a temporary folder, which upkeep sweeps."""
+"""Exports to download. Each is written to a temporary folder, which upkeep later removes."""
 
 import secrets
 from pathlib import Path

@@ -44,7 +44,8 @@ def export(gate: Gate, path: Path) -> Exported:
             yield record
 
     gate.call(OWNER_NAME, "approvals.recover", {})
-    # Before the snapshot, which locks out a first connection to a file not yet in WAL mode.
+    # This opens the credentials file first, because the snapshot would block its switch to WAL
+    # mode.
     gate.store.credentials.server_url()
     with (
         atomic_write(path) as draft,
@@ -61,7 +62,7 @@ def export(gate: Gate, path: Path) -> Exported:
 
 
 def _sound_files(home: Path, taken: Snapshot) -> Snapshot:
-    """Checked first, so that an export never has half of a table."""
+    """Leave out damaged scratch files before writing, so that no table is exported in part."""
     left_out = {name: why for name, why in taken.left_out.items() if name.startswith("scratch/")}
     for name, db in taken.opened.items():
         if name.startswith("scratch/") and (problem := damage_in(db)):
@@ -71,7 +72,7 @@ def _sound_files(home: Path, taken: Snapshot) -> Snapshot:
 
 
 def _scratch_tables(path: Path, files: list[str]) -> set[bytes]:
-    """The tables that an export has from these scratch files. It has a record on each line."""
+    """Return the tables that an export has from some scratch files. Each record is on one line."""
     starts = tuple(
         json.dumps({"record": "scratch_table", "agent": Path(name).stem})[:-1].encode()
         for name in files

@@ -1,4 +1,4 @@
-"""Bringing an export's records into a home, and the two records that are about the whole of it."""
+"""Importing an export's records, and the two record types that describe the export as a whole."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class _Home(RecordType):
         yield {"strict": policy.is_strict(ctx)}
 
     def load(self, ledger: Ledger, data: Data) -> ImportOutcome:
-        """The first record, at which the import notes what the home holds so far."""
+        """Note which ids the home has used, and whether it is empty. This is the first record."""
         db, kinds = ledger.ctx.db, ledger.ctx.registry.record_types.values()
         others = db.rows(
             "select id, state from imports where id != :id and kind = 'export'", id=ledger.import_id
@@ -59,7 +59,7 @@ class _Home(RecordType):
 
 
 class _Imported(RecordType):
-    """What other imports have brought in, so that their files add nothing here either."""
+    """The exported home's ledger keys, so that files it imported add nothing here either."""
 
     def records(self, ctx: Context) -> Iterator[Data]:
         return ({"keys": keys} for keys in portable_keys(ctx.db))

@@ -14,12 +14,15 @@ from .contacts import ContactRow, with_lists
 from .paging import Keyset, Neighbours, TwoWayPage, marker
 from .phones import has_digits, is_phone
 from .places import in_place
+from .queries import BY_PHONE, INSIDE_WORDS
 
 # The summary has the latest past interaction, unless a future one has since come to pass.
 _LAST_AT = """iif(last_at <= :now and next_at > :now, last_at, coalesce((
   select max(occurred_at) from interactions
   where contact_id = summary.contact_id and occurred_at <= :now
 ), ''))"""
+# This is the rule of cold_contacts.sql as a test on one row, which paging needs. That report is
+# arranged differently, so that it can read just the coldest few from an index.
 _IS_COLD = f"""summary.snoozed_until <= :now and {_LAST_AT} < iif(
   summary.keep_in_touch_days is null, strftime('%Y-%m-%dT%H:%M:%SZ', :now, '-60 days'),
   strftime('%Y-%m-%dT%H:%M:%SZ', :now, -summary.keep_in_touch_days || ' days')
@@ -36,12 +39,6 @@ _IN_PLACE = """
     select id from contacts cross join _contact_summaries on contact_id = id
     where location is null and (address is not null or tags != '[]')
       and in_place(:place, :aliases, null, address, tags)
-"""
-_INSIDE_WORDS = """
-    select id from contacts join _contact_summaries on contact_id = id
-    where instr(fold(printf(
-      '%s %s %s %s %s', name, nickname, replace(trim(emails, '[]'), '"', ''), company, notes
-    )), :folded)
 """
 #: The condition is always true. It is there so that SQLite uses the partial index of names.
 _EVERYONE = "contacts where created_at != ''"
@@ -73,7 +70,7 @@ class BrowsedContacts(Neighbours):
 @operation("crm.browse", effect=READ, audience=Audience.OWNER)
 def browse(ctx: Context, args: BrowseContacts) -> BrowsedContacts:
     """Page through contacts by name, narrowed by words, tag, place and coldness."""
-    ctx.db.define(in_place, has_digits, fold, tag_key)
+    ctx.db.define(in_place, is_phone, has_digits, fold, tag_key)
     params: dict[str, Any] = {"now": ctx.now}
     subsets = [
         *([_with_words(ctx, args.q, params)] if args.q else []),
@@ -130,12 +127,9 @@ def listed(ctx: Context, ids: list[int]) -> list[Any]:
 
 def _with_words(ctx: Context, text: str, params: dict[str, Any]) -> str:
     words = every_prefix(text)
-    params |= {"words": words, "in_name": f"name: ({words})", "q": text, "folded": fold(text)}
-    found = "select rowid from contacts_fts(:words)"
-    if is_phone(text):
-        found += " union select contact_id from contact_phones"
-        found += " where has_digits(:q, original, number)"
-    return found if ctx.db.value(f"select exists ({found})", **params) else _INSIDE_WORDS
+    params |= {"words": words, "in_name": f"name: ({words})", "search_term": text}
+    found = f"select rowid from contacts_fts(:words) union all select id from ({BY_PHONE})"
+    return found if ctx.db.value(f"select exists ({found})", **params) else INSIDE_WORDS
 
 
 def _with_tags(ctx: Context, text: str, params: dict[str, Any]) -> list[str]:

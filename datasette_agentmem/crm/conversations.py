@@ -12,7 +12,7 @@ from ..formats.records import Mail, Meeting, Party, Record
 from . import index
 from .addresses import holders, is_among
 from .matching import Matcher
-from .merging import suggest
+from .merging import suggest_few
 from .names import given_name_first
 
 #: A meeting of more people than this, or a mail to more, is not a conversation with any of them.
@@ -70,8 +70,7 @@ def _add_contact(ledger: Ledger, party: Party) -> None:
     contact_id = ledger.ctx.db.insert("contacts", name=name, created_at=now, updated_at=now)
     ledger.ctx.db.insert("contact_emails", contact_id=contact_id, email=party.address)
     index.refresh(ledger.ctx.db)
-    for other, reason in list(namesakes.items())[:3]:
-        suggest(ledger.ctx, contact_id, other, reason)
+    suggest_few(ledger.ctx, contact_id, namesakes)
     ledger.new_contacts += 1
 
 

@@ -26,7 +26,7 @@ from .addresses import holders, is_among, surviving
 from .fields import FIELDS, USUAL_STRENGTH
 from .known_names import split_nicknames
 from .matching import Matcher, addresses_of
-from .merging import suggest
+from .merging import suggest_few
 from .names import company_key, name_key
 from .phones import add_phones
 from .tags import add_tags
@@ -73,7 +73,7 @@ def import_person(ledger: Ledger, person: Person) -> ImportOutcome:
             contact = _join_twins(ledger, person, contact, matcher)
         contact_id = contact["id"]
         outcome = UPDATED if fill_known(ledger, contact, person) else _NOTHING_NEW
-        _suggest_duplicates(ctx, contact_id, doubts)
+        suggest_few(ctx, contact_id, doubts)
     ledger.queue_digest(keys[0], contact_id)
     for mark in marks:
         ledger.queue_digest(mark, contact_id)
@@ -93,12 +93,6 @@ def _make_matchable(ledger: Ledger, person: Person, matcher: Matcher) -> None:
     # If contacts are waiting, nothing has been stored since the first of them refreshed the index.
     if not ledger.queue.is_waiting("contacts"):
         index.refresh(ledger.ctx.db)
-
-
-def _suggest_duplicates(ctx: Context, contact_id: int, doubts: dict[int, str]) -> None:
-    for other, reason in list(doubts.items())[:3]:
-        if surviving(ctx, other) != contact_id:
-            suggest(ctx, contact_id, other, reason)
 
 
 def _record_keys(ledger: Ledger, person: Person, marks: list[bytes]) -> list[tuple[Any, ...]]:
@@ -241,7 +235,7 @@ def _create(ledger: Ledger, person: Person, doubts: dict[int, str]) -> int:
             offers.fresh(name, [value])
         offers.fresh("extra", person.extra.items())
         _add_parts(offers, person, offers.fresh("email", person.emails))
-        _suggest_duplicates(ctx, contact_id, doubts)
+        suggest_few(ctx, contact_id, doubts)
 
     return ledger.queue.insert_parent("contacts", row, add_children)
 

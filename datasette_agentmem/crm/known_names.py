@@ -43,7 +43,7 @@ def own_words(name: str) -> list[str]:
 
 
 def name_fit(asked: str, name: str, nickname: str | None, extra: str) -> int:
-    """Return how well `asked` fits a contact, from NO_FIT to WHOLE. This is also called from SQL."""
+    """Return how well `asked` fits a contact, from NO_FIT to WHOLE. SQL calls this too."""
     whole, nicknames = names_of(name, nickname, extra)
     wanted = name_words(asked)
     if "@" in asked or not wanted:

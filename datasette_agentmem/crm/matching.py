@@ -40,7 +40,7 @@ class Matcher:
         return {self._keys["key"], *map(mailbox, map(str.lower, self.emails)), *self._digits} - {""}
 
     def by_uid(self, uid: str, known_as: int | None = None) -> list[Any]:
-        """Find a contact by uid. `known_as` is the one that an earlier file with this uid became."""
+        """Find a contact by uid. `known_as` is the id that an earlier import gave this uid."""
         return [
             contact
             for contact in self._load("id = :id or uid = :uid", id=known_as, uid=uid)

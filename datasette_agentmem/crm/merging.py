@@ -13,6 +13,7 @@ from ..core.operations.inputs import Id, Input, Limit, Reasoned
 from ..core.operations.operation import DESTRUCTIVE, READ, WRITE, Audience, operation
 from ..core.operations.results import Result, Saved, capped
 from . import index
+from .addresses import surviving
 from .fields import FIELDS, USUAL_STRENGTH
 from .known_names import split_nicknames
 from .lookup import ContactRef, find_contact
@@ -213,6 +214,13 @@ def restore_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
         raise NotFound("Those two are not a dismissed pair.", hint="See crm.list_dismissed.")
     ctx.wrote("contacts", args.id, args.other_id)
     return {}
+
+
+def suggest_few(ctx: Context, contact_id: int, reasons: dict[int, str]) -> None:
+    """Suggest the first three of these contacts, each with its reason, as possible duplicates."""
+    for other, reason in list(reasons.items())[:3]:
+        if surviving(ctx, other) != contact_id:
+            suggest(ctx, contact_id, other, reason)
 
 
 def suggest(ctx: Context, one: int, other: int, reason: str) -> None:

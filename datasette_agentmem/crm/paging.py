@@ -77,7 +77,7 @@ class Keyset:
 
 
 def _is_key(value: Any) -> bool:
-    """Return whether a value can be bound in SQL. JSON allows lone surrogates, and SQLite does not."""
+    """Return whether a value can be bound in SQL. Unlike JSON, SQLite refuses lone surrogates."""
     if isinstance(value, str):
         return not re.search("[\ud800-\udfff]", value)
     return isinstance(value, int) and abs(value) < 2**63

@@ -38,7 +38,7 @@ class _Place:
 
     @property
     def takes_regions(self) -> bool:
-        """Whether earlier parts can be regions. Before a known town, they are streets or districts."""
+        """Whether earlier parts can be regions. Before a known town come streets or districts."""
         return not any(town in gazetteer().towns for town in self.towns)
 
     def narrow(self, name: str) -> bool:

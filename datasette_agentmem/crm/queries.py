@@ -51,8 +51,20 @@ def stale_notice(ctx: Context) -> str:
 COLD_CONTACTS = Report(_FOLDER / "cold_contacts.sql", _FILTERS, _NUMBERS, notice=stale_notice)
 _PARTS = {"narrowed": Report(_FOLDER / "narrowed.sql")}
 CONTACTS_BY_TAGS = Report(_FOLDER / "contacts_by_tags.sql", _FILTERS, _NUMBERS, parts=_PARTS)
+#: These two ways of matching :search_term are shared with crm.browse. Each selects contacts' ids.
+BY_PHONE = """select distinct contact_id as id from contact_phones
+  where is_phone(:search_term) and has_digits(:search_term, original, number)"""
+INSIDE_WORDS = """
+    select id from contacts join _contact_summaries on contact_id = id
+    where instr(fold(printf(
+      '%s %s %s %s %s', name, nickname, replace(trim(emails, '[]'), '"', ''), company, notes
+    )), fold(:search_term))
+  """
 CONTACT_SEARCH = Report(
-    _FOLDER / "contact_search.sql", (*_FILTERS, every_prefix, fold, is_phone, has_digits), _NUMBERS
+    _FOLDER / "contact_search.sql",
+    (*_FILTERS, every_prefix, fold, is_phone, has_digits),
+    _NUMBERS,
+    parts={"by_phone": BY_PHONE, "inside_words": INSIDE_WORDS},
 )
 CONTACT_HISTORY = Report(
     _FOLDER / "contact_history.sql",

@@ -50,7 +50,7 @@ class Skipped(Record):
 
 @dataclass(kw_only=True)
 class Settled(Record):
-    """A placeholder for something that was imported outside the main file, so that it is counted."""
+    """A placeholder for something imported outside the main file, so that it is counted."""
 
 
 @dataclass(kw_only=True)

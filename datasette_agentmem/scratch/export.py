@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core.errors import AgentMemError, Forbidden, InvalidInput
 from ..core.gate.agents import agent_name
+from ..core.operations.record_types import MALFORMED
 from ..core.storage.database import Database, quoted
 from ..core.storage.store import Store
 from ..core.text.jsonable import from_sqlite, to_sqlite
@@ -67,15 +68,15 @@ def taken_aside(store: Store, entries: Iterable[Record]) -> Iterator[Record]:
                 yield Skipped(
                     line=first.line, reason=f"{key[0]} already has {key[1]}, left as it is"
                 )
-        except (InvalidInput, Forbidden, *_MALFORMED) as error:
+        except (
+            InvalidInput,
+            Forbidden,
+            sqlite3.IntegrityError,
+            sqlite3.OperationalError,
+            *MALFORMED,
+        ) as error:
             why = error.message if isinstance(error, AgentMemError) else repr(error)
             yield Skipped(line=first.line, reason="could not be stored", warnings=[why])
-
-
-_MALFORMED = (
-    *(sqlite3.IntegrityError, sqlite3.OperationalError, sqlite3.ProgrammingError),
-    *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
-)
 
 
 def _scratch_object(entry: Any) -> tuple[str, str] | None:

@@ -5,6 +5,7 @@ when a table changes. An imported record keeps its id unless the home has alread
 """
 
 import json
+import sqlite3
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, partial
@@ -18,6 +19,11 @@ from .ledger import ADDED, ALREADY, KNOWN, UPDATED, ImportOutcome, Ledger, diges
 #: A record of an export, or a row of a table.
 Data = dict[str, Any]
 DIFFERENT = ImportOutcome("skipped", "differs from this home's, which is kept")
+#: The errors that a record raises if it lacks a field, or has a value of the wrong type.
+MALFORMED = (
+    *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
+    *(sqlite3.ProgrammingError, sqlite3.InterfaceError),
+)
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 

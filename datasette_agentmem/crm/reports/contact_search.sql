@@ -3,8 +3,7 @@ with by_words as materialized (
   from contacts_fts where contacts_fts match every_prefix(:search_term)
 ),
 by_phone as materialized (
-  select distinct contact_id as id from contact_phones
-  where is_phone(:search_term) and has_digits(:search_term, original, number)
+  {by_phone}
 ),
 found as (
   select id, -1000 as rank from by_phone
@@ -12,13 +11,8 @@ found as (
   select id, rank from by_words where id not in by_phone
   union all
   -- When no contact has the words, try the text as part of a word.
-  select id, 0 from contacts join _contact_summaries on contact_id = id
+  select id, 0 from ({inside_words})
   where not exists (select 1 from by_words) and not exists (select 1 from by_phone)
-    and instr(
-      fold(printf('%s %s %s %s %s', name, nickname, replace(trim(emails, '[]'), '"', ''), company,
-        notes)),
-      fold(:search_term)
-    )
 ),
 narrowed as (
   select found.id, rank, name, relationship_strength, company, location, emails, tags, deceased, (

@@ -50,7 +50,7 @@ class Archives(ExitStack):
         return archive
 
     def reach(self, path: Path) -> Path:
-        """Return the archive member for a path such as `export.zip/Contacts.csv`, or else the path."""
+        """Return the archive member for a path like `export.zip/Contacts.csv`, or else the path."""
         with suppress(OSError):
             above = next((above for above in path.parents if above.is_file()), None)
             if above and (archive := self.open(above)):

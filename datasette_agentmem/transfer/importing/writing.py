@@ -7,8 +7,8 @@ from itertools import groupby
 from ...core.errors import Conflict, InvalidInput, LimitExceeded
 from ...core.operations.context import NeedsApproval
 from ...core.operations.ledger import Importer, ImportOutcome, Ledger
+from ...core.operations.record_types import MALFORMED
 from ...formats.records import Entry, Person, Record
-from ..portable.loading import MALFORMED
 
 #: The errors that are one record's fault. Any other, such as a full disk, stops the import.
 _REFUSED = (sqlite3.IntegrityError, InvalidInput, Conflict, LimitExceeded)

@@ -5,7 +5,6 @@ import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import groupby
 from typing import Any
 
 from ...core.errors import InvalidInput
@@ -87,9 +86,8 @@ def id_column_of(db: Database, table: Table) -> str | None:
 
 def references(db: Database, table: Table) -> Iterator[tuple[Table, dict[str, str]]]:
     """Yield each table that `table` refers to, with a map from child to parent columns."""
-    for _, group in groupby(table.foreign_keys, lambda key: key["id"]):
-        keys = list(group)
-        parent = Table.read(db, keys[0]["parent"])
+    for name, keys in table.references():
+        parent = Table.read(db, name)
         targets = [key["target"] for key in keys] if keys[0]["target"] else parent.primary_key
         if parent.columns and len(targets) == len(keys):
             yield parent, {key["child"]: to for key, to in zip(keys, targets, strict=True)}

@@ -13,14 +13,8 @@ from ...core.operations.ledger import (
     drop_matches,
     portable_keys,
 )
-from ...core.operations.record_types import Data, RecordType
+from ...core.operations.record_types import MALFORMED, Data, RecordType
 from ...formats.records import Entry
-
-#: What a record with missing fields or values of the wrong type raises.
-MALFORMED = (
-    *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
-    *(sqlite3.ProgrammingError, sqlite3.InterfaceError),
-)
 
 
 def import_entry(ledger: Ledger, entry: Entry) -> ImportOutcome:

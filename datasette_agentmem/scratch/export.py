@@ -16,6 +16,8 @@ from .files import RESERVED, is_agents_own, open_scratch
 from .quota import Quota
 from .sandbox import Sandbox
 
+_REFUSED = (InvalidInput, Forbidden, sqlite3.IntegrityError, sqlite3.OperationalError)
+
 
 def records(db: Database, agent: str) -> Iterator[dict[str, Any]]:
     objects = db.rows(
@@ -68,13 +70,7 @@ def taken_aside(store: Store, entries: Iterable[Record]) -> Iterator[Record]:
                 yield Skipped(
                     line=first.line, reason=f"{key[0]} already has {key[1]}, left as it is"
                 )
-        except (
-            InvalidInput,
-            Forbidden,
-            sqlite3.IntegrityError,
-            sqlite3.OperationalError,
-            *MALFORMED,
-        ) as error:
+        except (*_REFUSED, *MALFORMED) as error:
             why = error.message if isinstance(error, AgentMemError) else repr(error)
             yield Skipped(line=first.line, reason="could not be stored", warnings=[why])
 

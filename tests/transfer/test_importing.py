@@ -143,7 +143,6 @@ def test_users_edits_outlast_a_newer_export(load_text, owner):
 
 def test_interrupted_import_resumes(load, owner, monkeypatch):
     monkeypatch.setattr(throttle, "MAX_RECORDS", 3)
-    monkeypatch.setattr(throttle, "_MAX_CHUNKS_PER_TURN", 1)
 
     def stop(share):
         if share > 0.6:
@@ -406,6 +405,7 @@ def test_an_import_takes_shorter_turns_while_others_write(take_turn, agent):
 
 
 def test_quick_chunks_share_a_turn_unless_others_write(take_turn, agent):
-    assert [take_turn(seconds)[0] for seconds in (0.001, 0.05, 0.09)] == [8, 3, 1]
+    assert [take_turn(0.001)[0] for _ in range(5)] == [1, 2, 4, 8, 8]
+    assert [take_turn(seconds)[0] for seconds in (0.05, 0.09)] == [3, 1]
     agent.remember("Someone else is here")
     assert take_turn(0.001)[0] == 1

@@ -32,10 +32,11 @@ class Throttle:
         self._next_at = 0.0
         self._last_write: int | None = None
         self._is_shared = False
+        self._chunks_per_turn = 1
 
     def read_ahead(self, waiting: list[Record], records: Iterator[Record]) -> bool:
         """Fill `waiting` with enough records for a turn, and return whether there are any."""
-        waiting += islice(records, max(0, self.records * _MAX_CHUNKS_PER_TURN - len(waiting)))
+        waiting += islice(records, max(0, self.records * self._chunks_per_turn - len(waiting)))
         return bool(waiting)
 
     def chunks(self, waiting: list[Record]) -> Iterator[list[Record]]:
@@ -44,12 +45,16 @@ class Throttle:
         Commits are expensive, so cheap records share one, unless somebody else is writing.
         """
         start = now = time.monotonic()
+        taken = 0
         while chunk := waiting[: self.records]:
             del waiting[: self.records]
             yield chunk
-            before, now = now, time.monotonic()
+            taken, before, now = taken + 1, now, time.monotonic()
             if self._is_shared or (now - start) + (now - before) > _UNSHARED_TURN_SECONDS:
+                # Progress is reported as records are read, so reading must not get far ahead.
+                self._chunks_per_turn = taken
                 return
+        self._chunks_per_turn = min(taken * 2, _MAX_CHUNKS_PER_TURN)
 
     @contextmanager
     def transaction(self) -> Iterator[Context]:

@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 8001
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Python compiles each module when it is first imported, which is quicker than compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+EXTRAS = $(addprefix $(VENV)/.,test lint semantic fuzz browser)
+INSTALL = $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check -c constraints.txt
 
 .PHONY: run demo test test-slow lint docs screenshots constraints key-shapes word-table
 
@@ -13,9 +16,9 @@ demo: $(VENV)/.run
 	$(BIN)/agentmem demo --port $(PORT)
 
 test: $(VENV)/.test
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
-test-slow: $(VENV)/.test $(VENV)/.lint $(VENV)/.semantic $(VENV)/.fuzz
+test-slow: $(EXTRAS)
 	$(BIN)/pytest -m slow $(ARGS)
 
 lint: $(VENV)/.lint
@@ -28,13 +31,13 @@ docs: $(VENV)/.run
 	$(BIN)/python docs/generate.py
 
 # Remakes the README's pictures from the demo. It needs chromium on the PATH.
-screenshots: $(VENV)/.test
+screenshots: $(VENV)/.test $(VENV)/.browser
 	PYTHONPATH=tests $(BIN)/python scripts/screenshots.py
 
 # Pins the newest versions that resolve.
 constraints:
 	rm -rf build/pins && $(PYTHON) -m venv build/pins
-	build/pins/bin/python -m pip install --quiet -e '.[test,lint,semantic,fuzz]'
+	build/pins/bin/python -m pip install --quiet -e '.[test,lint,semantic,fuzz,browser]'
 	build/pins/bin/python -m pip freeze --exclude-editable > constraints.txt
 
 # Rebuilds the outlines of API keys from the newest rules.
@@ -57,5 +60,5 @@ $(BIN)/python:
 $(VENV)/.run: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e . && touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.semantic $(VENV)/.fuzz: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
+$(EXTRAS): $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[$*]' && touch $@

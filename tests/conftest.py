@@ -35,7 +35,7 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def isolated(tmp_path, monkeypatch):
+def isolated(request, tmp_path, monkeypatch):
     """No test can see this machine's own store, agent settings or time zone."""
     for name in list(os.environ):
         is_a_setting = name.startswith(("AGENTMEM_", "CLAUDE_", "HERMES_", "OPENCLAW_"))
@@ -50,6 +50,10 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     # Only the slow tier, which undoes this, may download a model.
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    if not request.node.get_closest_marker("slow"):
+        # Quick tests trust no certificate, which saves each HTTP client from loading a bundle.
+        monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+        monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path / "user"))
 
 
 @pytest.fixture(scope="session")

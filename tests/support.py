@@ -201,6 +201,15 @@ def browsing(server, *, width, **options):
         browser.close()
 
 
+def assert_accessible(page, within=None):
+    from axe_playwright_python.sync_playwright import Axe
+
+    # Datasette's jump menu hides the `matches` method that axe calls on every element.
+    page.evaluate("document.querySelector('navigation-search')?.remove()")
+    violations = Axe().run(page, within).response["violations"]
+    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+
+
 def eventually(condition, seconds=60):
     """Waits for something that another process does, and returns it."""
     deadline = time.monotonic() + seconds

@@ -4,9 +4,7 @@ import json
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
-from support import Receiver, Server, browsing
+from support import Receiver, Server, assert_accessible, browsing
 
 pytestmark = pytest.mark.slow
 
@@ -14,6 +12,8 @@ PEOPLE = 400
 
 
 def sees(locator):
+    from playwright.sync_api import expect
+
     expect(locator).to_be_visible(timeout=60_000)
 
 
@@ -23,8 +23,7 @@ def check(page):
     page.evaluate("document.querySelectorAll('.content details').forEach(one => one.open = true)")
     # Buttons are dimmed for a moment after a tap, while they ignore a second one.
     page.evaluate("Promise.all(document.getAnimations().map(one => one.finished))")
-    violations = Axe().run(page, "section.content").response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page, "section.content")
     for size in ("200%", ""):
         page.evaluate("size => document.documentElement.style.fontSize = size", size)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url

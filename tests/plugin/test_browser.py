@@ -2,8 +2,7 @@
 
 import httpx
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from support import Server, bearer, browsing
+from support import Server, assert_accessible, bearer, browsing
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.cli.demo_data import fill
@@ -38,10 +37,7 @@ def page(request, home):
 def look_over(page):
     page.evaluate("document.querySelectorAll('.content details').forEach(one => one.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-    # Datasette's jump menu hides the `matches` method that axe calls on every element.
-    page.evaluate("document.querySelector('navigation-search')?.remove()")
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page)
 
 
 def press(within, name):

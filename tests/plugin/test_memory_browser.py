@@ -1,8 +1,7 @@
 """The memory and costs pages in a real browser, on a phone."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from support import Server, browsing
+from support import Server, assert_accessible, browsing
 
 from datasette_agentmem import AgentMem
 from datasette_agentmem.cli.demo_data import fill
@@ -12,9 +11,7 @@ pytestmark = pytest.mark.slow
 
 def look_over(page):
     page.evaluate("document.getAnimations().forEach(one => one.finish())")
-    page.evaluate("document.querySelector('navigation-search')?.remove()")
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page)
     page.evaluate("document.documentElement.style.fontSize = '150%'")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 

@@ -1,8 +1,7 @@
 """The people pages on a phone: by touch on a slow connection, by keyboard, and with large text."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from support import browsing
+from support import assert_accessible, browsing
 
 pytestmark = pytest.mark.slow
 
@@ -12,10 +11,7 @@ PEOPLE = "/-/agentmem/contacts"
 def look_over(page):
     page.evaluate("document.querySelectorAll('.content details').forEach(one => one.open = true)")
     page.evaluate("document.getAnimations().forEach(one => one.finish())")
-    # Datasette's jump menu hides the `matches` method that axe calls on every element.
-    page.evaluate("document.querySelector('navigation-search')?.remove()")
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page)
     for size in ("200%", ""):
         page.evaluate("size => document.documentElement.style.fontSize = size", size)
         overflow = "(one => one.scrollWidth - innerWidth)(document.querySelector('.content'))"

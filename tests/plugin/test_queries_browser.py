@@ -1,8 +1,7 @@
 """Canned queries and shared links in a real browser."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from support import Server, browsing
+from support import Server, assert_accessible, browsing
 
 from datasette_agentmem.cli.demo_data import fill
 
@@ -11,10 +10,7 @@ pytestmark = pytest.mark.slow
 
 def look_over(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-    # Datasette's jump menu hides the `matches` method that axe calls on every element.
-    page.evaluate("document.querySelector('navigation-search')?.remove()")
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page)
 
 
 def test_filtering_paging_and_sharing_from_a_phone(home, sql):

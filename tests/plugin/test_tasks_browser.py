@@ -1,8 +1,7 @@
 """Today, the tasks and the tab bar in a real browser."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from support import Server, browsing
+from support import Server, assert_accessible, browsing
 
 from datasette_agentmem.cli.demo_data import fill
 from datasette_agentmem.plugin.pages.shell import SECTIONS
@@ -26,10 +25,7 @@ def too_wide(page):
 
 def look_over(page):
     page.evaluate("document.querySelectorAll('.content details').forEach(one => one.open = true)")
-    # Datasette's jump menu hides the `matches` method that axe calls on every element.
-    page.evaluate("document.querySelector('navigation-search').remove()")
-    violations = Axe().run(page).response["violations"]
-    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == [], page.url
+    assert_accessible(page)
     assert too_wide(page) == [], page.url
     page.evaluate("document.documentElement.style.fontSize = '200%'")
     assert too_wide(page) == [], page.url

@@ -97,7 +97,18 @@ def _live_in(home, files, names):
         owner.call("policy.set", operation="reflection.submit", decision="ask")
         task = {"id": agent.add_task("Sell the trailer")["id"]}
         fact = owner.remember("The gate code is 12")["id"]
+        undoable = [
+            agent.call("crm.delete_contact", contact=agent.add_contact("Di Park")["id"]),
+            agent.scratch_write(["create table boats (name)", "insert into boats values ('Tern')"]),
+        ]
+        for one in undoable:
+            owner.call("approvals.approve", id=one["proposal_id"])
+        draft = agent.scratch_write(["create table trips (km)"])
+        agent.scratch_write(["insert into trips values (12)"], extends=draft["proposal_id"])
+        bins = agent.add_task("Bins", remind_at="7pm", repeat="weekly", contacts=[ana])["id"]
         waiting = [
+            draft,
+            agent.call("approvals.request", title="Email the club", details="About the fees"),
             agent.forget(agent.remember("Kim lives at 4 Elm St")["id"]),
             agent.call("memory.update", id=fact, text="The gate code is 34"),
             agent.call("crm.merge_contacts", contact=bo, other=other),
@@ -108,6 +119,8 @@ def _live_in(home, files, names):
         ]
     return [
         *(("approvals.approve", one["proposal_id"]) for one in waiting),
+        *(("approvals.undo", one["proposal_id"]) for one in undoable),
+        ("tasks.complete", bins),
         ("crm.unmerge_contacts", twin),
         ("reflection.undo", cycle["id"]),
         *(("imports.undo", import_id) for import_id in reversed(imports)),

@@ -4,6 +4,7 @@ After a release that adds a migration, `python tests/released_home.py` records o
 """
 
 import json
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -100,7 +101,8 @@ def record(released):
         for path in home.rglob("*.db"):
             script = released / path.relative_to(home).with_suffix(".sql")
             script.parent.mkdir(exist_ok=True)
-            text = "\n".join(as_sql(path)).replace(str(home.resolve()), "/imported")
+            temporary = re.escape(str(home.resolve().parent)) + r"/\w+"
+            text = re.sub(temporary, "/imported", "\n".join(as_sql(path)))
             script.write_text(text + "\n", encoding="utf-8")
 
 

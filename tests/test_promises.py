@@ -92,11 +92,12 @@ def test_old_home_carries_on(given, gate, connect, agent, owner):
     assert owner.call("tasks.list")["rows"] == tasks
 
     waiting = owner.call("approvals.list")["rows"]
-    (update,) = (row["id"] for row in waiting if "scored well" in row["reason"])
+    (update,) = (row["id"] for row in waiting if "scored well" in (row["reason"] or ""))
     assert owner.call("approvals.approve", id=update)["state"] == "applied"
     assert agent.scratch_query("select 1 from leads where status = 'qualified'")["rows"]
 
-    assert owner.call("imports.undo", id=1)["kept"] == []
+    latest = max(column(owner.call("imports.list"), "id"))
+    assert owner.call("imports.undo", id=latest)["kept"] == []
     assert "Ilse Marten" not in column(agent.call("crm.list_contacts"), "name")
 
 

@@ -60,8 +60,11 @@ def test_files_imported_by_an_old_release_add_nothing(released, given, home):
 def test_notes_imported_by_an_old_release_follow_their_files(released, home, tmp_path, sql):
     shutil.copytree(released / "files", folder := tmp_path / "files")
     ((path,),) = sql("select path from _bookmarks where path like '%/MEMORY.md'")
-    for table in ("_bookmarks", "imports"):
-        sql(f"update {table} set path = replace(path, ?, ?)", str(Path(path).parent), str(folder))
+    places = {"_bookmarks": "path", "imports": "path", "memory_lines": "file", "task_lines": "file"}
+    for (table,) in sql("select name from sqlite_master where type = 'table'"):
+        if name := places.get(table):
+            moved = (str(Path(path).parent), str(folder))
+            sql(f"update {table} set {name} = replace({name}, ?, ?)", *moved)
     facts = "select superseded_at is null from memories where source like 'MEMORY.md:%'"
     before = len(sql(facts))
     (folder / "MEMORY.md").write_text("- Something else altogether\n")

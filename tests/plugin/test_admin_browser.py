@@ -75,7 +75,7 @@ def test_an_owner_sets_up_and_imports_from_a_phone(home, tmp_path, sql):
         sees(page.get_by_text("password are not on this machine"))
         page.get_by_label("Files, up to").set_input_files(path)
         press(page, "Upload and check")
-        sees(page.get_by_role("heading", name="What this would do"))
+        sees(page.get_by_role("heading", name="Import preview"))
         check(page)
         page.get_by_role("button", name="Import", exact=True).dblclick(delay=50)
         sees(page.get_by_role("heading", name="Imported", exact=True))

@@ -106,13 +106,13 @@ async def test_an_archive_is_checked_chosen_for_imported_once_and_undone(ds, own
     first = await press(ds, page, "uploads.preview", me="me@example.com")
     assert "choose the order of dates" in words(first)
     assert "Choose their order first" in words(first)
-    assert "Passed over 1 file" in words(first)
+    assert "Skipped files 1 file" in words(first)
     assert not re.search(f"--[a-z]|{home}|<b>", first.text.partition("<h1>")[2].split("<footer")[0])
     outside = await press(ds, first, "uploads.preview", **{"also[]": "Übersicht.zip/../../x"})
     assert outside.status_code == 400
     chosen = {"dates": "dmy", "params.Pile": "location", "also[]": "Übersicht.zip/<b>choir.csv"}
     page = await press(ds, first, "uploads.preview", **chosen)
-    assert "Passed over" not in words(page)
+    assert "Skipped files" not in words(page)
     assert (await press(ds, first, "uploads.import")).status_code == 409
     assert sql("select count(*) from contacts") == [(0,)]
 
@@ -127,7 +127,7 @@ async def test_an_archive_is_checked_chosen_for_imported_once_and_undone(ds, own
     owner.call("crm.log_interaction", contact="Ines Varga", summary="Sang")
     look = await get(ds, re.search(r'href="([^"]*undo\?[^"]*)"', done.text)[1])
     assert "Contacts: 2 added" in words(look)
-    assert "Which Ines Varga" in words(look)
+    assert "Show the list Ines Varga" in words(look)
     assert sql("select count(*) from contacts") == [(2,)]
     await press(ds, look, "imports.undo_several")
     assert sql("select name from contacts") == [("Ines Varga",)]

@@ -142,7 +142,7 @@ def test_the_owners_round(page, sql):
     helper.get_by_label("tasks").select_option("Read and write")
     press(helper, "Save scopes")
     press(page, "Add the rule")
-    press(page, "Be strict")
+    press(page, "Turn on strict mode")
     assert httpx.get(whoami, headers=headers).json()["scopes"] == ["*:read", "tasks:write"]
     helper.get_by_text("Replace or revoke").click()
     press(helper, "Revoke")

@@ -8,6 +8,7 @@ import random
 import sqlite3
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -119,12 +120,15 @@ def approve_and_undo(browser, proposal):
 LOADS = (facts, people, work, approvals, drafts, scratch_undos, main_undos)
 
 
-def until_it_dies(load, url, token, browser, prefix):
+def until_it_dies(load, url, token, browser, prefix, progress):
+    """Runs a load, releasing `progress` for each acknowledged write, and returns their names."""
     acknowledged = []
     with AgentMem(url=url, token=token) as agent:
         try:
             for number in itertools.count():
-                acknowledged.extend(load(agent, browser, f"{prefix} {load.__name__} {number}"))
+                for name in load(agent, browser, f"{prefix} {load.__name__} {number}"):
+                    acknowledged.append(name)
+                    progress.release()
         except httpx.TransportError:
             pass
         except AgentMemError as error:
@@ -170,13 +174,16 @@ def soak(home, rounds, seed=1):
             ThreadPoolExecutor(len(LOADS)) as pool,
         ):
             browser.post(server.sign_in_url)
-            workers = [
-                pool.submit(until_it_dies, load, server.url, token, browser, f"round {number}")
-                for load in LOADS
-            ]
-            time.sleep(chance.uniform(0.2, 1.5))
+            progress = {load: threading.Semaphore(0) for load in LOADS}
+            where = (server.url, token, browser, f"round {number}")
+            workers = [pool.submit(until_it_dies, load, *where, progress[load]) for load in LOADS]
+            # Follow one load's progress, so that a slow machine gets as far as a quick one.
+            followed = progress[chance.choice(LOADS)]
+            is_moving = all(followed.acquire(timeout=60) for _ in range(chance.randint(1, 3)))
+            time.sleep(chance.uniform(0, 0.3))
             server.process.kill()
             acknowledged.update(name for worker in workers for name in worker.result())
+            assert is_moving
         check(home, acknowledged)
     return len(acknowledged)
 

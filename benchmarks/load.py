@@ -84,7 +84,8 @@ class Load:
         self.errors: Counter[str] = Counter()
 
     def over_http(self, url: str, token: str, number: int) -> None:
-        chance, interface = random.Random(number), "API" if number < API_AGENTS else "MCP"
+        # With a fixed seed, a second run on one home would only repeat the first run's memories.
+        chance, interface = random.Random(), "API" if number < API_AGENTS else "MCP"
         with (AgentMem if interface == "API" else McpClient)(url=url, token=token) as agent:
 
             def call(operation: str, **args: object) -> dict:
@@ -100,7 +101,7 @@ class Load:
                     self.errors[error.message] += 1
 
     def on_command_line(self, number: int) -> None:
-        chance = random.Random(HTTP_AGENTS + number)
+        chance = random.Random()
         for name in self._names(f"command {number}"):
             try:
                 self.command("add", sentence(chance, 15), "--source", name)

@@ -69,7 +69,7 @@ class BrowsedContacts(Neighbours):
 
 @operation("crm.browse", effect=READ, audience=Audience.OWNER)
 def browse(ctx: Context, args: BrowseContacts) -> BrowsedContacts:
-    """Page through contacts by name, narrowed by words, tag, place and coldness."""
+    """Page through contacts by name, filtered by words, tag, place or whether they are cold."""
     ctx.db.define(in_place, is_phone, has_digits, fold, tag_key)
     params: dict[str, Any] = {"now": ctx.now}
     subsets = [

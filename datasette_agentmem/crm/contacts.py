@@ -135,10 +135,10 @@ class AddedContact(Saved):
 
 @operation("crm.add_contact", effect=WRITE)
 def add_contact(ctx: Context, args: AddContact) -> AddedContact:
-    """Add a person. If one of the addresses is known, that contact's empty fields are filled in.
+    """Add a person. If a contact has one of the addresses, its empty fields are filled in.
 
-    Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact
-    or crm.add_note. A name alone joins nobody: see `possible_duplicates`.
+    Nothing is overwritten: `kept` names the fields that differ, for crm.update_contact or
+    crm.add_note. A name alone never matches: see `possible_duplicates`.
     """
     given = {name: value for name, value in args.details().items() if value is not None}
     known = sorted(set(Matcher(ctx, emails=args.emails).holder_ids))
@@ -182,9 +182,10 @@ def list_contacts(ctx: Context, args: Page) -> Contacts:
 
 @operation("crm.update_contact", effect=WRITE)
 def update_contact(ctx: Context, args: UpdateContact) -> Contact:
-    """Change the fields you name, and no others. An empty string clears a field.
+    """Change the fields that you pass. An empty string clears a field.
 
-    Filling in and adding happen at once. Overwriting or removing waits for the owner.
+    Filling an empty field or adding to a list happens at once. Overwriting or removing a value
+    needs the owner's approval.
     """
     contact = load_contact(ctx, find_contact(ctx, args.contact))
     changes = _differing(contact, args.details())
@@ -212,7 +213,7 @@ def update_contact(ctx: Context, args: UpdateContact) -> Contact:
 
 @operation("crm.add_note", effect=WRITE)
 def add_note(ctx: Context, args: AddNote) -> Saved:
-    """Add a dated line to a contact's notes. It overwrites nothing, so it does not wait."""
+    """Add a dated line to a contact's notes. This overwrites nothing, so it needs no approval."""
     contact_id = find_contact(ctx, args.contact)
     notes = ctx.db.value("select notes from contacts where id = :id", id=contact_id) or ""
     line = f"{local_day(ctx.asked_at, ctx.zone)}: {args.text}"
@@ -229,7 +230,7 @@ def add_note(ctx: Context, args: AddNote) -> Saved:
 
 @operation("crm.snooze_contact", effect=WRITE)
 def snooze_contact(ctx: Context, args: Snooze) -> Snoozed:
-    """Keep a contact off the list of cold ones for a while. Over a year waits for the owner."""
+    """Leave a contact out of the cold list for a while. Over a year needs approval."""
     contact_id = find_contact(ctx, args.contact)
     if (args.until or "") > shift(ctx.asked_at, days=MAX_SNOOZE_DAYS) and not ctx.caller.is_owner:
         ctx.destroys(f"Keeps a contact off the cold list for more than {MAX_SNOOZE_DAYS} days.")

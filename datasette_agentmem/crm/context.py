@@ -63,7 +63,7 @@ class Summary(Saved):
 
 @operation("crm.context", effect=READ)
 def context(ctx: Context, args: About) -> Summary:
-    """Get who a person is, what is remembered, your history, and what is open between you."""
+    """Get a person's details, memories, recent interactions, and open tasks and promises."""
     contact = load_contact(ctx, find_contact(ctx, args.contact))
     known: dict[str, object] = {name: dict(contact)[name] for name in _LISTED}
     known["phones"] = [phone["number"] or phone["original"] for phone in contact["phones"]]

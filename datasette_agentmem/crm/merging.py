@@ -67,7 +67,7 @@ class Suggestions(Result):
 
 @operation("crm.merge_contacts", effect=DESTRUCTIVE)
 def merge_contacts(ctx: Context, args: MergeContacts) -> Merged:
-    """Fold one contact into another. Everything is kept: a differing field goes into `extra`."""
+    """Merge one contact into another. A value that conflicts is kept in `extra`."""
     kept, other = (
         ctx.db.one("select * from contacts where id = :id", id=find_contact(ctx, reference))
         for reference in (args.contact, args.other)
@@ -130,10 +130,13 @@ def unmerge_contacts(ctx: Context, args: Unmerge) -> Saved:
     """Reverse a merge. What has been added or edited since stays with the contact that was kept."""
     kept = ctx.db.value("select contact_id from _merged_contacts where merged_id = :id", id=args.id)
     if kept is None:
-        raise NotFound(f"Contact {args.id} was not merged.", hint="Give the merge's `merged_id`.")
+        raise NotFound(
+            f"Contact {args.id} has not been merged into another.",
+            hint="Pass the `merged_id` that crm.merge_contacts returned.",
+        )
     if not ctx.db.value("select 1 from contacts where id = :id", id=kept):
         raise Conflict(
-            f"Contact {kept}, which it went into, has itself been merged or deleted.",
+            f"It was merged into contact {kept}, which has since been merged or deleted.",
             hint="Reverse that merge first.",
         )
     revert(ctx.db, ctx.registry.tables, f"merge {args.id}")
@@ -168,7 +171,7 @@ def list_suggestions(ctx: Context, args: ListSuggestions) -> Suggestions:
 
 @operation("crm.dismiss_suggestion", effect=WRITE)
 def dismiss_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
-    """Say that a suggested pair are different people."""
+    """Record that two contacts who were suggested as duplicates are different people."""
     if not ctx.db.run(
         """
         update _contact_suggestions set dismissed = 1
@@ -176,14 +179,17 @@ def dismiss_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
         """,
         **args.given(),
     ):
-        raise NotFound("Those two are not a suggested pair.", hint="See crm.list_suggestions.")
+        raise NotFound(
+            "Those two contacts are not listed as possible duplicates.",
+            hint="See crm.list_suggestions.",
+        )
     ctx.wrote("contacts", args.id, args.other_id)
     return {}
 
 
 @operation("crm.list_dismissed", effect=READ, audience=Audience.OWNER)
 def list_dismissed(ctx: Context, args: ListSuggestions) -> Suggestions:
-    """List the suggested pairs that were said to be different people, newest contacts first."""
+    """List the suggested duplicates that were dismissed, newest contacts first."""
     return _pairs(ctx, "dismissed", "contact_id desc, other_id desc", args.limit)
 
 
@@ -203,7 +209,7 @@ def _pairs(ctx: Context, where: str, order: str, limit: int) -> Suggestions:
 
 @operation("crm.restore_suggestion", effect=WRITE, audience=Audience.OWNER)
 def restore_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
-    """Put a dismissed pair back on the list of those who might be one person."""
+    """Put a dismissed pair of contacts back on the list of possible duplicates."""
     if not ctx.db.run(
         """
         update _contact_suggestions set dismissed = 0
@@ -211,7 +217,10 @@ def restore_suggestion(ctx: Context, args: DismissSuggestion) -> Result:
         """,
         **args.given(),
     ):
-        raise NotFound("Those two are not a dismissed pair.", hint="See crm.list_dismissed.")
+        raise NotFound(
+            "Those two contacts have not been dismissed as duplicates.",
+            hint="See crm.list_dismissed.",
+        )
     ctx.wrote("contacts", args.id, args.other_id)
     return {}
 

@@ -53,7 +53,7 @@ def list_tags(ctx: Context, args: Input) -> Tags:
 
 @operation("crm.tag_contacts", effect=WRITE)
 def tag_contacts(ctx: Context, args: TagContacts) -> Tagged:
-    """Add tags to many contacts at once, or take tags off them. Taking off waits for the owner."""
+    """Add or remove tags on many contacts at once. Removing a tag needs the owner's approval."""
     ids = dict.fromkeys(find_contact(ctx, reference) for reference in args.contacts)
     if len(ids) * len(args.tags + args.remove_tags) > MAX_TAGGINGS:
         raise LimitExceeded(

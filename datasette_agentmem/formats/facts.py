@@ -88,7 +88,7 @@ def recognise_table(file: File) -> Source | None:
         return None
     if {"schema_migrations", "audit_log", "memories"} <= set(tables):
         raise InvalidInput(
-            "This is one of our own databases.",
+            "This is an agentmem database.",
             hint="Run `agentmem export` on its home and import that, or `agentmem restore` it.",
         )
     usual = [name for name in tables if name.lower() in _TABLES or len(tables) == 1]

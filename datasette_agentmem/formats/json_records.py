@@ -35,7 +35,7 @@ def json_records(text: str, options: Options) -> list[tuple[int, Any]] | None:
             and sum(type(i) is dict for _, i in items) < len(items) / 2
         ):
             raise InvalidInput(
-                f"The JSON cannot be read: {error}.", hint="Mend it there."
+                f"The JSON cannot be read: {error}.", hint="Fix the file at that position."
             ) from None
         return items
 

@@ -55,7 +55,7 @@ class File:
         """Return the file's bytes, whether or not they are text."""
         if self.path.stat().st_size > MAX_FILE_MB * 2**20:
             raise LimitExceeded(
-                f"Only mail, transcripts and our exports can be larger than {MAX_FILE_MB} MiB.",
+                f"Only mail, transcripts and agentmem exports can be over {MAX_FILE_MB} MiB.",
                 hint="Split the file into smaller ones.",
             )
         return self.path.read_bytes()

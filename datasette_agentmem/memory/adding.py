@@ -187,7 +187,7 @@ def _triple(args: Remember) -> dict[str, str]:
     if not any(parts.values()):
         if args.replace and not args.supersedes:
             raise InvalidInput(
-                "`replace` needs a triple, to know what to replace.",
+                "`replace` works only for a fact with a subject, a predicate and an object.",
                 hint="Give subject, predicate and object, or name the old memory in `supersedes`.",
             )
         return {}

@@ -62,7 +62,7 @@ class PromptContext(Result):
 
 @operation("memory.context", effect=READ)
 def context(ctx: Context, args: Prompt) -> PromptContext:
-    """Get the few dated lines that bear on one prompt, to put before it. It may well be empty."""
+    """Get a few dated lines that are relevant to a prompt, to put before it. There may be none."""
     if not _has_topic(ctx, args.prompt):
         return {"text": ""}
     told = Told(ctx.store.home, ctx.caller.name, args.session) if args.session else None

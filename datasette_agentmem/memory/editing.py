@@ -119,7 +119,7 @@ def confirm(ctx: Context, args: OneMemory) -> Changed:
 
 @operation("memory.merge", effect=DESTRUCTIVE)
 def merge(ctx: Context, args: MergeMemories) -> Changed:
-    """Fold one memory into another that says the same. The other's wording stays in history."""
+    """Merge two memories that say the same thing. The merged one's wording is kept as history."""
     kept, other = load_one(ctx, args.id), load_one(ctx, args.other_id)
     alike = (kept["kind"], kept["private"]) == (other["kind"], other["private"])
     if (
@@ -228,5 +228,6 @@ def _check(ctx: Context, memory: Memory, fields: dict[str, Any]) -> None:
             ctx.destroys("Replaces your wording of a summary that may quote this memory.")
     if hides and memory["details"].get("period"):
         raise InvalidInput(
-            "A summary takes its privacy from its episodes.", hint="Change the episodes instead."
+            "A summary's privacy is set by the episodes that it summarises.",
+            hint="Change the episodes instead.",
         )

@@ -45,10 +45,10 @@ class RestorePreview(Result):
 
 @operation("memory.retire", effect=WRITE, audience=Audience.OWNER)
 def retire(ctx: Context, args: RetireMemory) -> Saved:
-    """Say that a memory is no longer true, with nothing in its place. It stays in history."""
+    """Mark a memory as no longer true, without replacing it. It is kept as history."""
     memory, at = load_one(ctx, args.id), args.ended_at or ctx.now
     if _is_over(ctx, memory):
-        raise Conflict(f"Memory {args.id} is already in history.", hint="Restore it first.")
+        raise Conflict(f"Memory {args.id} is no longer current.", hint="Restore it first.")
     if at > ctx.now:
         raise InvalidInput(
             "ended_at: that is in the future.", hint="Give the memory an expiry date instead."
@@ -60,7 +60,7 @@ def retire(ctx: Context, args: RetireMemory) -> Saved:
 
 @operation("memory.preview_restore", effect=READ, audience=Audience.OWNER)
 def preview_restore(ctx: Context, args: OneMemory) -> RestorePreview:
-    """List the memories that would, or could, give way if this one were restored."""
+    """List the memories that restoring this one would supersede, or might contradict."""
 
     def listed(memories: list[Memory]) -> list[Successor]:
         return [
@@ -76,7 +76,8 @@ def preview_restore(ctx: Context, args: OneMemory) -> RestorePreview:
 def restore(ctx: Context, args: RestoreMemory) -> RestoredMemory:
     """Make a superseded, retired or expired memory current, as if it had never ended.
 
-    For something that has become true again, use memory.remember, which keeps the time between.
+    If something has become true again, use memory.remember instead, which keeps a record of the
+    period when it was not true.
     """
     index.refresh(ctx.db)
     memory = load_one(ctx, args.id)

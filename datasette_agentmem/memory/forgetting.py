@@ -85,7 +85,7 @@ def forget(ctx: Context, args: Forget) -> Forgotten:
 
 @operation("memory.forget_session", effect=DESTRUCTIVE)
 def forget_session(ctx: Context, args: ForgetSession) -> ForgottenMany:
-    """Remove a conversation for good: its messages, its episode, and what was drawn from it."""
+    """Permanently delete a conversation's messages, its episode, and memories derived from it."""
     index.refresh(ctx.db)
     seen = readable(ctx)
     rows = ctx.db.rows(
@@ -117,9 +117,10 @@ def forget_session(ctx: Context, args: ForgetSession) -> ForgottenMany:
 
 @operation("memory.forget_project", effect=DESTRUCTIVE)
 def forget_project(ctx: Context, args: ForgetProject) -> ForgottenMany:
-    """Remove a project's memories and conversations for good, with what was drawn from them.
+    """Permanently delete a project's memories, its conversations, and memories derived from them.
 
-    It takes every agent's that you can see, history included. The project's tasks stay.
+    This covers every agent's memories that you can see, including superseded ones. The project's
+    tasks are kept.
     """
     index.refresh(ctx.db)
     seen = readable(ctx)

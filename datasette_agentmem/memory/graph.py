@@ -72,7 +72,7 @@ class Hubs(Result):
 
 @operation("memory.graph", effect=READ)
 def graph(ctx: Context, args: Walk) -> Graph:
-    """Walk the triples out from an entity, in both directions, nearest first."""
+    """List the triples that are connected to an entity, directly or not, nearest first."""
     selection = selection_of(ctx, Filters.model_construct(as_of=args.as_of))
     nodes: dict[str, Node] = {}
     frontier: list[str] = []
@@ -151,7 +151,7 @@ def list_triples(ctx: Context, args: TriplesAbout) -> TriplesPage:
 
 @operation("memory.list_hubs", effect=READ)
 def list_hubs(ctx: Context, args: Input) -> Hubs:
-    """List the names that the latest 1,000 triples mention most, as places to start a walk."""
+    """List the names that the latest 1,000 triples mention most, to pass to memory.graph."""
     selection = selection_of(ctx)
     latest = ctx.db.rows(
         f"""

@@ -84,10 +84,11 @@ class AddedMessages(Result):
 
 @operation("memory.add_messages", effect=WRITE)
 def add_messages(ctx: Context, args: AddMessages) -> AddedMessages:
-    """Store conversation turns verbatim. Sending a conversation again adds only its new turns.
+    """Store a conversation's messages verbatim. Sending it again adds only the new messages.
 
-    A message is `speaker` and `text`, or `role` and `content` as a model's API has them. A turn
-    is a repeat when its session and source are. In a model's list, it is known by its place.
+    A message is `speaker` and `text`, or `role` and `content` as in a model's API. It counts as a
+    repeat if its session and source match a stored one. Messages in a model's format are matched by
+    their position in the list.
     """
     private_to = writing.private_to(ctx, args.private)
     tombstones = Tombstones(ctx, private_to)

@@ -58,7 +58,7 @@ class ReviewDecisions(Result):
 
 @operation("memory.decide", effect=WRITE, audience=Audience.OWNER)
 def decide(ctx: Context, args: DecideReview) -> ReviewDecided:
-    """Merge or keep a pair, or confirm or retire a fact, so that it can be undone."""
+    """Merge or keep a pair of similar memories, or confirm or retire a fact. This can be undone."""
     from ..core.changes.undo import UndoLog
 
     if (args.other_id is None) == (args.decision in ("merge", "keep_both")):
@@ -102,7 +102,7 @@ def list_decisions(ctx: Context, args: Input) -> ReviewDecisions:
 
 @operation("memory.undo_decision", effect=WRITE, audience=Audience.OWNER)
 def undo_decision(ctx: Context, args: UndoReview) -> Result:
-    """Take back a decision whole, unless one of its memories has changed since."""
+    """Undo a decision made with memory.decide, unless one of its memories has changed since."""
     from ..core.changes.restore import restore
 
     made = ctx.db.one("select * from _review_decisions where id = :id", id=args.id)

@@ -29,7 +29,7 @@ class Summarised(Result):
 
 @operation("memory.summarise_session", effect=WRITE)
 def summarise(ctx: Context, args: Summarise) -> Summarised:
-    """Write a conversation's episode, or bring it up to date. One that has been edited is left."""
+    """Create or update the episode that summarises a conversation, unless it has been edited."""
     mine = {"session": args.session, "agent": ctx.caller.name}
     whole = ctx.db.one(
         f"""

@@ -82,7 +82,9 @@ def dismiss_similar(ctx: Context, args: DismissSimilar) -> Result:
         """,
         **args.given(),
     ):
-        raise NotFound("Those two are not a listed pair.", hint="memory.list_similar shows them.")
+        raise NotFound(
+            "Those two memories are not listed as similar.", hint="memory.list_similar shows them."
+        )
     ctx.wrote("memories", args.id, args.other_id)
     return {}
 

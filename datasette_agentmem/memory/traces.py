@@ -50,7 +50,7 @@ class Traces(Result):
 
 @operation("memory.traces", effect=READ, audience=Audience.OWNER)
 def traces(ctx: Context, args: OneMemory) -> Traces:
-    """Show what would go with a memory if it were forgotten, and what would still mention it."""
+    """Show what forgetting a memory would also delete, and what would still mention it."""
     memory = load_one(ctx, args.id)
     going = with_merged(ctx, [args.id])
     merged, ids = [one for one in going if one != args.id], json.dumps(going)

@@ -73,7 +73,7 @@ class Guests:
 
 def _busy(seconds: int) -> RateLimited:
     return RateLimited(
-        "This has been asked for too often.",
+        "There have been too many requests for this.",
         hint=f"Try again in {seconds} second{'s' * (seconds != 1)}.",
         retry_after_seconds=seconds,
     )

@@ -94,7 +94,9 @@ class Middleware:
             hint = f"Call {_API}<operation>. {_OPENAPI} lists them."
             if path.startswith("/-/agentmem/") and not any(re.match(r, path) for r, _ in ROUTES):
                 return api.failure(NotFound("There is nothing at this address.", hint=hint))
-            return api.failure(Forbidden("An agent's token reaches operations only.", hint=hint))
+            return api.failure(
+                Forbidden("An agent's token can only be used to call operations.", hint=hint)
+            )
         try:
             instance(self._datasette).store.check_files()
         except StorageError as error:

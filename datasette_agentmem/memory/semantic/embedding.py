@@ -27,7 +27,7 @@ class Embedded(Result):
 
 @operation("memory.embed", effect=WRITE, audience=Audience.OWNER, standalone=True, slow=True)
 def embed(ctx: Context, args: Embed) -> Embedded:
-    """Embed some of the memories that semantic search has yet to see. Upkeep does this too."""
+    """Compute some of the vectors that semantic search still needs. Upkeep does this too."""
     status, vectors = availability(ctx.store), []
     if status == "on":
         from .model import load_model

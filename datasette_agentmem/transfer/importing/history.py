@@ -83,7 +83,7 @@ def get(ctx: Context, args: OneImport) -> ImportReport:
 
 @operation("imports.undo", effect=DESTRUCTIVE, audience=Audience.OWNER)
 def undo(ctx: Context, args: OneImport) -> Undone:
-    """Take back what an import added and filled in. Rows that have changed since are kept."""
+    """Undo an import's additions and updates. Rows that have changed since are kept."""
     if report(ctx, args.id)["state"] == "undone":
         raise Conflict(f"Import {args.id} has already been undone.", hint="Nothing was changed.")
     name = f"import {args.id}"

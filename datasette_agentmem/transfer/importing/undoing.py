@@ -37,7 +37,7 @@ class ImportsUndoPreview(ImportsUndone):
 
 @operation("imports.undo_several", effect=DESTRUCTIVE, audience=Audience.OWNER)
 def undo_several(ctx: Context, args: SeveralImports) -> ImportsUndone:
-    """Undo imports together. The newest goes first, so that its rows do not keep the others'."""
+    """Undo several imports, newest first, since a newer one's rows may refer to an older one's."""
     replies = [call(ctx, "imports.undo", id=one) for one in sorted(set(args.ids), reverse=True)]
     kept = {(row["table"], row["id"]): row for reply in replies for row in reply["kept"]}
     return {"undone": sum(one["undone"] for one in replies), "kept": [*kept.values()][:MAX_ROWS]}
@@ -45,7 +45,7 @@ def undo_several(ctx: Context, args: SeveralImports) -> ImportsUndone:
 
 @operation("imports.preview_undo", effect=READ, audience=Audience.OWNER, standalone=True, slow=True)
 def preview_undo(ctx: Context, args: SeveralImports) -> ImportsUndoPreview:
-    """Show what undoing imports would take back and keep, by undoing them on a throwaway copy."""
+    """Show what undoing imports would remove and keep. This runs on a temporary copy."""
     from .run import rehearsal
 
     counts: Counter[tuple[str, str]] = Counter()

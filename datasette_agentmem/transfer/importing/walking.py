@@ -46,7 +46,7 @@ class Archives(ExitStack):
             return None
         if _is_backup(archive):
             archive.close()
-            raise OwnBackup(f"{path} is one of our own backups.", hint="Use `agentmem restore`.")
+            raise OwnBackup(f"{path} is an agentmem backup.", hint="Use `agentmem restore`.")
         return archive
 
     def reach(self, path: Path) -> Path:

@@ -109,7 +109,7 @@ def test_archives_in_folders_and_in_archives(bring, sql, tmp_path, home):
     bring(folder / "a.zip/inner.zip/deepest.zip")
     assert names(sql) == ["Bo Inner", "Cy Deep"]
     assert not list(home.glob(".agentmem-partial-*"))
-    with pytest.raises(InvalidInput, match=f"{backup} is one of our own.*agentmem restore"):
+    with pytest.raises(InvalidInput, match=f"{backup} is an agentmem backup.*agentmem restore"):
         bring(folder / "backup.zip")
 
 

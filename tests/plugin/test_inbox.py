@@ -163,8 +163,8 @@ def test_select_several_and_reject_with_a_reason(server, leads, phone):
     phone.get_by_label("Select all").check()
     phone.get_by_role("button", name="Approve selected").click()
     phone.get_by_role("link", name="Back to the inbox").click()
-    phone.get_by_label("Why not").fill("I still need them")
-    phone.get_by_label("Why not").press("Enter")
+    phone.get_by_label("Reason").fill("I still need them")
+    phone.get_by_label("Reason").press("Enter")
     phone.get_by_text("Nothing is waiting").wait_for()
     assert [state(leads, w) for w in waiting] == ["applied", "applied", "rejected"]
     assert leads.wait(waiting[2]["proposal_id"])["note"] == "I still need them"
@@ -174,7 +174,7 @@ def test_select_several_and_reject_with_a_reason(server, leads, phone):
 def test_reason_goes_with_the_only_reject_button(server, leads, phone):
     waiting = leads.scratch_write("delete from leads")
     phone.goto(server.url + INBOX)
-    field, reject = phone.get_by_label("Why not"), phone.get_by_role("button", name="Reject")
+    field, reject = phone.get_by_label("Reason"), phone.get_by_role("button", name="Reject")
     approve = phone.get_by_role("button", name="Approve").bounding_box()
     assert approve["y"] + approve["height"] < field.bounding_box()["y"]
     assert approve["x"] + approve["width"] < reject.bounding_box()["x"]
